@@ -1,0 +1,1 @@
+"""How often does a selection criterion pick the right model?"""

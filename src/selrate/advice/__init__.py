@@ -1,0 +1,1 @@
+"""The papers' question, asked of a user's own model or data."""

@@ -1,0 +1,1 @@
+"""From the papers' printed numbers and claims to verdicts."""

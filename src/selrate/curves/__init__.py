@@ -1,0 +1,1 @@
+"""Rates as functions of n: exact forms, mean functions and sample sizes."""

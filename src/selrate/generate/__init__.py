@@ -1,0 +1,1 @@
+"""Random streams, and the data sets or sufficient statistics drawn from them."""

@@ -1,0 +1,63 @@
+"""How kernels are compiled and cached.
+
+numba's own cache returns old code after a callee in another file changes. Here each module's
+cache folder is named by a hash of the module and everything it imports.
+"""
+
+import functools
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from selrate.sources import source_digest
+
+Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+
+# Kernels fill arrays that they are given. Without numba's allocator they count no references,
+# which would cost more than the arithmetic on matrices this small.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_REORDER = {"reassoc", "contract", "nsz"}
+
+
+def kernel(function: Kernel) -> Kernel:
+    """Compile a function that only other kernels call. It cannot allocate arrays."""
+    return cast(Kernel, numba.njit(fastmath=_REORDER, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def finite_kernel(function: Kernel) -> Kernel:
+    """Like `kernel`, for loops that meet no NaN or infinity: their maxima then vectorise too."""
+    return cast(Kernel, numba.njit(fastmath=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def entry(function: Kernel) -> Kernel:
+    """Compile and cache a kernel that Python calls. Of parallel processes, only one compiles."""
+    root = Path(os.environ.get("SELRATE_CACHE") or user_cache_path("selrate"))
+    folder = root / _digest(function.__code__.co_filename)
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    if not os.access(folder, os.W_OK):
+        return cast(Kernel, numba.njit(fastmath=_REORDER, **_OPTIONS)(function))
+
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    compiled = numba.njit(cache=True, fastmath=_REORDER, **_OPTIONS)(function)
+    numba.config.CACHE_DIR = users_folder
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        if not compiled.overloads:
+            with FileLock(folder / f"{function.__name__}.lock"):
+                compiled.compile(tuple(map(numba.typeof, arguments)))
+        return compiled(*arguments)
+
+    return cast(Kernel, call)
+
+
+@functools.cache
+def _digest(file: str) -> str:
+    return source_digest(Path(file))[:20]

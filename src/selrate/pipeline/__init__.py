@@ -1,0 +1,1 @@
+"""The workflow's config, its jobs and their freshness."""

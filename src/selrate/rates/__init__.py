@@ -1,0 +1,1 @@
+"""From picks to counts, rates and intervals."""

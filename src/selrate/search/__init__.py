@@ -1,0 +1,1 @@
+"""The exact best model of a data set."""
