@@ -27,7 +27,9 @@ _REORDER = {"reassoc", "contract", "nsz"}
 
 def kernel(function: Kernel) -> Kernel:
     """Compile a function that only other kernels call. It cannot allocate arrays."""
-    return cast(Kernel, numba.njit(fastmath=_REORDER, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(
+        Kernel, numba.njit(fastmath=_REORDER, no_cpython_wrapper=True, **_OPTIONS)(function)
+    )
 
 
 def finite_kernel(function: Kernel) -> Kernel:

@@ -1,0 +1,29 @@
+"""Bases in x for named candidates."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from selrate.arrays import Floats
+from selrate.errors import InputError
+
+
+def cubic_spline(x: ArrayLike, knots: int) -> Floats:
+    """The n × (knots + 4) basis of cubic splines, with equally spaced knots inside x's range.
+
+    These B-splines span the same functions as Joo's truncated powers, and stay well
+    conditioned with many knots.
+    """
+    x = np.asarray(x, float)
+    if x.ndim != 1 or not np.isfinite(x).all() or x.size < 2 or np.ptp(x) == 0 or knots < 0:
+        raise InputError("a spline needs a vector x of finite, varying numbers, and knots ≥ 0")
+    position = (x - x.min()) / np.ptp(x) * (knots + 1)
+    distance = np.abs(position[:, None] - np.arange(-1, knots + 3))
+    outer, inner = np.maximum(2 - distance, 0), np.maximum(1 - distance, 0)
+    return (outer * outer * outer - 4 * inner * inner * inner) / 6
+
+
+def orthonormal(basis: Floats) -> Floats:
+    """An orthonormal basis of the same span; it has fewer columns if some are dependent."""
+    lengths = np.linalg.norm(basis, axis=0)
+    frame, spread, _ = np.linalg.svd(basis / np.where(lengths > 0, lengths, 1), full_matrices=False)
+    return frame[:, spread > 1e-11 * spread[0]]

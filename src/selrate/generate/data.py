@@ -1,0 +1,31 @@
+"""What a block of replicates consists of, and the part of drawing it that all studies share."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from selrate.arrays import Floats
+from selrate.generate.responses import draw_response
+from selrate.generate.streams import Streams
+from selrate.laws import ERRORS
+from selrate.study import Study
+
+# Named arrays with a row a replicate. "keys" always comes along: it breaks ties.
+Block = dict[str, NDArray]
+Sampler = Callable[[range], Block]
+
+
+def draw_errors(study: Study, n: int, streams: Streams) -> Floats:
+    """ε, before it is multiplied by σ. Asked twice, it gives the same errors."""
+    return ERRORS[study.errors](streams.fork("errors"), n)
+
+
+def respond(study: Study, signal: Floats, errors: Floats, streams: Streams) -> Floats:
+    """y, given the true mean or linear predictor."""
+    noisy = signal + study.sigma * errors
+    if study.family == "linear":
+        return noisy
+    if study.response == "threshold":
+        return np.where(noisy > 0, 1.0, 0.0)
+    return draw_response(study.family, noisy, streams.fork("response"))

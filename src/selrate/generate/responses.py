@@ -1,0 +1,14 @@
+"""Responses given their linear predictor."""
+
+import numpy as np
+
+from selrate.arrays import Floats
+from selrate.generate.streams import Streams
+
+
+def draw_response(family: str, predictor: Floats, streams: Streams) -> Floats:
+    """Bernoulli (logistic) or Poisson draws, a row a replicate, under the canonical link."""
+    with np.errstate(over="ignore"):
+        if family == "poisson":
+            return streams.poisson(np.exp(predictor))
+        return 1.0 * (streams.uniform(predictor.shape[-1]) * (1 + np.exp(-predictor)) < 1)

@@ -1,0 +1,123 @@
+"""Random streams, one for each replicate.
+
+A replicate's stream depends on the seed, the labels and its own index. It does not depend on
+which other replicates are drawn with it, so any split into shards or threads gives the same data.
+"""
+
+import hashlib
+import json
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from selrate.arrays import Floats, Keys
+from selrate.generate import variates
+from selrate.generate.variates import STEP, U64, scramble
+from selrate.jit import entry
+
+MAX_POISSON_MEAN = 1e9
+
+
+@dataclass(frozen=True)
+class Streams:
+    """Each method returns an array with a row a replicate, and moves the streams on."""
+
+    states: Keys
+
+    @classmethod
+    def open(cls, seed: int, labels: list[str | int | float], replicates: range) -> Self:
+        indices = np.arange(replicates.start, replicates.stop, dtype=np.uint64)
+        return cls(indices * STEP).fork(json.dumps([seed, *labels]))
+
+    def fork(self, label: str) -> Self:
+        """Independent streams, for a purpose whose draws must not shift any other's."""
+        salt = int.from_bytes(hashlib.sha256(label.encode()).digest()[:8])
+        states = self.states + U64(salt)
+        _scramble(states)
+        return type(self)(states)
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def __getitem__(self, replicates: slice) -> Self:
+        return type(self)(self.states[replicates])
+
+    def uniform(self, size: int) -> Floats:
+        _uniform(self.states, draws := np.empty((len(self), size)))
+        return draws
+
+    def normal(self, size: int) -> Floats:
+        _normal(self.states, draws := np.empty((len(self), size)))
+        return draws
+
+    def chisquare(self, df: float, size: int) -> Floats:
+        _chisquare(self.states, float(df), draws := np.empty((len(self), size)))
+        return draws
+
+    def poisson(self, means: Floats) -> Floats:
+        """Counts with these means; NaN, which fails the fit, past MAX_POISSON_MEAN."""
+        draws = np.array(np.broadcast_to(means, (len(self), means.shape[-1])), float, order="C")
+        _poisson(self.states, draws)
+        return draws
+
+    def bartlett(self, df: int, size: int) -> Floats:
+        """Lower Cholesky factors of the Gram matrix of `size` standard normal df-vectors."""
+        _bartlett(self.states, df, factors := np.zeros((len(self), size, size)))
+        return factors
+
+
+@entry
+def _scramble(states: Keys) -> None:
+    for r in range(len(states)):
+        states[r] = scramble(states[r])
+
+
+@entry
+def _uniform(states: Keys, draws: Floats) -> None:
+    for r in range(len(states)):
+        state = states[r]
+        for i in range(draws.shape[1]):
+            draws[r, i], state = variates.uniform(state)
+        states[r] = state
+
+
+@entry
+def _normal(states: Keys, draws: Floats) -> None:
+    for r in range(len(states)):
+        state = states[r]
+        for i in range(draws.shape[1]):
+            draws[r, i], state = variates.normal(state)
+        states[r] = state
+
+
+@entry
+def _chisquare(states: Keys, df: float, draws: Floats) -> None:
+    for r in range(len(states)):
+        state = states[r]
+        for i in range(draws.shape[1]):
+            draws[r, i], state = variates.chisquare(df, state)
+        states[r] = state
+
+
+@entry
+def _poisson(states: Keys, draws: Floats) -> None:
+    for r in range(len(states)):
+        for i in range(draws.shape[1]):
+            if draws[r, i] <= MAX_POISSON_MEAN:
+                draws[r, i], states[r] = variates.poisson(draws[r, i], states[r])
+            else:
+                draws[r, i] = np.nan
+
+
+@entry
+def _bartlett(states: Keys, df: int, factors: Floats) -> None:
+    for r in range(len(states)):
+        state = states[r]
+        for j in range(factors.shape[1]):
+            for k in range(j):
+                factors[r, j, k], state = variates.normal(state)
+            square, state = variates.chisquare(float(df - j), state)
+            factors[r, j, j] = math.sqrt(square)
+        states[r] = state

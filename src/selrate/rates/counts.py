@@ -1,0 +1,143 @@
+"""Selects in every data set of a block, and counts the outcomes.
+
+A point's counts are shaped cells × criteria × batches × outcomes. The outcomes are CORRECT,
+OVERFIT and UNDERFIT in a subset study and the candidates in a named one; then the failed fits;
+and last, a tally of the separated data sets, which are also counted under their outcome.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from selrate.arrays import Flags, Floats, Ints
+from selrate.fixed_design import FixedDesign
+from selrate.generate.data import Block
+from selrate.layout import BATCHES, Point
+from selrate.search.candidates import deviances, pick
+from selrate.search.cv import press_scores, search_cv
+from selrate.search.glm import search_glm
+from selrate.search.linear import search_linear
+from selrate.search.ranking import FAILED, FORCED, group_mask
+from selrate.search.regression import regress
+from selrate.study import CandidateStudy, Study, SubsetStudy
+
+CORRECT, OVERFIT, UNDERFIT = 0, 1, 2
+
+Counter = Callable[[Block, range], Ints]
+
+
+def counter(study: Study, point: Point) -> Counter:
+    """A function from a block of data sets, and their indices, to counts."""
+    case, n = point
+    if isinstance(study, CandidateStudy):
+        return _candidate_counter(study, FixedDesign.of(study, study.cases[case], n), n)
+    return _linear_counter(study, n) if study.family == "linear" else _glm_counter(study, n)
+
+
+def classify(masks: Ints, truth: int) -> Ints:
+    """Overfit is a strict superset of the true model; underfit misses a true predictor."""
+    wrong = np.where(masks & truth == truth, OVERFIT, UNDERFIT)
+    return np.where(masks == FAILED, FAILED, np.where(masks == truth, CORRECT, wrong))
+
+
+def _linear_counter(study: SubsetStudy, n: int) -> Counter:
+    penalties, nested = _penalties(study, n), study.candidates == "nested"
+    cells = [(p, k, study.coefficients(p, k)) for p, k in study.cells]
+    truths = {k: group_mask(np.flatnonzero(beta)) for _, k, beta in cells}
+
+    def count(block: Block, replicates: range) -> Ints:
+        factor, keys = block["factor"], block["keys"]
+        # The model of the first k columns holds the truth, and starts the search.
+        starts = {k: ((1 << k) - 1, study.sigma**2 * regress(factor, k).rss) for k in truths}
+        counts, noise = [], None
+        for p, k, beta in cells:
+            if noise is None or noise.coefficients.shape[1] != p:
+                noise = regress(factor, p)
+            fit = noise.with_signal(beta, study.sigma)
+            for penalty in penalties[p]:
+                if penalty is None:
+                    x = block["rows"][:, 1 : p + 1]
+                    y = beta @ x + study.sigma * block["rows"][:, 0]
+                    best = search_cv(x, y, keys, intercept=study.has_intercept, nested=nested)
+                else:
+                    best = search_linear(fit, n, penalty, keys, incumbent=starts[k], nested=nested)
+                counts.append(_tally(classify(best.masks[:, 0], truths[k]), 3, replicates))
+        return np.reshape(counts, (len(cells), len(study.criteria), BATCHES, -1))
+
+    return count
+
+
+def _glm_counter(study: SubsetStudy, n: int) -> Counter:
+    forced = int(study.has_intercept)
+    # The intercept's column counts in the search's sizes, so the penalties move up by one.
+    penalties = {
+        p: np.pad(np.array(rows), [(0, 0), (forced, 0)], mode="edge")
+        for p, rows in _penalties(study, n).items()
+    }
+
+    def count(block: Block, replicates: range) -> Ints:
+        counts = []
+        for p, k in study.cells:
+            beta = study.coefficients(p, k)
+            truth = group_mask(np.flatnonzero(beta))
+            x = np.ones((len(replicates), forced + p, n))
+            x[:, forced:] = block["x"][:, :p]
+            found = search_glm(
+                x,
+                block["y"][:, study.truths.index(k)],
+                study.family,
+                penalties[p],
+                block["keys"],
+                groups=np.arange(FORCED * forced, p),
+                incumbent=truth,
+                start=np.array([study.intercept] * forced + list(beta)),
+                nested=study.candidates == "nested",
+            )
+            outcomes = classify(found.ranking.masks[:, :, 0], truth).T
+            counts.append([_tally(row, 3, replicates, found.separated) for row in outcomes])
+        return np.array(counts)
+
+    return count
+
+
+def _candidate_counter(study: CandidateStudy, design: FixedDesign, n: int) -> Counter:
+    bases = [design.reduced(basis) for basis in design.bases] if study.reduces else design.bases
+    penalties = [
+        None if criterion.cross_validates else study.penalty(criterion, n, design.encompassing)
+        for criterion in study.criteria
+    ]
+
+    def count(block: Block, replicates: range) -> Ints:
+        y = block["coordinates" if study.reduces else "y"]
+        fits = [
+            deviances(y, basis, study.family, model.density_knots, n)
+            for basis, model in zip(bases, study.candidates.values(), strict=True)
+        ]
+        deviance, separated = (np.column_stack(part) for part in zip(*fits, strict=True))
+        counts = []
+        for penalty in penalties:
+            if penalty is None:
+                scores = np.column_stack([press_scores(block["y"], b) for b in design.bases])
+            else:
+                scores = deviance + penalty
+            picks = pick(scores, block["keys"])
+            counts.append(_tally(picks, len(bases), replicates, separated.any(axis=1)))
+        return np.array([counts])
+
+    return count
+
+
+def _penalties(study: SubsetStudy, n: int) -> dict[int, list[Floats | None]]:
+    return {
+        p: [None if c.cross_validates else study.penalty(c, n, p) for c in study.criteria]
+        for p in study.p
+    }
+
+
+def _tally(outcomes: Ints, kinds: int, replicates: range, separated: Flags | None = None) -> Ints:
+    batch = np.arange(replicates.start, replicates.stop) % BATCHES
+    places = batch * (kinds + 2) + np.where(outcomes == FAILED, kinds, outcomes)
+    counts = np.bincount(places, minlength=BATCHES * (kinds + 2)).reshape(BATCHES, -1)
+    if separated is not None:
+        counts[:, -1] = np.bincount(batch[separated], minlength=BATCHES)
+    return counts

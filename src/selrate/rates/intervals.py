@@ -1,0 +1,17 @@
+"""Intervals for simulated rates."""
+
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from selrate.arrays import Floats
+
+
+def wilson(successes: ArrayLike, trials: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
+    """Wilson's (1927) score interval for a binomial proportion."""
+    k, n = np.asarray(successes, float), np.asarray(trials, float)
+    z = NormalDist().inv_cdf((1 + level) / 2)
+    centre = (k + z * z / 2) / (n + z * z)
+    half = z * np.sqrt(k * (n - k) / n + z * z / 4) / (n + z * z)
+    return np.where(k == 0, 0.0, centre - half), np.where(k == n, 1.0, centre + half)

@@ -1,0 +1,72 @@
+"""Counts as a table of rates, a row a cell and criterion (and, if they are named, candidate)."""
+
+import numpy as np
+import pandas as pd
+
+from selrate.arrays import Ints
+from selrate.fixed_design import FixedDesign
+from selrate.layout import points
+from selrate.rates.intervals import wilson
+from selrate.study import CandidateStudy, Study, SubsetStudy
+
+
+def rate_table(study: Study, counts: Ints) -> pd.DataFrame:
+    """`counts` must hold exactly the study's replicates."""
+    totals = counts.sum(axis=-2).reshape(-1, counts.shape[-1])
+    if (found := set(totals[:, :-1].sum(axis=1).tolist())) != {study.replicates}:
+        raise RuntimeError(f"expected {study.replicates} replicates, counted {sorted(found)}")
+    if isinstance(study, SubsetStudy):
+        table, hits = _subset_rows(study), totals[:, 0]
+        errors = {"overfit": totals[:, 1], "underfit": totals[:, 2]}
+    else:
+        table, hits, errors = _candidate_rows(study), totals[:, :-2].ravel(), {}
+        totals = totals.repeat(len(study.candidates), axis=0)
+    low, high = wilson(hits, study.replicates)
+    shares = {name: count / study.replicates for name, count in ({"rate": hits} | errors).items()}
+    return table.assign(
+        replicates=study.replicates,
+        **shares,
+        low=low,
+        high=high,
+        separated=totals[:, -1],
+        failed=totals[:, -2],
+    )
+
+
+def _subset_rows(study: SubsetStudy) -> pd.DataFrame:
+    cells = [(p, np.count_nonzero(study.beta[:k])) for p, k in study.cells]
+    rows = [
+        (study.family, study.design, study.errors, n, p, p_true, criterion.name)
+        for n in study.n
+        for p, p_true in cells
+        for criterion in study.criteria
+    ]
+    return pd.DataFrame(
+        rows, columns=["family", "design", "errors", "n", "p", "p_true", "criterion"]
+    )
+
+
+def _candidate_rows(study: CandidateStudy) -> pd.DataFrame:
+    rows = []
+    for index, n in points(study):
+        case, sizes = study.cases[index], study.parameters(n)
+        union = study.encompassing or FixedDesign.of(study, case, n).encompassing
+        best = sizes[list(study.candidates).index(case.best)]
+        for criterion in study.criteria:
+            for name, size in zip(study.candidates, sizes, strict=True):
+                weight = np.nan if criterion.cross_validates else criterion.weight(n, size, union)
+                wrong = "overfit" if size > best else "underfit"
+                rows.append(
+                    {
+                        "truth": case.truth,
+                        "x_low": case.x[0],
+                        "x_high": case.x[1],
+                        "n": n,
+                        "criterion": criterion.name,
+                        "penalty": float(weight),
+                        "candidate": name,
+                        "parameters": size,
+                        "outcome": "correct" if name == case.best else wrong,
+                    }
+                )
+    return pd.DataFrame(rows)

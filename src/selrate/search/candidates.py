@@ -1,0 +1,40 @@
+"""The best of a list of named models."""
+
+import numpy as np
+
+from selrate.arrays import Flags, Floats, Ints, Keys
+from selrate.jit import entry
+from selrate.search.glm import fit_glm
+from selrate.search.logspline import log_likelihoods
+from selrate.search.ranking import FAILED, Ranking, offer
+
+
+def deviances(
+    y: Floats, basis: Floats, family: str, density_knots: int | None, n: int
+) -> tuple[Floats, Flags]:
+    """One model's −2·log-likelihood, less a constant of the family, and where it separates.
+
+    `basis` is orthonormal. In a linear model, y and the basis may be in reduced coordinates.
+    """
+    if family != "linear":
+        fit = fit_glm(basis.T[None], y, family)
+        return fit.deviance, fit.separated
+    regular = np.zeros(len(y), bool)
+    if density_knots is not None:
+        return -2 * log_likelihoods(y, basis, None, density_knots), regular
+    residuals = y - (y @ basis) @ basis.T
+    return n * (np.log(2 * np.pi * np.vecdot(residuals, residuals) / n) + 1), regular
+
+
+def pick(scores: Floats, keys: Keys) -> Ints:
+    """Each row's least score, ties broken at random; FAILED if any of its fits failed."""
+    ranking = Ranking.empty(len(scores), 1)
+    _pick(np.ascontiguousarray(scores), keys, ranking.values, ranking.masks)
+    return np.where(np.isnan(scores).any(axis=1), FAILED, ranking.masks[:, 0])
+
+
+@entry
+def _pick(scores: Floats, keys: Keys, values: Floats, masks: Ints) -> None:
+    for r in range(len(scores)):
+        for candidate in range(scores.shape[1]):
+            offer(scores[r, candidate], candidate, keys[r], values[r], masks[r])
