@@ -134,9 +134,12 @@ class SubsetStudy(_Study):
             raise InputError("p_true: it counts beta's first coefficients, so none may be zero")
         if 0 in self.beta[: max(self.truths)] and self.candidates == "nested":
             raise InputError("beta: with a zero before its end, the true model is not nested")
-        if not laws.DESIGNS[self.design].correlated and self.covariance != "independent":
-            if self.rho not in (0, DEFAULT_RHO) or self.covariance != "equicorrelated":
-                raise InputError(f"design: {self.design} has no use for `rho` or `covariance`")
+        plain = self.rho in (0, DEFAULT_RHO) and self.covariance in (
+            "equicorrelated",
+            "independent",
+        )
+        if not plain and not laws.DESIGNS[self.design].correlated:
+            raise InputError(f"design: {self.design} has no use for `rho` or `covariance`")
         _ = self.mixing
         for criterion in self.criteria:
             for n in self.n if not criterion.cross_validates else ():

@@ -59,7 +59,8 @@ def test_pruning_loses_nothing_against_fitting_every_subset(family, n, p, rho, s
     deviances = np.array([fit_glm(x[:, c], y, family).deviance for c in models]).T
     scores = deviances[:, None] + penalties[:, [len(c) for c in models]]
     found = search_glm(x, y, family, penalties, keys(count), places=2).ranking
-    assert np.isfinite(scores).all()
+    # With n = p + 2, X'WX can be singular to rounding; such a fit is reported as failed.
+    assert np.isnan(scores).mean() <= (1e-4 if n == p + 2 else 0)
     np.testing.assert_allclose(found.values, np.sort(scores)[..., :2], atol=1e-6)
     np.testing.assert_allclose(np.take_along_axis(scores, found.masks, 2), found.values, atol=1e-6)
 

@@ -45,3 +45,40 @@ def print_json(value: Any) -> None:
     """JSON has no NaN or infinity; they are written as null."""
     plain = json.loads(json.dumps(value), parse_constant=lambda _: None)
     click.echo(json.dumps(plain, indent=2, ensure_ascii=False))
+
+
+_MODEL = [
+    click.option("--p", type=WholeNumber(min=1), help="Number of predictors."),
+    click.option("--beta", help="The first coefficients, such as 3,2. The rest are zero."),
+    criterion,
+    family,
+    click.option(
+        "--design", help="iid-normal (the default), correlated-normal or correlated-gamma."
+    ),
+    click.option(
+        "--covariance", help="Of a correlated design: equicorrelated (the default) or ar1."
+    ),
+    click.option("--rho", type=float, help="Of a correlated design.  [default: 0.85]"),
+    click.option(
+        "--errors", help="normal, t5, laplace or gumbel.  [default: normal; none in a GLM]"
+    ),
+    click.option("--sigma", type=float, help="Multiplies the errors.  [default: 1]"),
+    click.option("--intercept", type=float, help="The true intercept; every model then fits one."),
+    click.option("--candidates", help="all-subsets (the default) or nested."),
+]
+
+
+def model(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The options that describe a subset study. `study_settings` reads them."""
+    for option in reversed(_MODEL):
+        command = option(command)
+    return command
+
+
+def study_settings(options: dict[str, Any]) -> dict[str, Any]:
+    """The keys of a `SubsetStudy` that these options set."""
+    settings = given(options)
+    settings["criteria"] = settings.pop("criterion")
+    if "beta" in settings:
+        settings["beta"] = settings["beta"].split(",")
+    return settings

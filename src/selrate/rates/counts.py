@@ -13,6 +13,7 @@ from selrate.arrays import Flags, Floats, Ints
 from selrate.fixed_design import FixedDesign
 from selrate.generate.data import Block
 from selrate.layout import BATCHES, Point
+from selrate.rates.outcomes import CORRECT, OVERFIT, UNDERFIT
 from selrate.search.candidates import deviances, pick
 from selrate.search.cv import press_scores, search_cv
 from selrate.search.glm import search_glm
@@ -20,8 +21,6 @@ from selrate.search.linear import search_linear
 from selrate.search.ranking import FAILED, FORCED, group_mask
 from selrate.search.regression import regress
 from selrate.study import CandidateStudy, Study, SubsetStudy
-
-CORRECT, OVERFIT, UNDERFIT = 0, 1, 2
 
 Counter = Callable[[Block, range], Ints]
 

@@ -6,31 +6,15 @@ import pandas as pd
 from selrate.arrays import Ints
 from selrate.fixed_design import FixedDesign
 from selrate.layout import points
-from selrate.rates.intervals import wilson
+from selrate.rates.outcomes import candidate_rates, subset_rates
 from selrate.study import CandidateStudy, Study, SubsetStudy
 
 
 def rate_table(study: Study, counts: Ints) -> pd.DataFrame:
     """`counts` must hold exactly the study's replicates."""
-    totals = counts.sum(axis=-2).reshape(-1, counts.shape[-1])
-    if (found := set(totals[:, :-1].sum(axis=1).tolist())) != {study.replicates}:
-        raise RuntimeError(f"expected {study.replicates} replicates, counted {sorted(found)}")
     if isinstance(study, SubsetStudy):
-        table, hits = _subset_rows(study), totals[:, 0]
-        errors = {"overfit": totals[:, 1], "underfit": totals[:, 2]}
-    else:
-        table, hits, errors = _candidate_rows(study), totals[:, :-2].ravel(), {}
-        totals = totals.repeat(len(study.candidates), axis=0)
-    low, high = wilson(hits, study.replicates)
-    shares = {name: count / study.replicates for name, count in ({"rate": hits} | errors).items()}
-    return table.assign(
-        replicates=study.replicates,
-        **shares,
-        low=low,
-        high=high,
-        separated=totals[:, -1],
-        failed=totals[:, -2],
-    )
+        return _subset_rows(study).assign(**subset_rates(counts, study.replicates))
+    return _candidate_rows(study).assign(**candidate_rates(counts, study.replicates))
 
 
 def _subset_rows(study: SubsetStudy) -> pd.DataFrame:

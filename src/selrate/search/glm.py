@@ -67,7 +67,7 @@ def search_glm(
         family == "poisson",
         groups,
         group_mask(groups),
-        FAILED if incumbent is None else incumbent,
+        FAILED if incumbent in (None, group_mask(groups)) else incumbent,
         nested,
         keys,
         result.ranking.values,
@@ -121,7 +121,7 @@ def _search(
         x, y, values, masks = xs[r if len(xs) > 1 else 0], ys[r], all_values[r], all_masks[r]
         sound = _prepare(y, poisson, rows)
         # The incumbent is fitted first. It has no children, and starts the full model's fit.
-        top = 0 if incumbent == FAILED or incumbent == full_mask else 1
+        top = 0 if incumbent == FAILED else 1
         nodes[0, MASK], nodes[0, FREE], nodes[1, MASK], nodes[1, FREE] = (
             full_mask,
             full_mask,
@@ -150,7 +150,7 @@ def _search(
             ending, least, deviance = newton.fit(
                 x, y, poisson, columns, size, wanted, hopeless, vectors, inverse, rows
             )
-            sound = ending != UNSOLVED
+            sound, regular = ending != UNSOLVED, ending != SEPARATED and ending != DIVERGED
             if ending != BOUNDED:
                 for c in range(len(penalties)):
                     offer(least + penalties[c, size], mask, keys[r], values[c], masks[c])
@@ -162,10 +162,10 @@ def _search(
                 elif not at_root and ending != SEPARATED:
                     starts[0, columns[j]] = estimate
             if is_full:
-                at_root, separated[r] = True, ending == SEPARATED or ending == DIVERGED
+                at_root, separated[r] = True, not regular
                 full_deviance[r] = least if sound else np.nan
 
-            floor, regular = max(floor, least), ending != SEPARATED and ending != DIVERGED
+            floor = max(floor, least)
             count = _order(groups, columns, size, free, nested, regular, vectors[3], inverse, order)
             for i in range(count):
                 j = order[i]

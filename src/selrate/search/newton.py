@@ -79,7 +79,10 @@ def fit(
         gap, reach = divergence(rows, 0.0)
         if reach < 0.5 and gap * reach < PRECISION and gap < 1e-5:
             return CONVERGED, deviance - decrement, deviance
-        if decrement < PRECISION / 100:
+        # Each step divides the decrement by e, until X'WX is singular to rounding and it stalls.
+        if abs(decrement) < (
+            PRECISION / 100 if iteration < MAX_ITERATIONS // 2 else 10 * PRECISION
+        ):
             return DIVERGED, deviance, deviance
         if reach < 1 and (deviance - gap > hopeless or (deviance - gap > wanted and gap < ROUGH)):
             return BOUNDED, deviance - gap, deviance
@@ -135,7 +138,7 @@ def _invert(matrix: Floats, size: int) -> None:
     along them, and leaves the others to within rounding.
     """
     for j in range(size):
-        matrix[j, j] = matrix[j, j] * (1 + 1e-14) + 1e-100
+        matrix[j, j] = matrix[j, j] * (1 + 1e-15) + 1e-100
         for k in range(j):
             matrix[k, j] = matrix[j, k]
     for j in range(size):

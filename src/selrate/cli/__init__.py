@@ -1,0 +1,29 @@
+"""The command line. Commands import the library when they run, so `--help` is instant."""
+
+from typing import Any
+
+import click
+
+from selrate.cli import rate
+from selrate.errors import InputError
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise _BadInput(str(error)) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="selrate")
+def main() -> None:
+    """How often does a selection criterion pick the right model?"""
+
+
+main.add_command(rate.command)

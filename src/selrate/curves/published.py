@@ -1,0 +1,93 @@
+"""Chaurasia and Harel's mean function, its printed constants, and the sample sizes it implies."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal, localcontext
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from selrate.arrays import Floats
+from selrate.errors import InputError
+
+DIGITS = 60  # AIC's exponent is irrational, so its ceilings are settled in long decimals
+
+
+@dataclass(frozen=True)
+class MeanFunction:
+    """Eq. 14, 2^(−a·d) − w·d^k / (n − p − r)^c with d = p − p_true. With r = 1 it is eq. 5."""
+
+    a: float
+    w: float
+    k: float
+    c: float
+    r: float = 1
+
+    def limit(self, d: ArrayLike) -> Floats:
+        return 2.0 ** (-self.a * np.asarray(d, float))
+
+    def rate(self, n: ArrayLike, p: ArrayLike, d: ArrayLike) -> Floats:
+        """NaN unless n > p + r. As in the paper, nothing keeps it above zero."""
+        spare = np.asarray(n, float) - np.asarray(p) - self.r
+        gap = self.w * np.asarray(d, float) ** self.k / np.where(spare > 0, spare, np.nan) ** self.c
+        return self.limit(d) - gap
+
+
+def _aic_exponent() -> Decimal:
+    return (1 + Decimal(2).sqrt()) / 10
+
+
+PUBLISHED = {
+    "aic": MeanFunction(a=float(_aic_exponent()), w=0.25, k=1, c=1),  # eq. 8
+    "bic": MeanFunction(a=0, w=0.5, k=1, c=0.6),  # eq. 9
+}
+
+
+def published_curve(criterion: str) -> MeanFunction:
+    if criterion not in PUBLISHED:
+        raise InputError(f"the paper gives a mean function for aic and bic, not for {criterion}")
+    return PUBLISHED[criterion]
+
+
+def published_sample_size(criterion: str, p: int, d: int, reliability: float) -> int | None:
+    """The least n at which eq. 8 or 9 reaches the reliability (eqs. 11 and 12), exactly.
+
+    None if no n does, or if there is no noise predictor (d = 0) for the equation to describe.
+    """
+    curve = published_curve(criterion)
+    with localcontext(prec=DIGITS):
+        limit = 2 ** (-_aic_exponent() * d) if criterion == "aic" else Decimal(1)
+    room = Fraction(limit) - Fraction(str(reliability))
+    if room <= 0 or d < 1:
+        return None
+    # w·d / m^c ≤ room, raised to a power that leaves only whole exponents.
+    c = Fraction(str(curve.c))
+    needed = (Fraction(str(curve.w)) * d / room) ** c.denominator
+    low, high = 0, math.ceil(needed)
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if middle**c.numerator >= needed else (middle, high)
+    return high + p + 1
+
+
+def aic_most_noise(reliability: float) -> int:
+    """Eq. 13: d_max, the most noise predictors for which eq. 8's limit reaches the reliability."""
+    with localcontext(prec=DIGITS):
+        return math.floor(-Decimal(str(reliability)).ln() / Decimal(2).ln() / _aic_exponent())
+
+
+def sample_size_rows(
+    criterion: str, ps: tuple[int, ...], p_true: int, reliabilities: tuple[float, ...]
+) -> list[dict[str, float | int | None]]:
+    """The cells of Table 1 (BIC) or Table 2 (AIC), for true models of at least `p_true` terms.
+
+    BIC's table is for the smallest of them. AIC's is for the one with d_max noise predictors.
+    """
+    rows = []
+    for p in ps:
+        for reliability in reliabilities:
+            d = aic_most_noise(reliability) if criterion == "aic" else p - p_true
+            n = published_sample_size(criterion, p, d, reliability) if p - d >= p_true else None
+            rows.append({"p": p, "reliability": reliability, "d_max": d, "n": n})
+    return rows
