@@ -1,0 +1,15 @@
+"""Lists and counts as messages print them."""
+
+from collections.abc import Iterable
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """`a, b, c`, cut short after `most` items."""
+    words = [str(item) for item in items]
+    rest = f" and {len(words) - most:,} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

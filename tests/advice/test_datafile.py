@@ -1,0 +1,192 @@
+"""A table saved in another way reads as the clean table, or the message says what to do."""
+
+import csv
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from selrate.advice import layout, limits
+from selrate.advice.datafile import FileFormat, read_data
+from selrate.advice.terms import build_design
+from selrate.errors import InputError
+
+CLEAN = pd.DataFrame(
+    {
+        "y": [10.5, 11.25, -9.75, 8.5, 7.5, 12.0, 3.25, 6.0, 4.5],
+        "income": [12345.5, 23456.25, 3456.75, 45678.5, 567.5, 1200.0, 88.0, 9100.0, 4000.5],
+        "dose": [1.25, 2.5, np.nan, 0.5, 0.75, 3.0, 0.25, 1.5, 2.25],
+        "group": ["low", "high", "mid", "low", "high", "mid", "low", "high", "mid"],
+    }
+)
+NUMBERED = CLEAN.set_axis(range(1, 10))
+
+
+def text(frame=CLEAN, **options):
+    return frame.to_csv(**{"index": False, "na_rep": "NA", **options})
+
+
+def grouped(thousands, decimal, sep):
+    marks = str.maketrans(",.", thousands + decimal)
+    income = [f"{value:,}".translate(marks) for value in CLEAN.income]
+    return text(CLEAN.assign(income=income), sep=sep, decimal=decimal)
+
+
+def with_dates(pattern):
+    return text(
+        CLEAN.assign(seen=pd.date_range("2024-01-05", periods=3).repeat(3).strftime(pattern))
+    )
+
+
+TOTALS = ",".join(str(total) for total in CLEAN.sum(numeric_only=True))
+SAME = {
+    "semicolons and decimal commas": text(sep=";", decimal=","),
+    "quoted decimal commas": text(decimal=","),
+    "tabs": text(sep="\t"),
+    "pipes": text(sep="|"),
+    "BOM": "\ufeff" + text(),
+    "CRLF": text(lineterminator="\r\n"),
+    "CR": text(lineterminator="\r"),
+    "blank rows": "\n" + text().replace("low\n", "low\n\n,,,\n  \n"),
+    "title": "Trial of y by dose, income and group, 2024\n\n" + text(),
+    "title padded by a spreadsheet": "y;;;\n;;;\n" + text(sep=";", decimal=","),
+    "sep line": "sep=;\n" + text(sep=";"),
+    "write.csv": text(NUMBERED, index=True, quoting=csv.QUOTE_NONNUMERIC),
+    "write.table": text(NUMBERED, index=True, index_label=False, sep=" "),
+    "write.table with names": text(
+        CLEAN.set_axis(list("abcdefghi")), index=True, index_label=False, sep="\t"
+    ),
+    "row names saved twice": text(NUMBERED, index=True, index_label="X"),
+    "padding": text().replace(",", " , "),
+    "aligned columns": CLEAN.to_string(index=False),
+    "trailing separators": text().replace("\n", ",\n"),
+    "trailing separators in rows only": text().replace("\n", ",\n").replace("group,", "group"),
+    "letter case": text().replace("y,", "Y,").replace("low", "Low.", 1),
+    "typographic minus": text().replace("-", "−"),
+    "thousands commas": grouped(",", ".", ","),
+    "thousands points": grouped(".", ",", ";"),
+    "thousands spaces": grouped("\xa0", ",", ";"),
+    "totals": text() + TOTALS + ",Total\n",
+    "footnote": text() + "\nSource: the registry\n",
+    **{f"missing as {word!r}": text(na_rep=word) for word in ("", "n/a", ".", "-", "#DIV/0!")},
+    **{
+        f"dates as {pattern}": with_dates(pattern)
+        for pattern in ("%F", "%d/%m/%Y", "%d.%m.%y", "%d %b %Y", "%B %d, %Y", "%FT%H:%M:%SZ")
+    },
+}
+# The file, what its message must say, and the option that the message offers.
+SETTLED = {
+    "stray word": (text(na_rep="lost"), "'lost' at line 4.*--missing", {"missing": ["lost"]}),
+    "units row": (
+        text().replace("group\n", "group\nkg,EUR,mg,\n"),
+        "'kg' at line 2.*--skip-lines 2",
+        {"skip_lines": [2]},
+    ),
+    "totals without a label": (text() + TOTALS + ",\n", "--skip-lines 11", {"skip_lines": [11]}),
+    "rounded means": (text() + "6,11099,1.5,Mean\n", "--skip-lines 11", {"skip_lines": [11]}),
+    "short row": (text().replace("group\n", "group\n1,2\n"), "Line 2 has 2", {"skip_lines": [2]}),
+    "unclosed quote": (
+        text().replace("group\n", 'group\n1,2,3,"a\n'),
+        "Line 2 opens a quote",
+        {"skip_lines": [2]},
+    ),
+    "rare separator": (text(sep=":"), "--separator", {"separator": ":"}),
+}
+
+
+@pytest.fixture
+def load(tmp_path):
+    def design(content, **options):
+        path = tmp_path / "data.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return build_design(read_data(path, "y", FileFormat(**options)), "y")
+
+    return design
+
+
+def assert_clean(design):
+    rows = CLEAN.dropna()
+    expected = np.column_stack([rows.income, rows.dose, rows.group == "low", rows.group == "mid"])
+    assert [term.name for term in design.terms] == ["income", "dose", "group"]
+    np.testing.assert_array_equal(design.y, rows.y)
+    np.testing.assert_allclose(design.centre + design.scale * design.x, expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_other_spellings_give_the_clean_table(load, name):
+    assert_clean(load(SAME[name]))
+
+
+@pytest.mark.parametrize("name", SETTLED)
+def test_the_option_in_the_message_gives_the_clean_table(load, name):
+    content, message, options = SETTLED[name]
+    with pytest.raises(InputError, match=message):
+        load(content)
+    assert_clean(load(content, **options))
+
+
+def test_another_encoding_needs_its_name(load):
+    content = text().encode("utf-16")
+    with pytest.raises(InputError, match="--encoding"):
+        load(content)
+    assert_clean(load(content, encoding="utf-16"))
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_a_mark_that_could_group_thousands_is_not_guessed(load, mark):
+    content = f"y;x\n1{mark}234;1\n987;5\n2{mark}500;2\n40;9\n"
+    with pytest.raises(InputError, match="--decimal"):
+        load(content)
+    assert load(content, decimal=mark).y.tolist() == [1.234, 987, 2.5, 40]
+    assert load(content, decimal=".,".replace(mark, "")).y.tolist() == [1234, 987, 2500, 40]
+
+
+def test_a_missing_code_covers_its_other_spellings(load):
+    assert_clean(load(text(na_rep="-99.0"), missing=["-99"]))
+
+
+def test_dropped_rows_carry_the_line_numbers_of_the_file(load):
+    assert load("Title\n\n" + text().replace("low\n", "low\n\n")).dropped.tolist() == [7]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("y,x\n", "no rows"),
+        (text(header=False), "No column is named 'y'"),
+        ("y,x\n12,5,3\n12,7,4\n9,1,8\n", "Line 2 has 3 cells"),
+        (text().replace("dose", "y"), "Two columns are named 'y'"),
+        (text().replace("dose", ""), "no name"),
+        (text(na_rep="inf"), "infinite at line 4"),
+        (text().replace("2.5,high", '"2,5",high'), "'2,5' at line 3 has another decimal mark"),
+        (text(CLEAN.assign(income=CLEAN.income.map("${}".format))), r"'\$12345.5' at line 2"),
+        (text() + text(), "'y' at line 11"),
+    ],
+)
+def test_a_broken_file_is_refused_with_its_cause(load, content, message):
+    with pytest.raises(InputError, match=message):
+        load(content)
+
+
+def test_labels_that_resemble_gaps_numbers_or_totals_stay_labels(load):
+    for labels in (["none", "some"], ["+", "-"], ["1_1", "1_2"], ["total", "partial"]):
+        design = load(text(CLEAN.assign(group=np.resize(labels, 9))))
+        assert design.terms[-1].levels == tuple(sorted(labels))
+        assert len(design.y) == 8
+
+
+def test_a_dataframe_is_typed_like_a_file_and_left_unchanged():
+    frame = CLEAN.assign(dose=CLEAN.dose.astype(object), when=pd.Timestamp("2024-01-05"))
+    before = frame.copy()
+    assert_clean(build_design(read_data(frame, "y"), "y"))
+    pd.testing.assert_frame_equal(frame, before)
+
+
+def test_size_limits(load, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS", 8)
+    with pytest.raises(InputError, match="limits are 8 rows"):
+        load(text())
+    monkeypatch.setattr(layout, "MAX_FILE_BYTES", 10)
+    with pytest.raises(InputError, match="MB"):
+        load(text())
