@@ -1,0 +1,126 @@
+"""A formula for the chance that all-subsets selection picks exactly the true linear model.
+
+X and the errors are normal. The true model must beat its supersets, its subsets, and the models
+that trade a true predictor for noise. The first two events are independent, so
+
+    rate = P(no superset wins) × P(no subset or trade wins | no superset wins).
+
+docs/formula.md has the derivation and the measured errors.
+"""
+
+import math
+
+import numpy as np
+
+from selrate.arrays import Floats
+from selrate.curves.overfit import no_overfit, no_overfit_limit
+from selrate.curves.underfit import Signals, no_underfit
+from selrate.errors import InputError
+
+
+def formula_rate(
+    n: int,
+    beta: Floats,
+    covariance: Floats,
+    penalty: Floats,
+    *,
+    sigma: float = 1.0,
+    intercept: bool = False,
+) -> float:
+    """The approximate probability that the best of all subsets is the support of `beta`.
+
+    `beta` has length p, with zeros for the noise predictors, and `covariance` is that of a row of
+    X. `penalty[k]`, for k = 0…p, is the whole penalty on the deviance scale of a model with k
+    predictors (AIC: 2k); infinity makes a size ineligible. With `intercept`, every model has one.
+    """
+    beta, covariance = _checked_design(beta, covariance)
+    penalty = _checked_penalty(penalty, len(beta))
+    _check_sample(n, len(beta) + intercept, sigma)
+    p_true = int(np.count_nonzero(beta))
+    if np.isinf(penalty[p_true]):
+        return 0.0
+    df = n - intercept - p_true
+    # A rival wins when log(RSS_true / RSS_rival) exceeds its entry here.
+    hurdles = (penalty - penalty[p_true]) / n
+    precision, slopes, residual = _regress_noise_on_true(beta, covariance)
+    rate, rivals = no_overfit(df, hurdles[p_true:], _correlation(residual))
+    if rate == 0 or p_true == 0:
+        return rate
+    signals = _signals(beta[beta != 0] / sigma, precision, slopes, residual)
+    return rate * no_underfit(df, hurdles, signals, rivals)
+
+
+def limit_rate(beta: Floats, covariance: Floats, step: float) -> float:
+    """The rate as n → ∞, for a penalty of `step` a coefficient on the deviance scale (AIC: 2).
+
+    Exact for at most two noise predictors, and for any number that are uncorrelated given the
+    true ones, where it is P(χ²₁ < step)^d. Otherwise it is an approximation.
+    """
+    beta, covariance = _checked_design(beta, covariance)
+    if not step >= 0:
+        raise InputError(f"step: the penalty for a coefficient must be >= 0, got {step}")
+    *_, residual = _regress_noise_on_true(beta, covariance)
+    return no_overfit_limit(step, _correlation(residual))
+
+
+def _regress_noise_on_true(beta: Floats, covariance: Floats) -> tuple[Floats, Floats, Floats]:
+    """The true predictors' precision matrix, and the noise's slopes and residual covariance."""
+    true, noise = beta != 0, beta == 0
+    precision = np.linalg.inv(covariance[true][:, true])
+    cross = covariance[true][:, noise]
+    slopes = precision @ cross
+    return precision, slopes, covariance[noise][:, noise] - cross.T @ slopes
+
+
+def _signals(effects: Floats, precision: Floats, slopes: Floats, residual: Floats) -> Signals:
+    unique_sd = 1 / np.sqrt(precision.diagonal())
+    signs = np.sign(effects)
+    return Signals(
+        strength=np.abs(effects) * unique_sd,
+        correlation=_correlation(precision) * np.outer(signs, signs),
+        # ρ / √(1 − ρ²) is a standardised slope, and its arcsinh is artanh ρ.
+        likeness=np.arcsinh(np.abs(slopes) * unique_sd[:, None] / np.sqrt(residual.diagonal())),
+    )
+
+
+def _correlation(covariance: Floats) -> Floats:
+    sd = np.sqrt(covariance.diagonal())
+    return covariance / sd / sd[:, None]
+
+
+def _checked_design(beta: Floats, covariance: Floats) -> tuple[Floats, Floats]:
+    beta, covariance = np.asarray(beta, float), np.asarray(covariance, float)
+    if beta.ndim != 1 or not np.isfinite(beta).all():
+        raise InputError("beta: expected a list of finite coefficients")
+    if covariance.shape != (len(beta), len(beta)):
+        raise InputError(f"covariance: expected a {len(beta)} × {len(beta)} matrix, to match beta")
+    if not _positive_definite(covariance):
+        raise InputError("covariance: expected a symmetric, positive definite matrix")
+    return beta, covariance
+
+
+def _positive_definite(matrix: Floats) -> bool:
+    if not (np.isfinite(matrix).all() and (matrix.diagonal() > 0).all()):
+        return False
+    scaled = _correlation(matrix)
+    try:
+        pivots = np.linalg.cholesky(scaled).diagonal()
+    except np.linalg.LinAlgError:
+        return False
+    return bool((pivots > 1e-6).all() and (np.abs(scaled - scaled.T) < 1e-5).all())
+
+
+def _checked_penalty(penalty: Floats, p: int) -> Floats:
+    penalty = np.asarray(penalty, float)
+    if penalty.shape != (p + 1,):
+        raise InputError(f"penalty: expected {p + 1} values, one for each model size 0 to {p}")
+    if not (np.isfinite(penalty[0]) and (penalty[1:] >= penalty[:-1]).all()):
+        raise InputError("penalty: it must start finite and must not fall as the model grows")
+    return penalty
+
+
+def _check_sample(n: int, coefficients: int, sigma: float) -> None:
+    if not coefficients < n < math.inf:
+        raise InputError(f"n: {n} must exceed the full model's {coefficients} coefficients")
+    if not 0 < sigma < math.inf:
+        raise InputError(f"sigma: expected a positive number, got {sigma}")

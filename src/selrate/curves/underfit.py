@@ -1,0 +1,215 @@
+"""The chance that no true predictor is dropped or traded: the second factor of the rate formula.
+
+With `df` the true model's residual degrees of freedom and θ a predictor's strength, its t
+statistic over √df is τ = (Z + θ·χ_{df+1}) / χ_df. Dropping it raises log RSS by log(1 + τ²).
+"""
+
+import functools
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial.hermite_e import hermegauss
+from numpy.polynomial.legendre import leggauss
+from scipy import special
+
+from selrate.arrays import Floats
+
+
+class Signals(NamedTuple):
+    """What selection can see of the true predictors."""
+
+    strength: Floats
+    """θ = |β|·sd(x given the other true predictors) / σ."""
+    correlation: Floats
+    """Of the estimated coefficients, each signed so that its mean is positive."""
+    likeness: Floats
+    """True × noise: artanh |correlation of the two, given the other true predictors|."""
+
+
+def _normal_rule(points: int) -> tuple[Floats, Floats]:
+    nodes, weights = hermegauss(points)
+    return nodes, weights / weights.sum()
+
+
+_RESIDUAL_RULE = _normal_rule(8)
+_LENGTH_RULE = _normal_rule(16)
+_LIKENESS_RULE = _normal_rule(4)
+_PANEL_RULE = leggauss(8)
+# Dense near the cut, where trades are likeliest.
+_TRADE_GRID = np.linspace(0, 1, 9) ** 2
+_NEGLIGIBLE = 1e-7
+_REACH = 4.0  # standard deviations that a panel covers on each side
+# Caps a hurdle or a strength where the outcome is already certain, so that nothing overflows.
+_HUGE = 1e100
+
+
+def no_underfit(df: int, hurdles: Floats, signals: Signals, rivals: float) -> float:
+    """P(no subset or trade wins | no superset wins).
+
+    `hurdles[k]` is (penalty[k] − the true model's) / n, and `rivals` the effective number of
+    independent noise predictors.
+    """
+    p_true = len(signals.strength)
+    signals = signals._replace(strength=np.minimum(signals.strength, _HUGE))
+    cut = _cut(hurdles[p_true - 1])
+    each, rate = _none_dropped(df, cut, signals.strength)
+    if rate == 0:
+        return 0.0
+    if p_true > 1:
+        log_ratio = _log_pair_ratio(df, cut, _cut(hurdles[p_true - 2]), signals)
+        rate = math.exp(min(math.log(rate) + log_ratio, math.log(each.min())))
+    if signals.likeness.size:
+        rate *= _none_traded(df, cut, hurdles[p_true + 1], signals, rivals)
+    return min(rate, 1.0)
+
+
+def _cut(hurdle: float) -> float:
+    """The |τ| below which the smaller model wins."""
+    return math.sqrt(math.expm1(min(-hurdle, math.log(_HUGE))))
+
+
+def _none_dropped(df: int, cut: float, strength: Floats) -> tuple[Floats, float]:
+    """P(|τ| > cut) for each predictor, and for all if they share nothing but the residual."""
+    residual, length = _chi_nodes(df)
+    bar = cut * residual[:, None, None]
+    distinct, counts = np.unique(strength, return_counts=True)
+    mean = distinct[:, None] * length
+    kept = (special.ndtr(mean - bar) + special.ndtr(-mean - bar)) @ _LENGTH_RULE[1]
+    weights = _RESIDUAL_RULE[1]
+    return weights @ kept, float(weights @ (kept**counts).prod(axis=1))
+
+
+@functools.lru_cache(maxsize=1024)
+def _chi_nodes(df: int) -> tuple[Floats, Floats]:
+    """The quantiles of χ_df and χ_{df+1} at the nodes of their normal rules."""
+    residual = special.chdtri(df, special.ndtr(-_RESIDUAL_RULE[0]))
+    length = special.chdtri(df + 1, special.ndtr(-_LENGTH_RULE[0]))
+    return np.sqrt(residual), np.sqrt(length)
+
+
+def _chi_mean(df: int) -> float:
+    return math.sqrt(2) * special.poch(df / 2, 0.5)
+
+
+def _exceeds(df: int, strength: Floats, bar: Floats) -> Floats:
+    """P(|τ| > bar), taking each χ as normal with variance 1/2. Good enough for ratios."""
+    mean, level = strength * _chi_mean(df + 1), bar * _chi_mean(df)
+    sd = np.sqrt(1 + (strength**2 + bar**2) / 2)
+    return special.ndtr((mean - level) / sd) + special.ndtr((-mean - level) / sd)
+
+
+def _none_traded(
+    df: int, cut: float, entry_hurdle: float, signals: Signals, rivals: float
+) -> float:
+    """P(no noise predictor can replace a true one | none enters and none is dropped)."""
+    entry = math.sqrt(-math.expm1(-entry_hurdle))
+    # Fisher's z: the sample likeness is normal about the population's, with variance ψ′(df/2)/2.
+    spread = _LIKENESS_RULE[0] * math.sqrt(special.zeta(2, df / 2) / 2)
+    safe = np.maximum(entry * np.exp(signals.likeness.max(axis=1) + spread[-1]), cut)
+    edges = cut + (safe - cut)[:, None] * _TRADE_GRID
+    above = _exceeds(df, signals.strength[:, None], edges)
+    exposed = above[:, 0] - above[:, -1] > _NEGLIGIBLE * above[:, 0]
+    if not exposed.any():
+        return 1.0
+    above, edges = above[exposed], edges[exposed]
+    middles = (edges[:, 1:] + edges[:, :-1]) / 2
+    each = _holds_place(df, middles, entry, signals.likeness[exposed][:, :, None] + spread)
+    # The closest rival counts in full; the others, for as much as they differ from one another.
+    share = (rivals - 1) / max(each.shape[-1] - 1, 1)
+    holds = each.min(axis=-1) ** (1 - share) * each.prod(axis=-1) ** share
+    traded = ((above[:, :-1] - above[:, 1:]) * (1 - holds)).sum(axis=1)
+    return float(np.clip(1 - traded / above[:, 0], 0, 1).prod())
+
+
+def _holds_place(df: int, tau: Floats, entry: float, likeness: Floats) -> Floats:
+    """P(a trade loses | τ), true × grid × noise; τ is true × grid, likeness true × noise × nodes.
+
+    A noise predictor whose partial correlation with y is r, |r| < entry, replaces a true one
+    exactly when |r| > |τ|·exp(∓likeness), the sign being that of r, and so a fair coin.
+    """
+    factor = np.exp(likeness[:, :, None] * [[1], [-1]])
+    bound = np.minimum(tau[:, :, None, None, None] * factor[:, None], entry)
+    loses = _correlation_within(df, bound) / _correlation_within(df, np.array(entry))
+    return (loses[..., 0, :] + loses[..., 1, :]) @ _LIKENESS_RULE[1] / 2
+
+
+def _correlation_within(df: int, bound: Floats) -> Floats:
+    """P(|r| < bound) for a null correlation, by Bartlett's χ² approximation."""
+    return special.erf(np.sqrt(-special.xlog1py((df - 1.5) / 2, -(bound**2))))
+
+
+def _log_pair_ratio(df: int, cut: float, pair_cut: float, signals: Signals) -> float:
+    """Σ over pairs of log P(both stay) / (P(one stays)·P(the other stays)), with normal t's."""
+    mean = signals.strength * _chi_mean(df + 1)
+    bar, pair_bar = cut * _chi_mean(df), pair_cut * _chi_mean(df)
+    alone = special.ndtr(mean - bar) + special.ndtr(-mean - bar)
+    # A predictor that is all but sure to stay, or to go, leaves the ratio irrelevant.
+    doubtful = (special.ndtr(pair_bar - mean) > _NEGLIGIBLE) & (alone > _NEGLIGIBLE)
+    i, j = np.nonzero(np.triu(np.outer(doubtful, doubtful), 1))
+    if not len(i):
+        return 0.0
+    # Integrating over the stronger of the two keeps the error small against the result.
+    i, j = np.where(mean[i] >= mean[j], (i, j), (j, i))
+    pair = _Pair(mean[i, None], mean[j, None], signals.correlation[i, j, None])
+    blurred = pair._replace(rho=_t_correlation(cut, signals)[i, j, None])
+    lost = (1 - alone[i]) * _second_stays(blurred, bar) + _dropped_together(pair, bar, pair_bar)
+    both = np.clip(alone[j] - lost, _NEGLIGIBLE**2, alone[j])
+    return float(np.log(both / (alone[i] * alone[j])).sum())
+
+
+def _t_correlation(cut: float, signals: Signals) -> Floats:
+    """The estimates' correlation, diluted by the random lengths of X's columns and the residual.
+
+    The residual adds no covariance here because `_none_dropped` has allowed for sharing it.
+    """
+    rho, strength = signals.correlation, signals.strength
+    sd = np.sqrt(1 + (strength**2 + cut**2) / 2)
+    return (rho + np.outer(strength, strength) * rho**2 / 2) / np.outer(sd, sd)
+
+
+class _Pair(NamedTuple):
+    """Normal t₁ and t₂ with unit variances: columns of their means and their correlation."""
+
+    first: Floats
+    second: Floats
+    rho: Floats
+
+    def second_below(self, level: Floats | float, t: Floats) -> Floats:
+        """P(t₂ < level | t₁ = t)."""
+        mean = self.second + self.rho * (t - self.first)
+        return special.ndtr((level - mean) / np.sqrt(1 - self.rho**2))
+
+
+def _panel(low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    half = np.maximum(high - low, 0) / 2
+    return low + half * (_PANEL_RULE[0] + 1), half * _PANEL_RULE[1]
+
+
+def _second_stays(pair: _Pair, bar: float) -> Floats:
+    """P(|t₂| > bar, given |t₁| < bar)."""
+    peak = np.minimum(pair.first, bar)
+    t, _ = _panel(np.maximum(peak - _REACH, -bar), np.minimum(peak + _REACH, bar))
+    mass = special.softmax(np.log(_PANEL_RULE[1]) - (t - pair.first) ** 2 / 2, axis=1)
+    return (mass * (1 - pair.second_below(bar, t) + pair.second_below(-bar, t))).sum(axis=1)
+
+
+def _dropped_together(pair: _Pair, bar: float, pair_bar: float) -> Floats:
+    """P(both t's pass `bar`, yet t₁² + (t₂ − ρ·t₁)² / (1 − ρ²) < pair_bar²).
+
+    Only the two quadrants along the ellipse's long axis are counted. It misses the other two
+    unless the penalty is concave.
+    """
+    rho, sd = np.abs(pair.rho), np.sqrt(1 - pair.rho**2)
+    slack = math.sqrt(max(pair_bar**2 - bar**2, 0))
+    tip = np.where(rho * pair_bar > bar, pair_bar, rho * bar + sd * slack)
+    size, weights = _panel(
+        np.maximum(pair.first - _REACH, bar), np.minimum(pair.first + _REACH, tip)
+    )
+    chord = sd * np.sqrt(np.maximum(pair_bar**2 - size**2, 0))
+    near, far = np.maximum(rho * size - chord, bar), np.maximum(rho * size + chord, bar)
+    side = np.array([-1.0, 1.0])[:, None, None]
+    t, sign = side * size, side * np.copysign(1, pair.rho)
+    inside = np.abs(pair.second_below(sign * far, t) - pair.second_below(sign * near, t))
+    density = np.exp(-((t - pair.first) ** 2) / 2) / math.sqrt(2 * math.pi)
+    return (weights * density * inside).sum(axis=(0, 2))
