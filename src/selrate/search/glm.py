@@ -46,6 +46,7 @@ def search_glm(
     start: Floats | None = None,
     nested: bool = False,
     places: int = 1,
+    max_nodes: int = 2**62,
 ) -> GlmSearch:
     """The `places` models with least deviance + penalty, for each replicate and criterion.
 
@@ -69,6 +70,7 @@ def search_glm(
         group_mask(groups),
         FAILED if incumbent in (None, group_mask(groups)) else incumbent,
         nested,
+        max_nodes,
         keys,
         result.ranking.values,
         result.ranking.masks,
@@ -102,6 +104,7 @@ def _search(
     full_mask: int,
     incumbent: int,
     nested: bool,
+    max_nodes: int,
     keys: Keys,
     all_values: Floats,
     all_masks: Ints,
@@ -130,9 +133,9 @@ def _search(
         )
         for j in range(p + 1):
             starts[0, j] = starts[1, j] = coefficients[r, j] if j < p else 0.0
-        at_root = False
+        at_root, fitted = False, 0
 
-        while top >= 0 and sound:
+        while top >= 0 and sound and fitted < max_nodes:
             mask, free, floor = nodes[top, MASK], nodes[top, FREE], starts[top, p]
             is_full = mask == full_mask
             size = 0
@@ -147,6 +150,7 @@ def _search(
             )
             if floor > hopeless or (free == 0 and _settled(mask, masks)):
                 continue
+            fitted += 1
             ending, least, deviance = newton.fit(
                 x, y, poisson, columns, size, wanted, hopeless, vectors, inverse, rows
             )
@@ -191,9 +195,9 @@ def _search(
                 if nested:
                     break
 
-        for c in range(0 if sound else len(penalties)):
+        for c in range(0 if sound and top < 0 else len(penalties)):
             for i in range(masks.shape[1]):
-                values[c, i], masks[c, i] = np.nan, FAILED
+                values[c, i], masks[c, i] = np.inf if sound else np.nan, FAILED
 
 
 @kernel

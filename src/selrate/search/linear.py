@@ -30,13 +30,15 @@ def search_linear(
     incumbent: tuple[int, Floats] | None = None,
     nested: bool = False,
     places: int = 1,
+    max_nodes: int = 2**62,
 ) -> Ranking:
     """The `places` models with least n·log(RSS) + penalty, for each replicate.
 
     `penalty[s]` belongs to a model with s of the p columns, and never falls with s. `groups`
     numbers the sets of columns that enter or leave together, from 0 to at most 62, with FORCED for
     a column that stays. `incumbent`, a mask with each replicate's RSS under it, only saves time.
-    `nested` keeps to models that hold the first groups. `keys` break ties.
+    `nested` keeps to models that hold the first groups. `keys` break ties. A search that needs
+    more than `max_nodes` is given up: its masks are FAILED and its values infinite, not NaN.
     """
     count, p = fit.coefficients.shape
     groups = np.arange(p) if groups is None else np.asarray(groups, np.int64)
@@ -57,6 +59,7 @@ def search_linear(
         groups,
         group_mask(groups),
         nested,
+        max_nodes,
         keys,
         ranking.values,
         ranking.masks,
@@ -80,6 +83,7 @@ def _search(
     groups: Ints,
     full_mask: int,
     nested: bool,
+    max_nodes: int,
     keys: Keys,
     values: Floats,
     masks: Ints,
@@ -104,8 +108,9 @@ def _search(
 
         # cap(s) = level · discount[s]
         level = math.exp((values[r, -1] + TIE - penalty[0]) / n)
-        d = 0
-        while d >= 0 and sound:
+        d, visited = 0, 0
+        while d >= 0 and sound and visited < max_nodes:
+            visited += 1
             table, member, node = tables[d], members[d], nodes[d]
             if rss[d] <= level * discount[node[SIZE]]:
                 value = n * math.log(rss[d]) + penalty[node[SIZE]]
@@ -136,9 +141,9 @@ def _search(
                 d += 1
             rss[d] += _release(tables[d], members[d], nodes[d], keep, drop)
             sound &= rss[d] < np.inf
-        if not sound:
+        if d >= 0 or not sound:
             for i in range(masks.shape[1]):
-                values[r, i], masks[r, i] = np.nan, FAILED
+                values[r, i], masks[r, i] = np.inf if sound else np.nan, FAILED
 
 
 @kernel
