@@ -57,6 +57,9 @@ SAME = {
         CLEAN.set_axis(list("abcdefghi")), index=True, index_label=False, sep="\t"
     ),
     "row names saved twice": text(NUMBERED, index=True, index_label="X"),
+    "write.table of sorted rows": text(
+        CLEAN.set_axis(range(9, 0, -1)), index=True, index_label=False, sep=" "
+    ),
     "padding": text().replace(",", " , "),
     "aligned columns": CLEAN.to_string(index=False),
     "trailing separators": text().replace("\n", ",\n"),

@@ -7,7 +7,13 @@ import pytest
 from advice.brute_force import matrix, sample
 from scipy import special, stats
 
+from selrate.advice.datafile import read_data
+from selrate.advice.linear import LinearSelector
+from selrate.advice.reliability import simulate_reliability
 from selrate.advice.selection import select
+from selrate.advice.subsets import Subsets
+from selrate.advice.terms import build_design
+from selrate.criteria import Criterion
 
 
 def deviances(x, y, family, criterion):
@@ -98,3 +104,13 @@ def test_separated_replicates_are_counted_and_stay_in_the_rates():
     found = select(sample(5, "logistic", n=20, beta=(2, 0, 0)), "y", family="logistic").reliability
     assert found.separated > 0
     assert found.rate + found.overfit + found.underfit == pytest.approx(1)
+
+
+def test_searches_that_are_given_up_count_as_failed(monkeypatch):
+    design = build_design(read_data(sample(6, beta=[0.2] * 10), "y"), "y")
+    selector = LinearSelector(design, Subsets.of(design, "linear", Criterion.model_validate("bic")))
+    (truth,) = selector.best(1)
+    monkeypatch.setattr("selrate.advice.linear.ABANDON_WORK", 2e4)
+    found = simulate_reliability(selector, truth, "linear", replicates=200, seed=0, time_limit=30)
+    assert 0 < found.failed < 200
+    assert found.rate + found.overfit + found.underfit + found.failed / 200 == pytest.approx(1)

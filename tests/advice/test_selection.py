@@ -241,3 +241,19 @@ def test_kept_columns_do_not_count_against_the_limit_on_terms():
     values = [fit(matrix(frame, keep + s), frame.y, "linear").bic + np.log(200) for s in subsets]
     expected = sorted(zip(values, [keep + s for s in subsets], strict=True))
     assert_ranking(choose(frame, keep=keep), expected)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_search_that_is_given_up_gives_no_answer(family, monkeypatch):
+    monkeypatch.setattr(
+        f"selrate.advice.{'linear' if family == 'linear' else 'glm'}.ABANDON_WORK", 2e4
+    )
+    with pytest.raises(InputError, match="exact search would take minutes"):
+        choose(sample(20, family, beta=[0.2] * 10), family=family)
+
+
+def test_cv_passes_over_a_factor_that_fits_a_row_by_itself():
+    frame = BASE.assign(g=["lone", *np.resize(["a", "b"], 59)])
+    assert_ranking(choose(frame, criterion="cv"), ranked(BASE, criterion="cv"))
+    with pytest.raises(InputError, match="cv cannot predict"):
+        choose(frame, criterion="cv", keep="g")

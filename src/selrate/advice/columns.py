@@ -48,7 +48,7 @@ def interpret(column: pd.Series, declared: str | None, notes: list[str]) -> pd.S
     if declared or _share(column, cell.looks_numeric) >= 0.5:
         raise _stray_text(column)
     if column.nunique() > max(0.9 * column.count(), 2):
-        return Unusable("an identifier: nearly every row has its own label")
+        return Unusable(f"an identifier, by its many labels; --factor {column.name} uses it")
     return _few_levels(merge_spellings(column, notes))
 
 

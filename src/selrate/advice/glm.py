@@ -7,6 +7,7 @@ from scipy.special import expit, gammaln, logit, xlogy
 
 from selrate.advice.collinearity import triangular_factor
 from selrate.advice.fits import DATA_KEY, Fit, in_data_units, in_order
+from selrate.advice.limits import ABANDON_WORK, TOO_HARD
 from selrate.advice.subsets import Subsets
 from selrate.advice.terms import Design
 from selrate.arrays import Flags, Floats, Ints, Keys
@@ -28,6 +29,7 @@ class GlmSelector:
     def __init__(self, design: Design, subsets: Subsets, family: str) -> None:
         self.design, self.subsets, self.family = design, subsets, family
         self.x = np.vstack([np.ones(len(design.y)), design.x.T])
+        self.node_work = self.x.size * (len(self.x) + 20.0)
         y, poisson = design.y, family == "poisson"
         self.null_intercept = float(np.log(y.mean()) if poisson else logit(y.mean()))
         # −2·log-likelihood of the saturated model, which the deviance leaves out.
@@ -35,13 +37,13 @@ class GlmSelector:
 
     @property
     def work(self) -> float:
-        return self.x.size * (len(self.x) + 20.0) * (self.subsets.free + 3)
+        return self.node_work * (self.subsets.free + 3)
 
     def best(self, places: int) -> list[Fit]:
         start = self.null_intercept * np.eye(len(self.x))[0]
         ranking = self._search(self.design.y[None], DATA_KEY, start, None, places).ranking
-        if np.isnan(ranking.values).any():
-            raise InputError(_NOT_CONVERGED)
+        if ranking.masks[0, 0, 0] == FAILED:
+            raise InputError(_NOT_CONVERGED if np.isnan(ranking.values[0, 0, 0]) else TOO_HARD)
         masks = [int(mask) for mask in ranking.masks[0, 0] if mask != FAILED]
         return in_order([replace(self._fit(self.subsets.columns(m)), mask=m) for m in masks])
 
@@ -99,6 +101,7 @@ class GlmSelector:
             incumbent=incumbent,
             start=start,
             places=places,
+            max_nodes=int(ABANDON_WORK / self.node_work),
         )
 
     def _fit(self, columns: Flags) -> Fit:

@@ -126,7 +126,7 @@ def _gather(records: Iterator[Record], separator: str) -> Grid:
     _, header = next(records)
     names = [" ".join(name.split()) for name in header]
     first = list(itertools.islice(records, _HEAD_LINES))
-    if _has_row_names(names, [cells for _, cells in first]):
+    if _has_row_names(names, [cells for _, cells in first], separator):
         names.insert(0, "")
     notes: list[str] = []
     rows = _fitted(itertools.chain(first, records), names, notes)
@@ -144,14 +144,14 @@ def _gather(records: Iterator[Record], separator: str) -> Grid:
     return Grid(names, columns, np.array(lines), separator, notes)
 
 
-def _has_row_names(names: Sequence[str], rows: Sequence[list[str]]) -> bool:
+def _has_row_names(names: Sequence[str], rows: Sequence[list[str]], separator: str) -> bool:
     """Whether the header is one cell short because R's write.table leaves row names unnamed."""
     longer = [row for row in rows if len(row) == len(names) + 1 and row[-1].strip()]
     if 2 * len(longer) <= len(rows):
         return False
     # An unquoted decimal comma lengthens every row too, but leaves repeats or disorder in front.
     labels = [row[0].strip() for row in longer]
-    if all(label.lstrip("-").isdecimal() for label in labels):
+    if separator == "," and all(label.removeprefix("-").isdecimal() for label in labels):
         return all(0 < int(a) < int(b) for a, b in itertools.pairwise(labels))
     return len(set(labels)) == len(labels)
 

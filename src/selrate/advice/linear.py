@@ -7,15 +7,16 @@ import numpy as np
 from selrate.advice.collinearity import triangular_factor
 from selrate.advice.fits import DATA_KEY, Fit, in_order
 from selrate.advice.layout import name_key
+from selrate.advice.limits import ABANDON_WORK, TOO_HARD
 from selrate.advice.subsets import Subsets
 from selrate.advice.terms import Design, standardise
 from selrate.advice.wording import listing
-from selrate.arrays import Flags, Floats, Ints
+from selrate.arrays import Flags, Floats, Ints, Keys
 from selrate.errors import InputError
 from selrate.generate.streams import Streams
 from selrate.search.cv import press_scores, search_cv
 from selrate.search.linear import search_linear
-from selrate.search.ranking import FAILED, TIE, Ranking
+from selrate.search.ranking import FAILED, FORCED, TIE, Ranking
 from selrate.search.regression import FullFit
 
 SPARE_FINALISTS = 5
@@ -51,8 +52,6 @@ class LinearSelector:
     def best(self, places: int) -> list[Fit]:
         """The search's finalists, scored again by QR: its Gram matrix loses twice the digits."""
         ranking = self._rank(places + SPARE_FINALISTS)
-        if np.isnan(ranking.values).any():
-            raise InputError(_ILL_CONDITIONED)
         fits = [self._fit(int(mask)) for mask in ranking.masks[0] if mask != FAILED]
         errors = np.array([fit.value for fit in fits]) - ranking.values[0, : len(fits)]
         fits = in_order(fits)
@@ -72,14 +71,21 @@ class LinearSelector:
         noise = streams.normal(p)[:, np.argsort(np.argsort(names))] @ self.inverse_root
         rss = streams.chisquare(self.n - p - 1, 1)[:, 0]
         full = FullFit(self.inverse, noise, rss).with_signal(beta, sigma)
-        keys, subsets = streams.fork("ties").states, self.subsets
-        found = search_linear(full, self.n, subsets.penalty, keys, groups=subsets.groups)
+        found = self._search(full, streams.fork("ties").states, 1)
         return found.masks[:, 0], np.zeros(len(streams), bool)
 
     def _rank(self, places: int) -> Ranking:
-        full, subsets = FullFit(self.inverse, self.slopes[None], np.array([self.rss])), self.subsets
+        full = FullFit(self.inverse, self.slopes[None], np.array([self.rss]))
+        ranking = self._search(full, DATA_KEY, places)
+        if ranking.masks[0, 0] == FAILED:
+            raise InputError(_ILL_CONDITIONED if np.isnan(ranking.values[0, 0]) else TOO_HARD)
+        return ranking
+
+    def _search(self, full: FullFit, keys: Keys, places: int) -> Ranking:
+        penalty, groups = self.subsets.penalty, self.subsets.groups
+        nodes = int(ABANDON_WORK / (2 * np.count_nonzero(groups != FORCED) ** 2 + 500))
         return search_linear(
-            full, self.n, subsets.penalty, DATA_KEY, groups=subsets.groups, places=places
+            full, self.n, penalty, keys, groups=groups, places=places, max_nodes=nodes
         )
 
     def _least_squares(self, columns: Flags) -> tuple[Floats, float]:
@@ -121,7 +127,10 @@ class CvSelector(LinearSelector):
 
     def _rank(self, places: int) -> Ranking:
         x, groups = self.design.x.T[None], self.subsets.groups
-        return search_cv(x, self.y[None], DATA_KEY, intercept=True, groups=groups, places=places)
+        ranking = search_cv(x, self.y[None], DATA_KEY, intercept=True, groups=groups, places=places)
+        if ranking.masks[0, 0] == FAILED:
+            raise InputError("The --keep columns fit some row by itself, so cv cannot predict it.")
+        return ranking
 
     def _score(self, columns: Flags, rss: float) -> float:
         basis = np.linalg.qr(np.column_stack([np.ones(self.n), self.design.x[:, columns]])).Q

@@ -1,6 +1,7 @@
 """How often the criterion would find the selected model again, were it true (Chaurasia §6.2)."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
@@ -19,9 +20,9 @@ from selrate.rates.intervals import wilson
 from selrate.search.ranking import FAILED
 
 REPLICATES = {"linear": 10_000, "logistic": 1_000, "poisson": 1_000}
-FEWEST_REPLICATES = 20
+FEWEST_REPLICATES = 100
 MAX_REPLICATES = 1_000_000
-_BATCH_WORK = 1e7  # small enough to stop on time and to hold a batch's responses
+_BATCH_WORK = 1e7  # keeps a batch's responses small
 
 _RESPONSES = {
     "linear": "independent normal errors of constant variance",
@@ -97,8 +98,7 @@ def simulate_reliability(
     How long an exact search takes depends on the data, so the run ends early at `time_limit`
     seconds. Its result is then that of asking for the replicates that it finished.
     """
-    step = max(1, min(int(_BATCH_WORK / selector.work), 200))
-    batches = (range(i, min(i + step, replicates)) for i in range(0, replicates, step))
+    batches = _batches(replicates, int(min(_BATCH_WORK / selector.work, 1000)))
     streams = (Streams.open(seed, ["select", family], batch) for batch in batches)
     tasks = (partial(selector.reselect, truth, batch) for batch in streams)
     outcomes, separated, deadline = [], 0, None
@@ -114,3 +114,12 @@ def simulate_reliability(
             if time.monotonic() >= deadline:
                 break
     return Reliability.of(np.concatenate(outcomes), separated, seed, family)
+
+
+def _batches(replicates: int, largest: int) -> Iterator[range]:
+    """Each adds at most a tenth to those before it, so that a slow run can stop on time."""
+    done = 0
+    while done < replicates:
+        size = max(1, min(done // 10, largest, replicates - done))
+        yield range(done, done + size)
+        done += size

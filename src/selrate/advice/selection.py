@@ -101,10 +101,6 @@ def select(
     replicates = replicates_for(selector, family, replicates)
     # The second best is always found, since it shows whether the best is tied.
     fits = selector.best(1 + max(runners_up, 1))
-    if not fits:
-        raise InputError(
-            "With the --keep columns some row is fitted by itself alone, so cv cannot predict it."
-        )
     reliability = None
     if replicates and not fits[0].separated:
         reliability = simulate_reliability(
