@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from selrate.cli import rate
+from selrate.cli import plan, rate
 from selrate.errors import InputError
 
 
@@ -27,3 +27,4 @@ def main() -> None:
 
 
 main.add_command(rate.command)
+main.add_command(plan.command)

@@ -1,0 +1,61 @@
+"""Reliability against n, with a plan's target and answer."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+from selrate.advice.planning import Curve, Plan
+from selrate.errors import InputError
+from selrate.render.style import colour, dashes, plain, save, styled
+from selrate.specs.style import Style
+
+
+def plot_plan(plan: Plan, path: Path | str) -> None:
+    """Save the figure of a plan that was made with `curve=True`."""
+    if plan.curve is None:
+        raise InputError("this plan has no curve to plot; make it with curve=True")
+    with styled(style := Style()):
+        figure = Figure()
+        axes = figure.subplots()
+        _rates(axes, plan.curve, style)
+        _answer(axes, plan, style)
+        _scales(axes, plan.curve)
+        figure.legend(loc="outside lower center", ncols=3)
+        try:
+            save(figure, Path(path))
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _rates(axes: Axes, curve: Curve, style: Style) -> None:
+    lines = {"Formula": curve.formula, "Chaurasia and Harel": curve.published}
+    for index, (label, rates) in enumerate(lines.items()):
+        if rates:
+            axes.plot(curve.n, rates, color=colour(style, index), ls=dashes(index), label=label)
+    n, rate, low, high = np.array([(e.n, e.rate, e.low, e.high) for e in curve.points]).T
+    axes.errorbar(
+        n, rate, [rate - low, high - rate], fmt="o", color="black", label="Simulated, 95% interval"
+    )
+
+
+def _answer(axes: Axes, plan: Plan, style: Style) -> None:
+    axes.axhline(plan.reliability, color="0.4", lw=0.7, label=f"Target, {plan.reliability:g}")
+    if plan.limit is not None:
+        axes.axhline(plan.limit, color="0.4", ls=dashes(3), label=f"Limit, {plan.limit:.3g}")
+    if plan.n:
+        axes.axvline(plan.n, color=colour(style, 2), ls=dashes(2), label=f"$n$ = {plan.n:,}")
+    verdict = f"reaches {plan.reliability:g}" if plan.n else f"falls short of {plan.reliability:g}"
+    if plan.status == "undecided":
+        verdict = f"may just reach {plan.reliability:g}"
+    axes.set_title(plain(f"{plan.criterion} {verdict}"))
+
+
+def _scales(axes: Axes, curve: Curve) -> None:
+    axes.set(xscale="log", ylim=(0, 1.02), xlabel="Sample size $n$", ylabel="Reliability")
+    if curve.n[-1] < 1000 * curve.n[0]:
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
