@@ -76,6 +76,15 @@ def test_a_rate_that_peaks_is_followed_up_and_down():
     assert Solver(solver.study).solve(0.99).status == "unreachable"
 
 
+@pytest.mark.parametrize("candidates", ["all-subsets", "nested"])
+def test_a_peak_is_found_below_sizes_where_the_rate_is_zero(candidates):
+    study = model(beta=[3, 3], criteria="steep=n^2/25", candidates=candidates)
+    assert estimate_at(study, 36, 1000, seed=1).rate < 0.01
+    found = Solver(study, replicates=10_000).solve(0.7)
+    assert estimate_at(study, found.n, 10_000, seed=1).high > 0.7
+    assert estimate_at(study, found.n - 1, 10_000, seed=1).low < 0.7
+
+
 def test_the_fall_near_the_smallest_n_is_not_taken_for_the_answer():
     # At n = 3 nearly any predictor fits well enough to be kept, by luck.
     study = model(p=1, beta=[0.1], criteria="aic")

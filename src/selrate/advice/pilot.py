@@ -1,4 +1,4 @@
-"""A model to plan for, estimated from pilot data, and how much the plan depends on the estimates."""
+"""A model estimated from pilot data, and how much a plan depends on the estimates."""
 
 import math
 from collections.abc import Callable
@@ -119,7 +119,7 @@ class Pilot:
     def sensitivity(
         self, criterion: Criterion, reliability: float, n: int, seed: int
     ) -> Sensitivity | None:
-        """`n` is the answer for the pilot itself; each resample scales it as the formula's n scales.
+        """`n` is the pilot's own answer; each resample scales it as it scales the formula's n.
 
         A GLM enters the formula as the linear model with the same information, and cv as AIC.
         None if the formula has no answer for the pilot itself.
@@ -170,8 +170,9 @@ class Pilot:
         )
         return (
             f"This assumes that the predictors {which} are the true ones, with the pilot's "
-            "coefficients, and that the others are exactly 0. New rows are taken to be independent, "
-            f"the predictors jointly normal with the pilot's means and covariance{errors}."
+            "coefficients, and that the others are exactly 0. New rows are taken to be "
+            f"independent, the predictors jointly normal with the pilot's means and covariance"
+            f"{errors}."
         ) + ("" if self.named else optimism)
 
 

@@ -71,7 +71,7 @@ class Plan:
     published_n: int | None = None
     """Eq. 11 or 12. None if it has no solution, or the paper has no formula for this case."""
     published: Estimate | None = None
-    """What `published_n` delivers."""
+    """What `published_n` delivers, from a tenth of the replicates."""
     pilot: "PilotSummary | None" = None
     curve: Curve | None = None
     notes: list[str]
@@ -173,7 +173,7 @@ def _published(solver: Solver, target: float) -> dict[str, Any]:
         return {}
     n = published_sample_size(study.criteria[0].name, study.width, noise_predictors(study), target)
     possible = n is not None and sizes[0] <= n <= sizes[-1]
-    return {"published_n": n, "published": solver.simulate(n) if n and possible else None}
+    return {"published_n": n, "published": solver.sketch(n) if n and possible else None}
 
 
 def _cautions(

@@ -19,10 +19,11 @@ if TYPE_CHECKING:
 
 _COLUMN_OPTIONS = ("exclude", "factors", "numeric")
 _FILE_OPTIONS = ("separator", "decimal", "encoding", "missing", "skip_lines")
-_NO_ANSWER = {
-    "unreachable": "{} cannot reach a reliability of {:g} at any n.",
-    "undecided": "Simulation cannot tell whether {} ever reaches a reliability of {:g}.",
-    "not found": "{} reaches a reliability of {:g} at no n that was searched.",
+_VERDICTS = {
+    "reached": "{} reaches a reliability of {} at n = {:,}.",
+    "unreachable": "{} cannot reach a reliability of {} at any n.",
+    "undecided": "Simulation cannot tell whether {} ever reaches a reliability of {}.",
+    "not found": "{} reaches a reliability of {} at no n that was searched.",
 }
 
 
@@ -95,15 +96,14 @@ def _settings(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _answer(found: "Plan") -> Iterator[str]:
+    yield _VERDICTS[found.status].format(found.criterion, found.reliability, found.n) + "\n"
     if found.n:
-        yield f"{found.criterion} reaches a reliability of {found.reliability:g} at n = {found.n:,}.\n"
         yield f"rate       {_rate(found)}"
         yield f"overfit    {found.overfit:.4f}"
         yield f"underfit   {found.underfit:.4f}"
         yield f"replicates {_replicates(found)}"
-        yield f"n could be {found.n_low:,} to {_size(found.n_high)}  (Monte Carlo error)"
-    else:
-        yield _NO_ANSWER[found.status].format(found.criterion, found.reliability) + "\n"
+        if found.n_low != found.n_high:
+            yield f"n could be {found.n_low:,} to {_size(found.n_high)}  (Monte Carlo error)"
     if found.n_last:
         yield f"falls back below the target after about n = {found.n_last:,}"
     if found.best:

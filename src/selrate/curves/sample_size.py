@@ -244,7 +244,8 @@ class Guide:
         """The highest point of at most so many rungs from the start. `rise` then stays below it."""
         seen = self.rungs[self.start :][:rungs]
         for n in reversed(self.rungs[: self.start]):
-            if self.probe(seen[0]) <= max(map(self.probe, seen)) / 2:
+            # Small samples are slow to simulate, and hopeless once the rate has halved.
+            if self.noisy and self.probe(seen[0]) < max(map(self.probe, seen)) / 2:
                 break
             seen.insert(0, n)
         best = max(seen, key=self.probe)
@@ -362,6 +363,7 @@ class Solver:
             # The best of many noisy points is asked for more than a 95% interval.
             if found.rate - 1.5 * (found.rate - found.low) >= target:
                 return self._confirm(target, peak, found.rate, found)
-        if (settles_below and limit and limit.high > target) or (found and found.high >= target):
-            return SampleSize("undecided", found, limit)
-        return SampleSize("unreachable" if settles_below else "not found", found, limit)
+        if not settles_below:
+            return SampleSize("not found", found, limit)
+        close = any(best and best.high >= target for best in (limit, found))
+        return SampleSize("undecided" if close else "unreachable", found, limit)
