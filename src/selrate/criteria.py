@@ -58,6 +58,10 @@ class Criterion(Strict):
         return self
 
     @property
+    def is_built_in(self) -> bool:
+        return self.name in BUILT_IN and self.a == BUILT_IN[self.name][1]
+
+    @property
     def cross_validates(self) -> bool:
         return self.a is None
 

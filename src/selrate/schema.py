@@ -1,19 +1,25 @@
 """Building blocks of every validated description: strict models, counts, grids, plain messages."""
 
 import difflib
+import functools
+import operator
 from collections.abc import Iterable
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Discriminator,
     Field,
+    GetCoreSchemaHandler,
+    GetPydanticSchema,
+    Tag,
     ValidationError,
     model_validator,
 )
-from pydantic_core import ErrorDetails
+from pydantic_core import CoreSchema, ErrorDetails
 
 from selrate.errors import InputError
 
@@ -116,3 +122,29 @@ Grid = Annotated[
     BeforeValidator(_expand, json_schema_input_type=int | list[int] | Span),
     AfterValidator(lambda values: tuple(sorted(set(values)))),
 ]
+
+
+def one_kind_of(base: type[Strict]) -> GetPydanticSchema:
+    """For `Annotated`: any subclass of `base` with a literal `kind`, chosen by that key."""
+
+    def descendants(model: type[Strict]) -> list[type[Strict]]:
+        return [model, *(below for child in model.__subclasses__() for below in descendants(child))]
+
+    def schema(_: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        kinds = {
+            kind: Annotated[model, Tag(f"<{kind}>")]
+            for model in descendants(base)
+            for kind in get_args(model.model_fields["kind"].annotation)
+        }
+        chooser = Discriminator(
+            lambda value: (
+                f"<{value.get('kind') if isinstance(value, dict) else getattr(value, 'kind', '')}>"
+            ),
+            custom_error_type="value_error",
+            custom_error_context={"error": f"needs a `kind`, one of {', '.join(kinds)}"},
+        )
+        return handler.generate_schema(
+            Annotated[functools.reduce(operator.or_, kinds.values()), chooser]
+        )
+
+    return GetPydanticSchema(schema)

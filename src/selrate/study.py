@@ -142,7 +142,8 @@ class SubsetStudy(_Study):
             raise InputError(f"design: {self.design} has no use for `rho` or `covariance`")
         _ = self.mixing
         for criterion in self.criteria:
-            for n in self.n if not criterion.cross_validates else ():
+            # Built-in penalties are sound at every n; a user's formula may not be.
+            for n in () if criterion.is_built_in or criterion.cross_validates else self.n:
                 self.penalty(criterion, n, self.width)
         return self
 

@@ -54,22 +54,18 @@ def is_among(cells: Cells, spellings: Collection[str]) -> Flags:
     return found
 
 
-def read_numbers(cells: Cells, decimal: str) -> Floats | None:
+def read_numbers(cells: list[str], decimal: str) -> Floats | None:
     """The cells as numbers with the given decimal mark, or None if any is not one."""
     other = "," if decimal == "." else "."
+    joined = "".join(cells)
     # float() reads the label "1_2" as 12.
-    if not contains(cells, other) and not contains(cells, "_"):
+    if other not in joined and "_" not in joined:
         with suppress(ValueError):
-            return (cells if decimal == "." else np.strings.replace(cells, ",", ".")).astype(float)
+            return np.array([float(cell.replace(",", ".")) for cell in cells])
     if not all(is_number(cell, decimal) for cell in cells):
         return None
     digits = str.maketrans(decimal, ".", other + " '’")
     return np.array([float(_plain(cell).translate(digits)) for cell in cells])
-
-
-def contains(cells: Cells, text: str) -> bool:
-    """Whether any cell contains `text`."""
-    return bool((np.strings.find(cells, text) >= 0).any())
 
 
 def is_number(cell: str, decimal: str) -> bool:

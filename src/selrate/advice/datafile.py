@@ -139,8 +139,8 @@ def _readings(cells: Cells, missing: frozenset[str], decimal: str | None) -> dic
     present = ~cell.is_among(cells, missing | cell.MISSING_NUMBER)
     if not present.any() and cell.is_among(cells, cell.MISSING_NUMBER).any():
         return {}
-    filled = cells if present.all() else cells[present]
-    marked = cell.contains(filled, ".") or cell.contains(filled, ",")
+    filled = (cells if present.all() else cells[present]).tolist()
+    marked = any("." in text or "," in text for text in filled)
     readings = {}
     for mark in (decimal or ".,") if marked else ".":
         if (numbers := cell.read_numbers(filled, mark)) is not None:
@@ -153,7 +153,7 @@ def _readings(cells: Cells, missing: frozenset[str], decimal: str | None) -> dic
 def _settle(name: str, cells: Cells, shown: set[str], usual_point: bool) -> str:
     if len(shown) == 1:
         return next(iter(shown))
-    if usual_point and not cell.contains(cells, ","):
+    if usual_point and not any("," in text for text in cells):
         return "."
     example = next(text for text in cells if re.search(r"\d[.,]\d", text))
     raise InputError(

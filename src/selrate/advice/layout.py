@@ -137,7 +137,7 @@ def _gather(records: Iterator[Record], separator: str) -> Grid:
         lines.extend(numbers)
         check_table_size(len(lines), len(names))
         for piece, column in zip(pieces, zip(*cells, strict=True), strict=True):
-            piece.append(np.strings.strip(np.array(column, dtype=TEXT)))
+            piece.append(np.array(list(map(str.strip, column)), dtype=TEXT))
     if not lines:
         raise InputError("The file has a header but no rows of data.")
     columns = [np.concatenate(pieces.pop(0)) for _ in names]
@@ -179,4 +179,4 @@ def _fitted(records: Iterator[Record], names: list[str], notes: list[str]) -> It
 
 
 def _is_prose(cells: list[str]) -> bool:
-    return not any(map(str.strip, cells[1:])) and cells[0].strip()[0] not in "+-.0123456789"
+    return not "".join(cells[1:]).strip() and cells[0].strip()[0] not in "+-.0123456789"

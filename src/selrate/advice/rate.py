@@ -32,7 +32,7 @@ class Rate:
             f"rate       {self.rate:.4f}  (95% interval {self.low:.4f} to {self.high:.4f})\n"
             f"overfit    {self.overfit:.4f}\n"
             f"underfit   {self.underfit:.4f}\n"
-            f"replicates {self.replicates:,}  ({self.separated:,} separated, {self.failed:,} failed)"
+            f"replicates {self.replicates:,}  ({self.separated} separated, {self.failed} failed)"
         )
 
 

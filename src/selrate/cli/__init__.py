@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from selrate.cli import plan, rate
+from selrate.cli import plan, rate, select, workflow
 from selrate.errors import InputError
 
 
@@ -26,5 +26,7 @@ def main() -> None:
     """How often does a selection criterion pick the right model?"""
 
 
-main.add_command(rate.command)
-main.add_command(plan.command)
+for _command in (workflow.run, workflow.init, workflow.verify, workflow.clean, workflow.schema):
+    main.add_command(_command)
+for _module in (rate, plan, select):
+    main.add_command(_module.command)

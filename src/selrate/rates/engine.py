@@ -1,5 +1,6 @@
 """Runs a study's replicates: in one go, or as the workflow does, with a file in between."""
 
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -56,7 +57,14 @@ def _count(study: Study, replicates: range, source: Source, threads: int, progre
 
     totals: dict[Point, Ints] = {}
     total = len(replicates) * len(points(study))
-    with tqdm(total=total, unit=" data sets", delay=2, leave=False, disable=not progress) as bar:
+    with tqdm(
+        total=total,
+        unit=" data sets",
+        delay=2,
+        mininterval=0.2 if sys.stderr.isatty() else 10,
+        leave=False,
+        disable=not progress,
+    ) as bar:
         for point, done, counts in in_order(tasks(), threads):
             totals[point] = totals.get(point, 0) + counts
             bar.update(done)

@@ -5,7 +5,6 @@ import numpy as np
 from selrate.arrays import Flags, Floats, Ints, Keys
 from selrate.jit import entry
 from selrate.search.glm import fit_glm
-from selrate.search.logspline import log_likelihoods
 from selrate.search.ranking import FAILED, Ranking, offer
 
 
@@ -21,6 +20,8 @@ def deviances(
         return fit.deviance, fit.separated
     regular = np.zeros(len(y), bool)
     if density_knots is not None:
+        from selrate.search.logspline import log_likelihoods  # scipy.optimize is slow to load
+
         return -2 * log_likelihoods(y, basis, None, density_knots), regular
     residuals = y - (y @ basis) @ basis.T
     return n * (np.log(2 * np.pi * np.vecdot(residuals, residuals) / n) + 1), regular

@@ -1,0 +1,219 @@
+# Both papers as published. config/README.md explains every key.
+# Lines marked "reading" settle something that a paper's text leaves open: see docs/papers.md.
+include: [extensions.yaml, audit.yaml]
+
+title: Two papers on model selection rates, regenerated and audited
+seed: 0
+replicates: 100  # Chaurasia's; Joo's studies name their own
+
+style:
+  width: 6.5
+  font: STIXGeneral
+  font_size: 9
+  greyscale: false
+  formats: [pdf, png, svg]
+  bands: false
+  curve: published  # or refitted
+
+studies:
+  joo_two: &joo
+    n: [50, 100]
+    sigma: 0.15
+    criteria: [aic, bic, hq, ric]
+    replicates: 10000
+    encompassing: 6  # reading
+    candidates:
+      spline: &spline {knots: 2, label: Spline}
+      quadratic: &quadratic {terms: [1, x, x^2], label: Quad}
+    cases:
+      - {truth: T1, mean: &T1 1 + sin(x) + 3*cos(x) + 4*log(x), x: [1, 3], best: spline}
+      - {truth: T1, mean: *T1, x: [3, 5], best: spline}
+      - {truth: T2, mean: 1 + x + x^2, x: [3, 5], best: quadratic}
+  joo_three:
+    <<: *joo
+    candidates:
+      spline: *spline
+      quadratic: *quadratic
+      exact: {terms: [1, sin(x), cos(x), log(x)], label: Exact}
+    cases:
+      - {truth: T1, mean: *T1, x: [1, 3], best: exact}
+      - {truth: T1, mean: *T1, x: [3, 5], best: exact}
+
+  chaurasia_iid_normal: &chaurasia
+    design: iid-normal
+    candidates: all-subsets  # reading
+    beta: [3, 2, 1, 0.5]  # reading: the fourth coefficient
+    n: {start: 20, stop: 2000, step: 20}
+    p_true: [2, 3, 4]
+    p: {start: 2, stop: 12}
+    criteria: [aic, bic]
+  chaurasia_correlated_normal:
+    <<: *chaurasia
+    design: correlated-normal
+    covariance: equicorrelated  # reading
+    rho: 0.85
+  chaurasia_correlated_gamma:
+    <<: *chaurasia
+    design: correlated-gamma
+    correlation: pearson  # reading
+    rho: 0.85
+  chaurasia_t5: &outliers
+    <<: *chaurasia
+    errors: t5
+    p_true: 4
+    p: {start: 5, stop: 10}
+  chaurasia_laplace:
+    <<: *outliers
+    errors: laplace
+  chaurasia_logistic_t5: &logistic
+    <<: *outliers
+    family: logistic
+    response: bernoulli  # reading
+  chaurasia_logistic_laplace:
+    <<: *logistic
+    errors: laplace
+
+analyses:
+  joo_closest: {kind: closest-polynomial, source: joo_two, degree: 2}
+
+  chaurasia_iid_normal_fit: &eq5
+    kind: mean-function
+    source: chaurasia_iid_normal
+    limit_from: 1600
+    known_a: {bic: 0}
+  chaurasia_correlated_normal_fit: {<<: *eq5, source: chaurasia_correlated_normal}
+  chaurasia_correlated_gamma_fit: {<<: *eq5, source: chaurasia_correlated_gamma}
+  chaurasia_t5_fit: {<<: *eq5, source: chaurasia_t5}
+  chaurasia_laplace_fit: {<<: *eq5, source: chaurasia_laplace}
+  chaurasia_logistic_t5_fit: &eq14
+    <<: *eq5
+    source: chaurasia_logistic_t5
+    equation: 14
+    free_w: true
+  chaurasia_logistic_laplace_fit: {<<: *eq14, source: chaurasia_logistic_laplace}
+
+  chaurasia_bic_sizes:
+    kind: published-sample-sizes
+    criterion: bic
+    p: {start: 3, stop: 35}
+    p_true: 2
+    reliability: [0.70, 0.75, 0.80, 0.85, 0.90, 0.95, 0.98, 0.99]
+  chaurasia_aic_sizes:
+    kind: published-sample-sizes
+    criterion: aic
+    p: {start: 2, stop: 35}
+    p_true: 1
+    reliability: [0.40, 0.45, 0.50, 0.55, 0.60, 0.65, 0.70, 0.75, 0.80]
+
+exhibits:
+  joo/table1:
+    kind: table
+    source: joo_two
+    rows: [criterion, n, penalty]
+    columns: [truth, x, candidate]
+    caption: How often each criterion picks the spline or the quadratic.
+  joo/table2:
+    kind: table
+    source: joo_three
+    rows: [criterion, n, penalty]
+    columns: [x, candidate]
+    caption: How often each criterion picks the spline, the quadratic or the exact model; the truth is T1.
+  joo/figure1:
+    kind: closest-polynomial
+    source: joo_closest
+    where: {truth: T1}
+    caption: The mean function T1 and the quadratic closest to it in L1, on two ranges of x.
+
+  chaurasia/table1:
+    kind: table
+    source: chaurasia_bic_sizes
+    rows: p
+    columns: reliability
+    value: n
+    caption: The least n at which eq. 9 gives BIC each reliability; p* = 2.
+  chaurasia/table2:
+    kind: table
+    source: chaurasia_aic_sizes
+    rows: p
+    columns: [reliability, d_max]
+    value: n
+    caption: The least n at which eq. 8 gives AIC each reliability, with d_max noise predictors.
+  chaurasia/figure1:
+    kind: curves
+    source: chaurasia_iid_normal
+    mean_function: chaurasia_iid_normal_fit
+    where: {criterion: aic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
+    caption: AIC's success rate with independent normal predictors; p* = 2.
+  chaurasia/figure2:
+    kind: curves
+    source: chaurasia_iid_normal
+    mean_function: chaurasia_iid_normal_fit
+    where: {criterion: bic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
+    caption: BIC's success rate with independent normal predictors; p* = 2.
+  chaurasia/figure3:
+    kind: curves
+    source: chaurasia_iid_normal
+    mean_function: chaurasia_iid_normal_fit
+    where: {p_true: 2, p: [3, 5, 8]}
+    lines: p
+    caption: Success rates of (a) AIC and (b) BIC for three numbers of independent normal predictors; p* = 2.
+  chaurasia/figure4:
+    kind: curves
+    source: chaurasia_correlated_normal
+    mean_function: chaurasia_correlated_normal_fit
+    where: {criterion: aic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
+    caption: AIC's success rate with correlated normal predictors; p* = 2.
+  chaurasia/figure5:
+    kind: curves
+    source: chaurasia_correlated_normal
+    mean_function: chaurasia_correlated_normal_fit
+    where: {criterion: bic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
+    caption: BIC's success rate with correlated normal predictors; p* = 2.
+  chaurasia/figure6:
+    kind: curves
+    source: chaurasia_correlated_gamma
+    mean_function: chaurasia_correlated_gamma_fit
+    where: {criterion: aic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
+    caption: AIC's success rate with correlated gamma predictors; p* = 2.
+  chaurasia/figure7:
+    kind: curves
+    source: chaurasia_correlated_gamma
+    mean_function: chaurasia_correlated_gamma_fit
+    where: {criterion: bic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
+    caption: BIC's success rate with correlated gamma predictors; p* = 2.
+  chaurasia/figure8:
+    kind: curves
+    source: chaurasia_t5
+    mean_function: chaurasia_t5_fit
+    where: {criterion: aic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
+    caption: AIC's success rate with t5 errors; p* = 4.
+  chaurasia/figure9:
+    kind: curves
+    source: chaurasia_laplace
+    mean_function: chaurasia_laplace_fit
+    where: {criterion: aic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
+    caption: AIC's success rate with Laplace errors; p* = 4.
+  chaurasia/figure10:
+    kind: curves
+    source: chaurasia_t5
+    mean_function: chaurasia_t5_fit
+    where: {criterion: bic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
+    caption: BIC's success rate with t5 errors; p* = 4.
+  chaurasia/figure11:
+    kind: curves
+    source: chaurasia_laplace
+    mean_function: chaurasia_laplace_fit
+    where: {criterion: bic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
+    caption: BIC's success rate with Laplace errors; p* = 4.
+  chaurasia/figure12:
+    kind: curves
+    source: chaurasia_logistic_t5
+    mean_function: chaurasia_logistic_t5_fit
+    where: {criterion: bic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
+    caption: BIC's success rate in logistic regression with t5 noise; p* = 4. The curve is eq. 14 as fitted here, since the paper's text gives no constants.
+  chaurasia/figure13:
+    kind: curves
+    source: chaurasia_logistic_laplace
+    mean_function: chaurasia_logistic_laplace_fit
+    where: {criterion: bic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
+    caption: BIC's success rate in logistic regression with Laplace noise; p* = 4. The curve is eq. 14 as fitted here, since the paper's text gives no constants.

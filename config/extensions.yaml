@@ -1,0 +1,121 @@
+# selrate's own additions: theory that the papers do not simulate, and better answers.
+# docs/extensions.md describes them.
+studies:
+  consistency_growing: &consistency
+    n: [30, 100, 300, 1000, 3000]
+    sigma: 0.15
+    criteria: [aic, bic, hq, ric, aicc, cv]
+    replicates: 2000
+    candidates:
+      spline: {knots: round(n^(1/5)), label: Spline}
+      quadratic: &quadratic {terms: [1, x, x^2], label: Quad}
+    cases:
+      - {truth: T1, mean: 1 + sin(x) + 3*cos(x) + 4*log(x), x: [3, 5], best: spline}
+      - {truth: T2, mean: 1 + x + x^2, x: [3, 5], best: quadratic}
+  consistency_fixed:
+    <<: *consistency
+    candidates:
+      spline: {knots: 2, label: Spline}
+      quadratic: *quadratic
+  consistency_skewed: &logspline
+    n: [50, 100, 200, 500]
+    errors: gumbel
+    criteria: [aic, bic, hq, ric, aicc]
+    replicates: 300
+    candidates:
+      logspline: {knots: round(n^(1/5)), density_knots: 2, label: Logspline}
+      quadratic: *quadratic
+    cases:
+      - {truth: skewed, mean: x^2 / 2, x: [0, 1], best: logspline}
+  consistency_normal:
+    <<: *logspline
+    errors: normal
+    cases:
+      - {truth: normal, mean: x^2 / 2, x: [0, 1], best: quadratic}
+
+  formula_strong:
+    beta: [3, 2]
+    n: [20, 25, 30, 40, 50, 60, 80, 100, 120, 140, 160, 180, 200]
+    p: [4, 12]
+    replicates: 20000
+  formula_weak:
+    beta: [3, 2, 1, 0.5]
+    design: correlated-normal
+    n: [60, 100, 150, 200, 300, 400, 500, 700, 1000, 1300, 1600, 2000]
+    p: 12
+    replicates: 10000
+
+analyses:
+  joo_exact:
+    kind: error-rates
+    settings: {Table 1: joo_two}
+  consistency:
+    kind: error-rates
+    settings:
+      growing knots: consistency_growing
+      fixed knots: consistency_fixed
+      logspline: [consistency_skewed, consistency_normal]
+    exact_n: [40, 55, 75, 140, 200, 450, 650, 1500, 2000, 5000, 10000, 30000, 100000]
+
+  curves_strong: {kind: curve-comparison, source: formula_strong, fit: chaurasia_iid_normal_fit}
+  curves_weak: {kind: curve-comparison, source: formula_weak, fit: chaurasia_correlated_normal_fit}
+
+  bic_delivered: &bic {kind: delivered-reliability, source: chaurasia_bic_sizes, beta: [3, 2]}
+  aic_delivered: &aic {kind: delivered-reliability, source: chaurasia_aic_sizes, beta: 3}
+  bic_corrected: {<<: *bic, kind: corrected-sample-sizes}
+  aic_corrected: {<<: *aic, kind: corrected-sample-sizes}
+  bic_confirmed: {kind: confirmation, source: bic_corrected}
+  aic_confirmed: {kind: confirmation, source: aic_corrected}
+
+exhibits:
+  extensions/exact_rates:
+    kind: table
+    source: joo_exact
+    rows: [criterion, n]
+    columns: [truth, x, method]
+    value: larger_rate
+    digits: 4
+    caption: >-
+      How often the spline is picked in Joo's Table 1: simulated, and exactly from the doubly
+      noncentral F distribution.
+  extensions/consistency:
+    kind: error-rates
+    source: consistency
+    caption: >-
+      Error rates in the choice between a flexible model and a quadratic. Lines are exact; points
+      are simulated, with 95% intervals. In case (i) the flexible model is right (T1 on [3, 5], or
+      Gumbel errors for the logspline) and in case (ii) the quadratic is. Growing knots and the
+      logspline have round(n^(1/5)) knots in x.
+  extensions/formula:
+    kind: curve-comparison
+    panels:
+      - {source: curves_strong, title: strong signals, p: 4}
+      - {source: curves_strong, title: strong signals, p: 12}
+      - {source: curves_weak, title: weak signal, p: 12}
+    caption: >-
+      Three closed forms against precise simulation. Strong signals: coefficients (3, 2) and
+      independent predictors. Weak signal: (3, 2, 1, 0.5) and correlation 0.85.
+  extensions/delivered:
+    kind: heat-map
+    panels:
+      - {source: bic_delivered, title: Table 1 (BIC)}
+      - {source: aic_delivered, title: Table 2 (AIC)}
+    caption: >-
+      The reliability that each sample size of Chaurasia's tables delivers. Bold: its 95% interval
+      lies below the promised one. The coefficients are (3, 2) in Table 1, and all 3 in Table 2.
+  extensions/corrected_table1:
+    kind: table
+    source: bic_corrected
+    rows: p
+    columns: reliability
+    value: n
+    caption: Sample sizes that deliver each reliability for BIC, with coefficients (3, 2).
+  extensions/corrected_table2:
+    kind: table
+    source: aic_corrected
+    rows: p
+    columns: [reliability, d_max, limit]
+    value: n
+    caption: >-
+      Sample sizes that deliver each reliability for AIC, with every true coefficient 3. Where
+      the limit is below the reliability, no n does.

@@ -1,0 +1,12 @@
+"""Work out the sample sizes that eq. 8 or 9 implies."""
+
+import pandas as pd
+
+from selrate.curves.published import sample_size_rows
+from selrate.pipeline.order import ordered
+from selrate.pipeline.tables import write_table
+
+with ordered() as job:
+    options = job.spec["analysis"]
+    rows = sample_size_rows(*(options[key] for key in ("criterion", "p", "p_true", "reliability")))
+    write_table(pd.DataFrame(rows), job.outputs["table"])

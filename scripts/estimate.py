@@ -1,0 +1,12 @@
+"""Select in each of a shard's data sets, and count the outcomes."""
+
+import numpy as np
+
+from selrate.pipeline.order import ordered
+from selrate.rates.engine import count_shard
+from selrate.study import parse_study
+
+with ordered() as job:
+    study, replicates = parse_study(job.spec["study"]), range(*job.spec["replicates"])
+    counts = count_shard(study, job.input("data"), replicates, threads=job.threads)
+    np.savez_compressed(job.outputs["counts"], counts=counts)

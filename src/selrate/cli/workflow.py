@@ -1,0 +1,88 @@
+"""The commands that work on a folder: run, init, verify, clean and schema."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import click
+
+from selrate.cli import options
+from selrate.errors import InputError
+from selrate.pipeline.locations import PROJECT
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[SNAKEMAKE ARGS]")
+def run(arguments: tuple[str, ...]) -> None:
+    """Run the workflow in this folder, on all cores unless told otherwise.
+
+    Arguments go to Snakemake. Write targets before --configfile, which takes several files.
+    """
+    if sum(word.partition("=")[0] in ("--configfile", "--configfiles") for word in arguments) > 1:
+        raise InputError(
+            "Snakemake would drop all but the last --configfile; write --configfile A B"
+        )
+    defaults = [
+        "--snakefile",
+        PROJECT / "Snakefile",
+        "--workflow-profile",
+        PROJECT / "profiles" / "default",
+    ]
+    os.execv(
+        sys.executable,
+        [sys.executable, "-P", "-m", "snakemake", *defaults, "--cores", "all", *arguments],
+    )
+
+
+@click.command()
+def init() -> None:
+    """Copy the packaged config into ./config, to edit. `selrate run` then uses the copy."""
+    source, target = PROJECT / "config", Path("config")
+    files = [path.relative_to(source) for path in sorted(source.rglob("*")) if path.is_file()]
+    if taken := [target / name for name in files if (target / name).exists()]:
+        raise InputError(f"{taken[0]} already exists; nothing was copied")
+    for name in files:
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, target / name)
+    click.echo("Wrote config/. Its README.md explains every key.")
+
+
+@click.command()
+@click.option(
+    "--configfile",
+    "configfiles",
+    multiple=True,
+    help="Check against this overlay, not the recorded ones.",
+)
+def verify(configfiles: tuple[str, ...]) -> None:
+    """Name each output that was edited, is missing or is out of date. Exits 1 if there is one."""
+    from selrate.pipeline import verify
+
+    found = verify.verify(list(configfiles) or None)
+    for path, fault in found.faults.items():
+        click.echo(f"{path}: {fault}")
+    config = " and ".join(found.configfiles) or "the default config"
+    if found.faults:
+        click.echo(f"{len(found.faults)} files are not current for {config}.")
+        sys.exit(1)
+    click.echo(f"All {found.checked} outputs are current for {config}.")
+
+
+@click.command()
+def clean() -> None:
+    """Remove what the workflow made in this folder. Edited outputs and other files stay."""
+    from selrate.pipeline import clean
+
+    removed, kept = clean.clean()
+    click.echo(
+        "\n".join([*(f"{path}: edited, so kept" for path in kept), f"Removed {removed} outputs."])
+    )
+
+
+@click.command()
+def schema() -> None:
+    """Print the config's JSON Schema."""
+    from selrate.pipeline.config import Config
+
+    options.print_json(Config.model_json_schema())

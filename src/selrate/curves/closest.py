@@ -1,0 +1,39 @@
+"""The polynomial closest in L1 to a true mean function (Joo's eq. 5)."""
+
+import numpy as np
+import pandas as pd
+from numpy.polynomial import Polynomial, legendre
+from scipy import optimize
+
+from selrate.expressions import evaluate
+from selrate.study import CandidateStudy, Case
+
+POINTS = 4000  # of the midpoint rule
+
+
+def closest_polynomial(case: Case, degree: int = 2) -> tuple[Polynomial, float]:
+    """The minimiser of ∫|mean − polynomial| over the case's range, and that integral."""
+    low, high = case.x
+    t = (2 * np.arange(POINTS) + 1) / POINTS - 1
+    x = low + (high - low) * (t + 1) / 2
+    mean = evaluate(case.mean, x=x)
+    # The dual programme has one constraint a coefficient, and its multipliers are the coefficients.
+    dual = optimize.linprog(
+        -mean, A_eq=legendre.legvander(t, degree).T, b_eq=np.zeros(degree + 1), bounds=(-1, 1)
+    )
+    best = legendre.Legendre(-dual.eqlin.marginals, domain=case.x)
+    return best.convert(kind=Polynomial), float(np.abs(mean - best(x)).mean() * (high - low))
+
+
+def closest_polynomials(study: CandidateStudy, degree: int = 2) -> pd.DataFrame:
+    """A row a case. Columns b0, b1, … are the coefficients of 1, x, …"""
+    rows = []
+    for case in study.cases:
+        polynomial, distance = closest_polynomial(case, degree)
+        coefficients = np.pad(polynomial.coef, (0, degree + 1 - len(polynomial.coef)))
+        rows.append(
+            {"truth": case.truth, "mean": case.mean, "x_low": case.x[0], "x_high": case.x[1]}
+            | {"distance": distance}
+            | {f"b{power}": value for power, value in enumerate(coefficients)}
+        )
+    return pd.DataFrame(rows)

@@ -1,0 +1,28 @@
+"""Simulated rates beside the three closed forms."""
+
+import numpy as np
+import pandas as pd
+
+from selrate.curves.of_study import has_formula, rate_by_formula
+from selrate.curves.published import PUBLISHED
+from selrate.curves.refitted import refitted_curve
+from selrate.specs.analyses import CurveComparison
+from selrate.study import SubsetStudy
+
+
+def compare_curves(study: SubsetStudy, rates: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
+    """`rates` with columns formula, published and refitted; empty where one does not apply."""
+    cells = [(c, n, p, k) for n in study.n for p, k in study.cells for c in study.criteria]
+    formula = [
+        rate_by_formula(study, *cell) if has_formula(study, cell[0]) else np.nan for cell in cells
+    ]
+    table = rates.assign(formula=formula, published=np.nan, refitted=np.nan)
+    for (criterion, p_true), rows in table.groupby(["criterion", "p_true"]):
+        curves = {
+            "published": PUBLISHED.get(criterion),
+            "refitted": refitted_curve(fits, criterion, p_true),
+        }
+        for column, curve in curves.items():
+            if curve:
+                table.loc[rows.index, column] = curve.rate(rows.n, rows.p, rows.p - p_true)
+    return table[list(CurveComparison.columns)]

@@ -1,0 +1,75 @@
+"""Error rates of two-candidate studies: Joo's cases (i) and (ii)."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from selrate.curves.exact import nested_wins
+from selrate.fixed_design import FixedDesign
+from selrate.specs.analyses import ErrorRates
+from selrate.study import CandidateStudy, Case
+
+_KEYS = ["truth", "x_low", "x_high", "n", "criterion"]
+NESTED = 1e-9  # the smaller basis lies in the larger one's span if no more than this is left
+
+
+def error_rates(
+    options: ErrorRates, studies: dict[str, CandidateStudy], rates: dict[str, pd.DataFrame]
+) -> pd.DataFrame:
+    """Simulated rows for every study, and exact ones where the candidates are nested and normal.
+
+    Case (i) is the one in which the larger candidate is right. `larger_rate` is how often it is
+    picked, and `low` and `high` bound the simulated `error_rate`.
+    """
+    parts = []
+    for setting, names in options.settings.items():
+        for name in names:
+            sizes = sorted({*studies[name].n, *(options.exact_n or ())})
+            for part in (_simulated(rates[name]), exact_rates(studies[name], sizes)):
+                parts += [part.assign(setting=setting)] * (not part.empty)
+    return pd.concat(parts).reindex(columns=options.columns)
+
+
+def exact_rates(study: CandidateStudy, sizes: list[int] | None = None) -> pd.DataFrame:
+    """Doubly noncentral F probabilities. Cells that have no closed form are left out."""
+    cells = [(case, n) for case in study.cases for n in sizes or study.n if study.reduces]
+    return pd.DataFrame([row for case, n in cells for row in _exact_rows(study, case, n)])
+
+
+def _exact_rows(study: CandidateStudy, case: Case, n: int) -> Iterator[dict[str, Any]]:
+    design = FixedDesign.of(study, case, n)
+    order = np.argsort(study.parameters(n))
+    small, large = (design.bases[i] for i in order)
+    if small.shape == large.shape or np.linalg.norm(small - large @ (large.T @ small)) > NESTED:
+        return
+    fits = [basis @ (basis.T @ design.mean) / study.sigma for basis in (small, large)]
+    between = np.sum((fits[1] - fits[0]) ** 2)
+    beyond = np.sum((design.mean / study.sigma - fits[1]) ** 2)
+    larger_is_best = case.best == list(study.candidates)[order[1]]
+    for criterion in study.criteria:
+        if not criterion.cross_validates:
+            gap = np.diff(study.penalty(criterion, n, design.encompassing)[order])[0]
+            smaller, larger = nested_wins(n, small.shape[1], large.shape[1], gap, between, beyond)
+            yield dict(zip(_KEYS, (case.truth, *case.x, n, criterion.name), strict=True)) | {
+                "case": "i" if larger_is_best else "ii",
+                "method": "exact",
+                "error_rate": smaller if larger_is_best else larger,
+                "larger_rate": larger,
+            }
+
+
+def _simulated(rates: pd.DataFrame) -> pd.DataFrame:
+    right, wrong = (
+        rates[(rates.outcome == "correct") == side].reset_index() for side in (True, False)
+    )
+    larger_is_best = wrong.outcome == "underfit"
+    return right[[*_KEYS, "replicates", "failed"]].assign(
+        case=np.where(larger_is_best, "i", "ii"),
+        method="simulated",
+        error_rate=wrong.rate + wrong.failed / wrong.replicates,
+        larger_rate=right.rate.where(larger_is_best, wrong.rate),
+        low=1 - right.high,
+        high=1 - right.low,
+    )

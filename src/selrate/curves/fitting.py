@@ -1,0 +1,124 @@
+"""Chaurasia's procedure for the constants of eqs. 5 and 14.
+
+Each cell's limit is its mean rate over the largest n; a is fitted to the limits; then w, k, c
+(and r) are fitted to the gaps between limit and rate. All three steps are least squares.
+
+Intervals come from the delta method and cover Monte Carlo error. The cells of one n share their
+data sets, so the variance is taken between batches of replicates, with an n's cells kept together.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import optimize, special
+
+from selrate.arrays import Floats, Ints
+from selrate.curves.published import MeanFunction
+from selrate.rates.outcomes import CORRECT
+from selrate.specs.analyses import MeanFunctionFit
+from selrate.study import SubsetStudy
+
+SMALLEST = 1e-6  # stands for the open end of (0, 1]
+
+
+def fit_counts(study: SubsetStudy, counts: Ints, options: MeanFunctionFit) -> pd.DataFrame:
+    """A row a constant, for each criterion and true model, and for all true models pooled."""
+    n = np.array(study.n, float)
+    p, p_true = np.array([(p, np.count_nonzero(study.beta[:k])) for p, k in study.cells]).T
+    sizes = counts[0, 0, 0, :, :-1].sum(axis=-1)
+    late = n >= (options.limit_from or 0.8 * n[-1])
+    fitted = np.unique(p_true[p > p_true])
+    groups = {str(k): p_true == k for k in fitted}
+    groups |= {"all": p_true >= 0} if len(fitted) > 1 else {}
+
+    rows = []
+    for index, criterion in enumerate(study.criteria):
+        procedures: dict[str, tuple[float | None, bool]] = {"paper": (None, False)}
+        if criterion.name in options.known_a or options.free_w:
+            procedures["adjusted"] = options.known_a.get(criterion.name), options.free_w
+        for group, member in groups.items():
+            # Without noise predictors the equation is 1 whatever its constants.
+            cells = member & (p > p_true)
+            hits = counts[:, :, index, :, CORRECT][:, cells]
+            for procedure, (known_a, free_w) in procedures.items():
+                grid = n[:, None], p[cells], (p - p_true)[cells]
+                found = _fit(
+                    grid, hits.sum(axis=-1) / sizes.sum(), late, known_a, free_w, options.equation
+                )
+                for constant, (estimate, influence, bounds) in found.items():
+                    half = _half_width(influence, hits, sizes)
+                    low, high = np.clip([estimate - half, estimate + half], *bounds)
+                    at_bound = bool(np.isclose(estimate, bounds, atol=1e-5).any())
+                    rows.append(
+                        (criterion.name, group, procedure, constant, estimate, low, high, at_bound)
+                    )
+    return pd.DataFrame(rows, columns=options.columns)
+
+
+Grid = tuple[Floats, Ints, Ints]  # n (a column), p and d (rows)
+# An estimate, its derivative with respect to each cell's rate, and its bounds.
+Estimate = tuple[float, Floats, tuple[float, float]]
+
+
+def _fit(
+    grid: Grid, rates: Floats, late: Floats, known_a: float | None, free_w: bool, equation: int
+) -> dict[str, Estimate]:
+    d, share = grid[2], (late / late.sum())[:, None]
+    if known_a is None:
+        limits = (share * rates).sum(axis=0)
+        a = optimize.least_squares(lambda a: 2 ** (-a * d) - limits, 0.2, bounds=(0, 1), gtol=1e-14)
+        found = {"a": (a.x[0], share * np.linalg.pinv(a.jac), (0.0, 1.0))}
+    else:
+        limits = 2.0 ** (-known_a * d)
+        found = {"a": (known_a, np.zeros_like(rates), (0.0, 1.0))}
+
+    bounds = {"w": (SMALLEST, 1e6 if free_w else 1.0), "k": (SMALLEST, 1.0), "c": (SMALLEST, 1.0)}
+    if equation == 14:
+        bounds["r"] = 0.0, float(grid[0].max() - grid[1].max())
+    if len(set(d)) == 1:
+        del bounds["k"]  # w·d^k is then one number, and k stays 1
+    estimates, jacobian = _fit_gaps(grid, limits, limits - rates, bounds)
+    scale = np.maximum(np.linalg.norm(jacobian, axis=0), 1e-300)
+    to_gaps = (np.linalg.pinv(jacobian / scale) / scale[:, None]).reshape(-1, *rates.shape)
+    for name, estimate, influence in zip(bounds, estimates, to_gaps, strict=True):
+        through_limits = share * influence.sum(axis=0) if known_a is None else 0
+        found[name] = estimate, through_limits - influence, bounds[name]
+    return found
+
+
+def _fit_gaps(
+    grid: Grid, limits: Floats, gaps: Floats, bounds: dict[str, tuple[float, float]]
+) -> tuple[Floats, Floats]:
+    def residuals(values: Floats) -> Floats:
+        curve = replace(MeanFunction(a=0, w=1, k=1, c=1), **dict(zip(bounds, values, strict=True)))
+        gap = 1 - curve.rate(*grid)
+        # Eq. 14 is taken as zero up to n = p + r, and where it is still negative after that.
+        return ((np.fmin(gap, limits) if "r" in bounds else gap) - gaps).ravel()
+
+    # The loss has kinks in r, so eq. 14 is started from several values of it.
+    shifts = np.array([0.002, 0.03, 0.1, 0.2]) * bounds["r"][1] if "r" in bounds else [None]
+    fits = [
+        optimize.least_squares(
+            residuals,
+            [shift if name == "r" else 0.5 for name in bounds],
+            bounds=tuple(zip(*bounds.values(), strict=True)),
+            x_scale="jac",
+        )
+        for shift in shifts
+    ]
+    best = min(fits, key=lambda fit: fit.cost)
+    return (best.x if best.success else best.x * np.nan), best.jac
+
+
+def _half_width(influence: Floats, hits: Ints, sizes: Ints) -> float:
+    """Of the 95% interval of Σ influence × rate. `hits` is n × cells × batches."""
+    hits, sizes = hits[..., sizes > 0], sizes[sizes > 0]
+    means = np.einsum("nc,ncb->nb", influence, hits) / sizes
+    centred = means - np.average(means, axis=1, weights=sizes, keepdims=True)
+    variances = (centred**2 @ sizes) / (len(sizes) - 1) / sizes.sum()
+    if not variances.any():
+        return 0.0
+    # Satterthwaite's degrees of freedom: a few small n can carry most of the variance.
+    df = (len(sizes) - 1) * variances.sum() ** 2 / (variances**2).sum()
+    return float(special.stdtrit(df, 0.975) * np.sqrt(variances.sum()))

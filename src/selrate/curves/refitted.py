@@ -1,0 +1,14 @@
+"""Reads a curve back from a table of fitted constants."""
+
+import pandas as pd
+
+from selrate.curves.published import MeanFunction
+
+
+def refitted_curve(fits: pd.DataFrame, criterion: str, p_true: int) -> MeanFunction | None:
+    """The fit for this criterion and true model: the adjusted one, if there is one."""
+    rows = fits[(fits.criterion == criterion) & (fits.p_true.astype(str) == str(p_true))]
+    if rows.empty:
+        return None
+    rows = rows[rows.procedure == rows.procedure.iloc[-1]]
+    return MeanFunction(**{"k": 1.0} | dict(zip(rows.constant, rows.estimate, strict=True)))

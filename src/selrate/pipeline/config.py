@@ -1,0 +1,122 @@
+"""The whole config: read, overlaid and validated before any job is planned."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import yaml
+from pydantic import Field, model_validator
+
+from selrate.errors import InputError
+from selrate.pipeline.locations import config_folder
+from selrate.schema import Name, Strict, Whole, close_to
+from selrate.specs.analyses import Analysis, AnalysisKind, Derived
+from selrate.specs.audit import Audit
+from selrate.specs.exhibits import Exhibit
+from selrate.specs.style import Style
+from selrate.study import DEFAULT_SEED, Replicates, Study
+
+_PAPERS = ("studies", "analyses", "exhibits", "audit", "notebooks", "title")
+ExhibitName = Annotated[
+    str, Field(pattern=r"^[A-Za-z0-9][\w-]*(/[A-Za-z0-9][\w-]*)?$", max_length=100)
+]
+
+
+class _Defaults(Strict):
+    replicates: Replicates = 100
+    """For each study that names none of its own."""
+
+
+class Config(_Defaults):
+    papers: bool = True
+    """In an overlay, false leaves out all that config/config.yaml asks to be built."""
+    title: str = "Model selection rates"
+    """The report's."""
+    seed: Whole = DEFAULT_SEED
+    studies: dict[Name, Study] = Field(default={})
+    analyses: dict[Name, Analysis] = Field(default={})
+    exhibits: dict[ExhibitName, Exhibit] = Field(default={})
+    style: Style = Style()
+    audit: Audit | None = None
+    notebooks: tuple[Name, ...] = ()
+    """Notebooks in scripts/notebooks/ to execute."""
+
+    @model_validator(mode="after")
+    def _references(self) -> Self:
+        if not self.sources:
+            raise InputError("studies: there is nothing to run")
+        for names in ([*self.studies, *self.analyses], list(self.exhibits)):
+            # Names become files, and some file systems ignore case.
+            folded = [name.lower() for name in names]
+            if twice := [name for name in names if folded.count(name.lower()) > 1]:
+                raise InputError(f"the name {twice[0]!r} is used twice")
+        for section in ("analyses", "exhibits"):
+            for name, item in getattr(self, section).items():
+                self._check(f"{section}.{name}", item)
+        if self.audit:
+            self._check("audit", self.audit)
+        return self
+
+    def _check(self, key: str, item: Derived | Audit) -> None:
+        try:
+            for name in item.sources():
+                if name not in self.sources:
+                    raise InputError(
+                        f"no study or analysis {name!r}: {close_to(name, self.sources)}"
+                    )
+            if isinstance(item, Derived):
+                item.check(self.sources)
+        except InputError as error:
+            raise InputError(f"{key}: {error}") from None
+
+    @property
+    def sources(self) -> dict[str, Study | AnalysisKind]:
+        return {**self.studies, **self.analyses}
+
+
+def load_config(overlay: Mapping[str, Any] | str | Path | None = None) -> Config:
+    """config/config.yaml and the files that it includes, under an overlay or an overlay's file."""
+    changes = read_yaml(Path(overlay)) if isinstance(overlay, str | Path) else overlay or {}
+    folder = config_folder()
+    base = read_yaml(folder / "config.yaml")
+    included = base.pop("include", None) or []
+    if str(changes.get("papers")).lower() in ("false", "no", "off", "0"):
+        base = {key: value for key, value in base.items() if key not in _PAPERS}
+    else:
+        for name in included:
+            base = overlaid(base, read_yaml(folder / str(name)))
+    return Config.parse(_completed(overlaid(base, changes)))
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path} must hold keys and values")
+    return content
+
+
+def overlaid(base: Any, changes: Any) -> Any:
+    """Mappings merge, and anything else replaces, as in Snakemake."""
+    if not (isinstance(base, Mapping) and isinstance(changes, Mapping)):
+        return changes
+    return {**base, **{key: overlaid(base.get(key), value) for key, value in changes.items()}}
+
+
+def _completed(settings: dict[str, Any]) -> dict[str, Any]:
+    """Drop what is null, and give each study the default number of replicates."""
+    settings = _without_nulls(settings)
+    default = _Defaults.parse({k: v for k, v in settings.items() if k == "replicates"}).replicates
+    studies = settings.get("studies")
+    for study in studies.values() if isinstance(studies, dict) else ():
+        if isinstance(study, dict):
+            study.setdefault("replicates", default)
+    return settings
+
+
+def _without_nulls(value: Any) -> Any:
+    if not isinstance(value, Mapping):
+        return value
+    return {key: _without_nulls(item) for key, item in value.items() if item is not None}

@@ -1,0 +1,91 @@
+"""One job, as its script sees it: what to read, and where to write."""
+
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from selrate.errors import InputError
+from selrate.pipeline.freshness import faults, read_stamp, stamp_path
+from selrate.pipeline.locations import ORDERS
+from selrate.sources import file_digest
+
+
+@dataclass(frozen=True)
+class Order:
+    spec: dict[str, Any]
+    needs: dict[str, dict[str, Any]]
+    """By job name: its fingerprint, and its outputs by label."""
+    files: dict[str, Path]
+    outputs: dict[str, Path]
+    """Where to write. The files are moved into place when the script succeeds."""
+    threads: int
+    invocation: dict[str, Any]
+
+    def inputs(self, label: str) -> dict[str, Path]:
+        """The input with this label from each job that has one, by the name of what it makes."""
+        return {
+            name.partition("/")[2] or name: Path(need["outputs"][label])
+            for name, need in self.needs.items()
+            if label in need["outputs"]
+        }
+
+    def input(self, label: str) -> Path:
+        (path,) = self.inputs(label).values()
+        return path
+
+
+@contextmanager
+def ordered() -> Iterator[Order]:
+    """The job that the command line names. Its outputs appear whole, stamped, or not at all."""
+    name, threads = sys.argv[1:]
+    order = json.loads((ORDERS / f"{name}.json").read_bytes())
+    try:
+        _check_inputs(order["needs"])
+        with tempfile.TemporaryDirectory(dir=order["scratch"]) as scratch:
+            drafts = {
+                label: Path(scratch, label + Path(p).suffix)
+                for label, p in order["outputs"].items()
+            }
+            files = {label: Path(path) for label, path in order["files"].items()}
+            yield Order(
+                order["spec"], order["needs"], files, drafts, int(threads), order["invocation"]
+            )
+            _check_sources(order["digests"])
+            _publish(name, order, drafts, Path(scratch, "stamp"))
+    except InputError as error:
+        sys.exit(f"Error: {name}: {error}")
+
+
+def _check_inputs(needs: dict[str, Any]) -> None:
+    for name, need in needs.items():
+        stamp = read_stamp(stamp_path(name))
+        for path, fault in faults(
+            list(need["outputs"].values()), need["fingerprint"], stamp
+        ).items():
+            raise InputError(f"its input {path} is {fault}; run again to rebuild it")
+
+
+def _check_sources(digests: dict[str, str]) -> None:
+    for path, digest in digests.items():
+        if file_digest(Path(path)) != digest:
+            raise InputError(f"{path} was edited during the run; run again")
+
+
+def _publish(name: str, order: dict[str, Any], drafts: dict[str, Path], draft_stamp: Path) -> None:
+    digests = {order["outputs"][label]: file_digest(draft) for label, draft in drafts.items()}
+    draft_stamp.write_text(json.dumps({"fingerprint": order["fingerprint"], "outputs": digests}))
+    stamp = stamp_path(name)
+    # What the job made before and makes no longer, such as a format, would pass for current.
+    for path, digest in read_stamp(stamp)["outputs"].items():
+        if path not in digests and Path(path).is_file() and file_digest(Path(path)) == digest:
+            Path(path).unlink()
+    for label, draft in drafts.items():
+        shutil.move(draft, order["outputs"][label])
+    stamp.parent.mkdir(parents=True, exist_ok=True)
+    draft_stamp.replace(stamp)

@@ -1,0 +1,73 @@
+"""Error rates against n: exact ones as lines, simulated ones as points with their intervals."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from selrate.render.panels import add_legend, panel_grid
+from selrate.render.rows import label
+from selrate.render.style import colour, dashes, marker, plain
+from selrate.specs.exhibits import ErrorRateFigure
+from selrate.specs.labels import Labels
+from selrate.specs.style import Style
+
+_LINEAR_BELOW = 0.001  # the axis is logarithmic above this, and still has room for zero
+
+
+def draw_error_rates(
+    spec: ErrorRateFigure, tables: Mapping[str, pd.DataFrame], labels: Labels, style: Style
+) -> Figure:
+    rows = tables[spec.source].sort_values("case", kind="stable")
+    panels = [
+        panel
+        for _, panel in rows.groupby(["case", "setting", "truth", "x_low", "x_high"], sort=False)
+    ]
+    titles = [f"Case ({panel.case.iloc[0]}), {plain(panel.setting.iloc[0])}" for panel in panels]
+    figure, axes = panel_grid(
+        style,
+        titles,
+        rows.setting.nunique(),
+        "Sample size $n$",
+        "Error rate",
+        aspect=0.95,
+        sharex=False,
+    )
+    criteria = list(rows.criterion.unique())
+    looks: dict[str, dict[str, Any]] = {
+        name: {
+            "color": colour(style, i),
+            "ls": dashes(i),
+            "marker": marker(i),
+            "mfc": "none",
+            "mew": 0.7,
+        }
+        for i, name in enumerate(criteria)
+    }
+    for axis, panel in zip(axes, panels, strict=True):
+        for name, line in panel.groupby("criterion", sort=False):
+            _criterion(axis, line, looks[name], 1.045 ** (criteria.index(name) - len(criteria) / 2))
+        axis.set_xscale("log")
+        axis.set_yscale("symlog", linthresh=_LINEAR_BELOW, linscale=0.4)
+        axis.set_ylim(-_LINEAR_BELOW / 4, 1.2)
+        axis.set_yticks([0, 0.001, 0.01, 0.1, 1], ["0", "0.001", "0.01", "0.1", "1"])
+    add_legend(
+        figure,
+        style,
+        {
+            plain(label(labels, "criterion", name)): Line2D([], [], **looks[name])
+            for name in criteria
+        },
+    )
+    return figure
+
+
+def _criterion(axis: Axes, line: pd.DataFrame, look: dict[str, Any], nudge: float) -> None:
+    exact, simulated = line[line.method == "exact"], line[line.method == "simulated"]
+    axis.plot(exact.n, exact.error_rate, **look | {"marker": "", "lw": 0.9})
+    # Points are nudged apart so that their intervals do not hide each other.
+    axis.vlines(simulated.n * nudge, simulated.low, simulated.high, color=look["color"], lw=0.4)
+    axis.plot(simulated.n * nudge, simulated.error_rate, **look | {"ls": "none"})

@@ -1,0 +1,53 @@
+"""The drawing function of each kind of figure."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from selrate.criteria import BUILT_IN
+from selrate.errors import InputError
+from selrate.render.closest import draw_closest
+from selrate.render.comparison import draw_comparison
+from selrate.render.curves import draw_curves
+from selrate.render.error_rates import draw_error_rates
+from selrate.render.heat_map import draw_heat_map
+from selrate.render.style import styled
+from selrate.schema import Strict, close_to
+from selrate.specs import exhibits
+from selrate.specs.labels import Labels
+from selrate.specs.style import Style
+
+_KINDS: dict[str, tuple[type[Strict], Callable[..., Figure]]] = {
+    "curves": (exhibits.Curves, draw_curves),
+    "closest-polynomial": (exhibits.ClosestFigure, draw_closest),
+    "error-rates": (exhibits.ErrorRateFigure, draw_error_rates),
+    "curve-comparison": (exhibits.ComparisonFigure, draw_comparison),
+    "heat-map": (exhibits.HeatMap, draw_heat_map),
+}
+
+
+def draw_figure(
+    exhibit: Mapping[str, Any], tables: Mapping[str, pd.DataFrame], labels: Labels, style: Style
+) -> Figure:
+    """An exhibit as a config describes it, from its sources' tables. Call it inside `styled`."""
+    spec, draw = _KINDS[exhibit["kind"]]
+    return draw(spec.parse(exhibit), tables, labels, style)
+
+
+def figure(
+    table: pd.DataFrame, kind: str = "curves", *, style: Style | None = None, **keys: Any
+) -> Figure:
+    """A figure of one table, such as `simulate` returns. `keys` are those of a config's exhibit.
+
+    `mean_function` takes a table of fitted constants, or "published".
+    """
+    if kind not in _KINDS:
+        raise InputError(f"kind: {close_to(kind, _KINDS)}")
+    tables = {"table": table}
+    if isinstance(keys.get("mean_function"), pd.DataFrame):
+        tables["fit"], keys["mean_function"] = keys["mean_function"], "fit"
+    labels = {"criterion": {name: label for name, (label, _) in BUILT_IN.items()}}
+    with styled(style := style or Style()):
+        return draw_figure({"kind": kind, "source": "table"} | keys, tables, labels, style)

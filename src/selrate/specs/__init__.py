@@ -1,0 +1,1 @@
+"""Validated descriptions of what a config asks for, besides its studies."""

@@ -1,0 +1,247 @@
+"""Analyses: tables that are computed from studies, or from formulas alone.
+
+A kind is a class here, and the script of the same name in scripts/analyses/.
+"""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import BeforeValidator, Field
+
+from selrate.errors import InputError
+from selrate.schema import Grid, Probability, Strict, Whole, as_sequence, one_kind_of
+from selrate.study import MAX_P, CandidateStudy, Coefficient, Replicates, Study, SubsetStudy
+
+# What a name in `source` can stand for.
+Sources = Mapping[str, Any]
+
+
+def expect(sources: Sources, name: str, kind: type, what: str) -> Any:
+    if not isinstance(sources[name], kind):
+        raise InputError(f"{name!r} must be {what}")
+    return sources[name]
+
+
+class Derived(Strict):
+    """Anything that is made from studies and analyses."""
+
+    kind: str
+
+    def sources(self) -> list[str]:
+        """The names of the studies and analyses that it reads."""
+        return [self.source] if hasattr(self, "source") else []
+
+    def check(self, sources: Sources) -> None:
+        """Raise an `InputError` if its sources cannot serve it."""
+
+
+class AnalysisKind(Derived):
+    folder: ClassVar[str] = "analyses"
+    script: ClassVar[str | None] = None
+    """In scripts/analyses/, if it is not named after the kind."""
+    simulates: ClassVar[bool] = False
+    reads_results: ClassVar[bool] = True
+    """False if it needs only its sources' descriptions."""
+    columns: ClassVar[tuple[str, ...]] = ()
+    """The columns of its CSV."""
+
+
+class MeanFunctionFit(AnalysisKind):
+    """Chaurasia's eq. 5 or 14, fitted to a subset study by the paper's procedure."""
+
+    folder = "fits"
+    columns = (
+        "criterion",
+        "p_true",
+        "procedure",
+        "constant",
+        "estimate",
+        "low",
+        "high",
+        "at_bound",
+    )
+    kind: Literal["mean-function"]
+    source: str
+    equation: Annotated[Literal[5, 14], BeforeValidator(int)] = 5
+    limit_from: Whole | None = None
+    """The limit is the mean rate from this n on. By default, from 80% of the largest n."""
+    known_a: dict[str, Annotated[float, Field(ge=0, lt=1)]] = Field(default={})
+    """Criteria whose a is known, such as 0 for a consistent one. Adds an adjusted fit."""
+    free_w: bool = False
+    """Adds an adjusted fit in which w may exceed 1."""
+
+    def check(self, sources: Sources) -> None:
+        study = expect(sources, self.source, SubsetStudy, "a subset study")
+        if len(study.n) < 4 or all(p == k for p, k in study.cells) or study.replicates < 2:
+            raise InputError(
+                f"{self.source!r} needs four values of n, two replicates, and a p above p_true"
+            )
+        if (self.limit_from or 0) > study.n[-1]:
+            raise InputError(
+                f"limit_from: {self.limit_from} is beyond the largest n, {study.n[-1]}"
+            )
+
+
+class ClosestPolynomial(AnalysisKind):
+    """The polynomial nearest in L1 to each true mean function: Joo's eq. 5."""
+
+    folder = "fits"
+    reads_results = False
+    columns = ("truth", "mean", "x_low", "x_high", "distance")
+    kind: Literal["closest-polynomial"]
+    source: str
+    degree: Annotated[Whole, Field(le=8)] = 2
+
+    def check(self, sources: Sources) -> None:
+        expect(sources, self.source, CandidateStudy, "a study with named candidates")
+
+
+class PublishedSampleSizes(AnalysisKind):
+    """The sample sizes that eq. 9 (BIC) or eq. 8 (AIC) implies: Chaurasia's Tables 1 and 2."""
+
+    columns = ("p", "reliability", "d_max", "n")
+    kind: Literal["published-sample-sizes"]
+    criterion: Literal["aic", "bic"]
+    p: Grid
+    p_true: Whole
+    """The smallest true model."""
+    reliability: Annotated[
+        tuple[Probability, ...], Field(min_length=1, max_length=100), BeforeValidator(as_sequence)
+    ]
+
+
+class _SimulatedSampleSizes(AnalysisKind):
+    script = "simulated_sample_sizes"
+    simulates = True
+    source: str
+    beta: Annotated[tuple[Coefficient, ...], Field(min_length=1), BeforeValidator(as_sequence)]
+    """The true coefficients. A single one is repeated as often as a cell needs."""
+    replicates: Annotated[Replicates, Field(le=10**6)] = 10_000
+
+    def check(self, sources: Sources) -> None:
+        table = expect(sources, self.source, PublishedSampleSizes, "published-sample-sizes")
+        if table.p[-1] > MAX_P["linear"]:
+            raise InputError(
+                f"{self.source!r} has a p above {MAX_P['linear']}, which cannot be simulated"
+            )
+        if 0 in self.beta:
+            raise InputError("beta: true coefficients are not zero")
+        if len(self.beta) > 1 and (table.criterion == "aic" or len(self.beta) != table.p_true):
+            raise InputError(
+                f"beta: give one coefficient, or for BIC the p_true of {self.source!r}"
+            )
+
+
+class DeliveredReliability(_SimulatedSampleSizes):
+    """The reliability that each of a table's sample sizes really delivers."""
+
+    columns = (
+        *PublishedSampleSizes.columns,
+        "replicates",
+        "rate",
+        "low",
+        "high",
+        "standard_error",
+        "failed",
+        "limit",
+    )
+    kind: Literal["delivered-reliability"]
+
+
+class CorrectedSampleSizes(_SimulatedSampleSizes):
+    """Sample sizes that do deliver a table's reliabilities."""
+
+    columns = (*DeliveredReliability.columns, "published_n")
+    kind: Literal["corrected-sample-sizes"]
+
+
+class Confirmation(AnalysisKind):
+    """Corrected sample sizes, simulated again on independent streams. Not in the default run."""
+
+    script = "simulated_sample_sizes"
+    simulates = True
+    columns = (*DeliveredReliability.columns[:-1], "holds")
+    kind: Literal["confirmation"]
+    source: str
+
+    def check(self, sources: Sources) -> None:
+        expect(sources, self.source, CorrectedSampleSizes, "corrected-sample-sizes")
+
+
+class ErrorRates(AnalysisKind):
+    """How often two-candidate studies pick wrongly: simulated, and exactly where that is known."""
+
+    columns = (
+        *("setting", "case", "truth", "x_low", "x_high", "n", "criterion", "method"),
+        *("error_rate", "larger_rate", "low", "high", "replicates", "failed"),
+    )
+    kind: Literal["error-rates"]
+    settings: dict[str, Annotated[tuple[str, ...], BeforeValidator(as_sequence)]]
+    """A label for each group of studies."""
+    exact_n: Grid | None = None
+    """Further sample sizes, for the exact rates alone."""
+
+    def sources(self) -> list[str]:
+        return [name for names in self.settings.values() for name in names]
+
+    def check(self, sources: Sources) -> None:
+        for name in self.sources():
+            study = expect(sources, name, CandidateStudy, "a study with named candidates")
+            if len(study.candidates) != 2:
+                raise InputError(f"{name!r} must have two candidates")
+            if self.exact_n and study.reduces:
+                study.changed(n=[self.exact_n[0], self.exact_n[-1]])
+
+
+class CurveComparison(AnalysisKind):
+    """A precise study beside selrate's formula, the published curve and a refitted one."""
+
+    columns = (
+        *("n", "p", "p_true", "criterion", "replicates", "rate", "low", "high"),
+        *("formula", "published", "refitted"),
+    )
+    kind: Literal["curve-comparison"]
+    source: str
+    fit: str
+
+    def sources(self) -> list[str]:
+        return [self.source, self.fit]
+
+    def check(self, sources: Sources) -> None:
+        expect(sources, self.source, SubsetStudy, "a subset study")
+        expect(sources, self.fit, MeanFunctionFit, "a mean-function analysis")
+
+
+Analysis = Annotated[AnalysisKind, one_kind_of(AnalysisKind)]
+
+
+def columns_of(source: Study | AnalysisKind) -> tuple[str, ...]:
+    """The columns of a study's or an analysis's CSV."""
+    counted = ("replicates", "rate", "low", "high", "separated", "failed")
+    if isinstance(source, SubsetStudy):
+        return (
+            "family",
+            "design",
+            "errors",
+            "n",
+            "p",
+            "p_true",
+            "criterion",
+            "overfit",
+            "underfit",
+            *counted,
+        )
+    if isinstance(source, CandidateStudy):
+        return (
+            "truth",
+            "x_low",
+            "x_high",
+            "n",
+            "criterion",
+            "penalty",
+            "candidate",
+            "parameters",
+            "outcome",
+            *counted,
+        )
+    return source.columns
