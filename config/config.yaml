@@ -210,10 +210,10 @@ exhibits:
     source: chaurasia_logistic_t5
     mean_function: chaurasia_logistic_t5_fit
     where: {criterion: bic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
-    caption: BIC's success rate in logistic regression with t5 noise; p* = 4. The curve is eq. 14 as fitted here, since the paper's text gives no constants.
+    caption: BIC's success rate in logistic regression with t5 noise; p* = 4. The paper's text gives no constants, so the curve is eq. 14 as fitted here, with a = 0 and w not held below 1.
   chaurasia/figure13:
     kind: curves
     source: chaurasia_logistic_laplace
     mean_function: chaurasia_logistic_laplace_fit
     where: {criterion: bic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
-    caption: BIC's success rate in logistic regression with Laplace noise; p* = 4. The curve is eq. 14 as fitted here, since the paper's text gives no constants.
+    caption: BIC's success rate in logistic regression with Laplace noise; p* = 4. The paper's text gives no constants, so the curve is eq. 14 as fitted here, with a = 0 and w not held below 1.

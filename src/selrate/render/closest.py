@@ -23,7 +23,7 @@ def draw_closest(
     rows = with_range(matching(tables[spec.source], spec.where))
     coefficients = rows.filter(regex=r"^b\d$").to_numpy()
     titles = [
-        rf"{plain(row.truth)}, $x \in$ {row.x}; distance {row.distance:.3f}"
+        rf"{plain(row.truth)}, $x \in$ {row.x}; $L_1$ distance {row.distance:.3f}"
         for row in rows.itertuples()
     ]
     figure, axes = panel_grid(style, titles, 2, "$x$", "Mean of $y$", sharex=False, sharey=False)
@@ -33,6 +33,7 @@ def draw_closest(
             x, np.polyval(b[::-1], x), color="0.68" if style.greyscale else "#E69F00", lw=2
         )
         (dark,) = axis.plot(x, evaluate(row["mean"], x=x), color="black")
+        axis.locator_params(nbins=5)
     degree = coefficients.shape[1] - 1
     kind = _DEGREES[degree] if degree < len(_DEGREES) else f"polynomial of degree {degree}"
     add_legend(figure, style, {"True mean function": dark, f"Closest {kind} in $L_1$": light})

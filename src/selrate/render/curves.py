@@ -8,12 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator
 
 from selrate.curves.published import MeanFunction, published_curve
 from selrate.curves.refitted import refitted_curve
 from selrate.rates.intervals import wilson
-from selrate.render.panels import add_legend, panel_grid
+from selrate.render.panels import add_legend, log_axis, panel_grid
 from selrate.render.rows import label, matching, with_range
 from selrate.render.style import colour, dashes, marker, plain
 from selrate.specs.exhibits import Curves
@@ -66,10 +66,21 @@ def draw_curves(
         observed += f" ({failed:,} failed fits)"
     if spec.mean_function:
         entries |= _curve_entries(tables.get(spec.mean_function), observed, style, len(series) == 1)
-    else:
-        entries[f"({observed.lower()})" if entries else observed] = Line2D([], [], ls="none")
-    add_legend(figure, style, entries)
+    add_legend(figure, style, entries, _setting(rows, [] if spec.mean_function else [observed]))
     return figure
+
+
+def _setting(rows: pd.DataFrame, more: list[str]) -> str:
+    """What the panels share, so that a figure explains itself without its caption."""
+    if "design" not in rows:
+        return "".join(more)
+    cell = rows.iloc[0]
+    parts = [f"{cell.family.capitalize()} model", f"{cell.design} $X$"]
+    parts += [f"{cell.errors} errors".replace("laplace", "Laplace").replace("gumbel", "Gumbel")] * (
+        cell.errors != "none"
+    )
+    parts += [f"$p_*$ = {cell.p_true}"] * (rows.p_true.nunique() == 1)
+    return "\n".join([", ".join(parts), *more])
 
 
 def _curve_entries(
@@ -124,10 +135,6 @@ def _mean_function(
 def _frame(axis: Axes, spec: Curves) -> None:
     axis.set_ylim(0, 1.03)
     if spec.log_n:
-        axis.set_xscale("log")
-        low, high = axis.get_xlim()
-        axis.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 150 else (1,)))
-        axis.xaxis.set_major_formatter(StrMethodFormatter("{x:.0f}"))
-        axis.xaxis.set_minor_formatter(NullFormatter())
+        log_axis(axis)
     else:
         axis.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))

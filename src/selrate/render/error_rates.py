@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from selrate.render.panels import add_legend, panel_grid
+from selrate.render.panels import add_legend, log_axis, panel_grid
 from selrate.render.rows import label
 from selrate.render.style import colour, dashes, marker, plain
 from selrate.specs.exhibits import ErrorRateFigure
@@ -50,7 +50,7 @@ def draw_error_rates(
     for axis, panel in zip(axes, panels, strict=True):
         for name, line in panel.groupby("criterion", sort=False):
             _criterion(axis, line, looks[name], 1.045 ** (criteria.index(name) - len(criteria) / 2))
-        axis.set_xscale("log")
+        log_axis(axis)
         axis.set_yscale("symlog", linthresh=_LINEAR_BELOW, linscale=0.4)
         axis.set_ylim(-_LINEAR_BELOW / 4, 1.2)
         axis.set_yticks([0, 0.001, 0.01, 0.1, 1], ["0", "0.001", "0.01", "0.1", "1"])

@@ -8,6 +8,7 @@ from typing import Any
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from selrate.errors import InputError
 from selrate.specs.style import Style
@@ -33,7 +34,7 @@ def panel_grid(
     across = min(across, len(titles), max(1, int(style.width * 72 / (12 * style.font_size))))
     down = math.ceil(len(titles) / across)
     aspect = 0.55 if across == 1 and aspect < 1 else aspect
-    height = style.width / across * aspect * down + style.font_size * 4 / 72
+    height = style.width / across * aspect * down + style.font_size * 5 / 72
     figure = Figure(figsize=(style.width, height))
     axes = list(
         figure.subplots(
@@ -54,13 +55,26 @@ def panel_grid(
     return figure, axes[: len(titles)]
 
 
+def log_axis(axis: Axes) -> None:
+    """A logarithmic x axis: plain numbers over a short range, powers of ten over a long one."""
+    axis.set_xscale("log")
+    low, high = axis.get_xlim()
+    if high / low < 150:
+        axis.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axis.xaxis.set_major_formatter(StrMethodFormatter("{x:.0f}"))
+    axis.xaxis.set_minor_formatter(NullFormatter())
+
+
 def add_legend(
-    figure: Figure, style: Style, entries: Mapping[str, Artist | tuple[Artist, ...]]
+    figure: Figure, style: Style, entries: Mapping[str, Artist], title: str | None = None
 ) -> None:
-    """Below the panels, in as many columns as fit."""
-    ems = [5 + 0.47 * len(text.replace("$", "")) for text in entries]
-    room, columns = style.width * 72 / style.font_size, len(entries)
-    if sum(ems) > room:
-        rows = math.ceil(len(entries) / max(1, int(room / max(ems))))
-        columns = math.ceil(len(entries) / rows)
-    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns)
+    """Below the panels, in as many columns as fit, read row by row."""
+    texts = list(entries)
+    ems = [4.7 + 0.46 * len(text.replace("$", "")) for text in texts]
+    room = style.width * 72 / style.font_size
+    splits = (math.ceil(len(texts) / rows) for rows in range(1, len(texts) + 1))
+    columns = next((k for k in splits if sum(max(ems[i::k]) for i in range(k)) <= room), 1)
+    texts = [text for column in range(columns) for text in texts[column::columns]]
+    handles = [entries[text] for text in texts]
+    legend = figure.legend(handles, texts, loc="outside lower center", ncols=columns, title=title)
+    legend.get_title().set_multialignment("center")
