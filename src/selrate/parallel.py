@@ -5,11 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 Result = TypeVar("Result")
 
 _BLAS = ThreadpoolController()
+# Once glibc has freed an array this large it reuses smaller ones. Until then it hands each block's
+# memory back to the system, and the page faults cost as much as the search.
+np.empty(30_000_000, np.uint8)
 
 
 def in_order(tasks: Iterable[Callable[[], Result]], threads: int) -> Iterator[Result]:

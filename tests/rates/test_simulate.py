@@ -78,9 +78,12 @@ def test_adding_criteria_or_sample_sizes_changes_no_other_number(study):
     assert len(before.merge(after)) == len(before)
 
 
-def test_a_cell_is_the_same_alone_as_in_its_grid():
-    grid = simulate(SubsetStudy(n=[20, 30], p=[4, 9], p_true=[1, 2], beta=[1, 0.5], rho=0.5))
-    alone = simulate(SubsetStudy(n=30, p=4, beta=[1], rho=0.5))
+@pytest.mark.parametrize("family", ["linear", "logistic"])
+@pytest.mark.parametrize("criteria", [["aic", "bic"], ["ric", "bic"]])
+def test_a_cell_is_the_same_alone_as_in_its_grid(family, criteria):
+    shared = {"family": family, "criteria": criteria, "rho": 0.5, "replicates": 500}
+    grid = simulate(SubsetStudy(n=[15, 30], p=[3, 4, 9], p_true=[1, 2], beta=[2, 1], **shared))
+    alone = simulate(SubsetStudy(n=15, p=3, beta=[2], **shared))
     assert len(alone.merge(grid)) == len(alone) == 2
 
 

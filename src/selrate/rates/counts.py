@@ -9,17 +9,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from selrate.arrays import Flags, Floats, Ints
+from selrate.arrays import Flags, Floats, Ints, Keys
 from selrate.fixed_design import FixedDesign
 from selrate.generate.data import Block
 from selrate.layout import BATCHES, Point
 from selrate.rates.outcomes import CORRECT, OVERFIT, UNDERFIT
 from selrate.search.candidates import deviances, pick
 from selrate.search.cv import press_scores, search_cv
-from selrate.search.glm import search_glm
+from selrate.search.glm import GlmSearch, search_glm
 from selrate.search.linear import search_linear
 from selrate.search.ranking import FAILED, FORCED, group_mask
-from selrate.search.regression import regress
+from selrate.search.regression import leading_rss, regress
 from selrate.study import CandidateStudy, Study, SubsetStudy
 
 Counter = Callable[[Block, range], Ints]
@@ -47,7 +47,7 @@ def _linear_counter(study: SubsetStudy, n: int) -> Counter:
     def count(block: Block, replicates: range) -> Ints:
         factor, keys = block["factor"], block["keys"]
         # The model of the first k columns holds the truth, and starts the search.
-        starts = {k: ((1 << k) - 1, study.sigma**2 * regress(factor, k).rss) for k in truths}
+        starts = {k: ((1 << k) - 1, study.sigma**2 * leading_rss(factor, k)) for k in truths}
         counts, noise = [], None
         for p, k, beta in cells:
             if noise is None or noise.coefficients.shape[1] != p:
@@ -67,36 +67,53 @@ def _linear_counter(study: SubsetStudy, n: int) -> Counter:
 
 
 def _glm_counter(study: SubsetStudy, n: int) -> Counter:
-    forced = int(study.has_intercept)
-    # The intercept's column counts in the search's sizes, so the penalties move up by one.
-    penalties = {
-        p: np.pad(np.array(rows), [(0, 0), (forced, 0)], mode="edge")
-        for p, rows in _penalties(study, n).items()
-    }
+    penalties = {p: np.array(rows) for p, rows in _penalties(study, n).items()}
+    same_penalties = all(
+        np.array_equal(penalties[p], penalties[study.width][:, : p + 1]) for p in study.p
+    )
 
     def count(block: Block, replicates: range) -> Ints:
-        counts = []
-        for p, k in study.cells:
-            beta = study.coefficients(p, k)
-            truth = group_mask(np.flatnonzero(beta))
-            x = np.ones((len(replicates), forced + p, n))
-            x[:, forced:] = block["x"][:, :p]
-            found = search_glm(
-                x,
-                block["y"][:, study.truths.index(k)],
-                study.family,
-                penalties[p],
-                block["keys"],
-                groups=np.arange(FORCED * forced, p),
-                incumbent=truth,
-                start=np.array([study.intercept] * forced + list(beta)),
-                nested=study.candidates == "nested",
-            )
-            outcomes = classify(found.ranking.masks[:, :, 0], truth).T
-            counts.append([_tally(row, 3, replicates, found.separated) for row in outcomes])
-        return np.array(counts)
+        counts = {}
+        for index, k in enumerate(study.truths):
+            truth = group_mask(np.flatnonzero(study.beta[:k]))
+            masks = np.full((len(replicates), len(study.criteria)), FAILED, np.int64)
+            separated = np.zeros(len(replicates), bool)
+            for p in (p for p in reversed(study.p) if p >= k):
+                # The best of more columns is also the best of fewer, if it uses only those.
+                open_ = (masks >> p != 0).any(axis=1) | separated | (not same_penalties)
+                x, y = block["x"][open_, :p], block["y"][open_, index]
+                found = _search_rows(study, x, y, k, penalties[p], block["keys"][open_])
+                masks[open_], separated[open_] = found.ranking.masks[:, :, 0], found.separated
+                counts[p, k] = [
+                    _tally(row, 3, replicates, separated) for row in classify(masks, truth).T
+                ]
+        return np.array([counts[cell] for cell in study.cells])
 
     return count
+
+
+def _search_rows(
+    study: SubsetStudy, x: Floats, y: Floats, k: int, penalties: Floats, keys: Keys
+) -> GlmSearch:
+    p = x.shape[1]
+    start, groups = study.coefficients(p, k), np.arange(p)
+    truth = group_mask(np.flatnonzero(start))
+    if study.intercept is not None:
+        # The intercept's column counts in the search's sizes, so the penalties move up by one.
+        x, penalties = np.insert(x, 0, 1, axis=1), np.insert(penalties, 0, penalties[:, 0], axis=1)
+        start, groups = np.insert(start, 0, study.intercept), np.insert(groups, 0, FORCED)
+    nested = study.candidates == "nested"
+    return search_glm(
+        x,
+        y,
+        study.family,
+        penalties,
+        keys,
+        groups=groups,
+        incumbent=truth,
+        start=start,
+        nested=nested,
+    )
 
 
 def _candidate_counter(study: CandidateStudy, design: FixedDesign, n: int) -> Counter:

@@ -16,10 +16,10 @@ from selrate.arrays import Flags, Floats, Ints, Keys
 from selrate.jit import entry, kernel
 from selrate.search import likelihood, newton
 from selrate.search.newton import BOUNDED, DELTA, DIVERGED, SEPARATED, THETA, UNSOLVED
-from selrate.search.ranking import FAILED, TIE, Ranking, group_mask, is_ranked, offer
+from selrate.search.ranking import FAILED, FORCED, TIE, Ranking, group_mask, is_ranked, offer
 
-# A pending node's integers: its groups, those still free, and whether it is the full model.
-MASK, FREE = 0, 1
+MASK, FREE = 0, 1  # a pending node's integers: its groups, and those still free
+ESTIMATE = 3  # the row of `vectors`, after Newton's own, for θ plus the last step
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,9 @@ def search_glm(
     )
     pending = (int(groups.max(initial=0)) + 3) ** 2 // 2
     _search(
-        *(np.ascontiguousarray(a, float) for a in (x, y, penalties)),
+        np.ascontiguousarray(x, float),
+        np.ascontiguousarray(y, float),
+        np.ascontiguousarray(penalties, float),
         family == "poisson",
         groups,
         group_mask(groups),
@@ -91,7 +93,7 @@ def fit_glm(x: Floats, y: Floats, family: str) -> GlmSearch:
     """Fit the one model that holds every column of x."""
     p = x.shape[1]
     keys = np.zeros(len(y), np.uint64)
-    return search_glm(x, y, family, np.zeros((1, p + 1)), keys, groups=np.full(p, -1))
+    return search_glm(x, y, family, np.zeros((1, p + 1)), keys, groups=np.full(p, FORCED))
 
 
 @entry
@@ -125,12 +127,8 @@ def _search(
         sound = _prepare(y, poisson, rows)
         # The incumbent is fitted first. It has no children, and starts the full model's fit.
         top = 0 if incumbent == FAILED else 1
-        nodes[0, MASK], nodes[0, FREE], nodes[1, MASK], nodes[1, FREE] = (
-            full_mask,
-            full_mask,
-            incumbent,
-            0,
-        )
+        nodes[0, MASK], nodes[0, FREE] = full_mask, full_mask
+        nodes[1, MASK], nodes[1, FREE] = incumbent, 0
         for j in range(p + 1):
             starts[0, j] = starts[1, j] = coefficients[r, j] if j < p else 0.0
         at_root, fitted = False, 0
@@ -138,16 +136,14 @@ def _search(
         while top >= 0 and sound and fitted < max_nodes:
             mask, free, floor = nodes[top, MASK], nodes[top, FREE], starts[top, p]
             is_full = mask == full_mask
-            size = 0
-            for j in range(p):
-                if groups[j] < 0 or mask >> groups[j] & 1:
-                    columns[size], vectors[THETA, size] = j, starts[top, j]
-                    size += 1
+            size = _list_columns(groups, mask, columns)
+            for j in range(size):
+                vectors[THETA, j] = starts[top, columns[j]]
             top -= 1
-            wanted = np.inf if is_full else _ceiling(penalties, size, values)
-            hopeless = (
-                np.inf if is_full else _ceiling(penalties, _size(groups, mask & ~free), values)
-            )
+            wanted = hopeless = np.inf
+            if not is_full:
+                wanted = _ceiling(penalties, size, values)
+                hopeless = _ceiling(penalties, _size(groups, mask & ~free), values)
             if floor > hopeless or (free == 0 and _settled(mask, masks)):
                 continue
             fitted += 1
@@ -160,7 +156,7 @@ def _search(
                     offer(least + penalties[c, size], mask, keys[r], values[c], masks[c])
             for j in range(size):
                 estimate = vectors[THETA, j] + (0.0 if ending == SEPARATED else vectors[DELTA, j])
-                vectors[3, j] = estimate
+                vectors[ESTIMATE, j] = estimate
                 if is_full:
                     coefficients[r, columns[j]] = estimate
                 elif not at_root and ending != SEPARATED:
@@ -170,7 +166,9 @@ def _search(
                 full_deviance[r] = least if sound else np.nan
 
             floor = max(floor, least)
-            count = _order(groups, columns, size, free, nested, regular, vectors[3], inverse, order)
+            count = _order(
+                groups, columns, size, free, nested, regular, vectors[ESTIMATE], inverse, order
+            )
             for i in range(count):
                 j = order[i]
                 group = 1 << groups[columns[j]]
@@ -190,8 +188,8 @@ def _search(
                     nodes[top, MASK], nodes[top, FREE] = mask & ~group, free
                     starts[top, p] = max(bound, floor)
                     for k in range(size):
-                        shift = inverse[j, k] / inverse[j, j] * vectors[3, j]
-                        starts[top, columns[k]] = vectors[3, k] - shift if regular else 0.0
+                        shift = inverse[j, k] / inverse[j, j] * vectors[ESTIMATE, j]
+                        starts[top, columns[k]] = vectors[ESTIMATE, k] - shift if regular else 0.0
                 if nested:
                     break
 
@@ -228,6 +226,16 @@ def _settled(mask: int, masks: Ints) -> bool:
     for c in range(len(masks)):
         found |= is_ranked(mask, masks[c])
     return found
+
+
+@kernel
+def _list_columns(groups: Ints, mask: int, columns: Ints) -> int:
+    size = 0
+    for j in range(len(groups)):
+        if groups[j] < 0 or mask >> groups[j] & 1:
+            columns[size] = j
+            size += 1
+    return size
 
 
 @kernel

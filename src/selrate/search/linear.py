@@ -18,6 +18,8 @@ from selrate.search.regression import FullFit
 # A node's integers: how many columns are free, how many it has in all, and its mask.
 FREE, SIZE, MASK = 0, 1, 2
 PRUNE = -1
+Mask = int | np.int64
+NONE = np.int64(0)  # as a plain 0, numba would compile its callee a second time
 
 
 def search_linear(
@@ -50,10 +52,10 @@ def search_linear(
             ranking.values[:, 0], ranking.masks[:, 0] = n * np.log(rss) + penalty[size], mask
     depth = int(groups.max(initial=0)) + 2
     _search(
-        *(
-            np.ascontiguousarray(a, float)
-            for a in (fit.inverse, fit.coefficients, fit.rss, penalty)
-        ),
+        np.ascontiguousarray(fit.inverse, float),
+        np.ascontiguousarray(fit.coefficients, float),
+        np.ascontiguousarray(fit.rss, float),
+        np.ascontiguousarray(penalty, float),
         float(n),
         np.exp((penalty[0] - penalty) / n),
         groups,
@@ -104,7 +106,7 @@ def _search(
             tables[0, p, i], members[0, i] = coefficients[r, i], groups[i]
             sound &= 0 < tables[0, i, i] < np.inf
         nodes[0, FREE], nodes[0, SIZE], nodes[0, MASK], rss[0] = p, p, full_mask, full_rss[r]
-        _release(tables[0], members[0], nodes[0], 0, 0)
+        _release(tables[0], members[0], nodes[0], NONE, NONE)
 
         # cap(s) = level · discount[s]
         level = math.exp((values[r, -1] + TIE - penalty[0]) / n)
@@ -206,20 +208,18 @@ def _bound(
     """A lower bound, over all sets T, on the rise in RSS less slope·|T|.
 
     For any t, the rise is at least 2·t_T'b_T − t_T'V_TT·t_T, with equality at t_T = V_TT⁻¹b_T.
-    Two Gauss–Seidel sweeps choose a likely T (sign −1) and nearly that t. Moving column j in or
+    A Gauss–Seidel sweep chooses a likely T (sign −1) and nearly that t. Moving column j in or
     out of T then adds at least margin[j], once each harmful interaction between two moves is
-    charged half to each. The sweeps only affect how tight the bound is.
+    charged half to each. The sweep only affects how tight the bound is.
     """
     b = table[-1]
     for j in range(free):
         t[j], left[j] = 0.0, b[j]
-    for _ in range(2):
-        for j in range(free):
-            diagonal = table[j, j]
-            alone = t[j] + left[j] / diagonal
-            sign[j] = -1.0 if alone * alone * diagonal < slope else 1.0
-            step = (alone if sign[j] < 0 else 0.0) - t[j]
-            t[j] += step
+    for j in range(free):
+        reciprocal = 1 / table[j, j]
+        sign[j] = -1.0 if left[j] * left[j] * reciprocal < slope else 1.0
+        if sign[j] < 0:
+            t[j] = step = left[j] * reciprocal
             for k in range(free):
                 left[k] -= step * table[j, k]
 
@@ -241,7 +241,7 @@ def _bound(
 
 
 @kernel
-def _release(table: Floats, member: Ints, node: Ints, keep: int, drop: int) -> float:
+def _release(table: Floats, member: Ints, node: Ints, keep: Mask, drop: Mask) -> float:
     """Take forced columns and two masks of groups off the free list. Returns the rise in RSS."""
     b, free, rise = table[-1], node[FREE], 0.0
     for j in range(free - 1, -1, -1):

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from selrate.arrays import Floats
-from selrate.jit import entry
+from selrate.jit import entry, kernel
+
+LANES = 48
 
 
 @dataclass(frozen=True)
@@ -27,37 +29,83 @@ def regress(factor: Floats, p: int) -> FullFit:
     count = len(factor)
     fit = FullFit(np.empty((count, p, p)), np.empty((count, p)), np.empty(count))
     _regress(
-        factor, fit.inverse, fit.coefficients, fit.rss, np.zeros((p + 1, p + 1)), np.empty(p + 1)
+        factor,
+        fit.inverse,
+        fit.coefficients,
+        fit.rss,
+        np.zeros((p + 1, p + 1, LANES)),
+        np.zeros((p + 3, LANES)),
     )
     return fit
 
 
+def leading_rss(factor: Floats, p: int) -> Floats:
+    """`regress(factor, p).rss` alone, in O(p²)."""
+    _leading_rss(factor, rss := np.empty(len(factor)), np.empty(p + 1))
+    return rss
+
+
 @entry
 def _regress(
-    factor: Floats, inverse: Floats, coefficients: Floats, rss: Floats, upper: Floats, pivot: Floats
+    factor: Floats, inverse: Floats, coefficients: Floats, rss: Floats, upper: Floats, work: Floats
 ) -> None:
     # The inverse Gram matrix is U·U' with U = factor⁻ᵀ. Its corner is 1/RSS, its first row is
-    # −b/RSS, and the rest is (X'X)⁻¹ + b·b'/RSS.
-    one = np.uint64(1)
-    size = np.uint64(len(upper))
-    for r in range(len(factor)):
+    # −b/RSS, and the rest is (X'X)⁻¹ + b·b'/RSS. The last axis of `upper` and `work` runs over
+    # LANES replicates, since the matrices are too small for their own rows to vectorise.
+    size, total, slope = len(upper), work[-1], work[-2]
+    for first in range(0, len(factor), LANES):
+        part = slice(first, first + LANES)
+        given, inverses, slopes, sums = factor[part], inverse[part], coefficients[part], rss[part]
+        lanes = len(given)
         for k in range(size):
-            upper[k, k] = 1 / factor[r, k, k]
+            for j in range(k + 1):
+                for r in range(lanes):
+                    work[j, r] = given[r, k, j]
+            for r in range(lanes):
+                upper[k, k, r] = 1 / work[k, r]
             for i in range(k):
-                total = 0.0
-                for j in range(i, k):
-                    total += factor[r, k, j] * upper[i, j]
-                upper[i, k] = -total * upper[k, k]
+                _dot(work, upper[i], i, k, total)
+                for r in range(LANES):
+                    upper[i, k, r] = -total[r] * upper[k, k, r]
+
         for i in range(size):
-            total = 0.0
-            for k in range(i, size):
-                total += upper[0, k] * upper[i, k]
-            pivot[i] = total
-        rss[r] = 1 / pivot[0]
-        for i in range(size - one):
-            coefficients[r, i] = -pivot[i + one] * rss[r]
-            for j in range(i + one):
-                total = coefficients[r, i] * pivot[j + one]
-                for k in range(i + one, size):
-                    total += upper[i + one, k] * upper[j + one, k]
-                inverse[r, i, j] = inverse[r, j, i] = total
+            _dot(upper[0], upper[i], i, size, work[i])
+        for r in range(lanes):
+            sums[r] = 1 / work[0, r]
+        for i in range(1, size):
+            for r in range(lanes):
+                slopes[r, i - 1] = slope[r] = -work[i, r] * sums[r]
+            for j in range(1, i + 1):
+                _dot(upper[i], upper[j], i, size, total)
+                for r in range(lanes):
+                    inverses[r, i - 1, j - 1] = total[r] + slope[r] * work[j, r]
+        for r in range(lanes):
+            for i in range(size - 1):
+                for j in range(i):
+                    inverses[r, j, i] = inverses[r, i, j]
+
+
+@kernel
+def _dot(a: Floats, b: Floats, start: int, stop: int, total: Floats) -> None:
+    """total = Σ a[k]·b[k] over start ≤ k < stop, in each lane."""
+    for r in range(len(total)):
+        total[r] = a[start, r] * b[start, r]
+    for k in range(start + 1, stop - 1, 2):
+        for r in range(len(total)):
+            total[r] += a[k, r] * b[k, r] + a[k + 1, r] * b[k + 1, r]
+    if (stop - start) % 2 == 0:
+        for r in range(len(total)):
+            total[r] += a[stop - 1, r] * b[stop - 1, r]
+
+
+@entry
+def _leading_rss(factor: Floats, rss: Floats, first_row: Floats) -> None:
+    for r in range(len(factor)):
+        corner = 0.0
+        for k in range(len(first_row)):
+            left = 1.0 if k == 0 else 0.0
+            for j in range(k):
+                left -= factor[r, k, j] * first_row[j]
+            first_row[k] = left / factor[r, k, k]
+            corner += first_row[k] ** 2
+        rss[r] = 1 / corner
