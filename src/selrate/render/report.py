@@ -1,0 +1,56 @@
+"""The report: one HTML page that needs no other file and no network."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import jinja2
+
+from selrate.render.report_audit import describe_audit
+from selrate.render.report_exhibits import exhibit_groups
+from selrate.render.report_fits import fitted_constants, fitting_troubles
+from selrate.render.report_provenance import describe_run, describe_sources, outputs_by_job
+from selrate.render.report_results import PAPERS, Results
+
+
+def render_report(results: Results, templates: Mapping[str, str]) -> str:
+    """`templates` holds the text of report.html.j2, and of all that it includes, by file name."""
+    environment = jinja2.Environment(
+        loader=jinja2.DictLoader(templates),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"number": _number, "like": _like, "span": _span}
+    environment.globals["papers"] = PAPERS
+    return environment.get_template("report.html.j2").render(
+        run=describe_run(results),
+        audit=describe_audit(results),
+        groups=exhibit_groups(results),
+        fits=fitted_constants(results),
+        troubles=fitting_troubles(results),
+        sources=describe_sources(results),
+        jobs=outputs_by_job(results),
+    )
+
+
+def _number(value: Any, figures: int = 4) -> str:
+    """Whole numbers in full, the rest to so many figures, and text as it stands."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        return "" if value is None else str(value)
+    whole = number.is_integer() or abs(number) >= 1e4
+    return format(number + 0, ",.0f" if whole else f".{figures}g").replace("-", "−")
+
+
+def _like(value: Any, model: str) -> str:
+    """A published cell, written as the computed one beside it is."""
+    try:
+        return f"{float(value):.{len(model.partition('.')[2])}f}"
+    except (TypeError, ValueError):
+        return "—" if value is None else str(value)
+
+
+def _span(counts: list[int]) -> str:
+    return " to ".join(f"{count:,}" for count in sorted({counts[0], counts[-1]}))

@@ -1,0 +1,50 @@
+"""The report's tables and figures, with the audit's rows set into the tables' cells."""
+
+import re
+
+from selrate.render.report_images import embedded
+from selrate.render.report_results import PAPERS, Record, Results, records
+
+_FOLDERS = (*PAPERS, "", "extensions")
+
+
+def exhibit_groups(results: Results) -> dict[str, list[Record]]:
+    """Each paper's exhibits, then the user's (under ""), then selrate's extensions."""
+    groups: dict[str, list[Record]] = {folder: [] for folder in _FOLDERS}
+    for name in results.exhibits:
+        folder, _, stem = name.rpartition("/")
+        if folder not in groups or not results.provenance["config"]["papers"]:
+            folder, stem = "", name
+        groups[folder].append(_exhibit(results, name) | {"title": _title(stem)})
+    return {folder: exhibits for folder, exhibits in groups.items() if exhibits}
+
+
+def _title(stem: str) -> str:
+    words = re.sub(r"(table|figure)(?=\d)", r"\1 ", stem).replace("_", " ")
+    return words[0].upper() + words[1:]
+
+
+def _exhibit(results: Results, name: str) -> Record:
+    exhibit = results.exhibits[name]
+    sources = list(dict.fromkeys(exhibit.sources()))
+    described = {
+        "name": name,
+        "caption": exhibit.caption,
+        "sources": sources,
+        "replicates": results.replicates(sources),
+    }
+    if name in results.pictures:
+        return described | {
+            "job": f"render_figure/{name}",
+            "image": embedded(results.pictures[name]),
+        }
+    table = {"layout": results.layouts[name], "checks": _checks(results, name)}
+    return described | table | {"job": f"render_table/{name}"}
+
+
+def _checks(results: Results, name: str) -> dict[int, Record]:
+    """The audit's verdict on each printed cell, by the row of the exhibit's CSV."""
+    if (audit := results.audit) is None:
+        return {}
+    cells = audit[(audit.kind == "cell") & (audit.exhibit == name) & audit.row.notna()]
+    return {int(cell["row"]): cell for cell in records(cells)}

@@ -1,0 +1,70 @@
+"""The report's account of fitting: the mean functions' constants, and fits that went wrong."""
+
+from dataclasses import asdict
+
+import pandas as pd
+
+from selrate.curves.published import PUBLISHED
+from selrate.render.report_results import Record, Results, records
+from selrate.specs.analyses import MeanFunctionFit
+from selrate.specs.labels import labels_of
+
+_FIT = ["criterion", "p_true", "procedure"]
+# The rows of named candidates repeat their cell's tallies.
+_PER_CANDIDATE = ["candidate", "parameters", "penalty", "outcome", "rate", "low", "high"]
+
+
+def fitted_constants(results: Results) -> list[Record]:
+    """For each mean-function analysis, a row a fit, with its constants by name."""
+    return [
+        _constants(results, name, analysis)
+        for name, analysis in results.sources.items()
+        if isinstance(analysis, MeanFunctionFit)
+    ]
+
+
+def _constants(results: Results, name: str, analysis: MeanFunctionFit) -> Record:
+    table, study = results.tables[name], results.sources[analysis.source]
+    labels = labels_of([study])["criterion"]
+    rows = [
+        {
+            "criterion": labels[criterion],
+            "p_true": p_true,
+            "procedure": procedure,
+            "constants": {row["constant"]: row for row in records(fit)},
+        }
+        for (criterion, p_true, procedure), fit in table.groupby(_FIT, sort=False)
+    ]
+    printed = results.audit is not None and getattr(study, "family", None) == "linear"
+    return {
+        "name": name,
+        "study": analysis.source,
+        "equation": analysis.equation,
+        "constants": list(table.constant.unique()),
+        "rows": rows,
+        "published": {
+            labels[key]: asdict(curve)
+            for key, curve in PUBLISHED.items()
+            if printed and key in labels
+        },
+    }
+
+
+def fitting_troubles(results: Results) -> list[Record]:
+    """Each table with a failed fit or with separation, and how far either goes."""
+    found = (_troubles(name, table) for name, table in results.tables.items())
+    return [trouble for trouble in found if trouble["failed"] or trouble["separated"]]
+
+
+def _troubles(name: str, table: pd.DataFrame) -> Record:
+    if "candidate" in table:
+        table = table.drop(columns=_PER_CANDIDATE).drop_duplicates()
+    trouble: Record = {"name": name, "cells": len(table)}
+    for column in ("failed", "separated"):
+        cells = table[table[column] > 0] if column in table else table[:0]
+        trouble[column] = not cells.empty and {
+            "cells": len(cells),
+            "worst": records(cells.nlargest(1, column))[0],
+            "largest_n": cells.n.max(),
+        }
+    return trouble

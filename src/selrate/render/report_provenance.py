@@ -1,0 +1,58 @@
+"""The report's trail from a number to its config, seed and code."""
+
+from pathlib import PurePath
+
+import yaml
+
+from selrate.render.report_results import Record, Results
+from selrate.specs.analyses import AnalysisKind
+
+
+def describe_run(results: Results) -> Record:
+    """The provenance record, with what was laid over the default config."""
+    record = results.provenance
+    invocation = record["invocation"]
+    # A path that leaves the folder would say more about the machine than about the run.
+    files = [PurePath(f).name if f.startswith("..") else f for f in invocation["configfiles"]]
+    settings = [f"{key}={_yaml(value, True)}" for key, value in invocation["config"].items()]
+    shown = [name for exhibit in results.exhibits.values() for name in exhibit.sources()]
+    return record | {
+        "overlays": [*files, *settings],
+        "replicates": results.replicates(shown or list(results.sources)),
+    }
+
+
+def describe_sources(results: Results) -> dict[str, Record]:
+    """Each study and analysis that was run: its resolved config, its job and what it reads."""
+    config = results.provenance["config"]
+    jobs = {job.partition("/")[2]: job for job in results.scripts if not _draws(job)}
+    return {
+        name: {
+            "kind": source.kind if isinstance(source, AnalysisKind) else "study",
+            "reads": source.sources() if isinstance(source, AnalysisKind) else [],
+            "replicates": results.replicates([name]),
+            "config": _yaml((config["studies"] | config["analyses"])[name], None),
+            "job": jobs[name],
+        }
+        for name, source in results.sources.items()
+        if name in results.tables
+    }
+
+
+def outputs_by_job(results: Results) -> dict[str, Record]:
+    """Each job's script and fingerprint, and the SHA-256 of each of its files."""
+    jobs: dict[str, Record] = {}
+    for path, output in results.provenance["outputs"].items():
+        job = {"script": results.scripts[output["job"]], "fingerprint": output["fingerprint"]}
+        jobs.setdefault(output["job"], job | {"files": {}})["files"][path] = output["sha256"]
+    return jobs
+
+
+def _draws(job: str) -> bool:
+    """Exhibits and notebooks may share a name with a study."""
+    return job.startswith(("render_", "notebook/")) or "/" not in job
+
+
+def _yaml(value: object, inline: bool | None) -> str:
+    text = yaml.safe_dump(value, default_flow_style=inline, sort_keys=False, allow_unicode=True)
+    return text.removesuffix("...\n").strip()
