@@ -49,10 +49,20 @@ def cost(study: Study, n: int) -> float:
     if isinstance(study, CandidateStudy):
         per_row = 2000 if study.has_logspline else 200 if study.family != "linear" else 20
         return 100 * len(study.criteria) + per_row * stored_bytes(study, n) / 8
+    if study.family != "linear":
+        return (n + 200) * row_cost(study)
+    # The search branches on noise predictors, the more so the closer n is to p.
+    searches = sum(
+        12 * p * p * (1 + 0.35 * (p / n) ** 0.5) ** max(p - k - 12, 0) for p, k in study.cells
+    )
+    return searches * len(study.criteria) + n * row_cost(study)
+
+
+def row_cost(study: SubsetStudy) -> float:
+    """What each row adds to `cost`; nothing, if rows need not be drawn."""
     widths = [p for p, _ in study.cells]
     if study.family != "linear":
-        return sum((n + 200) * 30 * 1.3**p for p in widths)
+        return sum(30 * 1.3**p for p in widths)
     drawn = 0 if study.normal_design else study.width
-    searches = sum(10 * p * p * 1.2 ** max(p - 20, 0) for p in widths) * len(study.criteria)
     enumerated = sum(2**p * (1 + p / 6) for p in widths) * study.cross_validates
-    return searches + n * (6 * drawn + 15 * (study.errors != "normal") + enumerated)
+    return 6 * drawn + 15 * (study.errors != "normal") + enumerated

@@ -219,7 +219,7 @@ class SubsetStudy(_Study):
             spread = np.sqrt(matrix.diagonal())
             scaled = matrix / spread / spread[:, None]
             if np.allclose(scaled, scaled.T) and np.linalg.eigvalsh(scaled)[0] > 1e-8:
-                return np.linalg.cholesky(matrix)
+                return np.linalg.cholesky(matrix).astype(float)
         raise InputError(
             f"{key}: no {self.design} design has it; it must give a symmetric, positive "
             "definite matrix"

@@ -7,13 +7,13 @@ import pytest
 from advice.brute_force import matrix, sample
 from scipy import special, stats
 
-from selrate.advice.datafile import read_data
 from selrate.advice.linear import LinearSelector
 from selrate.advice.reliability import simulate_reliability
 from selrate.advice.selection import select
 from selrate.advice.subsets import Subsets
-from selrate.advice.terms import build_design
 from selrate.criteria import Criterion
+from selrate.datasets.datafile import read_data
+from selrate.datasets.terms import build_design
 
 
 def deviances(x, y, family, criterion):

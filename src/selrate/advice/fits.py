@@ -6,8 +6,8 @@ from typing import Protocol
 import numpy as np
 
 from selrate.advice.subsets import Subsets
-from selrate.advice.terms import Design
 from selrate.arrays import Flags, Floats, Ints
+from selrate.datasets.terms import Design
 from selrate.generate.streams import Streams
 from selrate.search.ranking import TIE
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit, gammaln, logit, xlogy
 
-from selrate.advice.collinearity import triangular_factor
 from selrate.advice.fits import DATA_KEY, Fit, in_data_units, in_order
-from selrate.advice.limits import ABANDON_WORK, TOO_HARD
 from selrate.advice.subsets import Subsets
-from selrate.advice.terms import Design
 from selrate.arrays import Flags, Floats, Ints, Keys
+from selrate.datasets.collinearity import triangular_factor
+from selrate.datasets.limits import ABANDON_WORK, TOO_HARD
+from selrate.datasets.terms import Design
 from selrate.errors import InputError
 from selrate.generate.streams import Streams
 from selrate.search.glm import GlmSearch, fit_glm, search_glm

@@ -9,16 +9,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.special import expit
 
-from selrate.advice.datafile import Data, FileFormat, read_data
 from selrate.advice.selection import select
-from selrate.advice.terms import Design, Names, build_design, standardise
-from selrate.advice.wording import listing
 from selrate.arrays import Flags, Floats
 from selrate.criteria import Criterion
 from selrate.curves.sample_size import Guide, formula_at, study_without_n
+from selrate.datasets.datafile import Data, FileFormat, read_data
+from selrate.datasets.terms import Design, Names, build_design, standardise
 from selrate.errors import InputError
 from selrate.generate.streams import Streams
 from selrate.search.glm import fit_glm
+from selrate.wording import listing
 
 RESAMPLES, FEWEST_RESAMPLES = 100, 20
 RESAMPLING_WORK = 2e9  # rows × columns², summed over the resamples

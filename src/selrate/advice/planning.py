@@ -20,8 +20,8 @@ from selrate.errors import InputError
 from selrate.study import DEFAULT_SEED, MAX_REPLICATES, SubsetStudy
 
 if TYPE_CHECKING:
-    from selrate.advice.datafile import Data
     from selrate.advice.pilot import Pilot, PilotSummary
+    from selrate.datasets.datafile import Data
 
 MIN_REPLICATES = 100
 MARGIN = 0.5  # standard errors; enough that the first n tried usually passes

@@ -10,8 +10,8 @@ import numpy as np
 from tqdm import tqdm
 
 from selrate.advice.fits import Fit, Selector
-from selrate.advice.limits import DEFAULT_RELIABILITY_WORK, MAX_RELIABILITY_WORK
 from selrate.arrays import Ints
+from selrate.datasets.limits import DEFAULT_RELIABILITY_WORK, MAX_RELIABILITY_WORK
 from selrate.errors import InputError
 from selrate.generate.streams import Streams
 from selrate.parallel import in_order

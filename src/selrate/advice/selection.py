@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import ValidationError
 
-from selrate.advice.datafile import Data, FileFormat, read_data
 from selrate.advice.fits import Fit, Selector, in_data_units
 from selrate.advice.glm import GlmSelector
-from selrate.advice.limits import MAX_SEARCH_WORK
 from selrate.advice.linear import CvSelector, LinearSelector
 from selrate.advice.reliability import Reliability, replicates_for, simulate_reliability
 from selrate.advice.subsets import Subsets
-from selrate.advice.terms import Design, Names, build_design
-from selrate.advice.wording import listing
 from selrate.criteria import Criterion
+from selrate.datasets.datafile import Data, FileFormat, read_data
+from selrate.datasets.limits import MAX_SEARCH_WORK
+from selrate.datasets.terms import Design, Names, build_design
 from selrate.errors import InputError
 from selrate.search.ranking import TIE
+from selrate.wording import listing
 
 INTERCEPT = "(Intercept)"
 MAX_RUNNERS_UP = 100

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from selrate.advice.layout import name_key
-from selrate.advice.terms import Design
 from selrate.arrays import Flags, Floats, Ints
 from selrate.criteria import Criterion
+from selrate.datasets.layout import name_key
+from selrate.datasets.terms import Design
 from selrate.errors import InputError
 from selrate.search.ranking import FORCED
 from selrate.study import MAX_P, MAX_P_CV

@@ -1,6 +1,8 @@
 """Options and output that several commands share."""
 
+import functools
 import json
+import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -16,7 +18,7 @@ class WholeNumber(click.IntRange):
         number = value if str(value).isdecimal() else click.FLOAT.convert(value, param, ctx)
         if isinstance(number, float) and not number.is_integer():
             self.fail(f"{value!r} is not a whole number.", param, ctx)
-        return super().convert(number, param, ctx)
+        return super().convert(int(number), param, ctx)
 
 
 seed = click.option("--seed", type=WholeNumber(min=0), help="Seeds the simulation.  [default: 0]")
@@ -36,6 +38,17 @@ criterion = click.option(
 )
 
 
+def together(*decorators: Decorator) -> Decorator:
+    """Several options as one decorator, listed by --help in this order."""
+    return lambda command: functools.reduce(
+        lambda inner, add: add(inner), reversed(decorators), command
+    )
+
+
+def wrap(text: str) -> str:
+    return textwrap.fill(text, 88, subsequent_indent="  ", break_on_hyphens=False)
+
+
 def given(options: dict[str, Any]) -> dict[str, Any]:
     """The options that the user set, so that the library's defaults hold for the rest."""
     return {name: value for name, value in options.items() if value is not None}
@@ -47,7 +60,8 @@ def print_json(value: Any) -> None:
     click.echo(json.dumps(plain, indent=2, ensure_ascii=False))
 
 
-_MODEL = [
+# The options that describe a subset study. `study_settings` reads them.
+model = together(
     click.option("--p", type=WholeNumber(min=1), help="Number of predictors."),
     click.option("--beta", help="The first coefficients, such as 3,2. The rest are zero."),
     criterion,
@@ -65,20 +79,12 @@ _MODEL = [
     click.option("--sigma", type=float, help="Multiplies the errors.  [default: 1]"),
     click.option("--intercept", type=float, help="The true intercept; every model then fits one."),
     click.option("--candidates", help="all-subsets (the default) or nested."),
-]
-
-
-def model(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The options that describe a subset study. `study_settings` reads them."""
-    for option in reversed(_MODEL):
-        command = option(command)
-    return command
+)
 
 
 def study_settings(options: dict[str, Any]) -> dict[str, Any]:
-    """The keys of a `SubsetStudy` that these options set."""
+    """The keywords of `rate` or `plan` that these options set."""
     settings = given(options)
-    settings["criteria"] = settings.pop("criterion")
     if "beta" in settings:
         settings["beta"] = settings["beta"].split(",")
     return settings

@@ -9,16 +9,15 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from selrate.advice.wording import counted
-from selrate.cli import options, select
+from selrate.cli import files, options
+from selrate.cli.options import wrap
+from selrate.wording import counted
 
 if TYPE_CHECKING:
     from selrate.advice.pilot import PilotSummary, Sensitivity
     from selrate.advice.planning import Plan
     from selrate.curves.sample_size import Estimate
 
-_COLUMN_OPTIONS = ("exclude", "factors", "numeric")
-_FILE_OPTIONS = ("separator", "decimal", "encoding", "missing", "skip_lines")
 _VERDICTS = {
     "reached": "{} reaches a reliability of {} at n = {:,}.",
     "unreachable": "{} cannot reach a reliability of {} at any n.",
@@ -58,6 +57,7 @@ _VERDICTS = {
 @click.option(
     "--truth", multiple=True, metavar="A,B", help="The true predictors.  [default: BIC's choice]"
 )
+@files.reading
 def command(plot: Path | None, as_json: bool, **given: Any) -> None:
     """Find the smallest n at which the criterion picks exactly the true model often enough.
 
@@ -73,26 +73,18 @@ def command(plot: Path | None, as_json: bool, **given: Any) -> None:
     if as_json:
         options.print_json(dataclasses.asdict(found))
         return
-    parts = _answer(found), _pilot(found.pilot), (_wrap(f"Note: {note}") for note in found.notes)
+    parts = _answer(found), _pilot(found.pilot), (wrap(f"Note: {note}") for note in found.notes)
     click.echo("\n\n".join(filter(None, map("\n".join, parts))))
-
-
-# A pilot is read as `select` reads its file, with the very same options.
-command.params += [o for o in select.command.params if o.name in _COLUMN_OPTIONS + _FILE_OPTIONS]
 
 
 def _settings(given: dict[str, Any]) -> dict[str, Any]:
     """Only what the user set, so that the library can refuse what does not go together."""
     source = click.get_current_context().get_parameter_source
-    form = {name: given.pop(name) for name in _FILE_OPTIONS}
-    settings = options.study_settings({k: v for k, v in given.items() if v != ()})
-    settings["criterion"] = settings.pop("criteria")
-    if any(source(name) is not ParameterSource.DEFAULT for name in form):
-        from selrate.advice.datafile import FileFormat
-
-        form["separator"] = select._SEPARATORS.get(form["separator"], form["separator"])
-        settings["file_format"] = FileFormat(**form)
-    return settings
+    if any(source(name) is not ParameterSource.DEFAULT for name in files.FORMAT):
+        given["file_format"] = files.take_format(given)
+    return options.study_settings(
+        {k: v for k, v in given.items() if v != () and k not in files.FORMAT}
+    )
 
 
 def _answer(found: "Plan") -> Iterator[str]:
@@ -122,14 +114,14 @@ def _pilot(pilot: "PilotSummary | None") -> Iterator[str]:
     if pilot is None:
         return
     dropped = f" ({pilot.dropped_rows:,} more had missing values)" if pilot.dropped_rows else ""
-    yield _wrap(
+    yield wrap(
         f"Pilot: {counted(pilot.rows, 'row')}{dropped}, candidates {', '.join(pilot.candidates)}"
     )
     values = pilot.coefficients | ({} if pilot.sigma is None else {"(sigma)": pilot.sigma})
     if not pilot.coefficients:
         yield "  no predictor is taken to be true"
     yield from (f"  {name:<{max(map(len, values))}}  {v:>12.6g}" for name, v in values.items())
-    yield from (_wrap(f"Set aside: {name} ({reason})") for name, reason in pilot.set_aside.items())
+    yield from (wrap(f"Set aside: {name} ({reason})") for name, reason in pilot.set_aside.items())
     if pilot.sensitivity:
         yield "\n" + textwrap.fill(_sensitivity(pilot.sensitivity), 88)
     yield "\n" + textwrap.fill(pilot.assumes, 88, break_on_hyphens=False)
@@ -153,7 +145,3 @@ def _replicates(found: "Plan | Estimate") -> str:
 
 def _size(n: int | None) -> str:
     return f"{n:,}" if n else "infinity"
-
-
-def _wrap(text: str) -> str:
-    return textwrap.fill(text, 88, subsequent_indent="  ", break_on_hyphens=False)

@@ -29,7 +29,6 @@ def command(method: Any, seed: int | None, threads: int, as_json: bool, **model:
     from selrate.advice.rate import rate
 
     settings = options.study_settings(model) | options.given({"seed": seed})
-    settings["criterion"] = settings.pop("criteria")
     found = rate(**settings, method=method, threads=threads, progress=True)
     if as_json:
         options.print_json(options.given(vars(found)))

@@ -17,9 +17,10 @@ def compare_curves(study: SubsetStudy, rates: pd.DataFrame, fits: pd.DataFrame) 
         rate_by_formula(study, *cell) if has_formula(study, cell[0]) else np.nan for cell in cells
     ]
     table = rates.assign(formula=formula, published=np.nan, refitted=np.nan)
+    printed = {c.name: PUBLISHED.get(c.name) for c in study.criteria if c.is_built_in}
     for (criterion, p_true), rows in table.groupby(["criterion", "p_true"]):
         curves = {
-            "published": PUBLISHED.get(criterion),
+            "published": printed.get(criterion),
             "refitted": refitted_curve(fits, criterion, p_true),
         }
         for column, curve in curves.items():

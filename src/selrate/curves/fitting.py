@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from selrate.arrays import Floats, Ints
+from selrate.arrays import Flags, Floats, Ints
 from selrate.curves.published import MeanFunction
 from selrate.rates.outcomes import CORRECT
 from selrate.specs.analyses import MeanFunctionFit
@@ -62,7 +62,7 @@ Estimate = tuple[float, Floats, tuple[float, float]]
 
 
 def _fit(
-    grid: Grid, rates: Floats, late: Floats, known_a: float | None, free_w: bool, equation: int
+    grid: Grid, rates: Floats, late: Flags, known_a: float | None, free_w: bool, equation: int
 ) -> dict[str, Estimate]:
     d, share = grid[2], (late / late.sum())[:, None]
     if known_a is None:

@@ -41,4 +41,5 @@ def rate_as_published(
     if study.family != "linear" or study.candidates != "all-subsets":
         raise InputError("the paper gives its constants for all subsets of linear models only")
     noise = int((study.coefficients(p, truth) == 0).sum())
-    return float(published_curve(criterion.name).rate(n, p, noise))
+    name = criterion.name if criterion.is_built_in else f"{criterion.name}={criterion.a}"
+    return float(published_curve(name).rate(n, p, noise))

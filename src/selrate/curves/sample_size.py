@@ -24,7 +24,7 @@ from selrate.errors import InputError
 from selrate.generate.margins import apply_margin
 from selrate.generate.streams import Streams
 from selrate.laws import DESIGNS
-from selrate.layout import cost
+from selrate.layout import cost, row_cost
 from selrate.rates.engine import count_simulated
 from selrate.rates.outcomes import subset_rates
 from selrate.study import DEFAULT_SEED, MAX_N, MAX_ROW_VALUES, SubsetStudy
@@ -198,8 +198,7 @@ def affordable_replicates(study: SubsetStudy, n: int) -> int:
 def ladder(study: SubsetStudy) -> list[int]:
     """Sample sizes from the smallest possible to the largest affordable, with n − p doubling."""
     floor, largest = study.width + study.has_intercept + 1, MAX_N
-    if cost(study, 2) > cost(study, 1):
-        per_row = cost(study, 2) - cost(study, 1)
+    if per_row := row_cost(study):
         largest = min(MAX_ROW_VALUES // (study.width + 1), int(MAX_DATA_SET_COST / per_row))
     return [floor + 2**k for k in range((largest - floor - 1).bit_length())] + [largest]
 

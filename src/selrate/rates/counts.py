@@ -137,7 +137,7 @@ def _candidate_counter(study: CandidateStudy, design: FixedDesign, n: int) -> Co
             else:
                 scores = deviance + penalty
             picks = pick(scores, block["keys"])
-            counts.append(_tally(picks, len(bases), replicates, separated.any(axis=1)))
+            counts.append(_tally(picks, len(bases), replicates, np.asarray(separated.any(axis=1))))
         return np.array([counts])
 
     return count

@@ -3,7 +3,6 @@
 import math
 import string
 from collections.abc import Mapping
-from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -24,7 +23,8 @@ def panel_grid(
     y: str,
     *,
     aspect: float = 0.8,
-    **sharing: Any,
+    sharex: bool = True,
+    sharey: bool = True,
 ) -> tuple[Figure, list[Axes]]:
     """Panels lettered (a), (b), …; a narrow figure takes fewer in a row."""
     if len(titles) > MAX_PANELS:
@@ -36,11 +36,7 @@ def panel_grid(
     aspect = 0.55 if across == 1 and aspect < 1 else aspect
     height = style.width / across * aspect * down + style.font_size * 5 / 72
     figure = Figure(figsize=(style.width, height))
-    axes = list(
-        figure.subplots(
-            down, across, squeeze=False, **{"sharex": True, "sharey": True} | sharing
-        ).flat
-    )
+    axes = list(figure.subplots(down, across, squeeze=False, sharex=sharex, sharey=sharey).flat)
     for index, axis in enumerate(axes):
         if index >= len(titles):
             axis.remove()

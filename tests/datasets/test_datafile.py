@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from selrate.advice import layout, limits
-from selrate.advice.datafile import FileFormat, read_data
-from selrate.advice.terms import build_design
+from selrate.datasets import layout, limits
+from selrate.datasets.datafile import FileFormat, read_data
+from selrate.datasets.terms import build_design
 from selrate.errors import InputError
 
 CLEAN = pd.DataFrame(

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from selrate.advice.cells import TEXT, Cells
-from selrate.advice.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS, check_table_size
-from selrate.advice.wording import listing
 from selrate.arrays import Ints
+from selrate.datasets.cells import TEXT, Cells
+from selrate.datasets.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS, check_table_size
 from selrate.errors import InputError
+from selrate.wording import listing
 
 SEPARATORS = (",", ";", "\t", "|", " ")
 _HEAD_LINES = 100

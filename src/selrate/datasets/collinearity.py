@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from selrate.advice.wording import listing
 from selrate.arrays import Floats, Ints
 from selrate.errors import InputError
+from selrate.wording import listing
 
 # A copy in other units differs only by the rounding of its 15 printed digits.
 COPY_TOLERANCE = 1e-11

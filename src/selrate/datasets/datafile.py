@@ -11,13 +11,13 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from selrate.advice import cells as cell
-from selrate.advice.cells import Cells
-from selrate.advice.layout import Grid, name_key, read_grid
-from selrate.advice.limits import check_table_size
-from selrate.advice.wording import listing
 from selrate.arrays import Floats
+from selrate.datasets import cells as cell
+from selrate.datasets.cells import Cells
+from selrate.datasets.layout import Grid, name_key, read_grid
+from selrate.datasets.limits import check_table_size
 from selrate.errors import InputError
+from selrate.wording import listing
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from selrate.advice import cells as cell
-from selrate.advice.datafile import UNNAMED
-from selrate.advice.layout import name_key
-from selrate.advice.wording import listing
+from selrate.datasets import cells as cell
+from selrate.datasets.datafile import UNNAMED
+from selrate.datasets.layout import name_key
 from selrate.errors import InputError
+from selrate.wording import listing
 
 MAX_LEVELS = 20
 _SAMPLE = 2_000

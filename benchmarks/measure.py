@@ -1,0 +1,87 @@
+"""Stopwatches for the benchmarks. Each side of a ratio is the best of three runs."""
+
+import functools
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import selrate
+
+LOGISTIC = {"family": "logistic", "errors": "t5", "beta": (3, 2, 1, 0.5)}
+
+
+@functools.cache
+def in_r(n, p, family="linear", design="iid-normal", errors="normal", beta=None):
+    """R's CPU seconds a data set."""
+    command = [
+        "Rscript",
+        Path(__file__).with_name("peer.R"),
+        family,
+        design,
+        errors,
+        str(n),
+        str(p),
+    ]
+    return float(subprocess.check_output(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}))
+
+
+def per_data_set(study, seconds=1.0):
+    """selrate's CPU seconds a data set, through the Python API, once its kernels are loaded."""
+
+    def timed(replicates):
+        start = time.process_time()
+        selrate.simulate(study.changed(replicates=replicates), seed=1)
+        return (time.process_time() - start) / replicates
+
+    timed(1)
+    replicates = 2
+    while (each := timed(replicates)) * replicates < seconds / 4:
+        replicates *= 4
+    return min(timed(max(2, int(seconds / each))) for _ in range(3))
+
+
+def subsets(**settings):
+    return selrate.SubsetStudy.parse({"beta": (3, 2), "criteria": "bic"} | settings)
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall: float
+    cpu: float
+    megabytes: float
+    """The largest process."""
+    shard_megabytes: float
+    """The most that data shards held at once."""
+
+
+def run(command, folder, **environment):
+    """What a command costs, with all its child processes."""
+    start, shards = time.monotonic(), 0
+    log = Path(folder, "benchmark.log")
+    with log.open("w") as out:
+        process = subprocess.Popen(
+            command, cwd=folder, env=os.environ | environment, stdout=out, stderr=out
+        )
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            if (elapsed := time.monotonic() - start) > 10:
+                shards = max(shards, _shard_bytes(folder))
+            time.sleep(0.005 if elapsed < 10 else 0.2)
+    _, process.returncode, usage = ended
+    if process.returncode:
+        raise SystemExit(f"{command} failed:\n{log.read_text()[-3000:]}")
+    cpu = usage.ru_utime + usage.ru_stime
+    return Cost(time.monotonic() - start, cpu, usage.ru_maxrss / 1e3, shards / 1e6)
+
+
+def quickest(command, folder, before=lambda: None):
+    """Wall seconds."""
+    return min((before(), run(command, folder).wall)[1] for _ in range(3))
+
+
+def _shard_bytes(folder):
+    try:
+        return sum(path.stat().st_size for path in Path(folder, "results").rglob("*.data"))
+    except FileNotFoundError:  # a job has just moved or removed one
+        return 0

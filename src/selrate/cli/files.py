@@ -1,0 +1,50 @@
+"""The options that say how to read a data file, for `select` and `plan --pilot`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from selrate.cli import options
+
+if TYPE_CHECKING:
+    from selrate.datasets.datafile import FileFormat
+
+FORMAT = ("separator", "decimal", "encoding", "missing", "skip_lines")
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+def columns(*names: str, help: str) -> options.Decorator:
+    return click.option(*names, multiple=True, metavar="A,B", help=help)
+
+
+def _line_numbers(context: click.Context, option: click.Parameter, given: list[str]) -> list[int]:
+    number = options.WholeNumber(min=1)
+    return [number.convert(part, option, context) for entry in given for part in entry.split(",")]
+
+
+reading = options.together(
+    columns("--exclude", help="Columns that no model holds."),
+    columns("--factor", "factors", help="Columns whose values are levels, exactly as written."),
+    columns("--numeric", help="Columns that are numbers, though named like identifiers or dates."),
+    click.option("--separator", help="One character, tab or space.  [default: from the header]"),
+    click.option("--decimal", type=click.Choice(".,"), help="[default: from the numbers]"),
+    click.option("--encoding", default="utf-8-sig", show_default=True),
+    click.option(
+        "--missing", multiple=True, metavar="TEXT", help="Another spelling of NA. Repeatable."
+    ),
+    click.option(
+        "--skip-lines",
+        multiple=True,
+        metavar="2,35",
+        callback=_line_numbers,
+        help="Lines of the file to leave out, such as units or totals.",
+    ),
+)
+
+
+def take_format(settings: dict[str, Any]) -> "FileFormat":
+    """Remove the options of the file's format from `settings`."""
+    from selrate.datasets.datafile import FileFormat
+
+    settings["separator"] = _SEPARATORS.get(settings["separator"], settings["separator"])
+    return FileFormat(**{name: settings.pop(name) for name in FORMAT})
