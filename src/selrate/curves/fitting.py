@@ -97,7 +97,8 @@ def _fit_gaps(
         return ((np.fmin(gap, limits) if "r" in bounds else gap) - gaps).ravel()
 
     # The loss has kinks in r, so eq. 14 is started from several values of it.
-    shifts = np.array([0.002, 0.03, 0.1, 0.2]) * bounds["r"][1] if "r" in bounds else [None]
+    early = np.quantile(grid[0], [0, 0.03, 0.1, 0.2]) - grid[1].max() - 1
+    shifts = early if "r" in bounds else [None]
     fits = [
         optimize.least_squares(
             residuals,
