@@ -22,6 +22,7 @@ exhibits:
   middle/curves:
     kind: curves
     source: middle
+    y_range: [0.5, 1]
     caption: How often the exact model is picked.
   middle/rates:
     kind: table

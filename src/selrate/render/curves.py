@@ -21,7 +21,7 @@ from selrate.specs.labels import Labels
 from selrate.specs.style import Style
 
 _KEYS = ("criterion", "truth", "x", "candidate", "p_true", "p")
-_PREFIXES = {"p": "$p$ = ", "p_true": "$p_*$ = ", "x": r"$x \in$ "}
+_PREFIXES = {"p": "$p$ = ", "p_true": r"$p_{\!*}$ = ", "x": r"$x \in$ "}
 _Y = {"rate": "Success rate", "overfit": "Overfit rate", "underfit": "Underfit rate"}
 _MARKED = 25  # curves with more points than this get no markers
 
@@ -30,6 +30,8 @@ def draw_curves(
     spec: Curves, tables: Mapping[str, pd.DataFrame], labels: Labels, style: Style
 ) -> Figure:
     rows = with_range(matching(tables[spec.source], spec.where))
+    if "p_true" in rows:
+        rows = rows.sort_values("p_true", kind="stable")
     keys = [key for key in _KEYS if key in rows and key != spec.lines]
     y = _Y[spec.y]
     if "candidate" in rows and (
@@ -79,7 +81,7 @@ def _setting(rows: pd.DataFrame, more: list[str]) -> str:
     parts += [f"{cell.errors} errors".replace("laplace", "Laplace").replace("gumbel", "Gumbel")] * (
         cell.errors != "none"
     )
-    parts += [f"$p_*$ = {cell.p_true}"] * (rows.p_true.nunique() == 1)
+    parts += [rf"$p_{{\!*}}$ = {cell.p_true}"] * (rows.p_true.nunique() == 1)
     return "\n".join([", ".join(parts), *more])
 
 
@@ -112,7 +114,7 @@ def _observed(
     if style.bands:
         low, high = wilson((line[spec.y] * line.replicates).round(), line.replicates)
         axis.fill_between(line.n, low, high, color=look["color"], alpha=0.2, lw=0)
-    return axis.plot(line.n, line[spec.y], clip_on=False, **look)[0]
+    return axis.plot(line.n, line[spec.y], clip_on=spec.y_range != (0, 1), **look)[0]
 
 
 def _curve(fits: pd.DataFrame | None, line: pd.DataFrame) -> MeanFunction | None:
@@ -133,7 +135,8 @@ def _mean_function(
 
 
 def _frame(axis: Axes, spec: Curves) -> None:
-    axis.set_ylim(0, 1.03)
+    bottom, top = spec.y_range
+    axis.set_ylim(bottom, top + 0.03 * (top - bottom))
     if spec.log_n:
         log_axis(axis)
     else:

@@ -11,6 +11,7 @@ from selrate.specs.analyses import Derived, Sources, columns_of, expect
 from selrate.specs.style import Style
 from selrate.study import CandidateStudy, SubsetStudy
 
+Share = Annotated[float, Field(ge=0, le=1)]
 Columns = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
 
 
@@ -85,6 +86,7 @@ class Curves(_OfRows):
     lines: str = "criterion"
     """The column whose values share a panel."""
     y: Literal["rate", "overfit", "underfit"] = "rate"
+    y_range: tuple[Share, Share] = (0, 1)
     log_n: bool = False
     mean_function: str | None = None
     """A mean-function analysis. Adds the smooth curve and its limit; see `style.curve`."""
@@ -109,6 +111,8 @@ class Curves(_OfRows):
         self._check_columns(sources, self.lines, self.y)
         if self.lines not in (keys := {"x", *_levels(source)} - {"n"}):
             raise InputError(f"lines: {close_to(self.lines, sorted(keys))}")
+        if self.y_range[0] >= self.y_range[1]:
+            raise InputError("y_range: expected [low, high]")
         if self.mean_function:
             fit = expect(
                 sources, self.mean_function, analyses.MeanFunctionFit, "a mean-function analysis"
