@@ -68,6 +68,18 @@ def test_the_columns_that_exhibits_are_checked_against_are_the_tables(settings):
     assert set(columns_of(study)) == set(selrate.simulate(study))
 
 
+@pytest.mark.parametrize(
+    ("keys", "coefficients", "others"),
+    [({}, 4, 1), ({"intercept": 0}, 5, 2), ({"family": "poisson"}, 4, 0)],
+)
+def test_subsets_count_sigma_and_the_intercept_as_parameters(keys, coefficients, others):
+    study = parse_study(SUBSETS | keys | {"criteria": ["ric", "aicc"]})
+    ric, aicc = (study.penalty(criterion, 50, 4) for criterion in study.criteria)
+    k = np.arange(5) + others
+    np.testing.assert_allclose(ric, 2 * k * np.log(coefficients))
+    np.testing.assert_allclose(aicc, 2 * k + 2 * k * (k + 1) / (50 - k - 1))
+
+
 def test_rics_encompassing_model_is_the_span_of_all_candidates():
     candidates = LINE | {"wave": {"terms": [1, "sin(x)", "cos(x)"]}}
     table = selrate.simulate(parse_study(NAMED | {"candidates": candidates, "criteria": "ric"}))

@@ -61,7 +61,7 @@ def test_gamma_columns_have_the_pearson_correlation_asked_for():
     assert stats.kstest(columns[2], stats.expon(scale=2).cdf).pvalue > 1e-4
 
 
-@pytest.mark.parametrize("n", [8, 30])
+@pytest.mark.parametrize("n", [8, 11, 30])
 def test_projected_responses_agree_with_explicit_rows(n):
     study = CandidateStudy.parse(
         {
