@@ -1,16 +1,20 @@
-"""Every table and figure of Joo et al. (2006) and Chaurasia and Harel (2013), from config.
-
-selrate.pipeline turns config/config.yaml, under any --configfile, into jobs with fingerprints.
-The rules say what each stage writes and what it needs to run.
-"""
+# Every table and figure of Joo et al. (2006) and Chaurasia and Harel (2013), from config.
+#
+# selrate.pipeline turns config/config.yaml, under any --configfile, into jobs with fingerprints.
+# The rules say what each stage writes and what it needs to run.
 
 from snakemake.utils import min_version
 
+from selrate.pipeline.locations import RUN_VARIABLE
 from selrate.pipeline.run import Run, outputs
 
 min_version("9.27")
 
-RUN = Run(config, workflow.configfiles, workflow.config_settings.config)
+RUN = Run(workflow)
+
+
+envvars:
+    RUN_VARIABLE,
 
 
 report: "workflow/report/workflow.rst"
@@ -21,9 +25,9 @@ onstart:
 
 
 rule all:
+    default_target: True
     input:
         outputs(RUN.plan.default),
-    default_target: True
 
 
 include: "workflow/rules/common.smk"

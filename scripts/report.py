@@ -3,8 +3,6 @@
 import json
 
 from selrate.pipeline.config import Config
-from selrate.pipeline.jobs import Plan
-from selrate.pipeline.locations import PROJECT
 from selrate.pipeline.order import ordered
 from selrate.pipeline.provenance import provenance
 from selrate.pipeline.tables import input_tables, read_table
@@ -13,14 +11,13 @@ from selrate.render.report_results import Results
 
 with ordered() as job:
     config = Config.parse(job.spec["config"])
-    planned = Plan(config).jobs
     results = Results(
         sources=config.sources,
         exhibits=config.exhibits,
         tables=input_tables(job),
         layouts={name: json.loads(p.read_bytes()) for name, p in job.inputs("layout").items()},
         pictures={name: path.read_bytes() for name, path in job.inputs("png").items()},
-        scripts={name: str(planned[name].script.relative_to(PROJECT)) for name in job.needs},
+        scripts={name: need["script"] for name, need in job.needs.items()},
         provenance=provenance(job),
         audit=read_table(job.input("audit")) if config.audit else None,
         readings=read_table(job.input("readings")) if config.audit else None,

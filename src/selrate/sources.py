@@ -6,6 +6,8 @@ import re
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
+# `import selrate` loads the modules that this lists, on first use.
+_API = PACKAGE / "__init__.pyi"
 
 # Parsing every module with `ast` would double the cost of a run that has nothing to do.
 # A test holds this pattern to what `ast` finds.
@@ -24,7 +26,8 @@ def file_digest(path: Path) -> str:
 def imported_names(path: Path) -> frozenset[str]:
     """Every dotted name that a file imports, in functions too: `from a import b` gives a, a.b."""
     names: set[str] = set()
-    for parent, members, module in _IMPORT.findall(path.read_text(encoding="utf-8")):
+    code = path.read_text(encoding="utf-8") if path.suffix in (".py", ".pyi") else ""
+    for parent, members, module in _IMPORT.findall(code):
         names.add(parent or module)
         names.update(f"{parent}.{member}" for member in re.findall(r"\w+", members))
     return frozenset(names)
@@ -49,7 +52,16 @@ def source_digest(path: Path) -> str:
 
 @functools.cache
 def _modules(path: Path) -> frozenset[Path]:
-    ours = (name.split(".") for name in imported_names(path))
-    stems = [PACKAGE.joinpath(*parts[1:]) for parts in ours if parts[0] == "selrate"]
-    files = (file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py"))
+    names = imported_names(path)
+    # Only _API has relative imports, which start with a dot.
+    ours = [parts for name in names if (parts := name.split("."))[0] in ("selrate", "")]
+    stems = [PACKAGE.joinpath(*parts[1:]) for parts in ours]
+    files = [file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py")]
+    if "selrate" in names and not _is_library(path):
+        files.append(_API)
     return frozenset(file for file in files if file.is_file())
+
+
+def _is_library(path: Path) -> bool:
+    """A wheel has the workflow's scripts inside the package."""
+    return path.is_relative_to(PACKAGE) and not path.is_relative_to(PACKAGE / "project")

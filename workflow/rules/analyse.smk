@@ -5,6 +5,7 @@ rule fit:
         "results/fits/{name}.csv",
     log:
         f"{LOGS}/fit/{{name}}.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=500,

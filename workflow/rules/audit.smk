@@ -23,6 +23,7 @@ rule numbers:
         "results/manuscript/numbers.tex",
     log:
         f"{LOGS}/numbers.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=500,
@@ -40,6 +41,7 @@ rule report:
         "results/report.html",
     log:
         f"{LOGS}/report.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=500,
@@ -57,6 +59,7 @@ rule provenance:
         "results/provenance.json",
     log:
         f"{LOGS}/provenance.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=500,

@@ -1,3 +1,4 @@
+import os
 import re
 
 from selrate.pipeline.locations import LOGS, SHARDS, WORK
@@ -20,8 +21,8 @@ def reported(path):
     return report(
         path,
         caption="../report/exhibit.rst",
-        category=lambda wildcards: wildcards.name.rpartition("/")[0].capitalize() or "Exhibits",
-        labels=lambda wildcards: {"exhibit": wildcards.name.rpartition("/")[2]},
+        category=lambda wildcards: os.path.dirname(wildcards.name).capitalize() or "Exhibits",
+        labels=lambda wildcards: {"exhibit": os.path.basename(wildcards.name)},
     )
 
 

@@ -7,6 +7,7 @@ rule render_table:
         f"{WORK}/layouts/{{name}}.json",
     log:
         f"{LOGS}/render_table/{{name}}.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=500,
@@ -25,6 +26,7 @@ rule render_figure:
         **figure_files(),
     log:
         f"{LOGS}/render_figure/{{name}}.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=500,

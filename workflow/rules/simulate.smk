@@ -42,6 +42,7 @@ rule merge:
         f"{WORK}/counts/{{name}}.npz",
     log:
         f"{LOGS}/merge/{{name}}.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=500,

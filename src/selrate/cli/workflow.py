@@ -1,15 +1,21 @@
 """The commands that work on a folder: run, init, verify, clean and schema."""
 
 import os
+import re
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from selrate.cli import options
 from selrate.errors import InputError
-from selrate.pipeline.locations import PROJECT
+from selrate.pipeline.locations import PROJECT, located
+
+_PATHS = ("--configfile", "--configfiles", "--profile")
+# On a cluster, --cores would cap the whole run at the size of the login node.
+_SETS_CORES = re.compile(r"-[cje]|--(cores|jobs|executor|profile)(=|$)")
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -19,20 +25,29 @@ def run(arguments: tuple[str, ...]) -> None:
 
     Arguments go to Snakemake. Write targets before --configfile, which takes several files.
     """
-    if sum(word.partition("=")[0] in ("--configfile", "--configfiles") for word in arguments) > 1:
-        raise InputError(
-            "Snakemake would drop all but the last --configfile; write --configfile A B"
-        )
-    defaults = [
-        "--snakefile",
-        PROJECT / "Snakefile",
-        "--workflow-profile",
-        PROJECT / "profiles" / "default",
-    ]
-    os.execv(
-        sys.executable,
-        [sys.executable, "-P", "-m", "snakemake", *defaults, "--cores", "all", *arguments],
-    )
+    words = [*_packaged(arguments)]
+    if not any(_SETS_CORES.match(word) for word in words):
+        words = ["--cores=all", *words]
+    ours = [f"--snakefile={PROJECT}/Snakefile", f"--workflow-profile={PROJECT}/profiles/default"]
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *ours, *words])
+
+
+def _packaged(arguments: tuple[str, ...]) -> Iterator[str]:
+    """The arguments, with selrate's own overlays and profiles where this folder has none."""
+    from selrate.pipeline.overlays import read_yaml
+
+    option = ""
+    for word in arguments:
+        head, value = "", word
+        if word.startswith("-"):
+            option, equals, value = word.partition("=")
+            head = option + equals
+        if value and option in ("--configfile", "--configfiles"):
+            if not value.endswith((".yaml", ".yml", ".json")) and not Path(value).is_file():
+                raise InputError(f"{value} is no config file; write targets before --configfile")
+            # Snakemake's own message about a bad file does not say where it is bad.
+            read_yaml(located(value))
+        yield head + (str(located(value)) if value and option in _PATHS else value)
 
 
 @click.command()
@@ -62,9 +77,10 @@ def verify(configfiles: tuple[str, ...]) -> None:
     found = verify.verify(list(configfiles) or None)
     for path, fault in found.faults.items():
         click.echo(f"{path}: {fault}")
-    config = " and ".join(found.configfiles) or "the default config"
+    overlays = [*found.invocation["configfiles"], *["--config"] * bool(found.invocation["config"])]
+    config = " and ".join(overlays) or "the default config"
     if found.faults:
-        click.echo(f"{len(found.faults)} files are not current for {config}.")
+        click.echo(f"Not current for {config}: {len(found.faults)}.")
         sys.exit(1)
     click.echo(f"All {found.checked} outputs are current for {config}.")
 

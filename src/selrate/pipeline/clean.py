@@ -4,12 +4,10 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from selrate.pipeline.locations import LOCK, WORK
-from selrate.pipeline.run import take_lock
+from selrate.pipeline.locations import WORK
+from selrate.pipeline.lock import take_folder
 from selrate.pipeline.verify import stamped_outputs
 from selrate.sources import file_digest
-
-_FOLDERS = (Path("results"), Path("figures"))
 
 
 def clean() -> tuple[int, list[str]]:
@@ -17,7 +15,7 @@ def clean() -> tuple[int, list[str]]:
     if not WORK.is_dir():
         return 0, []
     removed, kept = 0, []
-    with take_lock():
+    with take_folder():
         for name, digest in stamped_outputs().items():
             path = Path(name)
             if path.is_relative_to(WORK) or not path.is_file():
@@ -28,11 +26,10 @@ def clean() -> tuple[int, list[str]]:
             path.unlink()
             removed += 1
             with suppress(OSError):
-                if path.parent not in _FOLDERS:
-                    path.parent.rmdir()
+                # Folders that are now empty, short of results/ and figures/ themselves.
+                for folder in path.parents[:-2]:
+                    folder.rmdir()
         for entry in WORK.iterdir():
-            if entry != LOCK:
+            if entry.is_dir():
                 shutil.rmtree(entry)
-    with suppress(OSError):
-        Path("results/tables").rmdir()
     return removed, kept

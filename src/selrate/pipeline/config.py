@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-import yaml
 from pydantic import Field, model_validator
 
 from selrate.errors import InputError
-from selrate.pipeline.locations import config_folder
-from selrate.schema import Name, Strict, Whole, close_to
+from selrate.pipeline.locations import config_folder, located
+from selrate.pipeline.overlays import overlaid, read_yaml
+from selrate.schema import Name, Strict, Whole, as_sequence, close_to
 from selrate.specs.analyses import Analysis, AnalysisKind, Derived
 from selrate.specs.audit import Audit
 from selrate.specs.exhibits import Exhibit
@@ -76,33 +76,16 @@ class Config(_Defaults):
 
 def load_config(overlay: Mapping[str, Any] | str | Path | None = None) -> Config:
     """config/config.yaml and the files that it includes, under an overlay or an overlay's file."""
-    changes = read_yaml(Path(overlay)) if isinstance(overlay, str | Path) else overlay or {}
+    changes = read_yaml(located(overlay)) if isinstance(overlay, str | Path) else overlay or {}
     folder = config_folder()
     base = read_yaml(folder / "config.yaml")
-    included = base.pop("include", None) or []
+    included = as_sequence(base.pop("include", None) or [])
     if str(changes.get("papers")).lower() in ("false", "no", "off", "0"):
         base = {key: value for key, value in base.items() if key not in _PAPERS}
     else:
         for name in included:
             base = overlaid(base, read_yaml(folder / str(name)))
     return Config.parse(_completed(overlaid(base, changes)))
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        content = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    except (OSError, yaml.YAMLError) as error:
-        raise InputError(f"cannot read {path}: {error}") from None
-    if not isinstance(content, dict):
-        raise InputError(f"{path} must hold keys and values")
-    return content
-
-
-def overlaid(base: Any, changes: Any) -> Any:
-    """Mappings merge, and anything else replaces, as in Snakemake."""
-    if not (isinstance(base, Mapping) and isinstance(changes, Mapping)):
-        return changes
-    return {**base, **{key: overlaid(base.get(key), value) for key, value in changes.items()}}
 
 
 def _completed(settings: dict[str, Any]) -> dict[str, Any]:

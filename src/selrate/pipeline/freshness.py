@@ -17,7 +17,7 @@ from selrate.pipeline.locations import STAMPS
 from selrate.sources import file_digest, imported_names, source_files
 
 # The libraries whose version can change an output.
-LIBRARIES = ("jinja2", "jupytext", "matplotlib", "nbclient", "numba", "numpy", "pandas", "scipy")
+LIBRARIES = ("jinja2", "jupytext", "matplotlib", "nbformat", "numba", "numpy", "pandas", "scipy")
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,9 @@ class Job:
 
 
 def fingerprint(script: Path, spec: Any, upstream: list[str], files: dict[str, Path]) -> str:
-    contents = {label: digest_now(path) for label, path in files.items()}
+    contents = {label: _contents(path) for label, path in files.items()}
     # Keys are not sorted: the order of candidates, say, is part of a study.
-    described = json.dumps([_code(script), spec, upstream, contents])
+    described = json.dumps([_contents(script), spec, upstream, contents])
     return hashlib.sha256(described.encode()).hexdigest()[:24]
 
 
@@ -57,8 +57,9 @@ def library_version(name: str) -> str:
 
 
 @functools.cache
-def _code(script: Path) -> list[str]:
-    files = source_files(script)
+def _contents(path: Path) -> list[str]:
+    """Of a data file, or of a script with all that it imports."""
+    files = source_files(path)
     imported = {name.partition(".")[0] for file in files for name in imported_names(file)}
     versions = [f"{name} {library_version(name)}" for name in LIBRARIES if name in imported]
     return [*map(digest_now, files), *versions]

@@ -1,6 +1,6 @@
 """From a config to every job, with its inputs, outputs and fingerprint."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,7 @@ from selrate.errors import InputError
 from selrate.layout import SHARD_BYTES, points, shard_size, stored_bytes
 from selrate.pipeline.config import Config
 from selrate.pipeline.freshness import Job, fingerprint
+from selrate.pipeline.invocation import PLAIN, Invocation
 from selrate.pipeline.locations import PROJECT, PROVENANCE, SHARDS, WORK, config_folder
 from selrate.pipeline.tiling import tile
 from selrate.schema import close_to
@@ -24,7 +25,7 @@ MAX_SHARDS = 5_000
 class Plan:
     """`jobs` by name, and `default`: the ones whose outputs the default target asks for."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, invocation: Invocation = PLAIN) -> None:
         self.config = config
         self.jobs: dict[str, Job] = {}
         self.sources = {name: self._study(name, study) for name, study in config.studies.items()}
@@ -39,15 +40,14 @@ class Plan:
         self.notebooks = [self._notebook(name) for name in config.notebooks]
         computed = [job for name, job in self.sources.items() if name not in optional]
         self.default = [*computed, *self.exhibits.values(), *self.audit, *self.notebooks]
-        self.default.append(self._report())
-        self.default.append(self._provenance())
+        self._record(invocation)
 
     def _add(
         self,
         name: str,
         script: str,
         spec: dict[str, Any],
-        outputs: dict[str, str | Path],
+        outputs: Mapping[str, str | Path],
         needs: Iterable[Job] = (),
         files: dict[str, Path] | None = None,
         *,
@@ -122,9 +122,7 @@ class Plan:
             outputs["layout"] = str(WORK / "layouts" / f"{name}.json")
             files = {"template": TEMPLATES / "table.tex.j2"}
             needs = [self.sources[exhibit.source]]
-            return self._add(
-                f"render_table/{name}", "render_table.py", spec, {**outputs}, needs, files
-            )
+            return self._add(f"render_table/{name}", "render_table.py", spec, outputs, needs, files)
         if isinstance(exhibit, Curves) and exhibit.draws_published(self.config.sources, style):
             names = [exhibit.source]
         # The report shows a PNG, whether or not one is asked for.
@@ -132,7 +130,7 @@ class Plan:
         outputs |= {kind: f"figures/{name}.{kind}" for kind in style.formats}
         spec["style"] = style.model_dump(mode="json")
         needs = [self.sources[source] for source in names]
-        return self._add(f"render_figure/{name}", "render_figure.py", spec, {**outputs}, needs)
+        return self._add(f"render_figure/{name}", "render_figure.py", spec, outputs, needs)
 
     def _audit(self) -> list[Job]:
         if (audit := self.config.audit) is None:
@@ -150,7 +148,7 @@ class Plan:
             [self.sources[name] for name in audit.sources()],
             {name: config_folder() / "published" / name for name in audit.files},
         )
-        outputs: dict[str, str | Path] = {"tex": "results/manuscript/numbers.tex"}
+        outputs = {"tex": "results/manuscript/numbers.tex"}
         return [verdicts, self._add("numbers", "write_numbers.py", {}, outputs, [verdicts])]
 
     def _notebook(self, name: str) -> Job:
@@ -158,29 +156,18 @@ class Plan:
         if name not in known:
             raise InputError(f"notebooks: no notebook {name!r}: {close_to(name, known)}")
         source = SCRIPTS / "notebooks" / f"{name}.py"
+        outputs = {"notebook": f"results/notebooks/{name}.ipynb"}
         spec = {"seed": self.config.seed}
-        # The notebook's own imports count, besides those of the script that executes it.
-        digest = fingerprint(SCRIPTS / "notebook.py", spec, [fingerprint(source, {}, [], {})], {})
-        outputs: dict[str, str | Path] = {"notebook": f"results/notebooks/{name}.ipynb"}
-        return self._add(
-            f"notebook/{name}",
-            "notebook.py",
-            spec,
-            outputs,
-            files={"source": source},
-            digest=digest,
-        )
+        return self._add(f"notebook/{name}", "notebook.py", spec, outputs, files={"source": source})
 
-    def _report(self) -> Job:
+    def _record(self, invocation: Invocation) -> None:
+        """The report describes all that came before it, and the provenance the report too."""
+        spec = {"config": self.config.model_dump(mode="json"), "invocation": invocation}
         files = {path.name: path for path in sorted(TEMPLATES.glob("report*"))}
-        spec = {"config": self.config.model_dump(mode="json")}
-        return self._add(
-            "report", "report.py", spec, {"html": "results/report.html"}, self.default, files
-        )
-
-    def _provenance(self) -> Job:
-        spec = {"config": self.config.model_dump(mode="json")}
-        return self._add("provenance", "provenance.py", spec, {"json": PROVENANCE}, self.default)
+        page = {"html": "results/report.html"}
+        self.default.append(self._add("report", "report.py", spec, page, self.default, files))
+        record = {"json": PROVENANCE}
+        self.default.append(self._add("provenance", "provenance.py", spec, record, self.default))
 
     def _ancestry(self, names: list[str]) -> dict[str, Any]:
         """These studies and analyses, and all that they are made from."""

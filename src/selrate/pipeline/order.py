@@ -11,21 +11,20 @@ from pathlib import Path
 from typing import Any
 
 from selrate.errors import InputError
-from selrate.pipeline.freshness import faults, read_stamp, stamp_path
-from selrate.pipeline.locations import ORDERS
-from selrate.sources import file_digest
+from selrate.pipeline.freshness import Job, digest_now, faults, read_stamp, stamp_path
+from selrate.pipeline.locations import PROJECT, order_path
+from selrate.sources import file_digest, source_files
 
 
 @dataclass(frozen=True)
 class Order:
     spec: dict[str, Any]
     needs: dict[str, dict[str, Any]]
-    """By job name: its fingerprint, and its outputs by label."""
+    """By job name: its script, its fingerprint, and its outputs by label."""
     files: dict[str, Path]
     outputs: dict[str, Path]
     """Where to write. The files are moved into place when the script succeeds."""
     threads: int
-    invocation: dict[str, Any]
 
     def inputs(self, label: str) -> dict[str, Path]:
         """The input with this label from each job that has one, by the name of what it makes."""
@@ -40,26 +39,51 @@ class Order:
         return path
 
 
+def order_of(job: Job) -> dict[str, Any]:
+    """What the run writes down for `ordered` to read."""
+    read = [file for path in (job.script, *job.files.values()) for file in source_files(path)]
+    return {
+        "spec": job.spec,
+        "fingerprint": job.fingerprint,
+        "outputs": job.outputs,
+        "needs": {
+            need.name: {
+                "script": str(need.script.relative_to(PROJECT)),
+                "fingerprint": need.fingerprint,
+                "outputs": need.outputs,
+            }
+            for need in job.needs
+        },
+        "files": {label: str(path) for label, path in job.files.items()},
+        "digests": {str(path): digest_now(path) for path in read},
+    }
+
+
+@contextmanager
+def stopping(prefix: str = "") -> Iterator[None]:
+    """Bad input or a failing disk ends the process with one message, and no traceback."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        print(f"Error: {prefix}{error}", file=sys.stderr, flush=True)
+        raise SystemExit(2) from None
+
+
 @contextmanager
 def ordered() -> Iterator[Order]:
     """The job that the command line names. Its outputs appear whole, stamped, or not at all."""
     name, threads = sys.argv[1:]
-    order = json.loads((ORDERS / f"{name}.json").read_bytes())
-    try:
+    with stopping(f"{name}: "), tempfile.TemporaryDirectory(dir=order_path(name).parent) as scratch:
+        order = json.loads(order_path(name).read_bytes())
         _check_inputs(order["needs"])
-        with tempfile.TemporaryDirectory(dir=order["scratch"]) as scratch:
-            drafts = {
-                label: Path(scratch, label + Path(p).suffix)
-                for label, p in order["outputs"].items()
-            }
-            files = {label: Path(path) for label, path in order["files"].items()}
-            yield Order(
-                order["spec"], order["needs"], files, drafts, int(threads), order["invocation"]
-            )
-            _check_sources(order["digests"])
-            _publish(name, order, drafts, Path(scratch, "stamp"))
-    except InputError as error:
-        sys.exit(f"Error: {name}: {error}")
+        drafts = {
+            label: Path(scratch, label + Path(path).suffix)
+            for label, path in order["outputs"].items()
+        }
+        files = {label: Path(path) for label, path in order["files"].items()}
+        yield Order(order["spec"], order["needs"], files, drafts, int(threads))
+        _check_sources(order["digests"])
+        _publish(name, order, drafts, Path(scratch, "stamp"))
 
 
 def _check_inputs(needs: dict[str, Any]) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import platform
+import shutil
 import subprocess
 from importlib import metadata
 from pathlib import Path
@@ -23,7 +24,7 @@ def provenance(order: Order) -> dict[str, Any]:
         "commit": _commit(),
         "python": platform.python_version(),
         "packages": {name: metadata.version(name) for name in ("selrate", "snakemake", *LIBRARIES)},
-        "invocation": order.invocation,
+        "invocation": order.spec["invocation"],
         "outputs": {
             path: {
                 "sha256": file_digest(Path(path)),
@@ -40,7 +41,7 @@ def provenance(order: Order) -> dict[str, Any]:
 
 def _commit() -> str | None:
     """selrate's own commit, with -dirty after uncommitted edits; None for a plain wheel."""
-    if (PROJECT / ".git").exists():
+    if (PROJECT / ".git").exists() and shutil.which("git"):
         describe = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
         found = subprocess.run(describe, cwd=PROJECT, capture_output=True, text=True, check=False)
         return found.stdout.strip() or None

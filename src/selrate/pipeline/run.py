@@ -1,56 +1,67 @@
 """One run of the workflow, as the Snakefile sees it."""
 
-import fcntl
 import functools
 import json
 import os
-import shutil
+import pickle
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import time
+import uuid
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from selrate.errors import InputError
+from selrate.pipeline.bytecode import compile_by_hash
 from selrate.pipeline.config import load_config
-from selrate.pipeline.freshness import Job, digest_now, is_stale
+from selrate.pipeline.freshness import Job, is_stale
+from selrate.pipeline.invocation import invoked, overlay_of
 from selrate.pipeline.jobs import Plan
-from selrate.pipeline.locations import LOCK, ORDERS, SHARDS, WORK
-from selrate.sources import source_files
+from selrate.pipeline.locations import PROJECT, RUN_VARIABLE, SHARDS, WORK, order_path
+from selrate.pipeline.lock import take_folder
+from selrate.pipeline.order import order_of, stopping
+from selrate.schema import close_to
 
 Wildcards = Sequence[str]
 
-
-@contextmanager
-def _stopping() -> Iterator[None]:
-    """Snakemake would add a traceback to the message."""
-    try:
-        yield
-    except InputError as error:
-        print(f"Error: {error}", file=sys.stderr, flush=True)
-        raise SystemExit(2) from None
+_YEAR_2200 = 7_258_118_400
 
 
 class Run:
-    def __init__(
-        self, overlay: Mapping[str, Any], files: Iterable[Path], settings: Mapping[str, Any]
-    ) -> None:
-        """`overlay` is Snakemake's merge of the config `files` and the `--config` settings."""
-        with _stopping():
-            self.config = load_config(overlay)
-            self.plan = Plan(self.config)
-        self.invocation = {
-            "configfiles": [os.path.relpath(f) for f in files],
-            "config": dict(settings),
-        }
+    def __init__(self, workflow: Any) -> None:
+        self._leads = workflow.is_main_process
+        with stopping():
+            if self._leads:
+                self.plan = self._planned(workflow)
+            else:
+                # A cluster job parses the Snakefile again, when the folder may have changed.
+                self.plan = pickle.loads(self._plan_file.read_bytes())
+        self.config = self.plan.config
+
+    def _planned(self, workflow: Any) -> Plan:
+        if (here := Path(workflow.basedir).resolve()) != PROJECT:
+            raise InputError(
+                f"the Snakefile is in {here}, but Python has the selrate of {PROJECT}, "
+                "so edits here would have no effect; run `pip install -e .` here"
+            )
+        settings = workflow.config_settings
+        invocation = invoked(settings.configfiles, settings.config, sys.argv)
+        plan = Plan(load_config(overlay_of(invocation)), invocation)
+        # Before anything is judged current, or another run could replace it in the meantime.
+        if not workflow.output_settings.dryrun:
+            self._lock = take_folder()
+        os.environ[RUN_VARIABLE] = str(WORK / f"run-{uuid.uuid4().hex}")
+        return plan
 
     def inputs(self, rule: str) -> Callable[[Wildcards], list[str]]:
         """An input function. A stale job also gets a file that is newer than its outputs."""
 
         def listed(wildcards: Wildcards) -> list[str]:
-            job = self.plan.jobs[self.name(rule, wildcards)]
-            return [*job.inputs, *([os.path.relpath(self._now.name)] if is_stale(job) else [])]
+            job = self._job(rule, wildcards)
+            if self._leads and is_stale(job):
+                return [*job.inputs, os.path.relpath(self._newest.name)]
+            return job.inputs
 
         return listed
 
@@ -58,65 +69,58 @@ class Run:
         """A params function: the words of the job's command."""
 
         def words(wildcards: Wildcards) -> list[str]:
-            job = self.plan.jobs[self.name(rule, wildcards)]
+            job = self._job(rule, wildcards)
             return [sys.executable, "-P", str(job.script), job.name]
 
         return words
 
-    @staticmethod
-    def name(rule: str, wildcards: Wildcards) -> str:
-        return "/".join([rule, *wildcards])
+    def start(self) -> None:
+        """Once Snakemake has chosen the jobs, prepare what they need."""
+        with stopping():
+            compile_by_hash()
+            self._settle_times()
+            self._drop_foreign_data()
+            for job in self.plan.jobs.values():
+                path = order_path(job.name)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(json.dumps(order_of(job)))
+            self._plan_file.write_bytes(pickle.dumps(self.plan))
+
+    def _job(self, rule: str, wildcards: Wildcards) -> Job:
+        name = "/".join([rule, *wildcards])
+        with stopping():
+            if name not in self.plan.jobs:
+                known = [n.partition("/")[2] for n in self.plan.jobs if n.startswith(f"{rule}/")]
+                asked = name.partition("/")[2] or rule
+                hint = f": {close_to(asked, known)}" if known else ""
+                raise InputError(f"this config makes no {asked!r}{hint}")
+        return self.plan.jobs[name]
+
+    @property
+    def _plan_file(self) -> Path:
+        return Path(os.environ[RUN_VARIABLE], "plan.pickle")
 
     @functools.cached_property
-    def _now(self) -> Any:
+    def _newest(self) -> IO[bytes]:
         # Private to this process and deleted with it, so planning never affects another run.
-        Path(".snakemake").mkdir(exist_ok=True)
-        return tempfile.NamedTemporaryFile(dir=".snakemake", prefix="out-of-date-")
+        with stopping():
+            file = tempfile.NamedTemporaryFile(dir=".snakemake", prefix="out-of-date-")  # noqa: SIM115
+        os.utime(file.name, (_YEAR_2200, _YEAR_2200))
+        return file
 
-    def start(self) -> None:
-        """Take the folder's lock, disown the jobs of any killed run, and write this run's orders."""
-        with _stopping():
-            self._lock = take_lock()
-        # A job writes into its run's scratch folder and then moves the result into place. Once
-        # that folder is gone, a job that outlived its run has nothing to move.
-        for folder in [*WORK.glob("scratch-*"), ORDERS]:
-            shutil.rmtree(folder, ignore_errors=True)
-        for data in SHARDS.glob("*/*/*.data"):
-            if f"generate/{data.relative_to(SHARDS).with_suffix('')}" not in self.plan.jobs:
-                data.unlink()
-        scratch = os.path.relpath(tempfile.mkdtemp(dir=WORK, prefix="scratch-"))
-        for job in self.plan.jobs.values():
-            path = ORDERS / f"{job.name}.json"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(json.dumps(self._order(job) | {"scratch": scratch}))
+    def _settle_times(self) -> None:
+        """Snakemake fails a job whose input is dated after its output."""
+        os.utime(self._newest.name, (0, 0))
+        now = time.time()
+        for path in {Path(name) for job in self.plan.jobs.values() for name in job.inputs}:
+            if path.exists() and path.stat().st_mtime > now:
+                path.touch()
 
-    def _order(self, job: Job) -> dict[str, Any]:
-        read = [*source_files(job.script), *job.files.values()]
-        return {
-            "spec": job.spec,
-            "fingerprint": job.fingerprint,
-            "outputs": job.outputs,
-            "needs": {
-                n.name: {"fingerprint": n.fingerprint, "outputs": n.outputs} for n in job.needs
-            },
-            "files": {label: str(path) for label, path in job.files.items()},
-            "digests": {str(path): digest_now(path) for path in read},
-            "invocation": self.invocation,
-        }
-
-
-def take_lock() -> Any:
-    """The folder's lock, held until the returned file is closed or the process ends, however."""
-    WORK.mkdir(parents=True, exist_ok=True)
-    lock = LOCK.open("a")
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        lock.close()
-        raise InputError(
-            "another run is using this folder; wait for it to end, or use another folder"
-        ) from None
-    return lock
+    def _drop_foreign_data(self) -> None:
+        """Data shards are large, and a killed run with another config may have left some."""
+        ours = {Path(name) for job in self.plan.jobs.values() for name in job.inputs}
+        for data in set(SHARDS.glob("*/*/*.data")) - ours:
+            data.unlink()
 
 
 def outputs(jobs: Iterable[Job]) -> list[str]:

@@ -1,23 +1,26 @@
 """Checks the folder's outputs against the provenance record and today's config and code."""
 
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from selrate.errors import InputError
-from selrate.pipeline.config import load_config, overlaid, read_yaml
-from selrate.pipeline.freshness import faults, read_stamp, stamp_path
+from selrate.pipeline.config import load_config
+from selrate.pipeline.freshness import Job, faults, read_stamp, stamp_path
+from selrate.pipeline.invocation import Invocation, overlay_of
 from selrate.pipeline.jobs import Plan
 from selrate.pipeline.locations import PROVENANCE, STAMPS, WORK
 from selrate.pipeline.provenance import FORMAT
 from selrate.pipeline.run import outputs
+from selrate.sources import file_digest
 
 
 @dataclass(frozen=True)
 class Verification:
     checked: int
-    configfiles: list[str]
+    invocation: Invocation
     faults: dict[str, str]
     """What is wrong with each output that is not current."""
 
@@ -25,38 +28,40 @@ class Verification:
 def verify(configfiles: list[str] | None = None) -> Verification:
     """`configfiles` are the overlays to hold the outputs to; by default, the recorded ones."""
     record = _read_record()
-    invocation = (
-        record["invocation"] if configfiles is None else {"configfiles": configfiles, "config": {}}
-    )
-    overlay: dict[str, Any] = {}
-    for changes in [
-        *(read_yaml(Path(name)) for name in invocation["configfiles"]),
-        invocation["config"],
-    ]:
-        overlay = overlaid(overlay, changes)
-    plan = Plan(load_config(overlay))
+    invocation: Invocation = record["invocation"]
+    if configfiles is not None:
+        invocation = {"configfiles": configfiles, "config": {}}
+    plan = Plan(load_config(overlay_of(invocation)), record["invocation"])
 
     found: dict[str, str] = {}
-    built = [
-        job for job in plan.confirmations if any(Path(path).exists() for path in outputs([job]))
-    ]
-    for job in [*plan.default, *built]:
-        entries = {
-            path: record["outputs"][path] for path in outputs([job]) if path in record["outputs"]
-        }
-        vouched = {
-            "fingerprint": next((entry["fingerprint"] for entry in entries.values()), None),
-            "outputs": {path: entry["sha256"] for path, entry in entries.items()},
-        }
+    optional = [job for job in plan.confirmations if any(map(os.path.exists, outputs([job])))]
+    for job in [*plan.default, *optional]:
+        stamp = read_stamp(stamp_path(job.name))
         # The record cannot vouch for itself, nor for what the default run leaves out.
-        if job in built or job.name == "provenance":
-            vouched = read_stamp(stamp_path(job.name))
-        found |= faults(outputs([job]), job.fingerprint, vouched)
-    expected = outputs([*plan.default, *built])
+        if job in optional or job.name == "provenance":
+            found |= faults(outputs([job]), job.fingerprint, stamp) if STAMPS.is_dir() else {}
+        else:
+            found |= _against_record(job, record, stamp)
+    expected = outputs([*plan.default, *optional])
     for path in sorted({*record["outputs"], *stamped_outputs()} - set(expected)):
         if Path(path).exists() and not Path(path).is_relative_to(WORK):
             found[path] = "left from another config"
-    return Verification(len(expected), invocation["configfiles"], found)
+    return Verification(len(expected), invocation, found)
+
+
+def _against_record(job: Job, record: dict[str, Any], stamp: dict[str, Any]) -> dict[str, str]:
+    entries = {
+        path: record["outputs"][path] for path in outputs([job]) if path in record["outputs"]
+    }
+    vouched = {
+        "fingerprint": next((entry["fingerprint"] for entry in entries.values()), None),
+        "outputs": {path: entry["sha256"] for path, entry in entries.items()},
+    }
+    found = faults(outputs([job]), job.fingerprint, vouched)
+    for path, fault in found.items():
+        if fault == "edited" and stamp["outputs"].get(path) == file_digest(Path(path)):
+            found[path] = "rebuilt since the record was written"
+    return found
 
 
 def stamped_outputs() -> dict[str, str]:
