@@ -3,7 +3,21 @@ import shutil
 
 import pytest
 from filelock import FileLock
-from throwaway import QUICK, Folder
+from throwaway import QUICK, TINY, Folder
+
+
+def _built_once(tmp_path_factory, name, *arguments):
+    """pytest-xdist's workers share the parent of their temporary folders."""
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        shared = shared.parent
+    path, finished = shared / name, shared / f"{name}.finished"
+    with FileLock(shared / f"{name}.lock"):
+        if not finished.exists():
+            shutil.rmtree(path, ignore_errors=True)
+            Folder.new(path).run(*arguments, "--cores", "8")
+            finished.touch()
+    return path
 
 
 @pytest.fixture(scope="session")
@@ -12,13 +26,22 @@ def quick(tmp_path_factory):
 
     To change it, take `Folder(quick).copy(tmp_path)`.
     """
-    shared = tmp_path_factory.getbasetemp()
-    if "PYTEST_XDIST_WORKER" in os.environ:
-        shared = shared.parent
-    path, finished = shared / "quick", shared / "quick.finished"
-    with FileLock(shared / "quick.lock"):
-        if not finished.exists():
-            shutil.rmtree(path, ignore_errors=True)
-            Folder.new(path).run(*QUICK)
-            finished.touch()
-    return path
+    return _built_once(tmp_path_factory, "quick", *QUICK)
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """The same for tests/data/tiny.yaml."""
+    return _built_once(tmp_path_factory, "tiny", *TINY)
+
+
+@pytest.fixture
+def built(tiny, tmp_path):
+    """The test's own copy of the tiny build."""
+    return Folder(tiny).copy(tmp_path / "built")
+
+
+@pytest.fixture
+def empty(tmp_path):
+    """A folder with the configs and nothing built."""
+    return Folder.new(tmp_path / "empty")

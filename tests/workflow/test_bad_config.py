@@ -1,0 +1,97 @@
+"""A bad config stops the workflow before any job, with one message that names the cause."""
+
+import sys
+
+import pytest
+from throwaway import ROOT, TINY
+
+from selrate.errors import InputError
+from selrate.pipeline.config import load_config
+from selrate.pipeline.invocation import invoked, overlay_of
+from selrate.pipeline.jobs import Plan
+
+STUDY = "studies: {{chaurasia_t5: {{{}}}}}".format
+
+
+@pytest.fixture
+def overlay(tmp_path):
+    def written(text):
+        (tmp_path / "overlay.yaml").write_text(text)
+        return tmp_path / "overlay.yaml"
+
+    return written
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("replicatse: 5", "did you mean 'replicates'"),
+        (STUDY("critera: [aic]"), "studies.chaurasia_t5: unknown key 'critera'"),
+        ("replicates: -5", "replicates: .* greater than 0"),
+        (STUDY("n: [11, 100]"), r"studies.chaurasia_t5: n: 11 is too small; n must exceed p \+ 1"),
+        ("replicates: 1e12", "replicates: "),
+        (STUDY("replicates: 1e9"), "studies.chaurasia_t5.replicates: at most"),
+        (STUDY("n: {start: 20, stop: 1e12, step: 1}"), "n: a grid has at most"),
+        (STUDY("n: [20, 40, 2000, 1e11]"), "studies.chaurasia_t5: n: "),
+        (STUDY("p: 500"), "studies.chaurasia_t5: p: "),
+        (
+            "studies: {big: {family: logistic, beta: 1, p: 9, n: {start: 990000, stop: 999999}}}",
+            "studies.big.n: one replicate of this grid would pass 1 GB",
+        ),
+        ("studies: {chaurasia_t5: null}", "no study or analysis 'chaurasia_t5'"),
+        ("seed: 1\nseed: 2", "line 2: 'seed' is set twice"),
+        ("style: &style {font: *style}", "an anchor is used inside itself"),
+        ("seed: [1", r"cannot read .*overlay.yaml"),
+        ("- seed", "must hold keys and values"),
+    ],
+)
+def test_the_message_names_the_cause(overlay, text, message):
+    with pytest.raises(InputError, match=message):
+        Plan(load_config(overlay(text)))
+
+
+def test_a_count_may_have_an_exponent(overlay):
+    assert load_config(overlay("replicates: 1e4")).studies["chaurasia_t5"].replicates == 10_000
+
+
+def test_studies_that_share_an_anchor_stay_apart(overlay):
+    path = overlay("papers: false\nstudies: {a: &both {beta: 1, p: 2, n: 9}, b: *both}")
+    invocation = invoked([path], {"studies": {"a": {"replicates": "7"}}}, [])
+    studies = load_config(overlay_of(invocation)).studies
+    assert (studies["a"].replicates, studies["b"].replicates) == (7, 100)
+
+
+def test_settings_mean_what_they_mean_in_a_file(overlay):
+    text = "{audit: null, exhibits: {joo/table2: null, joo/table1: {where: {n: [50]}}}}"
+    # As Snakemake reads the command line.
+    settings = {"audit": "null", "exhibits": {"joo/table2": "null"}}
+    settings["exhibits"]["joo/table1"] = {"where": {"n": ["50"]}}
+    assert load_config(overlay_of(invoked([], settings, []))) == load_config(overlay(text))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("--config", "replicatse=5"), "did you mean 'replicates'"),
+        ((*TINY, "--configfile", "config/quick.yaml"), "write --configfile A B"),
+        (("figures/figrue.pdf", *TINY), "makes no 'figrue': did you mean 'figure'"),
+    ],
+)
+def test_bare_snakemake_stops_with_one_message(empty, arguments, message):
+    snakemake = (sys.executable, "-m", "snakemake", "--cores", "1", "-s", ROOT / "Snakefile")
+    printed = empty.call(*snakemake, *arguments, status=2)
+    assert message in printed.splitlines()[-1]
+    assert "Traceback" not in printed
+    assert not (empty / "results/.work/logs").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((*TINY, "papers"), "write targets before --configfile"),
+        (("--configfile", "absent.yaml"), "cannot read absent.yaml: No such file"),
+    ],
+)
+def test_selrate_run_checks_its_files(empty, arguments, message):
+    (line,) = empty.run(*arguments, status=2).splitlines()
+    assert message in line

@@ -1,0 +1,103 @@
+"""After a crash, one plain run gives what a clean build gives. Two runs never share a folder."""
+
+import os
+import shlex
+import signal
+
+import pytest
+from throwaway import SELRATE, TINY, Folder, can_unshare
+
+RATES = "results/rates/small.csv"
+RESEEDED = (*TINY, "--config", "seed=1")
+
+
+def test_a_run_killed_at_each_stage_in_turn(empty, tiny):
+    for script in ("generate.py", "estimate.py", "merge.py", "render_figure.py"):
+        with empty.paused(script, *TINY, "--cores", "1") as (run, _):
+            os.killpg(run.pid, signal.SIGKILL)
+    empty.run(*TINY)
+    assert empty.results() == Folder(tiny).results()
+    empty.selrate("verify")
+
+
+def test_an_orphaned_job_cannot_write_into_the_next_run(built):
+    expected = built.results()
+    with built.paused("merge.py", RATES, *RESEEDED) as (run, orphan):
+        run.kill()
+        run.wait()
+        built.run(RATES, *TINY)
+        orphan.resume()
+        # It holds the other end of the pipe, if its shell does not.
+        run.communicate()
+    assert built.results() == expected
+
+
+def test_a_killed_runs_data_do_not_pile_up(built):
+    with built.paused("estimate.py", RATES, *RESEEDED):
+        assert list(built.path.rglob("*.data"))
+    built.run("tables", *TINY, "--forcerun", "render_table")
+    assert not list(built.path.rglob("*.data"))
+
+
+def test_a_second_run_is_refused_and_a_dry_run_harms_nothing(built):
+    expected = built.results()
+    (built / "figures/figure.pdf").unlink()
+    with built.paused("render_figure.py", "figures", *TINY) as (run, job):
+        # This one has nothing to do, as far as it can see.
+        assert "another run is using this folder" in built.run("tables", *TINY, status=2)
+        assert "another run is using this folder" in built.selrate("clean", status=2)
+        assert "rule generate" in built.run("--dry-run", *RESEEDED)
+        job.resume()
+        printed, _ = run.communicate()
+        assert run.returncode == 0, printed
+    assert built.results() == expected
+    built.selrate("verify")
+
+
+def test_deleted_and_truncated_files_are_rebuilt(built):
+    expected = built.results()
+    (shard,) = built.path.glob("results/.work/shards/*/*/*.npz")
+    shard.with_suffix(".data").write_bytes(b"\x93NUMPY")
+    for path in (shard, built / "results/.work/stamps/render_table/table.json"):
+        os.truncate(path, 20)
+    (built / "results/.work/counts/small.npz").unlink()
+    (built / "results/fits/fitted.csv").write_text("criterion\n")
+    built.run(*TINY)
+    assert built.results() == expected
+    built.selrate("verify")
+
+
+def test_an_input_cut_short_during_a_run_is_not_used(built):
+    expected = built.results()
+    (built / "results/tables/table.tex").unlink()
+    with built.paused("render_table.py", "tables", *TINY) as (run, job):
+        (built / RATES).write_text("".join((built / RATES).read_text().splitlines(True)[:3]))
+        job.resume()
+        assert f"its input {RATES} is edited" in run.communicate()[0]
+    built.run("tables", *TINY)
+    assert built.results() == expected
+
+
+@pytest.mark.skipif(not can_unshare("-rm"), reason="mounting a small disk needs user namespaces")
+def test_a_full_disk(empty, tiny, tmp_path):
+    run = shlex.join([*SELRATE, "run", *TINY, "--cores", "1"])
+    (empty / "disk").mkdir()
+    # It fills before the first job, while data are written, and once data are gone.
+    script = f"""
+        set -e
+        mount -t tmpfs -o size=8m tmpfs disk; cp -r config disk; cd disk
+        starved() {{
+            cat /dev/zero > ballast 2> /dev/null || truncate -s -$1 ballast
+            if {run} 2>&1; then exit 1; fi
+            rm ballast
+        }}
+        starved 8K; starved 120K
+        {run} -- {RATES}
+        starved 72K
+        {run}
+        cp -r results figures ..
+    """
+    printed = empty.call("unshare", "-rm", "bash", "-c", script)
+    assert "Error: [Errno 28] No space left on device" in printed
+    assert empty.results() == Folder(tiny).results()
+    empty.selrate("verify")

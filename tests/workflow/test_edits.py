@@ -1,0 +1,146 @@
+"""After any edit, one plain run gives what a clean build gives, and redoes no more than it must."""
+
+import ast
+import os
+import random
+import shutil
+import time
+
+import pandas as pd
+import pytest
+from throwaway import QUICK, ROOT, TINY, Folder
+
+from selrate.pipeline import freshness
+from selrate.pipeline.config import load_config
+from selrate.pipeline.jobs import Plan
+from selrate.sources import PACKAGE, imported_names, source_files
+
+RATES, TABLE, FIGURE = "results/rates/small.csv", "results/tables/table.tex", "figures/figure.pdf"
+
+# The file, its old and new text, an output that must change, and whether data are drawn again.
+EDITS = [
+    ("config/tiny.yaml", "1.5\n    intercept: 0.75", "0.75\n    intercept: 1.5", RATES, True),
+    ("config/tiny.yaml", "dpi: 50", "dpi: 50, width: 4", FIGURE, False),
+    ("src/selrate/criteria.py", '"log(n) / 2"', '"log(n) / 3"', RATES, True),
+    ("src/selrate/rates/intervals.py", "= 0.95", "= 0.75", RATES, False),
+    # A kernel that is compiled into the search of another file.
+    ("src/selrate/search/ranking.py", "if not value", "if mask & 4 or not value", RATES, True),
+    ("scripts/render_table.py", '.write_text(render', '.write_text("%\\n" + render', TABLE, False),
+    ("workflow/templates/table.tex.j2", r"\toprule", r"\toprule[1pt]", TABLE, False),
+]  # fmt: skip
+
+
+def test_a_seeded_sequence_of_edits(built, tmp_path):
+    folder, cache = built.with_sources(), {"SELRATE_CACHE": str(tmp_path / "kernels")}
+    # The first edit fills the kernel cache and the bytecode, for the others to go stale in.
+    for step, edit in enumerate([EDITS[0], *random.Random(0).sample(EDITS[1:], len(EDITS) - 1)]):
+        name, old, new, output, simulates = edit
+        before, was = folder.results(), (folder / name).stat()
+        folder.edit(name, old, new)
+        os.utime(folder / name, ns=(was.st_atime_ns, was.st_mtime_ns))
+        if step % 2:
+            shutil.rmtree(folder / ".snakemake")
+        rules = folder.rebuilt(output, *TINY, **cache)
+        assert folder.results()[output] != before[output], name
+        if output == RATES:
+            assert ("generate" in rules) == simulates, name
+    targets = ("figures", "tables", "results/fits/fitted.csv")
+    folder.run(*targets, *TINY, **cache)
+
+    clean = Folder(tmp_path / "clean")
+    leftovers = shutil.ignore_patterns("results", "figures", ".snakemake", "__pycache__")
+    shutil.copytree(folder.path, clean.path, ignore=leftovers)
+    clean.run(*targets, *TINY, **cache)
+    assert folder.results() == clean.results()
+
+
+def test_a_second_run_does_nothing_even_without_snakemakes_records(quick, tmp_path):
+    folder = Folder(quick).copy(tmp_path)
+    shutil.rmtree(folder / ".snakemake")
+    assert "Nothing to be done" in folder.run(*QUICK)
+
+
+def test_a_change_of_style_redraws_and_no_more(built):
+    rules = built.rebuilt(*TINY, "--config", "style={formats: [svg], greyscale: true}")
+    assert rules == {"render_figure", "report", "provenance", "all"}
+    assert [path.name for path in (built / "figures").iterdir()] == ["figure.svg"]
+    assert "config/tiny.yaml and --config" in built.selrate("verify")
+
+
+def test_more_replicates_keep_finished_shards_and_equal_a_clean_build(built, empty):
+    (first,) = built.path.glob("results/.work/shards/*/*/*.npz")
+    made = first.stat().st_mtime_ns
+    for folder in (built, empty):
+        folder.run(RATES, "results/fits/fitted.csv", *TINY, "--config", "replicates=200")
+    assert sorted(path.name for path in first.parent.iterdir()) == ["0-100.npz", "100-200.npz"]
+    assert first.stat().st_mtime_ns == made
+    assert empty.results().items() <= built.results().items()
+
+
+def test_an_added_criterion_changes_no_other_number(built):
+    before = pd.read_csv(built / RATES)
+    built.run(RATES, *TINY, "--config", "studies={small: {criteria: [hq, aic, bic]}}")
+    after = pd.read_csv(built / RATES)
+    assert set(after.criterion) == {"hq", "aic", "bic"}
+    assert after[after.criterion != "hq"].reset_index(drop=True).equals(before)
+
+
+def test_files_dated_in_the_future_are_rebuilt_and_can_be_built_on(built):
+    expected, tomorrow = built.results(), time.time() + 86400
+    (built / TABLE).write_text("edited")
+    for path in built.path.glob("results/**/*.*"):
+        os.utime(path, (tomorrow, tomorrow))
+    built.run("tables", *TINY)
+    assert built.results() == expected
+
+
+def test_an_edit_during_a_job_fails_that_job(built):
+    folder, expected = built.with_sources(), built.results()
+    (folder / TABLE).unlink()
+    edit = ("workflow/templates/table.tex.j2", r"\toprule", r"\toprule[1pt]")
+    with folder.paused("render_table.py", "tables", *TINY) as (run, job):
+        folder.edit(*edit)
+        job.resume()
+        assert "was edited during the run" in run.communicate()[0]
+    folder.edit(edit[0], edit[2], edit[1])
+    folder.run("tables", *TINY)
+    assert folder.results() == expected
+
+
+def test_a_snakefile_refuses_the_library_of_another_folder(empty):
+    printed = empty.with_sources().run("--snakefile=Snakefile", status=2, PYTHONPATH=f"{ROOT}/src")
+    assert "edits here would have no effect" in printed
+
+
+def test_a_new_version_of_a_library_outdates_the_jobs_that_use_it(monkeypatch):
+    def fingerprints():
+        freshness._contents.cache_clear()
+        jobs = Plan(load_config(ROOT / "tests/data/tiny.yaml")).jobs
+        freshness._contents.cache_clear()
+        return {(name.partition("/")[0], job.fingerprint) for name, job in jobs.items()}
+
+    before, version = fingerprints(), freshness.library_version
+    monkeypatch.setattr(
+        freshness, "library_version", lambda name: version(name) + "1" * (name == "matplotlib")
+    )
+    outdated = {rule for rule, _ in fingerprints() - before}
+    assert "render_figure" in outdated
+    assert not outdated & {"generate", "estimate", "merge", "fit"}
+
+
+def test_a_notebook_depends_on_the_whole_public_api(tmp_path):
+    (tmp_path / "notebook.py").write_text("import selrate\n")
+    assert PACKAGE / "search/linear.py" in source_files(tmp_path / "notebook.py")
+    assert PACKAGE / "search/linear.py" not in source_files(ROOT / "scripts/generate.py")
+
+
+@pytest.mark.parametrize("folder", [PACKAGE, ROOT / "scripts"], ids=["library", "scripts"])
+def test_imports_are_found_as_python_finds_them(folder):
+    for path in folder.rglob("*.py"):
+        names = set()
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                names |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+        assert names <= imported_names(path), path
