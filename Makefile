@@ -1,0 +1,43 @@
+# make        builds everything; pass more with ARGS, as in make ARGS="papers --dry-run"
+# make test   runs the tests; make lint checks style, types and import layers
+# make clean  removes what the workflow made
+PYTHON ?= python3
+CORES ?= 8
+
+RUN := .venv/bin/python -m
+INSTALL := $(RUN) pip install --quiet --compile --constraint requirements.lock --editable
+# The editable install would go on naming the old folder after this one is moved or copied.
+export PYTHONPATH := $(CURDIR)/src
+
+.PHONY: all test lint clean lock
+
+all: .venv/installed
+	$(RUN) snakemake $(ARGS) --cores $(CORES)
+
+test: .venv/installed-dev
+	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+lint: .venv/installed-dev
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) mypy
+	PATH="$$PWD/.venv/bin:$$PATH" snakefmt --check Snakefile workflow
+	.venv/bin/lint-imports
+
+clean: .venv/installed
+	$(RUN) selrate clean
+
+# After a change to the dependencies in pyproject.toml. Needs uv.
+lock:
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --quiet \
+		--no-header --no-annotate --output-file requirements.lock
+
+.venv/installed: pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed; name it with make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+	$(INSTALL) .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) '.[dev]'
+	touch $@

@@ -1,0 +1,19 @@
+# From this folder: conda env create -f environment.yml
+name: selrate
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - matplotlib-base>=3.10
+  - numba>=0.62
+  - numpy>=2.2
+  - pandas>=3.0
+  - scipy>=1.15
+  - jupytext>=1.17
+  - pytest
+  - pip
+  # conda-forge has no Snakemake. pyproject.toml names the smaller dependencies.
+  - pip:
+      - snakemake>=9.27,<10
+      - --editable .
