@@ -22,7 +22,7 @@ EDITS = [
     ("config/tiny.yaml", "1.5\n    intercept: 0.75", "0.75\n    intercept: 1.5", RATES, True),
     ("config/tiny.yaml", "dpi: 50", "dpi: 50, width: 4", FIGURE, False),
     ("src/selrate/criteria.py", '"log(n) / 2"', '"log(n) / 3"', RATES, True),
-    ("src/selrate/rates/intervals.py", "= 0.95", "= 0.75", RATES, False),
+    ("src/selrate/pipeline/tables.py", "False, line", "False, quoting=1, line", RATES, False),
     # A kernel that is compiled into the search of another file.
     ("src/selrate/search/ranking.py", "if not value", "if mask & 4 or not value", RATES, True),
     ("scripts/render_table.py", '.write_text(render', '.write_text("%\\n" + render', TABLE, False),
@@ -32,6 +32,7 @@ EDITS = [
 
 def test_a_seeded_sequence_of_edits(built, tmp_path):
     folder, cache = built.with_sources(), {"SELRATE_CACHE": str(tmp_path / "kernels")}
+    targets = ("figures", "tables")
     # The first edit fills the kernel cache and the bytecode, for the others to go stale in.
     for step, edit in enumerate([EDITS[0], *random.Random(0).sample(EDITS[1:], len(EDITS) - 1)]):
         name, old, new, output, simulates = edit
@@ -40,18 +41,15 @@ def test_a_seeded_sequence_of_edits(built, tmp_path):
         os.utime(folder / name, ns=(was.st_atime_ns, was.st_mtime_ns))
         if step % 2:
             shutil.rmtree(folder / ".snakemake")
-        rules = folder.rebuilt(output, *TINY, **cache)
+        rules = folder.rebuilt(*targets, *TINY, **cache)
         assert folder.results()[output] != before[output], name
-        if output == RATES:
-            assert ("generate" in rules) == simulates, name
-    targets = ("figures", "tables", "results/fits/fitted.csv")
-    folder.run(*targets, *TINY, **cache)
+        assert ("generate" in rules) == simulates, name
 
     clean = Folder(tmp_path / "clean")
     leftovers = shutil.ignore_patterns("results", "figures", ".snakemake", "__pycache__")
     shutil.copytree(folder.path, clean.path, ignore=leftovers)
     clean.run(*targets, *TINY, **cache)
-    assert folder.results() == clean.results()
+    assert clean.results().items() < folder.results().items()
 
 
 def test_a_second_run_does_nothing_even_without_snakemakes_records(quick, tmp_path):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, StrictBool, model_validator
 
 from selrate.errors import InputError
 from selrate.pipeline.locations import config_folder, located
@@ -16,7 +16,7 @@ from selrate.specs.exhibits import Exhibit
 from selrate.specs.style import Style
 from selrate.study import DEFAULT_SEED, Replicates, Study
 
-_PAPERS = ("studies", "analyses", "exhibits", "audit", "notebooks", "title")
+_PAPERS = ("include", "studies", "analyses", "exhibits", "audit", "notebooks", "title")
 ExhibitName = Annotated[
     str, Field(pattern=r"^[A-Za-z0-9][\w-]*(/[A-Za-z0-9][\w-]*)?$", max_length=100)
 ]
@@ -28,7 +28,7 @@ class _Defaults(Strict):
 
 
 class Config(_Defaults):
-    papers: bool = True
+    papers: StrictBool = True
     """In an overlay, false leaves out all that config/config.yaml asks to be built."""
     title: str = "Model selection rates"
     """The report's."""
@@ -79,13 +79,11 @@ def load_config(overlay: Mapping[str, Any] | str | Path | None = None) -> Config
     changes = read_yaml(located(overlay)) if isinstance(overlay, str | Path) else overlay or {}
     folder = config_folder()
     base = read_yaml(folder / "config.yaml")
-    included = as_sequence(base.pop("include", None) or [])
-    if str(changes.get("papers")).lower() in ("false", "no", "off", "0"):
+    if changes.get("papers") is False:
         base = {key: value for key, value in base.items() if key not in _PAPERS}
-    else:
-        for name in included:
-            base = overlaid(base, read_yaml(folder / str(name)))
-    return Config.parse(_completed(overlaid(base, changes)))
+    for name in as_sequence(overlaid(base, changes).get("include") or []):
+        base = overlaid(base, read_yaml(folder / str(name)))
+    return Config.parse(_completed(overlaid(base, changes) | {"include": None}))
 
 
 def _completed(settings: dict[str, Any]) -> dict[str, Any]:
