@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import selrate
-from selrate.render.style import save, styled
 
 STUDY = selrate.SubsetStudy(n=[20, 40, 80, 160], p=[3, 5], beta=[3, 2], replicates=200)
 
@@ -48,8 +47,7 @@ def test_width_and_greyscale_reach_the_file(rates, tmp_path):
     from matplotlib.image import imread
 
     style = selrate.Style(width=4, greyscale=True, dpi=60, font="DejaVu Sans")
-    with styled(style):
-        save(selrate.figure(rates, style=style), tmp_path / "figure.png")
+    selrate.figure(rates, style=style, save_as=tmp_path / "figure.png")
     pixels = imread(tmp_path / "figure.png")
     assert pixels.shape[1] == 240
     assert np.ptp(pixels[..., :3], axis=2).max() == 0 < np.ptp(pixels)

@@ -1,6 +1,7 @@
 """The drawing function of each kind of figure."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -13,7 +14,7 @@ from selrate.render.comparison import draw_comparison
 from selrate.render.curves import draw_curves
 from selrate.render.error_rates import draw_error_rates
 from selrate.render.heat_map import draw_heat_map
-from selrate.render.style import styled
+from selrate.render.style import save, styled
 from selrate.schema import Strict, close_to
 from selrate.specs import exhibits
 from selrate.specs.labels import Labels
@@ -37,11 +38,17 @@ def draw_figure(
 
 
 def figure(
-    table: pd.DataFrame, kind: str = "curves", *, style: Style | None = None, **keys: Any
+    table: pd.DataFrame,
+    kind: str = "curves",
+    *,
+    style: Style | None = None,
+    save_as: str | Path | None = None,
+    **keys: Any,
 ) -> Figure:
     """A figure of one table, such as `simulate` returns. `keys` are those of a config's exhibit.
 
-    `mean_function` takes a table of fitted constants, or "published".
+    `mean_function` takes a table of fitted constants, or "published". `save_as` writes the figure
+    as the workflow would, with fonts that journals accept.
     """
     if kind not in _KINDS:
         raise InputError(f"kind: {close_to(kind, _KINDS)}")
@@ -50,4 +57,7 @@ def figure(
         tables["fit"], keys["mean_function"] = keys["mean_function"], "fit"
     labels = {"criterion": {name: label for name, (label, _) in BUILT_IN.items()}}
     with styled(style := style or Style()):
-        return draw_figure({"kind": kind, "source": "table"} | keys, tables, labels, style)
+        drawn = draw_figure({"kind": kind, "source": "table"} | keys, tables, labels, style)
+        if save_as:
+            save(drawn, Path(save_as))
+    return drawn
