@@ -5,6 +5,7 @@ include: [extensions.yaml, audit.yaml]
 title: Two papers on model selection rates, regenerated and audited
 seed: 0
 replicates: 100  # Chaurasia's; Joo's studies name their own
+notebooks: [joo, chaurasia]
 
 style:
   width: 6.5

@@ -54,7 +54,7 @@ def _differences(axis: Axes, rows: pd.DataFrame, style: Style) -> dict[str, Line
     entries = {}
     for verdict, (ink, shape) in _LOOKS.items():
         if not (part := rows[rows.verdict == verdict]).empty:
-            look = {"color": colour(style, ink), "ms": 4, "mew": 0.7}
+            look: dict[str, Any] = {"color": colour(style, ink), "ms": 4, "mew": 0.7}
             (entries[verdict],) = axis.plot(
                 part.published, part.computed - part.published, shape, **look
             )

@@ -18,23 +18,25 @@ _SPECIAL = {
     "*": "{*}",
     "\n": " ",
     "—": "---",
-    "±": r"\ensuremath{\pm}",
-    "−": r"\ensuremath{-}",
-    "≤": r"\ensuremath{\le}",
-    "≥": r"\ensuremath{\ge}",
-    "√": r"\ensuremath{\surd}",
 }
-_GREEK = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma sigma tau upsilon varphi chi psi omega"
-_SPECIAL |= {
-    chr(ord("α") + i): rf"\ensuremath{{\{name}}}"
-    for i, name in enumerate(_GREEK.split())
-    if name != "-"
+_COMMANDS = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma "
+    "varsigma tau upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega "
+    "pm times le ge ne approx infty surd"
+)
+_CHARACTERS = "αβγδεζηθικλμνξπρσςτυφχψωΓΔΘΛΞΠΣΦΨΩ±×≤≥≠≈∞√"
+_MATHS = {
+    "−": "-",
+    **{c: "\\" + name for c, name in zip(_CHARACTERS, _COMMANDS.split(), strict=True)},
+    **{c: f"{{}}_{digit}" for digit, c in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    **{c: f"{{}}^{digit}" for digit, c in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
 }
+_ESCAPES = str.maketrans(_SPECIAL | {c: rf"\ensuremath{{{tex}}}" for c, tex in _MATHS.items()})
 
 
 def escape(text: str) -> str:
     """Text that pdflatex prints as it stands."""
-    return text.translate(str.maketrans(_SPECIAL))
+    return text.translate(_ESCAPES)
 
 
 def render_latex(template: Path, **values: Any) -> str:

@@ -1,6 +1,8 @@
 """A table's layout as cells of text, which LaTeX and the report both print."""
 
+import math
 from collections.abc import Hashable
+from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
@@ -25,21 +27,14 @@ _SYMBOLS = {
 _DECIMALS = {"penalty": 2, "reliability": 2, "limit": 4}
 _WHOLE = ("n", "published_n", "replicates", "separated", "failed", "p", "p_true", "parameters")
 _NAMELESS = ("criterion", "candidate", "method")
+_RUN = 5  # rows between the gaps that guide the eye across a long table
 
 
 def lay_out(spec: Table, rows: pd.DataFrame, labels: Labels) -> dict[str, Any]:
-    """`header` rows of spanning cells, `body` rows, and `notes`."""
+    """`header` rows of spanning cells, `body` rows, `gaps` (rows that start a group), `notes`."""
     rows = with_range(rows).reset_index(drop=True).round({"limit": 10})
     keys = [*spec.rows, *spec.columns]
-    if rows.duplicated(keys).any():
-        varying = [
-            c
-            for c in rows
-            if c not in keys and (rows.groupby(keys, dropna=False)[c].nunique() > 1).any()
-        ]
-        raise InputError(
-            f"several rows fall in one cell: add {varying[0]!r} to `rows`, `columns` or `where`"
-        )
+    _check_one_row_a_cell(rows, keys)
     texts = {key: [_key(key, value, labels) for value in rows[key]] for key in keys}
     stubs = list(zip(*(texts[key] for key in spec.rows), strict=True))
     heads = list(zip(*(texts[key] for key in spec.columns), strict=True)) or [()] * len(rows)
@@ -61,8 +56,31 @@ def lay_out(spec: Table, rows: pd.DataFrame, labels: Labels) -> dict[str, Any]:
         "stubs": len(spec.rows),
         "header": _header(spec, columns),
         "body": body,
+        "gaps": _gaps([stubs[i] for i in down.drop_duplicates().index]),
         "notes": _notes(spec, rows),
     }
+
+
+def _check_one_row_a_cell(rows: pd.DataFrame, keys: list[str]) -> None:
+    if rows.duplicated(keys).any():
+        varies = rows.groupby(keys, dropna=False).nunique().gt(1).any()
+        if not varies.any():
+            raise InputError("several rows fall in one cell: its source lists a value twice")
+        raise InputError(
+            f"several rows fall in one cell: add {varies.idxmax()!r} to `rows`, `columns` or `where`"
+        )
+
+
+def _gaps(stubs: list[tuple[str, ...]]) -> list[int]:
+    """Where the slowest-changing stub changes, if it makes groups; else every few rows."""
+    changes = [
+        [i for i in range(1, len(stubs)) if column[i] != column[i - 1]]
+        for column in zip(*stubs, strict=True)
+    ]
+    slowest = min(filter(None, changes), key=len, default=[])
+    if 0 < len(slowest) < len(stubs) / 2:
+        return slowest
+    return list(range(_RUN, len(stubs) - 1, _RUN)) if len(stubs) > 2 * _RUN else []
 
 
 def _column_numbers(rows: pd.DataFrame, columns: tuple[str, ...]) -> pd.Series:
@@ -90,7 +108,8 @@ def _value(spec: Table, row: dict[str, Any]) -> str:
         return "unreachable" if spec.value == "n" and not pd.isna(row.get("published_n")) else "—"
     if isinstance(value, str | bool):
         return str(value)
-    return f"{value:.{0 if spec.value in _WHOLE else spec.digits}f}"
+    # Ties go to the even decimal digit, so that 0.9995 and 0.0005 still add up to 1.
+    return f"{Decimal(str(value)):.{0 if spec.value in _WHOLE else spec.digits}f}"
 
 
 def _name(column: str) -> Cell:
@@ -127,9 +146,9 @@ def _notes(spec: Table, rows: pd.DataFrame) -> list[str]:
     if spec.value.endswith("rate") and "low" in rows and rows.low.notna().any():
         centre = rows["error_rate" if "error_rate" in rows else "rate"]
         reach = max((centre - rows.low).max(), (rows.high - centre).max())
-        notes.append(
-            f"{int(rows.replicates.min()):,} replicates; each 95% interval lies within ±{reach + 0.0005:.3f}."
-        )
+        bound = math.ceil(1000 * reach) / 1000
+        replicates = int(rows.replicates.min())
+        notes.append(f"{replicates:,} replicates; each 95% interval lies within ±{bound:.3f}.")
     if "failed" in rows and rows.failed.sum():
         notes.append(f"Up to {int(rows.failed.max()):,} failed fits in a cell, counted as misses.")
     return notes

@@ -1,0 +1,59 @@
+"""Execute a jupytext notebook.
+
+It runs in this process. With no kernel to start, no kernelspec, Jupyter or IPython setting or
+socket can come between the notebook and the interpreter that runs the workflow.
+"""
+
+from pathlib import Path
+
+import jupytext
+from IPython.core.displayhook import DisplayHook
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.display import display
+from IPython.utils.capture import capture_output
+from nbformat import NotebookNode, v4
+from traitlets.config import Config
+
+from selrate.pipeline.order import ordered
+from selrate.render.style import styled
+from selrate.specs.style import Style
+
+
+class LastValue(DisplayHook):
+    """Displays a cell's last value in every format, where the default prints it as text."""
+
+    def __call__(self, result: object = None) -> None:
+        if result is not None:
+            display(result)
+
+
+class Shell(InteractiveShell):
+    def enable_gui(self, gui: str | None = None) -> None:
+        """Inline figures need no event loop."""
+
+
+def new_shell(folder: Path) -> InteractiveShell:
+    settings = Config({"HistoryManager": {"enabled": False}})
+    return Shell.instance(config=settings, ipython_dir=str(folder), displayhook_class=LastValue)
+
+
+def execute(shell: InteractiveShell, source: str) -> list[NotebookNode]:
+    """A cell's outputs. Warnings name this machine's files, so they go to the job's log."""
+    with capture_output(stderr=False) as captured:
+        shell.run_cell(source).raise_error()
+    printed = [v4.new_output("stream", text=captured.stdout)] if captured.stdout else []
+    shown = [v4.new_output("display_data", o.data, metadata=o.metadata) for o in captured.outputs]
+    return printed + shown
+
+
+with ordered() as job, styled(Style()):
+    notebook = jupytext.reads(job.files["source"].read_text(encoding="utf-8"), "py:percent")
+    shell = new_shell(job.outputs["notebook"].parent)
+    for index, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{index}"  # the default is random
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    for count, cell in enumerate(code, 1):
+        if "parameters" in cell.metadata.get("tags", ()):
+            cell.source = f"seed = {job.spec['seed']}"
+        cell.update(outputs=execute(shell, cell.source), execution_count=count)
+    job.outputs["notebook"].write_text(v4.writes(notebook) + "\n", encoding="utf-8")
