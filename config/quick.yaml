@@ -25,3 +25,5 @@ analyses:
   aic_delivered: *few
   bic_corrected: *few
   aic_corrected: *few
+  audit_rates: {max_replicates: 200}
+  audit_fits: {max_replicates: 20, probes: {refit: {changes: *coarse}}}

@@ -1,12 +1,118 @@
-"""What the audit reads."""
+"""What the audit reads, and the simulations that it runs for itself."""
 
-from selrate.schema import Strict
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from selrate.errors import InputError
+from selrate.schema import Count, Name, Probability, Strict, as_sequence, close_to
+from selrate.specs.analyses import AnalysisKind, MeanFunctionFit, Sources, expect
+from selrate.study import CandidateStudy, Replicates, SubsetStudy
+
+Names = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
+Changes = dict[str, Any]
+
+
+class Probe(Strict):
+    """A study, narrowed to a few cells so that it can have the replicates to decide a claim."""
+
+    source: str
+    criteria: Names = ("aic", "bic")
+    """Those of the study's criteria to keep."""
+    changes: Changes = Field(default={})
+    """The study's keys to replace, such as n, p and replicates."""
+
+
+class _Probes(AnalysisKind):
+    script = "probes"
+    simulates = True
+    reads_results = False
+    probes: Annotated[dict[Name, Probe], Field(min_length=1)]
+    readings: dict[Name, dict[str, Changes]] = Field(default={})
+    """For each alternative reading, the keys that it replaces in each study."""
+    max_replicates: Replicates | None = None
+    """Caps every probe's replicates."""
+
+    def sources(self) -> list[str]:
+        return list(dict.fromkeys(probe.source for probe in self.probes.values()))
+
+    def check(self, sources: Sources) -> None:
+        changed = [(probe.source, probe.changes) for probe in self.probes.values()]
+        changed += [item for reading in self.readings.values() for item in reading.items()]
+        for name, changes in changed:
+            if not isinstance(sources.get(name), SubsetStudy | CandidateStudy):
+                raise InputError(f"{name!r} must be a study")
+            known = type(sources[name]).model_fields
+            for key in changes.keys() - known:
+                raise InputError(f"a study has no key {key!r}: {close_to(key, known)}")
+
+
+class ProbeRates(_Probes):
+    """The rates of probes, as configured and under each reading that changes them."""
+
+    columns = (
+        *("probe", "reading", "design", "n", "p", "p_true", "truth", "x_low", "x_high"),
+        *("criterion", "penalty", "candidate", "replicates", "rate", "overfit", "underfit"),
+        *("low", "high", "failed"),
+    )
+    kind: Literal["probe-rates"]
+
+
+class ProbeFits(_Probes):
+    """The mean function fitted to probes, as configured and under each reading."""
+
+    columns = ("probe", "reading", "replicates", *MeanFunctionFit.columns)
+    kind: Literal["probe-fits"]
+    fit: str
+    """The mean-function analysis whose options are used."""
+
+    def sources(self) -> list[str]:
+        return [*super().sources(), self.fit]
+
+    def check(self, sources: Sources) -> None:
+        super().check(sources)
+        expect(sources, self.fit, MeanFunctionFit, "a mean-function analysis")
+        for name in super().sources():
+            expect(sources, name, SubsetStudy, "a subset study")
+
+
+class PrintedTable(Strict):
+    """A paper's table, and what its cells are compared with."""
+
+    file: str
+    """In config/published/."""
+    source: str
+    """The study, or the published-sample-sizes analysis, that regenerates it."""
+    replicates: Count | None = None
+    """For a table of rates: the paper's."""
+    exact: str | None = None
+    """For a table of rates: an error-rates analysis with their exact values."""
+    delivered: str | None = None
+    """For a table of sample sizes: a delivered-reliability analysis."""
+    probes: Names = ()
+    """Probes at the printed sample sizes that are not the regenerated ones."""
 
 
 class Audit(Strict):
-    files: tuple[str, ...] = ()
-    """Data files in config/published/."""
+    tables: dict[Annotated[str, Field(pattern=r"^\w+/table\d+$")], PrintedTable] = Field(default={})
+    """By the name of the exhibit."""
+    ledgers: Names = ()
+    """Files of numbers and claims, in config/published/."""
+    evidence: Names = ()
+    """The studies and analyses that the ledgers read, besides those of the tables."""
+    questions: dict[Name, str] = Field(default={})
+    """What each reading settles."""
+    false_alarm: Probability = 0.01
+    """The most chance that Monte Carlo error makes any row of one family differ."""
+    resolution: Probability = 0.03
+    """Agreement within a wider tolerance than this is `undetermined`."""
+
+    @property
+    def files(self) -> list[str]:
+        """Data files in config/published/."""
+        return [*(table.file for table in self.tables.values()), *self.ledgers]
 
     def sources(self) -> list[str]:
         """The names of the studies and analyses that it reads."""
-        return []
+        named = [n for t in self.tables.values() for n in (t.source, t.exact, t.delivered) if n]
+        return list(dict.fromkeys([*named, *self.evidence]))

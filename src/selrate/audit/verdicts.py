@@ -1,0 +1,117 @@
+"""The statistics of a verdict: intervals, tolerances, and the two rules that decide."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self
+
+from scipy import special
+
+REPRODUCED, EXPLAINED, DIFFERS, UNDETERMINED = VERDICTS = (
+    "reproduced",
+    "explained",
+    "differs",
+    "undetermined",
+)
+FLOAT_NOISE = 1e-9
+
+Relation = Literal["equal to", "at least", "at most"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A computed value, with an interval that has already been widened for multiplicity."""
+
+    value: float
+    low: float
+    high: float
+    cell: str = ""
+    """Where it was computed, in words."""
+    replicates: int = 0
+    """0 if it is exact."""
+    fitted: bool = False
+    """A fitted constant, whose error is not binomial."""
+
+    @classmethod
+    def exact(cls, value: float, cell: str = "") -> Self:
+        return cls(float(value), float(value), float(value), cell)
+
+    @classmethod
+    def of_rate(cls, rate: float, replicates: int, alpha: float, cell: str = "") -> Self:
+        return cls(rate, *clopper_pearson(rate, replicates, alpha), cell, int(replicates))
+
+
+class Decision(NamedTuple):
+    verdict: str
+    estimate: Estimate
+    tolerance: float
+    z: float = math.nan
+
+
+def clopper_pearson(rate: float, trials: int, alpha: float) -> tuple[float, float]:
+    """An exact interval: the normal approximation fails in far tails, and at rates near 0 or 1."""
+    hits, misses = rate * trials, (1 - rate) * trials
+    low = special.betaincinv(hits, misses + 1, alpha / 2) if hits else 0.0
+    high = special.betainccinv(hits + 1, misses, alpha / 2) if misses else 1.0
+    return float(low), float(high)
+
+
+def critical_z(alpha: float) -> float:
+    return float(-special.ndtri(alpha / 2))
+
+
+def compare(
+    published: float,
+    ours: Estimate,
+    *,
+    rounding: float,
+    replicates: int | None,
+    alpha: float,
+    resolution: float,
+) -> Decision:
+    """The rule for a printed number that came from `replicates` data sets, or from none.
+
+    The tolerance is the rounding plus the arms of the two intervals that face each other, added in
+    quadrature (Newcombe 1998). z is the difference in the standard errors that those arms imply.
+    """
+    difference = ours.value - published
+    our_arm = ours.value - ours.low if difference > 0 else ours.high - ours.value
+    if replicates is None:
+        their_arm = 0.0
+    elif ours.fitted:
+        their_arm = our_arm * math.sqrt(ours.replicates / replicates)
+    else:
+        nearest = published + math.copysign(min(rounding, abs(difference)), difference)
+        their_arm = _arm(min(max(nearest, 0), 1), replicates, alpha, upward=difference > 0)
+    error = math.hypot(our_arm, their_arm)
+    tolerance = error + rounding
+    z = difference / error * critical_z(alpha) if error else math.nan
+    if not abs(difference) <= tolerance + FLOAT_NOISE:
+        return Decision(DIFFERS, ours, tolerance, z)
+    # Equal rates from few replicates have arms of any length; the longer one shows the budget.
+    width = max(error, ours.high - ours.value, ours.value - ours.low)
+    return Decision(REPRODUCED if width <= resolution else UNDETERMINED, ours, tolerance, z)
+
+
+def _arm(rate: float, trials: int, alpha: float, *, upward: bool) -> float:
+    low, high = clopper_pearson(rate, trials, alpha)
+    return high - rate if upward else rate - low
+
+
+def decide_claim(
+    claimed: float, relation: Relation, margin: float, estimates: list[Estimate]
+) -> Decision:
+    """The rule for a claim about every one of some cells. It reports the least favourable.
+
+    The claim holds if all the intervals lie in the claimed range, and fails if one lies outside.
+    """
+    floor = -math.inf if relation == "at most" else claimed - margin
+    ceiling = math.inf if relation == "at least" else claimed + margin
+
+    def excess(low: float, high: float) -> float:
+        return max(floor - low, high - ceiling)
+
+    refuting = [e for e in estimates if excess(e.high, e.low) > FLOAT_NOISE]
+    unsettled = [e for e in estimates if not excess(e.low, e.high) <= FLOAT_NOISE]
+    worst = max(refuting or unsettled or estimates, key=lambda e: excess(e.value, e.value))
+    verdict = DIFFERS if refuting else UNDETERMINED if unsettled else REPRODUCED
+    return Decision(verdict, worst, margin)
