@@ -61,7 +61,7 @@ analyses:
         changes:
           n: 100
           cases: [{truth: T1, mean: 1 + sin(x) + 3*cos(x) + 4*log(x), x: [3, 5], best: exact}]
-          replicates: 1500000
+          replicates: 4000000
       joo_cv:
         source: consistency_growing
         criteria: [aic, cv]
@@ -88,6 +88,14 @@ analyses:
       scenario:
         source: chaurasia_iid_normal
         changes: {n: [49, 100, 159], p: 10, p_true: 2, replicates: 20000}
+      table_first:  # two cells of Table 2, so that the readings reach it
+        source: chaurasia_iid_normal
+        criteria: aic
+        changes: {n: 49, p: 10, p_true: 5, beta: [3, 3, 3, 3, 3], replicates: 20000}
+      table_last:
+        source: chaurasia_iid_normal
+        criteria: aic
+        changes: {n: 17, p: 10, p_true: 9, beta: [3, 3, 3, 3, 3, 3, 3, 3, 3], replicates: 20000}
       t5:
         source: chaurasia_t5
         changes: &outliers {n: [260, 1000], p: [5, 10], p_true: 4, replicates: 10000}

@@ -30,7 +30,21 @@ entries:
     claim: *none
     digits: 0
     headline: true
-    context: Simulated with independent normal predictors, every true coefficient 3 and all subsets.
+    context: >-
+      Simulated with independent normal predictors, every true coefficient 3 and all subsets.
+      The count is not repeated with nested candidates; chaurasia-aic-delivered-first and -last are.
+  aic-delivered-first:
+    location: §6.1, Table 2
+    statement: n = 49 gives AIC a reliability of 0.40 at p = 10, d = 5
+    measure: {kind: rate, of: table_first, where: {}}
+    claim: [at least, 0.4]
+    context: &one_cell One cell of the table, repeated so that it is also run under the other readings.
+  aic-delivered-last:
+    location: Table 2
+    statement: n = 17 gives AIC a reliability of 0.80 at p = 10, d = 1
+    measure: {kind: rate, of: table_last, where: {}}
+    claim: [at least, 0.8]
+    context: *one_cell
   aic-limit-three:
     location: Table 2
     statement: AIC can reach a reliability of 0.60 with three noise predictors (its exact limit)
@@ -95,7 +109,8 @@ entries:
     context: &refitted >-
       Least squares on the paper's grid, with independent normal predictors and p* = 2, pooled
       over p. The tolerance includes the error of such a fit to the paper's 100 replicates.
-  # A constant that is printed as 1 is taken to one decimal, like those beside it.
+      A constant printed as 1 is read as 1.0; if it was rounded to a whole number, it agrees
+      with any value above a half.
   aic-w:
     location: §5.2.1
     statement: AIC's w, refitted

@@ -94,7 +94,7 @@ class EntryCheck:
             note += f", with a margin of {margin.size:g} ({margin.reason})"
         note += f". Computed: {ours.value:.4g}"
         note += f" [{ours.low:.3g}, {ours.high:.3g}]" * (ours.low < ours.high)
-        note += budget(ours.replicates) + f" at {ours.cell}" * bool(ours.cell)
+        note += budget(ours.replicates) + f" for {ours.cell}" * bool(ours.cell)
         note += f", the least favourable of {cells} cells." if cells > 1 else "."
         return note + " The interval does not settle it." * (decision.verdict == UNDETERMINED)
 

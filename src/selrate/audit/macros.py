@@ -32,3 +32,8 @@ def typeset(value: float, digits: int) -> str:
     if not math.isfinite(value):
         return UNKNOWN
     return f"{value:z,.{digits}f}".replace("-", "−")
+
+
+def tally(audit: pd.DataFrame) -> str:
+    """The counts of verdicts, in the words that the README and docs/audit.md quote."""
+    return ", ".join(f"{(audit.verdict == verdict).sum():,} {verdict}" for verdict in VERDICTS)

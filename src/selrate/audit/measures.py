@@ -45,7 +45,7 @@ def measure(evidence: Evidence, alpha: float, how: Measure) -> list[Estimate]:
 @functools.cache
 def _validating(kind: str) -> Callable[..., list[Estimate]]:
     config = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True)
-    return validate_call(MEASURES[kind], config=config)
+    return validate_call(config=config)(MEASURES[kind])
 
 
 def formula(

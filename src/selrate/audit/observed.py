@@ -45,7 +45,7 @@ def contrast(
     estimates = _values(rows, column) if exact else _rates(rows, column, alpha)
     found = dict(zip(zip(rows[by], cells, strict=True), estimates, strict=True))
     return [
-        _less(found[one, cell], found[other, cell], f"{cell} ({_label(by)} {one} less {other})")
+        _less(found[one, cell], found[other, cell], f"{cell} ({_label(by)} {one}, less {other})")
         for one, other in pairs
         for cell in dict.fromkeys(cells)
         if (one, cell) in found and (other, cell) in found

@@ -55,7 +55,8 @@ def variants(
     for name, probe in options.probes.items():
         readings = {key: changes.get(probe.source, {}) for key, changes in options.readings.items()}
         seen: list[Study] = []
-        for reading, changes in ({AS_CONFIGURED: {}} | readings).items():
+        for reading in (AS_CONFIGURED, *readings):
+            changes = readings.get(reading, {})
             try:
                 study = _narrowed(studies[probe.source], probe, changes, options.max_replicates)
             except InputError as error:
@@ -69,7 +70,7 @@ def variants(
 
 def _narrowed(study: Study, probe: Probe, reading: Changes, most: int | None) -> Study:
     kept = [criterion for criterion in study.criteria if criterion.name in probe.criteria]
-    study = study.changed(**{"criteria": kept} | probe.changes | reading)
+    study = study.changed(**{"criteria": kept} | reading | probe.changes)
     changes: Changes = {"replicates": min(study.replicates, most or study.replicates)}
     if isinstance(study, SubsetStudy):
         # So that a reading of a coefficient that the probe does not use changes nothing.

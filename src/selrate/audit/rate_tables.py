@@ -33,7 +33,7 @@ class RateChecks:
                 yield row.noted(ABSENT)
 
     def exact_cells(self, evidence: Evidence) -> Iterator[Row]:
-        """The printed rates beside exact ones, so that the only Monte Carlo error is the paper's."""
+        """The printed rates beside exact ones: the only Monte Carlo error is the paper's."""
         if not self.printed.options.exact:
             return
         table = evidence.table(self.printed.options.exact)

@@ -6,6 +6,8 @@ from typing import Self
 
 from selrate.audit.verdicts import UNDETERMINED, Decision
 
+SEPARATOR = ", "  # between the names in one column
+
 
 @dataclass(frozen=True)
 class Row:

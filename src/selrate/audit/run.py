@@ -12,7 +12,7 @@ from selrate.audit.ledger import Ledger
 from selrate.audit.printed import Printed
 from selrate.audit.probes import AS_CONFIGURED
 from selrate.audit.rate_tables import RateChecks
-from selrate.audit.rows import Row
+from selrate.audit.rows import SEPARATOR, Row
 from selrate.audit.size_tables import SizeChecks
 from selrate.errors import InputError
 from selrate.specs.audit import Audit
@@ -21,7 +21,6 @@ READING_COLUMNS = (
     *("reading", "question", "default", "alternative", "id"),
     *("verdict", "alternative_verdict", "computed", "alternative_computed"),
 )
-SEPARATOR = ", "
 
 Check = Callable[[Evidence], Iterable[Row]]
 Decided = dict[str, tuple[Row, set[str]]]  # by id: a row, and the names that it read
@@ -89,7 +88,9 @@ def _run(check: Check, results: Results, reading: str, decided: Decided) -> list
     evidence = Evidence(results, reading, decided)
     rows = list(check(evidence))
     source = SEPARATOR.join(evidence.sources)
-    decided.update({row.id: (replace(row, source=source), evidence.read) for row in rows})
+    decided.update(
+        {row.id: (replace(row, source=row.source or source), evidence.read) for row in rows}
+    )
     return [row.id for row in rows]
 
 

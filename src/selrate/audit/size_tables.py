@@ -7,7 +7,7 @@ from typing import Any
 
 from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.printed import ABSENT, SIZE_KEYS, Printed, by_cell, key_of
-from selrate.audit.rows import Row, budget
+from selrate.audit.rows import SEPARATOR, Row, budget
 from selrate.audit.verdicts import (
     DIFFERS,
     EXPLAINED,
@@ -67,25 +67,30 @@ class SizeChecks:
                 f"delivered-{_name(cell)}", "delivered", statement, cell.reliability
             )
             ours = computed.get(key_of(cell, SIZE_KEYS))
-            if ours and (found := ours if ours.n == cell.n else self._probed(evidence, cell, ours)):
-                yield self._promise(row, found.rate, int(found.replicates), ours.limit)
+            if not ours:
+                yield row.noted(ABSENT)
+            elif ours.n == cell.n:
+                yield self._promise(row, ours.rate, int(ours.replicates), ours.limit)
             else:
-                yield row.noted("This run does not simulate the printed sample size.")
+                yield self._probed(row, evidence, cell, ours)
 
     def _criterion(self, evidence: Evidence) -> str:
         return evidence.results.described[self.printed.options.source]["criterion"]
 
-    def _probed(self, evidence: Evidence, cell: Any, ours: Any) -> Any:
+    def _probed(self, row: Row, evidence: Evidence, cell: Any, ours: Any) -> Row:
+        """The analysis simulated the regenerated n, and the printed one is another."""
         where = {"n": cell.n, "p": cell.p, "p_true": cell.p - ours.d_max}
         where["criterion"] = self._criterion(evidence)
-        # Apart from the record of what was read: the other cells have no alternative readings.
-        aside = Evidence(evidence.results, evidence.reading, {})
         for probe in self.printed.options.probes:
+            # With a record of its own, since the other cells have no alternative readings.
+            aside = Evidence(evidence.results, evidence.reading, {})
             try:
-                return next(aside.select(probe, where).itertuples())
+                found = next(aside.select(probe, where).itertuples())
             except NoEvidence:
                 continue
-        return None
+            row = replace(row, source=SEPARATOR.join(aside.sources))
+            return self._promise(row, found.rate, int(found.replicates), ours.limit)
+        return row.noted("This run does not simulate the printed sample size.")
 
     def _promise(self, row: Row, rate: float, replicates: int, limit: float) -> Row:
         """One-sided: a rate above the promised one keeps the promise."""

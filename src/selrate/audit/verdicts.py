@@ -71,7 +71,7 @@ def compare(
     """The rule for a printed number that came from `replicates` data sets, or from none.
 
     The tolerance is the rounding plus the arms of the two intervals that face each other, added in
-    quadrature (Newcombe 1998). z is the difference in the standard errors that those arms imply.
+    quadrature (Newcombe's method). z is the difference in the standard errors that those arms imply.
     """
     difference = ours.value - published
     our_arm = ours.value - ours.low if difference > 0 else ours.high - ours.value
@@ -87,7 +87,7 @@ def compare(
     z = difference / error * critical_z(alpha) if error else math.nan
     if not abs(difference) <= tolerance + FLOAT_NOISE:
         return Decision(DIFFERS, ours, tolerance, z)
-    # Equal rates from few replicates have arms of any length; the longer one shows the budget.
+    # Near 0 or 1 the facing arm is short however few the replicates, so both count.
     width = max(error, ours.high - ours.value, ours.value - ours.low)
     return Decision(REPRODUCED if width <= resolution else UNDETERMINED, ours, tolerance, z)
 
