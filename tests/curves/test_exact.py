@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from selrate.curves.exact import larger_wins, nested_wins
+from selrate.curves.exact import nested_wins
 from selrate.errors import InputError
 
 TABLE1 = Path(__file__).parents[1] / "data" / "joo_table1_exact.csv"
@@ -34,7 +34,7 @@ def test_against_the_reference_for_joo_table_1(row):
     beyond = lack_of_fit(spline, mean)
     between = max(lack_of_fit(spline[:, :3], mean) - beyond, 0)
     a = {"aic": 1, "bic": math.log(n) / 2, "hq": math.log(math.log(n)), "ric": math.log(6)}
-    rate = larger_wins(n, 3, 6, 2 * 3 * a[row["criterion"]], between, beyond)
+    rate = nested_wins(n, 3, 6, 2 * 3 * a[row["criterion"]], between, beyond).larger
     assert rate == pytest.approx(float(row["rate"]), abs=1e-6)
 
 
@@ -52,7 +52,7 @@ def test_against_the_closed_form_for_two_idle_coefficients(n, gap):
 def test_against_the_moment_generating_function_of_the_residual(n, gap, beyond):
     # U is exponential here, so P(U > cV) = E exp(−cV / 2).
     log_larger = -gap * (n - 5) / (2 * n) + beyond / 2 * math.expm1(-gap / n)
-    assert larger_wins(n, 3, 5, gap, 0, beyond) == pytest.approx(
+    assert nested_wins(n, 3, 5, gap, 0, beyond).larger == pytest.approx(
         math.exp(log_larger), rel=1e-7, abs=0
     )
 
@@ -80,13 +80,17 @@ def test_against_the_whole_double_series(gap, between, beyond):
 
 def test_equal_laws_split_evenly_at_the_largest_noncentralities():
     n = 10**7
-    assert larger_wins(n, 0, n // 2, n * math.log(2), 1e7, 1e7) == pytest.approx(0.5, abs=1e-7)
+    assert nested_wins(n, 0, n // 2, n * math.log(2), 1e7, 1e7).larger == pytest.approx(
+        0.5, abs=1e-7
+    )
 
 
 @settings(deadline=None, max_examples=60, derandomize=True)
 @given(st.integers(7, 10**7), st.floats(0, 1e7), st.floats(0, 1e7), st.floats(0, 1e7))
 def test_more_signal_between_the_models_favours_the_larger(n, gap, between, beyond):
-    weak, strong = (larger_wins(n, 3, 6, gap, signal, beyond) for signal in (between / 2, between))
+    weak, strong = (
+        nested_wins(n, 3, 6, gap, signal, beyond).larger for signal in (between / 2, between)
+    )
     assert 0 <= weak <= strong * (1 + 1e-7) + 1e-300
     assert strong <= 1
 

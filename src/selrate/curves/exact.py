@@ -29,13 +29,6 @@ class _ChiSquare(NamedTuple):
     noncentrality: float
 
 
-def larger_wins(
-    n: int, small: int, large: int, penalty_gap: float, between: float, beyond: float
-) -> float:
-    """The probability that the criterion picks the larger model; see `nested_wins`."""
-    return nested_wins(n, small, large, penalty_gap, between, beyond).larger
-
-
 def nested_wins(
     n: int, small: int, large: int, penalty_gap: float, between: float, beyond: float
 ) -> Wins:
