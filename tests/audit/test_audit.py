@@ -109,6 +109,7 @@ def test_a_small_budget_leaves_simulated_rows_undetermined(bench, rows):
     assert rows.verdict["joo-cv-inconsistent"] == "undetermined"
     after = bench.recomputed({"studies": {"joo_two": {"replicates": 100}}}, "joo_two").rows()
     assert set(after[after.exhibit == "joo/table1"].verdict) == {"undetermined"}
+    assert after.verdict["joo-hq-factor"] == "undetermined"  # its cause rests on those cells
 
 
 def test_a_limit_below_the_promise_differs_whatever_the_budget(rows):

@@ -112,6 +112,10 @@ class EntryCheck:
         check = " and ".join(shown)
         if verdicts == {REPRODUCED}:
             return replace(row, verdict=EXPLAINED).noted(f"Cause: {cause.text}. Check: {check}.")
+        if verdicts <= {REPRODUCED, UNDETERMINED}:
+            return replace(row, verdict=UNDETERMINED).noted(
+                f"This run cannot check a possible cause ({cause.text}): {check}."
+            )
         return row.noted(f"A possible cause ({cause.text}) is not confirmed: {check}.")
 
 

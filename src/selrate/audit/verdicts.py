@@ -71,7 +71,7 @@ def compare(
     """The rule for a printed number that came from `replicates` data sets, or from none.
 
     The tolerance is the rounding plus the arms of the two intervals that face each other, added in
-    quadrature (Newcombe's method). z is the difference in the standard errors that those arms imply.
+    quadrature (Newcombe's method). z is the difference in the standard errors that they imply.
     """
     difference = ours.value - published
     our_arm = ours.value - ours.low if difference > 0 else ours.high - ours.value
