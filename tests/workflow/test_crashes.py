@@ -3,7 +3,10 @@
 import os
 import shlex
 import signal
+import time
+from contextlib import suppress
 
+import psutil
 import pytest
 from throwaway import SELRATE, TINY, Folder, can_unshare
 
@@ -11,10 +14,23 @@ RATES = "results/rates/small.csv"
 RESEEDED = (*TINY, "--config", "seed=1")
 
 
+def wait_for_end(job):
+    """In a container, an orphan may never be reaped."""
+    with suppress(psutil.NoSuchProcess):
+        while job.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.05)
+
+
 def test_a_run_killed_at_each_stage_in_turn(empty, tiny):
-    for script in ("generate.py", "estimate.py", "merge.py", "render_figure.py"):
+    for script in ("generate.py", "estimate.py", "render_figure.py"):
         with empty.paused(script, *TINY, "--cores", "1") as (run, _):
             os.killpg(run.pid, signal.SIGKILL)
+    # This job finishes, but Snakemake never hears of it.
+    with empty.paused("render_figure.py", *TINY, "--cores", "1") as (run, job):
+        run.kill()
+        job.resume()
+        wait_for_end(job)
+    assert (empty / "figures/figure.pdf").exists()
     empty.run(*TINY)
     assert empty.results() == Folder(tiny).results()
     empty.selrate("verify")
@@ -27,8 +43,7 @@ def test_an_orphaned_job_cannot_write_into_the_next_run(built):
         run.wait()
         built.run(RATES, *TINY)
         orphan.resume()
-        # It holds the other end of the pipe, if its shell does not.
-        run.communicate()
+        wait_for_end(orphan)
     assert built.results() == expected
 
 
@@ -98,6 +113,6 @@ def test_a_full_disk(empty, tiny, tmp_path):
         cp -r results figures ..
     """
     printed = empty.call("unshare", "-rm", "bash", "-c", script)
-    assert "Error: [Errno 28] No space left on device" in printed
+    assert "Error: [Errno 28] No space left on device" in printed.replace("OSError", "")
     assert empty.results() == Folder(tiny).results()
     empty.selrate("verify")

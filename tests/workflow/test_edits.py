@@ -52,6 +52,19 @@ def test_a_seeded_sequence_of_edits(built, tmp_path):
     assert clean.results().items() < folder.results().items()
 
 
+def test_an_edited_published_value_reruns_the_audit_alone(quick, tmp_path):
+    folder, audit = Folder(quick).copy(tmp_path), "results/audit/audit.csv"
+    expected, published = folder.results(), "config/published/joo_table1.csv"
+    folder.edit(published, "0.999", "0.499")
+    assert folder.rebuilt(audit, *QUICK) == {"audit"}
+    assert folder.results()[audit] != expected[audit]
+
+    folder.edit(published, "0.499", "0.999")
+    shutil.rmtree(folder / ".snakemake")
+    folder.run(audit, *QUICK)
+    assert folder.results() == expected
+
+
 def test_a_second_run_does_nothing_even_without_snakemakes_records(quick, tmp_path):
     folder = Folder(quick).copy(tmp_path)
     shutil.rmtree(folder / ".snakemake")
