@@ -58,7 +58,7 @@ def fitting_troubles(results: Results) -> list[Record]:
 
 def _troubles(name: str, table: pd.DataFrame) -> Record:
     if "candidate" in table:
-        table = table.drop(columns=_PER_CANDIDATE).drop_duplicates()
+        table = table.drop(columns=_PER_CANDIDATE, errors="ignore").drop_duplicates()
     trouble: Record = {"name": name, "cells": len(table)}
     for column in ("failed", "separated"):
         cells = table[table[column] > 0] if column in table else table[:0]

@@ -1,0 +1,63 @@
+import pandas as pd
+import pytest
+from programs import typeset
+
+from selrate.errors import InputError
+from selrate.render.latex import escape
+from selrate.render.table_layout import lay_out
+from selrate.specs.exhibits import Table
+
+RATES = pd.DataFrame(
+    {
+        "n": [100, 100, 50, 50],
+        "candidate": ["spline", "line", "spline", "line"],
+        "rate": [0.9995, 0.0005, 0.25, 0.75],
+    }
+)
+
+
+def laid_out(table, **keys):
+    return lay_out(Table.parse({"kind": "table", "source": "s"} | keys), table, {})
+
+
+def texts(rows):
+    return [[cell["text"] for cell in row] for row in rows]
+
+
+def test_cells_are_placed_by_value_and_know_their_row():
+    layout = laid_out(RATES[:3], rows="candidate", columns="n")
+    assert texts(layout["header"])[0][1:] == ["50", "100"]
+    assert texts(layout["body"]) == [["spline", "0.250", "1.000"], ["line", "—", "0.000"]]
+    assert [cell.get("row") for cell in layout["body"][0]] == [None, 2, 0]
+
+
+def test_rounded_rates_of_two_candidates_add_up_to_one():
+    counts = pd.Series(range(5, 10_000, 10))
+    shares = {"a": counts / 10_000, "b": (10_000 - counts) / 10_000}
+    table = pd.DataFrame(shares).assign(n=counts).melt("n", None, "candidate", "rate")
+    body = texts(laid_out(table, rows="n", columns="candidate")["body"])
+    assert {round(float(a) + float(b), 6) for _, a, b in body} == {1}
+
+
+def test_rows_are_grouped_by_the_stub_that_changes_least():
+    assert laid_out(RATES, rows=["candidate", "n"])["gaps"] == [2]
+    assert laid_out(RATES, rows="n", columns="candidate")["gaps"] == []
+
+
+def test_two_rows_in_one_cell_are_refused_with_the_column_that_tells_them_apart():
+    with pytest.raises(InputError, match="add 'candidate'"):
+        laid_out(RATES, rows="n")
+
+
+def test_notes_give_the_widest_interval_and_failed_fits():
+    table = RATES.assign(low=RATES.rate - 0.0121, high=RATES.rate, replicates=2000, failed=3)
+    interval, failed = laid_out(table, rows="n", columns="candidate")["notes"]
+    assert "2,000 replicates" in interval and "±0.013" in interval
+    assert "3 failed" in failed
+
+
+def test_pdflatex_prints_escaped_text_as_it_stands(tmp_path):
+    rows = ["[a] 5% & b_1", "*c #{$} <|> \\d", "e β≤λ"]
+    body = r"\begin{tabular}{l} first \\" + r" \\ ".join(map(escape, rows)) + r"\end{tabular}"
+    printed = typeset(body + escape("αεςωΓΩ±×≥≠≈∞√−₄²~^—"), tmp_path).replace(" ", "")
+    assert [row for row in rows if row.replace(" ", "") not in printed] == []
