@@ -53,9 +53,7 @@ def test_notebooks_show_tables_and_a_figure_and_name_no_file_of_this_machine(qui
 def test_a_notebook_takes_the_configs_seed(quick, tmp_path):
     target = "results/notebooks/joo.ipynb"
     Folder.new(tmp_path).run(target, "--config", "seed=7")
-    ours, default = (
-        json.loads((path / target).read_bytes())["cells"] for path in (tmp_path, quick)
-    )
+    ours, default = (json.loads((p / target).read_bytes())["cells"] for p in (tmp_path, quick))
     assert ["seed = 7"] in [cell["source"] for cell in ours]
     assert [cell.get("outputs") for cell in ours] != [cell.get("outputs") for cell in default]
 

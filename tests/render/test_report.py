@@ -69,15 +69,17 @@ def test_the_summary_counts_the_csv_and_leads_to_its_rows(page, audit):
     shown = {tuple(row[:3]): row[3] for row in page.eval_on_selector_all("#counts a", read)}
     assert shown == audit.groupby(["paper", "kind", "verdict"]).size().to_dict()
     assert page.locator("#findings li").count() == audit.headline.sum() > 0
-    page.click("#counts a[data-kind=cell][data-verdict=explained]")
-    assert listed(page) == set(audit.query("kind == 'cell' and verdict == 'explained'").id)
+    page.click("#counts a[data-paper=joo][data-kind=number][data-verdict=explained]")
+    assert listed(page) == set(
+        audit.query("paper == 'joo' and kind == 'number' and verdict == 'explained'").id
+    )
 
 
 def test_a_cell_shows_both_values_and_a_sign_where_they_differ(page, audit):
     read = "all => all.map(a => [a.hash, ...[...a.childNodes].map(node => node.textContent)])"
     shown = {link: texts for link, *texts in page.eval_on_selector_all(".exhibit a", read)}
-    cells = audit[audit.kind == "cell"]
-    assert len(shown) == len(cells)
+    cells = audit[(audit.kind == "cell") & audit.row.notna()]  # a quick run leaves some out
+    assert len(shown) == len(cells) and cells.verdict.nunique() > 1
     for cell in cells.itertuples():
         *texts, sign = shown[f"#claim-{cell.id}"]
         values = [float(text.replace("—", "nan")) for text in texts]

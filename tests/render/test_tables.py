@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 from programs import typeset
 
+from selrate.audit import macros
 from selrate.errors import InputError
 from selrate.render.latex import escape
 from selrate.render.table_layout import lay_out
@@ -11,7 +12,7 @@ RATES = pd.DataFrame(
     {
         "n": [100, 100, 50, 50],
         "candidate": ["spline", "line", "spline", "line"],
-        "rate": [0.9995, 0.0005, 0.25, 0.75],
+        "rate": [0.9996, 0.0004, 0.25, 0.75],
     }
 )
 
@@ -31,12 +32,10 @@ def test_cells_are_placed_by_value_and_know_their_row():
     assert [cell.get("row") for cell in layout["body"][0]] == [None, 2, 0]
 
 
-def test_rounded_rates_of_two_candidates_add_up_to_one():
-    counts = pd.Series(range(5, 10_000, 10))
-    shares = {"a": counts / 10_000, "b": (10_000 - counts) / 10_000}
-    table = pd.DataFrame(shares).assign(n=counts).melt("n", None, "candidate", "rate")
-    body = texts(laid_out(table, rows="n", columns="candidate")["body"])
-    assert {round(float(a) + float(b), 6) for _, a, b in body} == {1}
+def test_a_table_and_a_macro_round_a_tie_alike():
+    ties = pd.DataFrame({"n": range(1000), "rate": [k / 10_000 for k in range(5, 10_000, 10)]})
+    printed = [rate for _, rate in texts(laid_out(ties, rows="n")["body"])]
+    assert printed == [macros.typeset(rate, 3) for rate in ties.rate]
 
 
 def test_rows_are_grouped_by_the_stub_that_changes_least():

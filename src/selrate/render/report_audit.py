@@ -51,13 +51,13 @@ def _names(listed: str | None) -> list[str]:
     return re.findall(r"[\w-]+", listed or "")
 
 
-def _readings(readings: pd.DataFrame) -> list[Record]:
+def _readings(readings: pd.DataFrame) -> dict[str, Record]:
     """Each reading, with the rows that were run again under it and those whose verdict changed."""
-    return [
-        records(rows)[0]
+    return {
+        name: records(rows)[0]
         | {"rerun": len(rows), "changed": records(rows[rows.verdict != rows.alternative_verdict])}
-        for _, rows in readings.groupby("reading", sort=False)
-    ]
+        for name, rows in readings.groupby("reading", sort=False)
+    }
 
 
 def _agreement(audit: pd.DataFrame) -> Record | None:

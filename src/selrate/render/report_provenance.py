@@ -14,11 +14,12 @@ def describe_run(results: Results) -> Record:
     invocation = record["invocation"]
     # A path that leaves the folder would say more about the machine than about the run.
     files = [PurePath(f).name if f.startswith("..") else f for f in invocation["configfiles"]]
+    files = [name for name in files if name != "config/config.yaml"]
     settings = [f"{key}={_yaml(value, True)}" for key, value in invocation["config"].items()]
     shown = [name for exhibit in results.exhibits.values() for name in exhibit.sources()]
     return record | {
         "overlays": [*files, *settings],
-        "replicates": results.replicates(shown or list(results.sources)),
+        "replicates": results.replicates(shown or list(results.tables)),
     }
 
 

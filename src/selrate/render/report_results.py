@@ -32,10 +32,11 @@ class Results:
     def replicates(self, names: list[str]) -> list[int]:
         """The replicate counts behind these studies and analyses, rising."""
         counts: set[int] = set()
-        for source in (self.sources[name] for name in names):
-            if hasattr(source, "replicates"):
-                counts.add(source.replicates)
-            elif source.reads_results:
+        for name in names:
+            source, table = self.sources[name], self.tables[name]
+            if "replicates" in table:
+                counts.update(table.replicates[table.replicates > 0].astype(int))
+            elif isinstance(source, AnalysisKind) and source.reads_results:
                 counts.update(self.replicates(source.sources()))
         return sorted(counts)
 

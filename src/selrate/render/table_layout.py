@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Hashable
-from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
@@ -66,8 +65,9 @@ def _check_one_row_a_cell(rows: pd.DataFrame, keys: list[str]) -> None:
         varies = rows.groupby(keys, dropna=False).nunique().gt(1).any()
         if not varies.any():
             raise InputError("several rows fall in one cell: its source lists a value twice")
+        column = varies.idxmax()
         raise InputError(
-            f"several rows fall in one cell: add {varies.idxmax()!r} to `rows`, `columns` or `where`"
+            f"several rows fall in one cell: add {column!r} to `rows`, `columns` or `where`"
         )
 
 
@@ -108,8 +108,7 @@ def _value(spec: Table, row: dict[str, Any]) -> str:
         return "unreachable" if spec.value == "n" and not pd.isna(row.get("published_n")) else "—"
     if isinstance(value, str | bool):
         return str(value)
-    # Ties go to the even decimal digit, so that 0.9995 and 0.0005 still add up to 1.
-    return f"{Decimal(str(value)):.{0 if spec.value in _WHOLE else spec.digits}f}"
+    return f"{value:.{0 if spec.value in _WHOLE else spec.digits}f}"
 
 
 def _name(column: str) -> Cell:
