@@ -118,4 +118,5 @@ exhibits:
     value: n
     caption: >-
       Sample sizes that deliver each reliability for AIC, with every true coefficient 3. Where
-      the limit is below the reliability, no n does.
+      the limit is below the reliability, no n does. Just below the limit the rate is nearly flat
+      in n, so those sizes are safe rather than sharp.

@@ -34,6 +34,7 @@ SIMULATION_COST = 1.5e9  # of one simulation by default, in the nanoseconds of `
 MAX_DATA_SET_COST = 5e7
 MAX_TRIALS = 8
 SHORT = 10  # a guide's simulation has this many times fewer replicates, and seconds
+CLOSER = 16  # times the replicates, for a second look
 ROOM_SHARE = 1 / 8  # of the gap between target and limit, the most that the margin may take
 PEAK_RUNGS = 5  # simulations look this many doublings far for a peak above a known limit
 ASYMPTOTIC_N = 10**8
@@ -335,6 +336,10 @@ class Solver:
         for _ in range(MAX_TRIALS):
             found = self.simulate(n)
             least, aim, ample = self._band(target, ceiling, found.replicates)
+            if found.rate < least < target:
+                # Near the limit, a chance shortfall would multiply n, so look closer first.
+                found = self._run(n, CLOSER * found.replicates, seconds=self.seconds)
+                least, aim, ample = self._band(target, ceiling, found.replicates)
             short, enough = (short, found) if found.rate >= least else (n, enough)
             top = enough.n - 1 if enough else largest
             if least <= found.rate <= ample or short == top:

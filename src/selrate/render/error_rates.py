@@ -67,7 +67,8 @@ def draw_error_rates(
 
 def _criterion(axis: Axes, line: pd.DataFrame, look: dict[str, Any], nudge: float) -> None:
     exact, simulated = line[line.method == "exact"], line[line.method == "simulated"]
-    axis.plot(exact.n, exact.error_rate, **dict(look, marker="", lw=0.9))
+    axis.plot(exact.n, exact.error_rate, color=look["color"], ls=look["ls"], lw=0.9)
     # Points are nudged apart so that their intervals do not hide each other.
-    axis.vlines(simulated.n * nudge, simulated.low, simulated.high, color=look["color"], lw=0.4)
-    axis.plot(simulated.n * nudge, simulated.error_rate, **dict(look, ls="none"))
+    n = simulated.n * nudge
+    axis.vlines(n, simulated.low, simulated.high, color=look["color"], lw=0.4, alpha=0.5)
+    axis.plot(n, simulated.error_rate, **look)[0].set_linestyle("none")

@@ -13,7 +13,7 @@ from selrate.errors import InputError
 from selrate.specs.style import Style
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#777777")
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#000000", "#56B4E9", "#777777")
 _GREYS = ("0.0", "0.55", "0.3", "0.65", "0.15", "0.45")
 _DASHES = (
     "-",
