@@ -3,8 +3,8 @@
 from selrate.audit.evidence import Results
 from selrate.audit.ledger import Ledger
 from selrate.audit.run import run_audit
-from selrate.pipeline.config import read_yaml
 from selrate.pipeline.order import ordered
+from selrate.pipeline.overlays import read_yaml
 from selrate.pipeline.tables import input_tables, read_table, write_table
 from selrate.specs.audit import Audit
 

@@ -14,8 +14,9 @@ from selrate.curves.closest import closest_polynomials
 from selrate.curves.delivered import delivered
 from selrate.curves.error_rates import error_rates
 from selrate.curves.published import sample_size_rows
-from selrate.pipeline.config import Config, load_config, overlaid, read_yaml
+from selrate.pipeline.config import Config, load_config
 from selrate.pipeline.locations import PROJECT
+from selrate.pipeline.overlays import overlaid, read_yaml
 from selrate.pipeline.tables import read_table
 from selrate.rates.simulate import simulate
 
