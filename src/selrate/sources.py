@@ -53,13 +53,18 @@ def source_digest(path: Path) -> str:
 @functools.cache
 def _modules(path: Path) -> frozenset[Path]:
     names = imported_names(path)
+    api = [_API] if "selrate" in names and not _is_library(path) else []
+    return frozenset([*api, *filter(None, map(_module, names))])
+
+
+@functools.cache
+def _module(name: str) -> Path | None:
+    package, *parts = name.split(".")
     # Only _API has relative imports, which start with a dot.
-    ours = [parts for name in names if (parts := name.split("."))[0] in ("selrate", "")]
-    stems = [PACKAGE.joinpath(*parts[1:]) for parts in ours]
-    files = [file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py")]
-    if "selrate" in names and not _is_library(path):
-        files.append(_API)
-    return frozenset(file for file in files if file.is_file())
+    if package not in ("selrate", ""):
+        return None
+    stem = PACKAGE.joinpath(*parts)
+    return next(filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py"))), None)
 
 
 def _is_library(path: Path) -> bool:

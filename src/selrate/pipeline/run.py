@@ -31,6 +31,7 @@ _YEAR_2200 = 7_258_118_400
 class Run:
     def __init__(self, workflow: Any) -> None:
         self._leads = workflow.is_main_process
+        self._wanted: dict[str, Job] = {}  # the jobs that the targets lead to
         with stopping():
             if self._leads:
                 self.plan = self._planned(workflow)
@@ -80,7 +81,7 @@ class Run:
             compile_by_hash()
             self._settle_times()
             self._drop_foreign_data()
-            for job in self.plan.jobs.values():
+            for job in self._wanted.values():
                 path = order_path(job.name)
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(json.dumps(order_of(job)))
@@ -94,7 +95,7 @@ class Run:
                 asked = name.partition("/")[2] or rule
                 hint = f": {close_to(asked, known)}" if known else ""
                 raise InputError(f"this config makes no {asked!r}{hint}")
-        return self.plan.jobs[name]
+        return self._wanted.setdefault(name, self.plan.jobs[name])
 
     @property
     def _plan_file(self) -> Path:
@@ -112,7 +113,7 @@ class Run:
         """Snakemake fails a job whose input is dated after its output."""
         os.utime(self._newest.name, (0, 0))
         now = time.time()
-        for path in {Path(name) for job in self.plan.jobs.values() for name in job.inputs}:
+        for path in {Path(name) for job in self._wanted.values() for name in job.inputs}:
             if path.exists() and path.stat().st_mtime > now:
                 path.touch()
 
