@@ -9,7 +9,7 @@ margins:
 entries:
   table-sizes:
     location: Tables 1 and 2
-    statement: Chaurasia's printed sample sizes follow from eqs. 11 to 13. Exceptions
+    statement: Chaurasia's printed sample sizes follow from eqs. 11 to 13 (exceptions)
     measure: {kind: differing, rows: chaurasia-table?-cell-*}
     claim: &none [at most, 0]
     digits: 0
@@ -17,7 +17,7 @@ entries:
     context: A cell that float rounding explains is not counted.
   bic-sizes-short:
     location: §6, Table 1
-    statement: Table 1's sample sizes give BIC the stated reliability. Cells that fall short
+    statement: Table 1's sample sizes give BIC the stated reliability (cells that fall short)
     measure: {kind: differing, rows: chaurasia-table1-delivered-*}
     claim: *none
     digits: 0
@@ -25,7 +25,7 @@ entries:
     context: Simulated with independent normal predictors, coefficients (3, 2) and all subsets.
   aic-sizes-short:
     location: §6, Table 2
-    statement: Table 2's sample sizes give AIC the stated reliability. Cells that fall short
+    statement: Table 2's sample sizes give AIC the stated reliability (cells that fall short)
     measure: {kind: differing, rows: chaurasia-table2-delivered-*}
     claim: *none
     digits: 0
@@ -289,7 +289,7 @@ entries:
       fourth coefficient is often missed; that coefficient is not legible in the text used here.
   same-constants-bic:
     location: §5.2.2
-    statement: BIC's w, k and c are the same in every configuration. Difference in rates at p* = 4
+    statement: BIC's w, k and c are the same in every configuration (difference in rates at p* = 4)
     measure: {<<: *by_design, where: {criterion: bic, n: 100}}
     claim: *same
     margin: figure_noise
@@ -446,7 +446,7 @@ entries:
     margin: figure_noise
   aic-boosted:
     location: §6.2
-    statement: n = 49 raises AIC's reliability in the example with p = 10 and d = 8 to 0.40. Simulated reliability
+    statement: n = 49 raises AIC's reliability in the example with p = 10 and d = 8 to 0.40 (simulated reliability)
     measure: {kind: rate, of: scenario, where: {criterion: aic, n: 49}}
     claim: [at least, 0.4]
     margin: figure_noise

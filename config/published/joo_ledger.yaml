@@ -11,7 +11,7 @@ margins:
 entries:
   table-rates:
     location: Tables 1 and 2
-    statement: Joo's printed rates can be regenerated. Exceptions
+    statement: Joo's printed rates can be regenerated (exceptions)
     measure: {kind: differing, rows: joo-table?-cell-*}
     claim: [at most, 0]
     digits: 0
@@ -94,7 +94,7 @@ entries:
     context: *instance
   aic-inconsistent:
     location: §3, Remark 2
-    statement: AIC is inconsistent when the spline's knots grow with n. Its error rate at a large n
+    statement: AIC is inconsistent when the spline's knots grow with n (error rate at a large n)
     measure: &aic_growing {<<: *null_error, criteria: aic}
     claim: *persists
     digits: 12

@@ -23,7 +23,7 @@ rule analyse:
         "results/analyses/{name}.csv",
     log:
         f"{LOGS}/analyse/{{name}}.log",
-    threads: 2
+    threads: THREADS
     resources:
         mem_mb=1000,
         runtime=120,

@@ -3,6 +3,8 @@ import re
 
 from selrate.pipeline.locations import LOGS, SHARDS, WORK
 
+# A job spends its first second loading, on one thread. With few cores, two jobs beat two threads.
+THREADS = 2 if (workflow.resource_settings.cores or 4) >= 4 else 1
 # Kernels take the job's threads themselves, so BLAS gets one.
 JOB = "OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 {params.command:q} {threads} > {log:q} 2>&1"
 

@@ -5,7 +5,7 @@ rule generate:
         temp(f"{SHARDS}/{{study}}/{{fingerprint}}/{{shard}}.data"),
     log:
         f"{LOGS}/generate/{{study}}/{{fingerprint}}/{{shard}}.log",
-    threads: 2
+    threads: THREADS
     resources:
         mem_mb=1000,
         runtime=30,
@@ -24,7 +24,7 @@ rule estimate:
     log:
         f"{LOGS}/estimate/{{study}}/{{fingerprint}}/{{shard}}.log",
     priority: 1
-    threads: 2
+    threads: THREADS
     resources:
         mem_mb=1000,
         runtime=60,
