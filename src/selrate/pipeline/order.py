@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import shutil
 import sys
 import tempfile
@@ -55,9 +56,14 @@ def order_of(job: Job) -> dict[str, Any]:
             }
             for need in job.needs
         },
-        "files": {label: str(path) for label, path in job.files.items()},
-        "digests": {str(path): digest_now(path) for path in read},
+        "files": {label: _as_utf8(path) for label, path in job.files.items()},
+        "digests": {_as_utf8(path): digest_now(path) for path in read},
     }
+
+
+def _as_utf8(path: Path) -> str:
+    """Jobs run in Python's UTF-8 mode, whatever the locale of the run."""
+    return os.fsencode(path).decode("utf-8", "surrogateescape")
 
 
 @contextmanager

@@ -71,7 +71,8 @@ class Run:
 
         def words(wildcards: Wildcards) -> list[str]:
             job = self._job(rule, wildcards)
-            return [sys.executable, "-P", str(job.script), job.name]
+            # In a Latin-1 locale, threadpoolctl cannot load a library with an accent in its path.
+            return [sys.executable, "-P", "-Xutf8", str(job.script), job.name]
 
         return words
 
