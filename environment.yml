@@ -8,7 +8,6 @@ dependencies:
   - matplotlib-base>=3.10
   - numba>=0.62
   - numpy>=2.2
-  - pandas>=3.0
   - scipy>=1.15
   - jupytext>=1.17
   - pytest
@@ -16,4 +15,5 @@ dependencies:
   # conda-forge has no Snakemake. pyproject.toml names the smaller dependencies.
   - pip:
       - snakemake>=9.27,<10
+      - pandas>=3.1
       - --editable .

@@ -28,7 +28,7 @@ def ratio(work, ours, against, theirs, *, at_least=None, at_most=None):
     if not (value >= at_least if at_least else value <= at_most):
         missed.append(work)
     verdict = "MISSED" if work in missed else "met"
-    row(work, seconds(ours), f"{against}, {seconds(theirs)}", f"{value:.3g}×", target, verdict)
+    row(work, seconds(ours), f"{against}, {seconds(theirs)}", f"{rounded(value)}×", target, verdict)
 
 
 def row(*cells):
@@ -43,7 +43,11 @@ def table(*header):
 
 def seconds(value):
     unit, scale = ("s", 1) if value >= 1 else ("ms", 1e3) if value >= 1e-3 else ("µs", 1e6)
-    return f"{float(f'{value * scale:.3g}'):g} {unit}"
+    return f"{rounded(value * scale)} {unit}"
+
+
+def rounded(value):
+    return f"{float(f'{value:.3g}'):,g}"
 
 
 def engine():

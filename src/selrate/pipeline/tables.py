@@ -12,9 +12,7 @@ _FORMULA = r"[=+@\t\r-]"
 
 
 def read_table(path: Path) -> pd.DataFrame:
-    table = pd.read_csv(
-        path, dtype=_TEXT, keep_default_na=False, na_values=[""], float_precision="round_trip"
-    )
+    table = pd.read_csv(path, dtype=_TEXT, keep_default_na=False, na_values=[""])
     for column in table.select_dtypes("str"):
         table[column] = table[column].str.replace(f"^'(?={_FORMULA})", "", regex=True)
     return table
