@@ -1,5 +1,6 @@
 """A bad config stops the workflow before any job, with one message that names the cause."""
 
+import json
 import sys
 
 import pytest
@@ -95,3 +96,8 @@ def test_bare_snakemake_stops_with_one_message(empty, arguments, message):
 def test_selrate_run_checks_its_files(empty, arguments, message):
     (line,) = empty.run(*arguments, status=2).splitlines()
     assert message in line
+
+
+def test_the_schema_describes_its_keys(empty):
+    keys = json.loads(empty.selrate("schema"))["properties"]
+    assert "scripts/notebooks/" in keys["notebooks"]["description"]

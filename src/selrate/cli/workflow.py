@@ -99,6 +99,10 @@ def clean() -> None:
 @click.command()
 def schema() -> None:
     """Print the config's JSON Schema."""
+    from selrate.schema import Strict
+
+    # Keys get their descriptions here alone: reading them from the source would slow every job.
+    Strict.model_config["use_attribute_docstrings"] = True
     from selrate.pipeline.config import Config
 
     options.print_json(Config.model_json_schema())

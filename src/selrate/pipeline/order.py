@@ -1,6 +1,5 @@
 """One job, as its script sees it: what to read, and where to write."""
 
-import gc
 import json
 import os
 import shutil
@@ -91,8 +90,6 @@ def ordered() -> Iterator[Order]:
         yield Order(order["spec"], order["needs"], files, drafts, int(threads))
         _check_sources(order["digests"])
         _publish(name, order, drafts, Path(scratch, "stamp"))
-    # The script now ends. Collecting its libraries' objects would add a tenth to a short job.
-    gc.freeze()
 
 
 def _check_inputs(needs: dict[str, Any]) -> None:

@@ -25,6 +25,7 @@ from selrate.schema import close_to
 
 Wildcards = Sequence[str]
 
+_LAUNCHER = "selrate.pipeline.launch"
 _YEAR_2200 = 7_258_118_400
 
 
@@ -72,7 +73,7 @@ class Run:
         def words(wildcards: Wildcards) -> list[str]:
             job = self._job(rule, wildcards)
             # In a Latin-1 locale, threadpoolctl cannot load a library with an accent in its path.
-            return [sys.executable, "-P", "-Xutf8", str(job.script), job.name]
+            return [sys.executable, "-P", "-Xutf8", "-m", _LAUNCHER, str(job.script), job.name]
 
         return words
 
