@@ -27,14 +27,21 @@ _REORDER = {"reassoc", "contract", "nsz"}
 
 def kernel(function: Kernel) -> Kernel:
     """Compile a function that only other kernels call. It cannot allocate arrays."""
-    return cast(
-        Kernel, numba.njit(fastmath=_REORDER, no_cpython_wrapper=True, **_OPTIONS)(function)
-    )
+    return _inner(function, fastmath=_REORDER)
+
+
+def inlined_kernel(function: Kernel) -> Kernel:
+    """Like `kernel`, for one so brief that calls would show. Each use adds to compile time."""
+    return _inner(function, fastmath=_REORDER, forceinline=True)
 
 
 def finite_kernel(function: Kernel) -> Kernel:
     """Like `kernel`, for loops that meet no NaN or infinity: their maxima then vectorise too."""
-    return cast(Kernel, numba.njit(fastmath=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _inner(function, fastmath=True)
+
+
+def _inner(function: Kernel, **options: Any) -> Kernel:
+    return cast(Kernel, numba.njit(no_cpython_wrapper=True, **_OPTIONS, **options)(function))
 
 
 def entry(function: Kernel) -> Kernel:

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from selrate.arrays import Floats
-from selrate.jit import kernel
+from selrate.jit import inlined_kernel, kernel
 
 U64 = np.uint64
 STEP = U64(0x9E3779B97F4A7C15)
@@ -79,7 +79,7 @@ def _normal_edge(x: float, layer: np.int64, state: U64) -> tuple[float, U64]:
             return math.copysign(TAIL + beyond, x), state
 
 
-@kernel
+@inlined_kernel
 def chisquare(df: float, state: U64) -> tuple[float, U64]:
     """Marsaglia and Tsang's (2000) gamma method, for df = 1 or df ≥ 2."""
     if df < 2:

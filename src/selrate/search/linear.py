@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from selrate.arrays import Floats, Ints, Keys
-from selrate.jit import entry, kernel
+from selrate.jit import entry, inlined_kernel, kernel
 from selrate.search.ranking import FAILED, TIE, Ranking, group_mask, is_ranked, offer
 from selrate.search.regression import FullFit
 
@@ -148,7 +148,7 @@ def _search(
                 values[r, i], masks[r, i] = np.inf if sound else np.nan, FAILED
 
 
-@kernel
+@inlined_kernel
 def _settle(
     table: Floats,
     member: Ints,
@@ -201,7 +201,7 @@ def _settle(
     return keep, drop, branch if sign[costliest] > 0 else -branch
 
 
-@kernel
+@inlined_kernel
 def _bound(
     table: Floats, free: int, slope: float, margin: Floats, sign: Floats, t: Floats, left: Floats
 ) -> float:
@@ -267,7 +267,7 @@ def _release(table: Floats, member: Ints, node: Ints, keep: Mask, drop: Mask) ->
     return rise
 
 
-@kernel
+@inlined_kernel
 def _swap(table: Floats, member: Ints, j: int, last: int) -> None:
     if j == last:
         return
