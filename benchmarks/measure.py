@@ -82,6 +82,8 @@ def quickest(command, folder, before=lambda: None):
 
 def _shard_bytes(folder):
     try:
-        return sum(path.stat().st_size for path in Path(folder, "results").rglob("*.data"))
+        # By inode, since a file that is moved into place during the walk is met twice.
+        files = (path.stat() for path in Path(folder, "results").rglob("*.data"))
+        return sum({file.st_ino: file.st_size for file in files}.values())
     except FileNotFoundError:  # a job has just moved or removed one
         return 0
