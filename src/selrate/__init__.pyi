@@ -12,6 +12,7 @@ from .curves.error_rates import exact_rates as exact_rates
 from .curves.published import MeanFunction as MeanFunction
 from .curves.published import published_curve as published_curve
 from .curves.published import published_sample_size as published_sample_size
+from .datasets.datafile import FileFormat as FileFormat
 from .errors import InputError as InputError
 from .generate.sampler import draw as draw
 from .pipeline.config import load_config as load_config

@@ -8,6 +8,7 @@ from pydantic import (
     BeforeValidator,
     Discriminator,
     Field,
+    InstanceOf,
     Tag,
     field_validator,
     model_validator,
@@ -224,6 +225,17 @@ class SubsetStudy(_Study):
             f"{key}: no {self.design} design has it; it must give a symmetric, positive "
             "definite matrix"
         )
+
+
+class ResampledStudy(SubsetStudy):
+    """X's rows are drawn with replacement from a pilot's. No config describes one."""
+
+    population: InstanceOf[np.ndarray]
+    """Rows × p, standardised."""
+
+    @property
+    def normal_design(self) -> bool:
+        return False
 
 
 class Candidate(Strict):

@@ -118,6 +118,35 @@ def test_glm_pilots_coefficients_are_statsmodels(family, law):
     assert found.pilot.sensitivity.low <= found.n <= found.pilot.sensitivity.high
 
 
+@pytest.mark.filterwarnings("ignore:The design matrix is rank-deficient")
+def test_a_rare_treatment_is_planned_for_as_rare():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"treated": np.arange(400) < 40, "age": rng.normal(size=400)}, dtype=float)
+    data["y"] = rng.poisson(np.exp(1 - 2 * data.treated))
+    found = plan(pilot=data, response="y", family="poisson", truth=data.columns[:1], **QUICK)
+
+    def bic(y, x):
+        fit = sm.GLM(y, np.column_stack([np.ones(len(y)), x]), sm.families.Poisson()).fit(tol=1e-4)
+        return fit.deviance + x.shape[1] * np.log(len(y))
+
+    hits, means = [], data.groupby("treated").y.transform("mean").to_numpy()
+    for rows in rng.integers(400, size=(400, found.n)):
+        x, y = data[["treated", "age"]].to_numpy()[rows], rng.poisson(means[rows])
+        hits.append(np.argmin([bic(y, x[:, model]) for model in ([0], [], [1], [0, 1])]) == 0)
+    assert np.mean(hits) == pytest.approx(0.8, abs=0.07)  # 3.5 standard errors
+    assert found.failed == 0
+
+
+def test_aics_limit_for_a_glm_pilot_is_that_of_one_noise_predictor():
+    settings = {"family": "logistic", "truth": "a,b,d", "criterion": "aic", "reliability": 0.9}
+    found = plan(pilot=pilot_data(family="logistic"), response="y", replicates=1e3, **settings)
+    assert (found.status, found.limit) == ("unreachable", pytest.approx(stats.chi2.cdf(2, 1)))
+
+
+def test_the_studys_key_for_a_criterion_is_obeyed():
+    assert plan(p=10, beta=[3, 2], criteria="aic", **QUICK).status == "unreachable"
+
+
 def test_a_smaller_pilot_leaves_n_less_certain():
     small, large = (
         plan(pilot=pilot_data(rows), response="y", truth="b,d", **QUICK).pilot.sensitivity
@@ -142,6 +171,7 @@ def test_units_and_file_format_change_nothing(tmp_path):
         ({"site": ["x", "y", "z", "z"] * 100}, {}, "more than two levels: site"),
         ({"y": lambda d: d.b > 0}, {"family": "logistic"}, "predicted perfectly by b"),
         ({"y": lambda d: 2 * d.b}, {"truth": "b"}, "predicted perfectly by b"),
+        ({"e": lambda d: d.a + 5e-5 * d.a**2}, {}, "a, e are too nearly collinear"),
         ({}, {"truth": "e"}, "--truth: no column is named 'e'"),
         ({}, {"p": 4, "sigma": 2}, "leave out --p, --sigma"),
     ],

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from selrate.advice.selection import read_design
 from selrate.datasets import layout, limits
 from selrate.datasets.datafile import FileFormat, read_data
 from selrate.datasets.terms import build_design
@@ -87,6 +88,26 @@ SETTLED = {
     ),
     "totals without a label": (text() + TOTALS + ",\n", "--skip-lines 11", {"skip_lines": [11]}),
     "rounded means": (text() + "6,11099,1.5,Mean\n", "--skip-lines 11", {"skip_lines": [11]}),
+    "totals first": (
+        text().replace("group\n", f"group\n{TOTALS},\n"),
+        "--skip-lines 2",
+        {"skip_lines": [2]},
+    ),
+    "a block of summaries": (
+        text() + "".join(f"1,2,3,{label}\n" for label in ("N", "Mean", "SD", "Min", "Max")),
+        "--skip-lines 11,12,13,14,15",
+        {"skip_lines": range(11, 16)},
+    ),
+    "subtotals": (
+        text().replace("mid\n", "mid\n1,2,3,mid Total\n"),
+        "--skip-lines 5,9,13",
+        {"skip_lines": [5, 9, 13]},
+    ),
+    "ditto marks": (
+        text().replace("high\n", 'high\n1,2,3,"\n', 1) + '1,2,3,"\n',
+        "--skip-lines 4,12",
+        {"skip_lines": [4, 12]},
+    ),
     "short row": (text().replace("group\n", "group\n1,2\n"), "Line 2 has 2", {"skip_lines": [2]}),
     "unclosed quote": (
         text().replace("group\n", 'group\n1,2,3,"a\n'),
@@ -99,10 +120,12 @@ SETTLED = {
 
 @pytest.fixture
 def load(tmp_path):
-    def design(content, **options):
+    def design(content, *, factors=(), exclude=(), **options):
         path = tmp_path / "data.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return build_design(read_data(path, "y", FileFormat(**options)), "y")
+        return read_design(
+            path, "y", "linear", FileFormat(**options), factors=factors, exclude=exclude
+        )
 
     return design
 
@@ -173,7 +196,14 @@ def test_a_broken_file_is_refused_with_its_cause(load, content, message):
 
 
 def test_labels_that_resemble_gaps_numbers_or_totals_stay_labels(load):
-    for labels in (["none", "some"], ["+", "-"], ["1_1", "1_2"], ["total", "partial"]):
+    for labels in (
+        ["none", "some"],
+        ["+", "-"],
+        ["1_1", "1_2"],
+        ["total", "partial"],
+        ["Market 1", "Market 2"],
+        ["1:10", "1:20"],
+    ):
         design = load(text(CLEAN.assign(group=np.resize(labels, 9))))
         assert design.terms[-1].levels == tuple(sorted(labels))
         assert len(design.y) == 8
@@ -184,6 +214,58 @@ def test_a_dataframe_is_typed_like_a_file_and_left_unchanged():
     before = frame.copy()
     assert_clean(build_design(read_data(frame, "y"), "y"))
     pd.testing.assert_frame_equal(frame, before)
+
+
+@pytest.mark.parametrize("row_names", [range(9), list("abcdefghi")])
+@pytest.mark.parametrize("index_label", [None, False], ids=["write.csv", "write.table"])
+def test_an_answer_spelled_like_the_response_is_no_header(load, row_names, index_label):
+    frame = CLEAN.assign(group=np.resize(["Y", "N"], 9)).set_axis(row_names)
+    design = load(text(frame, index=True, index_label=index_label, sep="\t"))
+    np.testing.assert_array_equal(design.y, CLEAN.dropna().y)
+    with pytest.raises(InputError, match="No column is named 'y'"):
+        load(text(frame.rename(columns={"y": "outcome"}), index=True))
+
+
+def test_a_comment_over_two_lines_is_one_cell(load):
+    assert_clean(load(text(CLEAN.assign(note="a, b\nand c")), exclude="note"))
+
+
+def test_a_declared_factor_has_its_levels_as_written(load):
+    def levels(*labels, **options):
+        content = text(CLEAN.assign(group=np.resize(labels, 9)))
+        return load(content, factors="group", **options).terms[-1].levels
+
+    assert levels("250.1", "250.10") == ("250.1", "250.10")
+    assert levels("10", "9") == ("9", "10")
+    assert levels("1", "1,2") == ("1", "1,2")
+    assert levels("EU", "NA", "APAC", "EU", not_missing="NA") == ("APAC", "EU", "NA")
+    assert levels("average", *["good"] * 8) == ("average", "good")
+
+
+def test_a_comma_among_labels_does_not_move_a_decimal_point(load):
+    answers = np.resize(["1", "1,2"], 9)
+    with pytest.raises(InputError, match="decimal points and group has decimal commas"):
+        load(text(CLEAN.assign(group=answers)))
+    three_decimals = text(
+        pd.DataFrame({"y": CLEAN.y, "x": range(9), "g": answers}), float_format="%.3f"
+    )
+    with pytest.raises(InputError, match="--decimal"):
+        load(three_decimals)
+    assert load(three_decimals, exclude="g").y.tolist() == CLEAN.y.tolist()
+
+
+def test_one_missing_code_is_not_split_into_letters(load):
+    assert_clean(load(text(na_rep="-99"), missing="-99"))
+
+
+def test_categorical_columns_are_checked_like_text():
+    labels = {"id": list("abcabcdef"), "seen": ["2024-01-05", "2024-02-05", "2024-03-05"] * 3}
+    frame = CLEAN.assign(**labels, dose=CLEAN.dose.fillna(1))
+    frame.loc[2, "group"] = "unknown"
+    frame = frame.astype(dict.fromkeys(["group", *labels], "category"))
+    design = read_design(frame, "y", "linear", FileFormat(missing="unknown"))
+    assert_clean(design)
+    assert set(design.set_aside) == set(labels)
 
 
 def test_size_limits(load, monkeypatch):

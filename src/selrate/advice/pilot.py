@@ -1,29 +1,30 @@
 """A model estimated from pilot data, and how much a plan depends on the estimates."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit
 
-from selrate.advice.selection import select
+from selrate.advice.selection import read_design, selected_by_bic
 from selrate.arrays import Flags, Floats
 from selrate.criteria import Criterion
 from selrate.curves.sample_size import Guide, formula_at, study_without_n
-from selrate.datasets.datafile import Data, FileFormat, read_data
-from selrate.datasets.terms import Design, Names, build_design, standardise
+from selrate.datasets.datafile import Data, FileFormat, Names
+from selrate.datasets.terms import Design, standardise
 from selrate.errors import InputError
+from selrate.generate.responses import glm_weights
 from selrate.generate.streams import Streams
 from selrate.search.glm import fit_glm
+from selrate.study import ResampledStudy
 from selrate.wording import listing
 
 RESAMPLES, FEWEST_RESAMPLES = 100, 20
 RESAMPLING_WORK = 2e9  # rows × columns², summed over the resamples
 QUANTILES = (0.1, 0.5, 0.9)
 _EXACT_FIT = 1e-8  # of the response's spread
+_SINGULAR = 1e-8  # the least eigenvalue over the greatest
 
 
 class Estimates(NamedTuple):
@@ -87,9 +88,8 @@ class Pilot:
         **roles: Names,
     ) -> Self:
         """`roles` are `exclude`, `factors` and `numeric`, as in `select`."""
-        table = read_data(data, response, file_format)
         try:
-            design = build_design(table, response, family=family, keep=truth, **roles)
+            design = read_design(data, response, family, file_format, keep=truth, **roles)
         except InputError as error:
             raise InputError(str(error).replace("--keep", "--truth")) from None
         if wide := [term.name for term in design.terms if len(term.columns) > 1]:
@@ -97,24 +97,24 @@ class Pilot:
                 f"plan takes predictors of one column each, and these are factors of more than two "
                 f"levels: {listing(wide)}. Leave them out with --exclude, or recode them."
             )
-        names = [term.name for term in design.terms if term.kept]
-        if not truth:
-            settings: dict[str, Any] = {"family": family, "file_format": file_format, **roles}
-            names = select(data, response, replicates=0, runners_up=0, **settings).selected
+        _refuse_near_collinear(design)
+        named = [term.name for term in design.terms if term.kept]
+        names = named or selected_by_bic(design, family)
         true = np.array([term.name in names for term in design.terms])
         if (estimates := _estimate(design.x, _response(design, family), true, family)) is None:
             raise InputError(
                 f"The pilot gives no finite estimates to plan from: {design.response} is predicted "
                 f"perfectly by {listing(names)}. Use more rows, or name others with --truth."
             )
-        return cls(design, family, true, bool(truth), estimates)
+        return cls(design, family, true, bool(named), estimates)
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        """The keys of a `SubsetStudy`. Selection does not depend on units, so σ is 1."""
+    def study(self, criterion: str | Criterion) -> ResampledStudy:
+        """Selection does not depend on units, so σ is 1."""
         x, estimates = self.design.x, self.estimates
         model = _model(estimates, x.T @ x / len(x))
-        return model | {"family": self.family, "intercept": estimates.intercept}
+        model |= {"family": self.family, "intercept": estimates.intercept, "criteria": criterion}
+        settings = dict(study_without_n(model))
+        return ResampledStudy.model_construct(**settings, population=np.asfortranarray(x))
 
     def sensitivity(
         self, criterion: Criterion, reliability: float, n: int, seed: int
@@ -171,9 +171,18 @@ class Pilot:
         return (
             f"This assumes that the predictors {which} are the true ones, with the pilot's "
             "coefficients, and that the others are exactly 0. New rows are taken to be "
-            f"independent, the predictors jointly normal with the pilot's means and covariance"
-            f"{errors}."
+            f"independent, their predictors drawn from the pilot's rows{errors}."
         ) + ("" if self.named else optimism)
+
+
+def _refuse_near_collinear(design: Design) -> None:
+    spectrum, directions = np.linalg.eigh(design.x.T @ design.x)
+    if spectrum[0] <= _SINGULAR * spectrum[-1]:
+        names = [design.terms[j].name for j in np.flatnonzero(abs(directions[:, 0]) > 0.01)]
+        raise InputError(
+            f"Columns {listing(names)} are too nearly collinear to plan from. Leave one out with "
+            "--exclude."
+        )
 
 
 def _response(design: Design, family: str) -> Floats:
@@ -191,21 +200,15 @@ def _estimate(x: Floats, y: Floats, true: Flags, family: str) -> Estimates | Non
         if fit.separated[0] or np.isnan(fit.deviance[0]):
             return None
         coefficients, sigma = fit.coefficients[0], 1.0
-        weights = _VARIANCE[family](held @ coefficients)
+        weights = glm_weights(family, held @ coefficients)
     centred = x - np.average(x, axis=0, weights=weights)
     information = centred.T * weights @ centred / len(y)
     spectrum = np.linalg.eigvalsh(information)
-    if sigma < _EXACT_FIT or spectrum[0] <= 1e-8 * max(spectrum[-1], weights.mean()):
+    if sigma < _EXACT_FIT or spectrum[0] <= _SINGULAR * max(spectrum[-1], weights.mean()):
         return None
     slopes = np.zeros(len(true))
     slopes[true] = coefficients[1:]
     return Estimates(float(coefficients[0]), slopes, sigma, information)
-
-
-_VARIANCE: dict[str, Callable[[Floats], Floats]] = {
-    "logistic": lambda predictor: expit(predictor) * expit(-predictor),
-    "poisson": np.exp,
-}
 
 
 def _model(estimates: Estimates, covariance: Floats) -> dict[str, Any]:

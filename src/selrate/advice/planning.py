@@ -103,7 +103,10 @@ def plan(
     _check(replicates, time_limit, settings)
     settings |= {key: value for key, value in (("p", p), ("beta", beta)) if value is not None}
     source = _read_pilot(pilot, response, settings)
-    study = study_without_n((source.settings if source else settings) | {"criteria": criterion})
+    study = (
+        source.study(criterion) if source else study_without_n({"criteria": criterion} | settings)
+    )
+    replicates = replicates and int(replicates)
     solver = Solver(
         study, replicates=replicates, margin=MARGIN, seed=seed, threads=threads, seconds=time_limit
     )

@@ -77,9 +77,9 @@ def replicates_for(selector: Selector, family: str, asked: int | None) -> int:
         affordable = int(DEFAULT_RELIABILITY_WORK / selector.work)
         return max(min(affordable, REPLICATES[family]), FEWEST_REPLICATES)
     most = min(int(MAX_RELIABILITY_WORK / selector.work), MAX_REPLICATES)
-    if not 0 <= asked <= most:
+    if not 0 <= asked <= most or asked % 1:
         raise InputError(f"--replicates must be from 0 to {most:,} for data of this size.")
-    return asked
+    return int(asked)
 
 
 def simulate_reliability(

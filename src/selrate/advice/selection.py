@@ -12,9 +12,9 @@ from selrate.advice.linear import CvSelector, LinearSelector
 from selrate.advice.reliability import Reliability, replicates_for, simulate_reliability
 from selrate.advice.subsets import Subsets
 from selrate.criteria import Criterion
-from selrate.datasets.datafile import Data, FileFormat, read_data
+from selrate.datasets.datafile import Data, FileFormat, Names, read_data
 from selrate.datasets.limits import MAX_SEARCH_WORK
-from selrate.datasets.terms import Design, Names, build_design
+from selrate.datasets.terms import Design, build_design
 from selrate.errors import InputError
 from selrate.search.ranking import TIE
 from selrate.wording import listing
@@ -96,7 +96,7 @@ def select(
     if not 0 <= runners_up <= MAX_RUNNERS_UP:
         raise InputError(f"--runners-up must be from 0 to {MAX_RUNNERS_UP}.")
     roles = {"keep": keep, "exclude": exclude, "factors": factors, "numeric": numeric}
-    design = build_design(read_data(data, response, file_format), response, family=family, **roles)
+    design = read_design(data, response, family, file_format, **roles)
     selector = _selector(design, family, rule)
     replicates = replicates_for(selector, family, replicates)
     # The second best is always found, since it shows whether the best is tied.
@@ -120,6 +120,20 @@ def select(
             f"replicates, at --time-limit {time_limit:g} seconds."
         )
     return _selection(selector, fits[: 1 + runners_up], family, rule, reliability, notes)
+
+
+def read_design(
+    data: Data, response: str, family: str, file_format: FileFormat | None, **roles: Names
+) -> Design:
+    """`roles` are `keep`, `exclude`, `factors` and `numeric`."""
+    labels = {role: names for role, names in roles.items() if role in ("exclude", "factors")}
+    table = read_data(data, str(response), file_format, **labels)
+    return build_design(table, str(response), family=family, **roles)
+
+
+def selected_by_bic(design: Design, family: str) -> list[str]:
+    selector = _selector(design, family, _criterion("bic"))
+    return _names(selector, selector.best(1)[0])
 
 
 def _criterion(criterion: str | Criterion) -> Criterion:

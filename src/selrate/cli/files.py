@@ -9,7 +9,7 @@ from selrate.cli import options
 if TYPE_CHECKING:
     from selrate.datasets.datafile import FileFormat
 
-FORMAT = ("separator", "decimal", "encoding", "missing", "skip_lines")
+FORMAT = ("separator", "decimal", "encoding", "missing", "not_missing", "skip_lines")
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -31,6 +31,9 @@ reading = options.together(
     click.option("--encoding", default="utf-8-sig", show_default=True),
     click.option(
         "--missing", multiple=True, metavar="TEXT", help="Another spelling of NA. Repeatable."
+    ),
+    click.option(
+        "--not-missing", multiple=True, metavar="TEXT", help="A label, though spelled like NA."
     ),
     click.option(
         "--skip-lines",

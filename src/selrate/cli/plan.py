@@ -32,7 +32,7 @@ _VERDICTS = {
 @click.option(
     "--replicates",
     type=options.WholeNumber(min=1),
-    help="Of each simulation.  [default: 100,000; fewer if slow]",
+    help="Of each simulation.  [default: 100,000; fewer if slow or for a pilot]",
 )
 @click.option(
     "--time-limit",

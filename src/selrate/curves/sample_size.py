@@ -22,14 +22,16 @@ from selrate.curves.formula import limit_rate
 from selrate.curves.of_study import has_formula, rate_by_formula
 from selrate.errors import InputError
 from selrate.generate.margins import apply_margin
+from selrate.generate.responses import glm_weights
 from selrate.generate.streams import Streams
 from selrate.laws import DESIGNS
 from selrate.layout import cost, row_cost
 from selrate.rates.engine import count_simulated
 from selrate.rates.outcomes import subset_rates
-from selrate.study import DEFAULT_SEED, MAX_N, MAX_ROW_VALUES, SubsetStudy
+from selrate.study import DEFAULT_SEED, MAX_N, MAX_ROW_VALUES, ResampledStudy, SubsetStudy
 
 MOST_REPLICATES, FEWEST_REPLICATES = 100_000, 400
+PILOT_REPLICATES = 20_000  # the error of a pilot's estimates dwarfs that of so many
 SIMULATION_COST = 1.5e9  # of one simulation by default, in the nanoseconds of `layout.cost`
 MAX_DATA_SET_COST = 5e7
 MAX_TRIALS = 8
@@ -140,7 +142,7 @@ def limit_of(study: SubsetStudy, *, seed: int = DEFAULT_SEED, threads: int = 1) 
         return None
     if step == math.inf or not noise_predictors(study):
         return Limit(1.0, 1.0, 1.0)
-    if misspecified or (study.family != "linear" and not study.normal_design):
+    if misspecified or (study.family != "linear" and DESIGNS[study.design].margin):
         return None
     beta, moments = study.coefficients(*study.cells[0]), _second_moments(study, seed)
     partial = np.linalg.inv(moments)[np.ix_(beta == 0, beta == 0)]
@@ -180,7 +182,11 @@ def _limiting_step(study: SubsetStudy) -> float | None:
 
 
 def _second_moments(study: SubsetStudy, seed: int) -> Floats:
-    """The limit of X'X / n, centred if models have an intercept."""
+    """The limit of X'X / n, centred if models have an intercept. A pilot's GLM weights the rows."""
+    if isinstance(study, ResampledStudy) and study.family != "linear":
+        x = study.population
+        weights = glm_weights(study.family, x @ study.beta + (study.intercept or 0))
+        return np.atleast_2d(np.cov(x.T, aweights=weights))
     margin, rows = DESIGNS[study.design].margin, 200_000
     if margin is None:
         return study.covariance_matrix
@@ -193,7 +199,8 @@ def _second_moments(study: SubsetStudy, seed: int) -> Floats:
 def affordable_replicates(study: SubsetStudy, n: int) -> int:
     """What takes a second or so."""
     fitting = int(SIMULATION_COST / cost(study, n))
-    return max(FEWEST_REPLICATES, min(fitting - fitting % 100, MOST_REPLICATES))
+    most = PILOT_REPLICATES if isinstance(study, ResampledStudy) else MOST_REPLICATES
+    return max(FEWEST_REPLICATES, min(fitting - fitting % 100, most))
 
 
 def ladder(study: SubsetStudy) -> list[int]:

@@ -33,14 +33,21 @@ _DECORATED = re.compile(r"[-+−<>≤≥~$€£¥( ]*[.,]?\d[\d.,'’\s]*(?:[eE]
 _WITH_UNIT = re.compile(r"[-+−]?\d+(?:[.,]\d+\s*|\s+)[^\d\s]\S{0,7}")
 
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
+# Without a year to show that it is a date, "Market 1" must not pass for one.
+_WHOLE_MONTH = (
+    r"(?:(?:jan|feb)(?:r?uary?)?|m[aä]r(?:ch|z)?|apr(?:il)?|ma[yi]|jun[ei]?|jul[yi]?|aug(?:ust)?"
+    r"|(?:sept?|nov|de[cz])(?:ember)?|o[ck]t(?:ober)?)\.?"
+)
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]m)?\s*(?:[a-z]{1,4}|[-+]\d\d:?\d\d)?"
 _DATE = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?"
     r"(?:\d{4}[-/.年]\s?\d{1,2}[-/.月]\s?\d{1,2}日?|\d{1,2}[-/.]\s?\d{1,2}[-/.]\s?(?:\d\d){1,2}"
     r"|(?:19|20)\d\d[-/ ]?(?:[-/]\d\d?|[qwm]\d\d?)|(?:\d\d?/|q\d[- ]?)(?:19|20)\d\d"
-    rf"|{_DAY}[-/ ]?{_MONTH}(?:[-/, ]*\d{{2,4}})?|{_MONTH}[-/ ]?(?:{_DAY}[-/, ]+)?\d{{1,4}}"
-    rf"|\d{{4}}[-/ ]{_MONTH}(?:[-/ ]{_DAY})?)(?:[t, ]+{_CLOCK})?|{_CLOCK}",
+    rf"|{_DAY}[-/ ]?(?:{_WHOLE_MONTH}|{_MONTH}[-/, ]*\d{{2,4}})|{_WHOLE_MONTH}[-/ ]?\d{{1,4}}"
+    rf"|{_MONTH}[-/ ]?(?:{_DAY}[-/, ]+\d{{1,4}}|(?:19|20)\d\d)"
+    rf"|\d{{4}}[-/ ]{_MONTH}(?:[-/ ]{_DAY})?)(?:[t, ]+{_CLOCK})?"
+    rf"|(?!1:\d\d$){_CLOCK}",  # 1:10, 1:20 and 1:40 are dilutions
     re.IGNORECASE,
 )
 
@@ -51,6 +58,22 @@ def is_among(cells: Cells, spellings: Collection[str]) -> Flags:
     # Most cells of a numeric column are longer than any spelling, and need no look-up.
     short = np.strings.str_len(cells) <= max(map(len, spellings))
     found[short] = [cell in spellings for cell in cells[short].tolist()]
+    return found
+
+
+def readings(cells: Cells, missing: frozenset[str], decimal: str | None) -> dict[str, Floats]:
+    """The column's values under each decimal mark that fits it; under "" if it has no mark."""
+    present = ~is_among(cells, missing | MISSING_NUMBER)
+    if not present.any() and is_among(cells, MISSING_NUMBER).any():
+        return {}
+    filled = (cells if present.all() else cells[present]).tolist()
+    marked = any("." in text or "," in text for text in filled)
+    found = {}
+    for mark in (decimal or ".,") if marked else ".":
+        if (numbers := read_numbers(filled, mark)) is not None:
+            values = np.full(len(cells), np.nan)
+            values[present] = numbers
+            found[mark if marked else ""] = values
     return found
 
 

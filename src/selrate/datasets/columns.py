@@ -35,10 +35,13 @@ def interpret(column: pd.Series, declared: str | None, notes: list[str]) -> pd.S
     """The column as floats or as a categorical. `declared` is "numeric", "factor" or None."""
     if column.isna().all():
         return Unusable("empty")
-    if declared == "factor" or column.dtype == "category":
-        if declared == "numeric":
-            raise InputError(f"--numeric: column {column.name} is categorical.")
+    if declared == "factor":
         return _declared_factor(column)
+    if column.dtype == "category":
+        if declared:
+            raise InputError(f"--numeric: column {column.name} is categorical.")
+        reason = _why_no_predictor(column.astype("str")) or _too_many_labels(column)
+        return Unusable(reason) if reason else _declared_factor(column)
     if not declared and (reason := _why_no_predictor(column)):
         return Unusable(reason)
     if column.dtype.kind == "f":
@@ -47,8 +50,8 @@ def interpret(column: pd.Series, declared: str | None, notes: list[str]) -> pd.S
         raise InputError(f"Column {column.name} holds dates or times. Convert it to numbers.")
     if declared or _share(column, cell.looks_numeric) >= 0.5:
         raise _stray_text(column)
-    if column.nunique() > max(0.9 * column.count(), 2):
-        return Unusable(f"an identifier, by its many labels; --factor {column.name} uses it")
+    if reason := _too_many_labels(column):
+        return Unusable(reason)
     return _few_levels(merge_spellings(column, notes))
 
 
@@ -93,6 +96,7 @@ def place(column: pd.Series, position: int) -> str:
 def _why_no_predictor(column: pd.Series) -> str | None:
     name, values = str(column.name), column.dropna()
     numeric = column.dtype.kind == "f"
+    option = f"--{'numeric' if numeric else 'factor'} {name} uses it"
     if name.startswith(UNNAMED):
         if values.is_unique and (not numeric or _whole(values)) and len(values) == len(column):
             return "row names"
@@ -101,15 +105,20 @@ def _why_no_predictor(column: pd.Series) -> str | None:
             f"{values.iloc[0]}). Name it, or give --exclude '{name}'."
         )
     if not numeric and (column.dtype.kind in "mM" or _share(values, cell.looks_like_date) >= 0.5):
-        return "dates or times"
+        return f"dates or times; {option}"
     if values.nunique() <= 2:
         return None
-    option = f"--{'numeric' if numeric else 'factor'} {name} uses it"
     if _DATE.fullmatch(name) and (not numeric or values.min() > 10_000):
         return f"dates, by its name; {option}"
     labels = _IDENTIFIER.fullmatch(name) or (_ROW_LABEL.fullmatch(name) and _counts_rows(values))
     if labels and (not numeric or _whole(values)):
         return f"an identifier, by its name; {option}"
+    return None
+
+
+def _too_many_labels(column: pd.Series) -> str | None:
+    if column.nunique() > max(0.9 * column.count(), 2):
+        return f"an identifier, by its many labels; --factor {column.name} uses it"
     return None
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from selrate.arrays import Ints
-from selrate.datasets.cells import TEXT, Cells
+from selrate.datasets.cells import TEXT, Cells, looks_numeric
 from selrate.datasets.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS, check_table_size
 from selrate.errors import InputError
 from selrate.wording import listing
@@ -74,7 +75,7 @@ def _check_size(path: Path) -> None:
 
 
 def _find_header(head: list[str], response: str, separator: str | None) -> tuple[str, int]:
-    """The separator and line that give the fullest row with the response among its cells.
+    """The separator that gives the fullest row with the response among its cells, and the header.
 
     The name settles what counting delimiters cannot: a title, or `1,5;2,5`.
     """
@@ -88,14 +89,32 @@ def _find_header(head: list[str], response: str, separator: str | None) -> tuple
         raise InputError("The file is empty.")
     # Any title splits into many cells at its spaces, so the other separators go first.
     splits.sort(key=lambda split: (split[0] == " " or len(split[2]) < 2, -len(split[2]), split[1]))
-    for mark, index, cells in splits:
-        if name_key(response) in map(name_key, cells):
-            return mark, index
-    first = min((s for s in splits if s[0] == splits[0][0]), key=lambda s: (len(s[2]) < 2, s[1]))
+    naming = [split for split in splits if name_key(response) in map(name_key, split[2])]
+    mark, _, fullest = (naming or splits)[0]
+    rows = {i: cells for m, i, cells in splits if m == mark and len(cells) >= min(2, len(fullest))}
+    if (index := _header_among(rows, [i for m, i, _ in naming if m == mark])) is not None:
+        return mark, index
     raise InputError(
-        f"No column is named {response!r}. Line {first[1] + 1} has {listing(first[2], 20)}. "
-        "The file needs a header; if these cells are split wrongly, give --separator."
+        f"No column is named {response!r}. Line {min(rows) + 1} has "
+        f"{listing(rows[min(rows)], 20)}. The file needs a header. If these cells are split "
+        "wrongly, give --separator; if they are a title, --skip-lines."
     )
+
+
+def _header_among(rows: dict[int, list[str]], naming: list[int]) -> int | None:
+    """A row of data can hold the response's name too: `Y`, as an answer, for a column `y`."""
+    words = {index: sum(not looks_numeric(cell) for cell in cells) for index, cells in rows.items()}
+    if not (naming := [index for index in naming if index in rows]):
+        return None
+    # Over row names the header is a cell short.
+    enough = max(words[index] for index in naming) - 1
+    first = min(index for index in naming if words[index] >= enough)
+    below_header = words[first] < len(rows[first]) and any(
+        words[index] > words[first] and 0 <= len(rows[first]) - len(cells) <= 1
+        for index, cells in rows.items()
+        if index < first
+    )
+    return None if below_header else first
 
 
 def _records(
@@ -113,13 +132,29 @@ def _records(
                 return
             if cells and cells[-1].endswith("\n\x1a\n"):
                 raise csv.Error("unclosed quote")
+            last = offset + reader.line_num
+            if last > line and _holds_rows(cells, separator):
+                raise InputError(
+                    f"A quote in line {line} and one in line {last} make one cell of the rows "
+                    f"between them. Remove the quotes, or give --skip-lines {line},{last}."
+                )
             if any(map(str.strip, cells)):
                 yield line, cells
-            line = offset + reader.line_num + 1
+            line = last + 1
     except csv.Error:
         raise InputError(
             f"Line {line} opens a quote that is never closed. Correct it, or give --skip-lines."
         ) from None
+
+
+def _holds_rows(cells: list[str], separator: str) -> bool:
+    """Whether a cell's lines have just the separators that whole rows would, as after a ditto."""
+    gaps = len(cells) - 1
+    for position, cell in enumerate(cells):
+        counts = [part.count(separator) for part in re.split(r"\r\n?|\n", cell)]
+        if gaps and counts == [gaps - position, *[gaps] * (len(counts) - 2), position]:
+            return True
+    return False
 
 
 def _gather(records: Iterator[Record], separator: str) -> Grid:

@@ -9,7 +9,7 @@ import pandas as pd
 from selrate.arrays import Floats, Ints
 from selrate.datasets.collinearity import find_copies, refuse_collinear, triangular_factor
 from selrate.datasets.columns import Unusable, interpret, place, response_column
-from selrate.datasets.datafile import Table, find_column
+from selrate.datasets.datafile import Names, Table, find_column, find_columns
 from selrate.datasets.limits import check_design_size
 from selrate.errors import InputError
 from selrate.wording import counted, listing
@@ -17,8 +17,6 @@ from selrate.wording import counted, listing
 FAMILIES = ("linear", "logistic", "poisson")
 # Of two labels, these mark the event even where they sort first: "case" before "control".
 _EVENTS = frozenset({"case", "event", "ja", "+"})
-
-Names = str | Collection[str]
 
 
 @dataclass(frozen=True)
@@ -105,7 +103,7 @@ def _roles(
 ) -> tuple[set[str], set[str], dict[str, str]]:
     """The kept columns, the excluded ones, and the kind declared for some."""
     options = {"--keep": keep, "--exclude": exclude, "--factor": factors, "--numeric": numeric}
-    named = {option: _resolve(names, list(frame), option) for option, names in options.items()}
+    named = {option: find_columns(names, list(frame), option) for option, names in options.items()}
     named["--response"] = {response}
     clashes = [("--response", "--keep"), ("--response", "--exclude"), ("--keep", "--exclude")]
     for first, second in [*clashes, ("--factor", "--numeric")]:
@@ -114,15 +112,6 @@ def _roles(
     numbers = named["--numeric"] | {n for n in named["--keep"] if frame[n].dtype.kind == "f"}
     declared = dict.fromkeys(numbers, "numeric") | dict.fromkeys(named["--factor"], "factor")
     return named["--keep"], named["--exclude"], declared
-
-
-def _resolve(given: Names, columns: list[str], option: str) -> set[str]:
-    """`a,b` means two columns, unless one has that name."""
-    found = set()
-    for entry in [given] if isinstance(given, str) else map(str, given):
-        parts = [entry] if entry in columns else filter(None, map(str.strip, entry.split(",")))
-        found |= {find_column(part, columns, option) for part in parts}
-    return found
 
 
 def _usable(

@@ -12,3 +12,11 @@ def draw_response(family: str, predictor: Floats, streams: Streams) -> Floats:
         if family == "poisson":
             return streams.poisson(np.exp(predictor))
         return 1.0 * (streams.uniform(predictor.shape[-1]) * (1 + np.exp(-predictor)) < 1)
+
+
+def glm_weights(family: str, predictor: Floats) -> Floats:
+    """The variance of each response, which is its weight in the Fisher information."""
+    if family == "poisson":
+        return np.exp(predictor)
+    odds = np.exp(-np.abs(predictor))
+    return odds / (1 + odds) ** 2

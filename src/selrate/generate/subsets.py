@@ -12,9 +12,10 @@ from selrate.generate.data import Block, Sampler, draw_errors, respond
 from selrate.generate.margins import apply_margin
 from selrate.generate.streams import Streams
 from selrate.laws import DESIGNS
-from selrate.study import SubsetStudy
+from selrate.study import ResampledStudy, SubsetStudy
 
 CACHED_VALUES = 40_000  # rows are drawn and reduced in pieces that stay in the processor's cache
+_TRACE = 1e-3  # standard deviations
 
 
 def subset_sampler(study: SubsetStudy, n: int, seed: int) -> Sampler:
@@ -80,11 +81,24 @@ def _columns(
 
 def _design(study: SubsetStudy, n: int, mixing: Floats | None, streams: Streams) -> Floats:
     """X, shaped replicates × p × n. Column j does not depend on how many follow it."""
+    if isinstance(study, ResampledStudy):
+        return _resampled(study.population, n, streams.fork("design"))
     x = streams.fork("design").normal(study.width * n).reshape(-1, study.width, n)
     if mixing is not None:
         x = mixing @ x
     if margin := DESIGNS[study.design].margin:
         apply_margin(margin, x)
+    return x
+
+
+def _resampled(population: Floats, n: int, streams: Streams) -> Floats:
+    """A sample can miss a rare level. A trace of noise then leaves the other columns selectable."""
+    rows = (streams.uniform(n) * len(population)).astype(int)
+    x = population.T.take(rows, axis=1).swapaxes(0, 1)
+    mean, p = x.mean(axis=-1, keepdims=True), x.shape[1]
+    root = np.linalg.cholesky(x @ x.mT / n - mean * mean.mT + 1e-11 * np.eye(p))
+    if (singular := root.diagonal(axis1=1, axis2=2).min(axis=1) < _TRACE).any():
+        x[singular] += _TRACE * Streams(streams.states[singular]).normal(p * n).reshape(-1, p, n)
     return x
 
 
