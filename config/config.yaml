@@ -143,67 +143,78 @@ exhibits:
     kind: curves
     source: chaurasia_iid_normal
     mean_function: chaurasia_iid_normal_fit
+    published: true
     where: {criterion: aic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
     caption: AIC's success rate with independent normal predictors; p* = 2.
   chaurasia/figure2:
     kind: curves
     source: chaurasia_iid_normal
     mean_function: chaurasia_iid_normal_fit
+    published: true
     where: {criterion: bic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
     caption: BIC's success rate with independent normal predictors; p* = 2.
   chaurasia/figure3:
     kind: curves
     source: chaurasia_iid_normal
     mean_function: chaurasia_iid_normal_fit
-    where: {p_true: 2, p: [3, 5, 8]}
+    published: true
+    where: {criterion: [aic, bic], p_true: 2, p: [3, 5, 8]}
     lines: p
     caption: Success rates of (a) AIC and (b) BIC for three numbers of independent normal predictors; p* = 2.
   chaurasia/figure4:
     kind: curves
     source: chaurasia_correlated_normal
     mean_function: chaurasia_correlated_normal_fit
+    published: true
     where: {criterion: aic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
     caption: AIC's success rate with correlated normal predictors; p* = 2.
   chaurasia/figure5:
     kind: curves
     source: chaurasia_correlated_normal
     mean_function: chaurasia_correlated_normal_fit
+    published: true
     where: {criterion: bic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
     caption: BIC's success rate with correlated normal predictors; p* = 2.
   chaurasia/figure6:
     kind: curves
     source: chaurasia_correlated_gamma
     mean_function: chaurasia_correlated_gamma_fit
+    published: true
     where: {criterion: aic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
     caption: AIC's success rate with correlated gamma predictors; p* = 2.
   chaurasia/figure7:
     kind: curves
     source: chaurasia_correlated_gamma
     mean_function: chaurasia_correlated_gamma_fit
+    published: true
     where: {criterion: bic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
     caption: BIC's success rate with correlated gamma predictors; p* = 2.
   chaurasia/figure8:
     kind: curves
     source: chaurasia_t5
     mean_function: chaurasia_t5_fit
+    published: true
     where: {criterion: aic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
     caption: AIC's success rate with t5 errors; p* = 4.
   chaurasia/figure9:
     kind: curves
     source: chaurasia_laplace
     mean_function: chaurasia_laplace_fit
+    published: true
     where: {criterion: aic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
     caption: AIC's success rate with Laplace errors; p* = 4.
   chaurasia/figure10:
     kind: curves
     source: chaurasia_t5
     mean_function: chaurasia_t5_fit
+    published: true
     where: {criterion: bic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
     caption: BIC's success rate with t5 errors; p* = 4.
   chaurasia/figure11:
     kind: curves
     source: chaurasia_laplace
     mean_function: chaurasia_laplace_fit
+    published: true
     where: {criterion: bic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
     caption: BIC's success rate with Laplace errors; p* = 4.
   chaurasia/figure12:

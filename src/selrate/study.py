@@ -71,9 +71,9 @@ class _Study(Strict):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        names = [criterion.name for criterion in self.criteria]
-        if len(set(names)) < len(names):
-            raise InputError(f"criteria: each needs a name of its own, got {', '.join(names)}")
+        for key in ("name", "label"):
+            if len(set(used := [getattr(c, key) for c in self.criteria])) < len(used):
+                raise InputError(f"criteria: each needs a {key} of its own, got {', '.join(used)}")
         if self.family == "linear" and self.errors == "none":
             raise InputError("errors: a linear study needs errors")
         if self.errors == "none" and self.sigma != 1:
@@ -141,6 +141,10 @@ class SubsetStudy(_Study):
         )
         if not plain and not laws.DESIGNS[self.design].correlated:
             raise InputError(f"design: {self.design} has no use for `rho` or `covariance`")
+        if self.rho not in (0, DEFAULT_RHO) and (
+            self.covariance == "independent" or not isinstance(self.covariance, str)
+        ):
+            raise InputError("rho: this `covariance` has no use for it")
         _ = self.mixing
         for criterion in self.criteria:
             # Built-in penalties are sound at every n; a user's formula may not be.

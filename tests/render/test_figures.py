@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -56,3 +58,26 @@ def test_width_and_greyscale_reach_the_file(rates, tmp_path):
 def test_a_font_that_is_not_installed_is_refused(rates):
     with pytest.raises(selrate.InputError, match=r"style\.font"):
         selrate.figure(rates, style=selrate.Style(font="No Such Font"))
+
+
+@pytest.mark.parametrize("font", ["STIXGeneral", "DejaVu Sans"])
+def test_at_a_columns_width_no_title_or_legend_runs_into_another_part(rates, font, tmp_path):
+    style, path = selrate.Style(width=3.3, font=font, dpi=100), tmp_path / "figure.png"
+    joo = selrate.closest_polynomials(selrate.load_config().studies["joo_two"])
+    for figure in (
+        selrate.figure(rates, lines="p", mean_function="published", style=style, save_as=path),
+        selrate.figure(joo, "closest-polynomial", style=style, save_as=path),
+    ):
+        titles = [axis._left_title.get_window_extent() for axis in figure.axes]
+        legend = figure.legends[0].get_window_extent()
+        assert not any(a.overlaps(b) for a, b in itertools.combinations(titles, 2))
+        assert max(title.x1 for title in titles) < figure.bbox.x1
+        assert not any(legend.overlaps(axis.get_tightbbox()) for axis in figure.axes)
+
+
+def test_a_study_in_which_every_fit_fails_has_no_constants_and_no_curve():
+    study = STUDY.changed(family="poisson", errors="none", beta=[300, 200], replicates=20)
+    rates, fits = selrate.simulate(study), selrate.fit_mean_function(study)
+    assert (rates.failed == 20).all()
+    assert fits.estimate.isna().all()
+    assert len(selrate.figure(rates, mean_function=fits).axes[0].lines) == len(study.criteria)

@@ -5,6 +5,7 @@ import hashlib
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from throwaway import QUICK, Folder
 
 import selrate
 
@@ -85,6 +86,21 @@ def test_a_cell_shows_both_values_and_a_sign_where_they_differ(page, audit):
         values = [float(text.replace("—", "nan")) for text in texts]
         assert values == pytest.approx([cell.computed, cell.published], abs=5.1e-4, nan_ok=True)
         assert bool(sign) == (cell.verdict != "reproduced")
+
+
+def test_a_narrowed_table_pairs_each_cell_with_its_own_published_value(visit, quick, tmp_path):
+    changes = "exhibits={joo/table2: {where: {criterion: bic}}, joo/table1: {value: high}}"
+    folder = Folder(quick).copy(tmp_path)
+    folder.run("results/report.html", *QUICK, "--config", changes)
+    page = visit(folder / "results/report.html")
+    audit = pd.read_csv(folder / "results/audit/audit.csv", index_col="id")
+    read = "all => all.map(a => [a.hash, +a.firstChild.textContent])"
+    shown = dict(page.eval_on_selector_all('[id="exhibit-joo/table2"] td a', read))
+    assert len(shown) == 12
+    for link, value in shown.items():
+        assert "-bic-" in link
+        assert value == pytest.approx(audit.computed[link.removeprefix("#claim-")], abs=5.1e-4)
+    assert page.locator('[id="exhibit-joo/table1"] td a').count() == 0
 
 
 def test_a_cell_leads_to_its_config_code_and_checksum(page, quick):

@@ -55,6 +55,13 @@ def test_notes_give_the_widest_interval_and_failed_fits():
     assert "3 failed" in failed
 
 
+def test_a_table_of_another_rate_names_it_and_gives_its_interval():
+    table = RATES.assign(overfit=0.5, low=RATES.rate, high=RATES.rate, replicates=100)
+    layout = laid_out(table, rows="n", columns="candidate", value="overfit")
+    assert texts(layout["header"])[-1][-1] == "Overfit"
+    assert "±0.097" in layout["notes"][0]  # Wilson's interval for 50 of 100 is 0.4038 to 0.5962
+
+
 def test_pdflatex_prints_escaped_text_as_it_stands(tmp_path):
     rows = ["[a] 5% & b_1", "*c #{$} <|> \\d", "e β≤λ"]
     body = r"\begin{tabular}{l} first \\" + r" \\ ".join(map(escape, rows)) + r"\end{tabular}"

@@ -12,6 +12,7 @@ from selrate.pipeline.invocation import invoked, overlay_of
 from selrate.pipeline.jobs import Plan
 
 STUDY = "studies: {{chaurasia_t5: {{{}}}}}".format
+ANALYSIS = "analyses: {{{}: {{{}}}}}".format
 
 
 @pytest.fixture
@@ -40,6 +41,34 @@ def overlay(tmp_path):
             "studies.big.n: one replicate of this grid would pass 1 GB",
         ),
         ("studies: {chaurasia_t5: null}", "no study or analysis 'chaurasia_t5'"),
+        (STUDY("criteria: [aic, bic, {name: b, a: 2, label: BIC}]"), "a label of its own"),
+        (
+            STUDY("design: correlated-normal, covariance: independent, rho: 0.2"),
+            "rho: this `covariance` has no use",
+        ),
+        (
+            ANALYSIS("chaurasia_t5_fit", "known_a: {BIC: 0}"),
+            "no criterion 'BIC': did you mean 'bic'",
+        ),
+        (ANALYSIS("curves_weak", "source: chaurasia_logistic_t5"), "all subsets of a linear model"),
+        (ANALYSIS("own", "kind: error-rates, settings: {}"), "own.settings: .*at least 1"),
+        (
+            ANALYSIS("joo_exact", "settings: {both: [consistency_growing, consistency_fixed]}"),
+            "settings.both: two cases have the same",
+        ),
+        (
+            "studies: {consistency_fixed: {criteria: [{name: bic, a: 3}]}}",
+            "give the criterion 'bic' a different a",
+        ),
+        (
+            "studies: {joo_two: {candidates: {spline: {knots: null, terms: [1, x, log(x)]}}}}",
+            "one larger than the other",
+        ),
+        ("exhibits: {joo/table1: {where: {x: [1, 3]}}}", r"has no x 1, 3; it has '\[1, 3\]'"),
+        (
+            "exhibits: {own: {kind: table, source: chaurasia_t5, rows: n, columns: criterion}}",
+            "exhibits.own: add 'p' to",
+        ),
         ("seed: 1\nseed: 2", "line 2: 'seed' is set twice"),
         ("style: &style {font: *style}", "an anchor is used inside itself"),
         ("seed: [1", r"cannot read .*overlay.yaml"),
@@ -49,6 +78,23 @@ def overlay(tmp_path):
 def test_the_message_names_the_cause(overlay, text, message):
     with pytest.raises(InputError, match=message):
         Plan(load_config(overlay(text)))
+
+
+def test_papers_false_in_the_config_itself_is_not_ignored(empty, monkeypatch):
+    empty.edit("config/config.yaml", "\nstudies:", "\npapers: false\nstudies:")
+    monkeypatch.chdir(empty.path)
+    with pytest.raises(InputError, match="belongs in an overlay"):
+        load_config()
+
+
+def test_a_figure_reads_the_fit_that_it_names_unless_it_asks_for_the_published_curve(overlay):
+    def reads_fit(text):
+        job = Plan(load_config(overlay(text))).exhibits["chaurasia/figure1"]
+        return any(need.name.startswith("fit/") for need in job.needs)
+
+    assert not reads_fit("seed: 0")
+    assert reads_fit("style: {curve: refitted}")
+    assert reads_fit("exhibits: {chaurasia/figure1: {published: null}}")
 
 
 def test_a_count_may_have_an_exponent(overlay):
@@ -75,6 +121,7 @@ def test_settings_mean_what_they_mean_in_a_file(overlay):
     [
         (("--config", "replicatse=5"), "did you mean 'replicates'"),
         ((*TINY, "--configfile", "config/quick.yaml"), "write --configfile A B"),
+        ((*TINY, "--config", "style={font: Helvetika}"), "no font 'Helvetika'"),
         (("figures/figrue.pdf", *TINY), "makes no 'figrue': did you mean 'figure'"),
     ],
 )

@@ -47,6 +47,8 @@ def fit_counts(study: SubsetStudy, counts: Ints, options: MeanFunctionFit) -> pd
                     grid, hits.sum(axis=-1) / sizes.sum(), late, known_a, free_w, options.equation
                 )
                 for constant, (estimate, influence, bounds) in found.items():
+                    # Rates that are all zero have no curve; the optimiser just ends at a bound.
+                    estimate = estimate if hits.any() else np.nan
                     half = _half_width(influence, hits, sizes)
                     low, high = np.clip([estimate - half, estimate + half], *bounds)
                     at_bound = bool(np.isclose(estimate, bounds, atol=1e-5).any())

@@ -79,6 +79,8 @@ def load_config(overlay: Mapping[str, Any] | str | Path | None = None) -> Config
     changes = read_yaml(located(overlay)) if isinstance(overlay, str | Path) else overlay or {}
     folder = config_folder()
     base = read_yaml(folder / "config.yaml")
+    if base.get("papers") is False:
+        raise InputError(f"papers: false belongs in an overlay, not in {folder / 'config.yaml'}")
     if changes.get("papers") is False:
         base = {key: value for key, value in base.items() if key not in _PAPERS}
     for name in as_sequence(overlaid(base, changes).get("include") or []):

@@ -22,6 +22,7 @@ from selrate.pipeline.locations import PROJECT, RUN_VARIABLE, SHARDS, WORK, orde
 from selrate.pipeline.lock import take_folder
 from selrate.pipeline.order import order_of, stopping
 from selrate.schema import close_to
+from selrate.specs.style import Style
 
 Wildcards = Sequence[str]
 
@@ -50,6 +51,10 @@ class Run:
         settings = workflow.config_settings
         invocation = invoked(settings.configfiles, settings.config, sys.argv)
         plan = Plan(load_config(overlay_of(invocation)), invocation)
+        if plan.config.style.font != Style().font:
+            from selrate.render.style import check_font  # matplotlib is slow to load
+
+            check_font(plan.config.style.font)
         # Before anything is judged current, or another run could replace it in the meantime.
         if not workflow.output_settings.dryrun:
             self._lock = take_folder()

@@ -23,8 +23,9 @@ _CURVES = {
 def draw_comparison(
     spec: ComparisonFigure, tables: Mapping[str, pd.DataFrame], labels: Labels, style: Style
 ) -> Figure:
-    criteria = tables[spec.panels[0].source].criterion.unique()
-    cells = [(criterion, panel) for criterion in criteria for panel in spec.panels]
+    held = [(panel, tables[panel.source].criterion.unique()) for panel in spec.panels]
+    criteria = dict.fromkeys(name for _, names in held for name in names)
+    cells = [(name, panel) for name in criteria for panel, names in held if name in names]
     titles = [
         f"{plain(label(labels, 'criterion', c))}, {plain(panel.title)}, $p$ = {panel.p}"
         for c, panel in cells
@@ -48,9 +49,10 @@ def draw_comparison(
             rows.n, rows.rate, "o", color="black", mfc="white", mew=0.6, ms=2.5
         )
         for index, (column, text) in enumerate(_CURVES.items()):
-            (entries[text],) = axis.plot(
-                rows.n, rows[column], color=colour(style, index), ls=dashes(index), zorder=1
-            )
+            if rows[column].notna().any():
+                (entries[text],) = axis.plot(
+                    rows.n, rows[column], color=colour(style, index), ls=dashes(index), zorder=1
+                )
         if axis.get_ylim()[0] < 0:
             axis.axhline(0, color="0.75", lw=0.5, zorder=0)
     add_legend(figure, style, entries)

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from selrate.render.panels import add_legend, log_axis, panel_grid
-from selrate.render.rows import label
+from selrate.render.rows import label, with_range
 from selrate.render.style import colour, dashes, marker, plain
 from selrate.specs.exhibits import ErrorRateFigure
 from selrate.specs.labels import Labels
@@ -26,7 +26,12 @@ def draw_error_rates(
         panel
         for _, panel in rows.groupby(["case", "setting", "truth", "x_low", "x_high"], sort=False)
     ]
-    titles = [f"Case ({panel.case.iloc[0]}), {plain(panel.setting.iloc[0])}" for panel in panels]
+    firsts = [with_range(panel).iloc[0] for panel in panels]
+    titles = [f"Case ({first.case}), {plain(first.setting)}" for first in firsts]
+    titles = [
+        title + rf", {plain(first.truth)}, $x \in$ {first.x}" * (titles.count(title) > 1)
+        for title, first in zip(titles, firsts, strict=True)
+    ]
     figure, axes = panel_grid(
         style,
         titles,

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from selrate.errors import InputError
 from selrate.render.panels import panel_grid
 from selrate.render.style import plain
 from selrate.specs.exhibits import HeatMap
@@ -17,13 +18,18 @@ from selrate.specs.style import Style
 def draw_heat_map(
     spec: HeatMap, tables: Mapping[str, pd.DataFrame], labels: Labels, style: Style
 ) -> Figure:
+    for name in spec.sources():
+        if tables[name].empty:
+            raise InputError(f"{name!r} is empty: no sample size reaches any of its reliabilities")
     titles = [plain(panel.title) for panel in spec.panels]
     most = max(tables[panel.source].p.nunique() for panel in spec.panels)
-    aspect = (most * style.font_size * 1.15 / 72 + 0.9) / (style.width / min(2, len(titles)))
+    ems = 5 + 2 * max(tables[panel.source].reliability.nunique() for panel in spec.panels)
+    across = min(len(titles), 2 if style.width * 72 >= 2 * ems * style.font_size else 1)
+    aspect = (most * style.font_size * 1.15 / 72 + 0.9) / (style.width / across)
     figure, axes = panel_grid(
         style,
         titles,
-        2,
+        across,
         "Promised reliability",
         "Predictors $p$",
         aspect=aspect,
@@ -53,7 +59,10 @@ def draw_heat_map(
                 color="white" if dark else "black",
                 weight="bold" if short else "normal",
             )
-        axis.set_xticks(np.arange(rate.shape[1]) + 0.5, [f"{value:.2f}" for value in rate.columns])
+        axis.set_xticks(
+            np.arange(rate.shape[1]) + 0.5,
+            [np.format_float_positional(value, min_digits=2) for value in rate.columns],
+        )
         axis.set_yticks(np.arange(len(rate)) + 0.5, rate.index)
         axis.invert_yaxis()
         axis.tick_params(length=0)

@@ -1,18 +1,25 @@
 """A grid of panels with shared axes and one legend."""
 
 import math
+import re
 import string
 from collections.abc import Mapping
 
+from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.cbook import is_math_text
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from selrate.errors import InputError
 from selrate.specs.style import Style
 
 MAX_PANELS = 52
+_LINE = 1.4  # of text, in ems
+_LEGEND_LINES = 2  # that a figure has room for before it grows
 
 
 def panel_grid(
@@ -31,24 +38,43 @@ def panel_grid(
         raise InputError(
             f"{len(titles)} panels are too many; keep {MAX_PANELS} at most with `where`"
         )
+    if len(titles) > 1:
+        titles = [
+            f"({letter}) {title}"
+            for letter, title in zip(string.ascii_letters, titles, strict=False)
+        ]
     across = min(across, len(titles), max(1, int(style.width * 72 / (12 * style.font_size))))
     down = math.ceil(len(titles) / across)
+    titles = [_wrapped(title, style.width * 72 / across - 4 * style.font_size) for title in titles]
     aspect = 0.55 if across == 1 and aspect < 1 else aspect
-    height = style.width / across * aspect * down + style.font_size * 5 / 72
+    ems = 5 + _LINE * down * max(title.count("\n") for title in titles)
+    height = style.width / across * aspect * down + style.font_size * ems / 72
     figure = Figure(figsize=(style.width, height))
     axes = list(figure.subplots(down, across, squeeze=False, sharex=sharex, sharey=sharey).flat)
     for index, axis in enumerate(axes):
         if index >= len(titles):
             axis.remove()
             continue
-        letter = f"({string.ascii_letters[index]}) " if len(titles) > 1 else ""
-        axis.set_title(letter + titles[index])
+        axis.set_title(titles[index])
         if index % across == 0:
             axis.set_ylabel(y)
         if index + across >= len(titles):
             axis.set_xlabel(x)
             axis.tick_params(labelbottom=True)
     return figure, axes[: len(titles)]
+
+
+def _wrapped(title: str, points: float) -> str:
+    """Broken between its phrases where it would run into the next panel."""
+    if len(title) * rcParams["font.size"] * 0.7 < points:
+        return title
+    lines: list[str] = []
+    for phrase in re.split(r"(?<=[,;]) (?![^[]*])", title):
+        longer = " ".join([*lines[-1:], phrase])
+        is_math = is_math_text(longer)
+        width, *_ = text_to_path.get_text_width_height_descent(longer, FontProperties(), is_math)
+        lines[-1:] = [longer] if width <= points else [*lines[-1:], phrase]
+    return "\n".join(lines)
 
 
 def log_axis(axis: Axes) -> None:
@@ -72,5 +98,8 @@ def add_legend(
     columns = next((k for k in splits if sum(max(ems[i::k]) for i in range(k)) <= room), 1)
     texts = [text for column in range(columns) for text in texts[column::columns]]
     handles = [entries[text] for text in texts]
+    lines = math.ceil(len(texts) / columns) + len((title or "").splitlines())
+    growth = max(lines - _LEGEND_LINES, 0) * _LINE * style.font_size / 72
+    figure.set_figheight(figure.get_figheight() + growth)
     legend = figure.legend(handles, texts, loc="outside lower center", ncols=columns, title=title)
     legend.get_title().set_multialignment("center")

@@ -43,8 +43,14 @@ def _exhibit(results: Results, name: str) -> Record:
 
 
 def _checks(results: Results, name: str) -> dict[int, Record]:
-    """The audit's verdict on each printed cell, by the row of the exhibit's CSV."""
+    """The audit's verdict on each printed cell, by the row of the exhibit's source."""
     if (audit := results.audit) is None:
         return {}
+    config = results.provenance["config"]
+    shown, printed = config["exhibits"][name], config["audit"]["tables"].get(name, {})
+    audited = printed.get("source"), "rate" if printed.get("replicates") else "n"
+    if (shown["source"], shown["value"]) != audited:
+        return {}
     cells = audit[(audit.kind == "cell") & (audit.exhibit == name) & audit.row.notna()]
-    return {int(cell["row"]): cell for cell in records(cells)}
+    present = {cell.get("row") for line in results.layouts[name]["body"] for cell in line}
+    return {int(cell["row"]): cell for cell in records(cells) if cell["row"] in present}

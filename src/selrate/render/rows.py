@@ -7,6 +7,7 @@ import pandas as pd
 
 from selrate.errors import InputError
 from selrate.specs.labels import Labels
+from selrate.wording import listing
 
 
 def with_range(table: pd.DataFrame) -> pd.DataFrame:
@@ -21,9 +22,10 @@ def with_range(table: pd.DataFrame) -> pd.DataFrame:
 def matching(table: pd.DataFrame, where: Mapping[str, tuple[Any, ...]]) -> pd.DataFrame:
     keep = pd.Series(True, table.index)
     for column, values in where.items():
-        keep &= with_range(table)[column].map(_text).isin([_text(value) for value in values])
-    if not keep.any():
-        raise InputError("`where` leaves no rows")
+        texts = with_range(table)[column].map(_text)
+        left, keep = texts[keep].unique(), keep & texts.isin([_text(value) for value in values])
+        if not keep.any():
+            raise InputError(f"`where` leaves no rows: {column} can be {listing(map(repr, left))}")
     return table[keep]
 
 

@@ -36,14 +36,18 @@ def styled(style: Style) -> Iterator[None]:
     """Figures are made and saved inside this."""
     with mpl.rc_context():
         mpl.rcdefaults()
-        try:
-            font_manager.findfont(
-                font_manager.FontProperties(family=[style.font]), fallback_to_default=False
-            )
-        except ValueError:
-            raise InputError(f"style.font: no font {style.font!r} is installed") from None
+        check_font(style.font)
         mpl.rcParams.update(_settings(style))
         yield
+
+
+def check_font(family: str) -> None:
+    try:
+        font_manager.findfont(
+            font_manager.FontProperties(family=[family]), fallback_to_default=False
+        )
+    except ValueError:
+        raise InputError(f"style.font: no font {family!r} is installed") from None
 
 
 def _settings(style: Style) -> dict[Any, Any]:

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from selrate.errors import InputError
+from selrate.rates.intervals import wilson
 from selrate.render.rows import label, with_range
 from selrate.specs.exhibits import Table
 from selrate.specs.labels import Labels
@@ -23,6 +24,7 @@ _SYMBOLS = {
     "x": ("x", "<i>x</i>"),
     "d_max": (r"d_{\max}", "<i>d</i><sub>max</sub>"),
 }
+_NAMES = {"larger_rate": "Rate of the larger model"}
 _DECIMALS = {"penalty": 2, "reliability": 2, "limit": 4}
 _WHOLE = ("n", "published_n", "replicates", "separated", "failed", "p", "p_true", "parameters")
 _NAMELESS = ("criterion", "candidate", "method")
@@ -31,6 +33,7 @@ _RUN = 5  # rows between the gaps that guide the eye across a long table
 
 def lay_out(spec: Table, rows: pd.DataFrame, labels: Labels) -> dict[str, Any]:
     """`header` rows of spanning cells, `body` rows, `gaps` (rows that start a group), `notes`."""
+    in_source = rows.index.tolist()
     rows = with_range(rows).reset_index(drop=True).round({"limit": 10})
     keys = [*spec.rows, *spec.columns]
     _check_one_row_a_cell(rows, keys)
@@ -41,7 +44,7 @@ def lay_out(spec: Table, rows: pd.DataFrame, labels: Labels) -> dict[str, Any]:
     down = rows.groupby(list(spec.rows), sort=False, dropna=False).ngroup()
     across = _column_numbers(rows, spec.columns)
     cells: dict[Hashable, Cell] = {
-        (down[i], across[i]): {"text": _value(spec, row), "row": i}
+        (down[i], across[i]): {"text": _value(spec, row), "row": in_source[i]}
         for i, row in enumerate(rows.to_dict("records"))
     }
     firsts = across.drop_duplicates().sort_values().index
@@ -114,7 +117,7 @@ def _value(spec: Table, row: dict[str, Any]) -> str:
 def _name(column: str) -> Cell:
     if column in _SYMBOLS:
         return {"math": _SYMBOLS[column], "text": ""}
-    return {"text": column.replace("_", " ").capitalize()}
+    return {"text": _NAMES.get(column) or column.replace("_", " ").capitalize()}
 
 
 def _header(spec: Table, columns: list[tuple[str, ...]]) -> list[list[Cell]]:
@@ -133,7 +136,7 @@ def _header(spec: Table, columns: list[tuple[str, ...]]) -> list[list[Cell]]:
                 *cells,
             ]
         )
-    if spec.columns and spec.columns[-1] in _NAMELESS:
+    if spec.columns and spec.columns[-1] in _NAMELESS and spec.value == "rate":
         header[-1][:1] = stubs
     else:
         header.append([*stubs, _name(spec.value) | {"span": len(columns)}])
@@ -142,7 +145,10 @@ def _header(spec: Table, columns: list[tuple[str, ...]]) -> list[list[Cell]]:
 
 def _notes(spec: Table, rows: pd.DataFrame) -> list[str]:
     notes = []
-    if spec.value.endswith("rate") and "low" in rows and rows.low.notna().any():
+    if spec.value in ("overfit", "underfit"):
+        low, high = wilson((rows[spec.value] * rows.replicates).round(), rows.replicates)
+        rows = rows.assign(rate=rows[spec.value], low=low, high=high)
+    if spec.value.endswith(("rate", "fit")) and "low" in rows and rows.low.notna().any():
         centre = rows["error_rate" if "error_rate" in rows else "rate"]
         reach = max((centre - rows.low).max(), (rows.high - centre).max())
         bound = math.ceil(1000 * reach) / 1000

@@ -3,23 +3,39 @@
 A kind is a class here, and the script of the same name in scripts/analyses/.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from selrate.criteria import BUILT_IN
 from selrate.errors import InputError
-from selrate.schema import Grid, Probability, Strict, Whole, as_sequence, one_kind_of
+from selrate.schema import Grid, Probability, Strict, Whole, as_sequence, close_to, one_kind_of
 from selrate.study import MAX_P, CandidateStudy, Coefficient, Replicates, Study, SubsetStudy
 
 # What a name in `source` can stand for.
 Sources = Mapping[str, Any]
+_Group = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(as_sequence)]
 
 
 def expect(sources: Sources, name: str, kind: type, what: str) -> Any:
-    if not isinstance(sources[name], kind):
+    if not isinstance(sources.get(name), kind):
         raise InputError(f"{name!r} must be {what}")
     return sources[name]
+
+
+def same_criteria(sources: Sources, names: Iterable[str], *keys: str) -> None:
+    """Studies that are shown together must mean one thing by a criterion's name."""
+    first: dict[str, tuple[str, list[Any]]] = {}
+    for name in names:
+        for criterion in sources[name].criteria:
+            meaning = [getattr(criterion, key) for key in keys]
+            other, meant = first.setdefault(criterion.name, (name, meaning))
+            if meant != meaning:
+                raise InputError(
+                    f"{other!r} and {name!r} give the criterion {criterion.name!r} a different "
+                    f"{' or '.join(keys)}; rename it in one"
+                )
 
 
 class Derived(Strict):
@@ -76,6 +92,12 @@ class MeanFunctionFit(AnalysisKind):
             raise InputError(
                 f"{self.source!r} needs four values of n, two replicates, and a p above p_true"
             )
+        criteria = [criterion.name for criterion in study.criteria]
+        # A built-in name may be left over from the config under an overlay, and does no harm.
+        for name in sorted(self.known_a.keys() - criteria - BUILT_IN.keys()):
+            raise InputError(
+                f"known_a: {self.source!r} has no criterion {name!r}: {close_to(name, criteria)}"
+            )
         if (self.limit_from or 0) > study.n[-1]:
             raise InputError(
                 f"limit_from: {self.limit_from} is beyond the largest n, {study.n[-1]}"
@@ -106,7 +128,10 @@ class PublishedSampleSizes(AnalysisKind):
     p_true: Whole
     """The smallest true model."""
     reliability: Annotated[
-        tuple[Probability, ...], Field(min_length=1, max_length=100), BeforeValidator(as_sequence)
+        tuple[Probability, ...],
+        Field(min_length=1, max_length=100),
+        BeforeValidator(as_sequence),
+        AfterValidator(lambda values: tuple(sorted(set(values)))),
     ]
 
 
@@ -176,7 +201,7 @@ class ErrorRates(AnalysisKind):
         *("error_rate", "larger_rate", "low", "high", "replicates", "failed"),
     )
     kind: Literal["error-rates"]
-    settings: dict[str, Annotated[tuple[str, ...], BeforeValidator(as_sequence)]]
+    settings: Annotated[dict[str, _Group], Field(min_length=1)]
     """A label for each group of studies."""
     exact_n: Grid | None = None
     """Further sample sizes, for the exact rates alone."""
@@ -187,10 +212,18 @@ class ErrorRates(AnalysisKind):
     def check(self, sources: Sources) -> None:
         for name in self.sources():
             study = expect(sources, name, CandidateStudy, "a study with named candidates")
-            if len(study.candidates) != 2:
-                raise InputError(f"{name!r} must have two candidates")
+            if len(study.candidates) != 2 or len(set(study.parameters(study.n[-1]))) < 2:
+                raise InputError(f"{name!r} must have two candidates, one larger than the other")
             if self.exact_n and study.reduces:
                 study.changed(n=[self.exact_n[0], self.exact_n[-1]])
+        same_criteria(sources, self.sources(), "a", "label")
+        for setting, names in self.settings.items():
+            cases = [(case.truth, case.x) for name in names for case in sources[name].cases]
+            if len(set(cases)) < len(cases):
+                raise InputError(
+                    f"settings.{setting}: two cases have the same `truth` and `x`; give each "
+                    "study a setting of its own"
+                )
 
 
 class CurveComparison(AnalysisKind):
@@ -208,8 +241,15 @@ class CurveComparison(AnalysisKind):
         return [self.source, self.fit]
 
     def check(self, sources: Sources) -> None:
-        expect(sources, self.source, SubsetStudy, "a subset study")
-        expect(sources, self.fit, MeanFunctionFit, "a mean-function analysis")
+        study = expect(sources, self.source, SubsetStudy, "a subset study")
+        fit = expect(sources, self.fit, MeanFunctionFit, "a mean-function analysis")
+        if (study.family, study.candidates, fit.equation) != ("linear", "all-subsets", 5):
+            raise InputError(
+                "it compares closed forms for all subsets of a linear model, and a fit of eq. 5; "
+                "for anything else, use a `curves` exhibit with a `mean_function`"
+            )
+        expect(sources, fit.source, SubsetStudy, "a subset study")
+        same_criteria(sources, [self.source, fit.source], "a")
 
 
 Analysis = Annotated[AnalysisKind, one_kind_of(AnalysisKind)]
@@ -244,4 +284,6 @@ def columns_of(source: Study | AnalysisKind) -> tuple[str, ...]:
             "outcome",
             *counted,
         )
+    if isinstance(source, ClosestPolynomial):
+        return (*source.columns, *(f"b{power}" for power in range(source.degree + 1)))
     return source.columns

@@ -7,9 +7,10 @@ from pydantic import BeforeValidator, Field
 from selrate.errors import InputError
 from selrate.schema import Count, Strict, Whole, as_sequence, close_to, one_kind_of
 from selrate.specs import analyses
-from selrate.specs.analyses import Derived, Sources, columns_of, expect
+from selrate.specs.analyses import Derived, Sources, columns_of, expect, same_criteria
 from selrate.specs.style import Style
 from selrate.study import CandidateStudy, SubsetStudy
+from selrate.wording import listing
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Columns = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
@@ -37,9 +38,11 @@ class _OfRows(ExhibitKind):
                 )
         for column, values in _levels(source).items():
             wanted = {_comparable(value) for value in self.where.get(column, ())}
-            if missing := wanted - {_comparable(value) for value in values}:
+            known = list(dict.fromkeys(map(_comparable, values)))
+            if missing := wanted.difference(known):
                 raise InputError(
-                    f"where: {self.source!r} has no {column} {', '.join(sorted(missing))}"
+                    f"where: {self.source!r} has no {column} {', '.join(sorted(missing))}; "
+                    f"it has {listing(map(repr, known))}"
                 )
 
 
@@ -59,6 +62,7 @@ def _levels(source: Any) -> dict[str, list[Any]]:
         return levels | {
             "candidate": list(source.candidates),
             "truth": [c.truth for c in source.cases],
+            "x": [f"[{c.x[0]:g}, {c.x[1]:g}]" for c in source.cases],
         }
     sizes = [sum(map(bool, source.beta[:k])) for k in source.truths]
     return levels | {"p": list(source.p), "p_true": sizes}
@@ -77,6 +81,14 @@ class Table(_OfRows):
         self._check_columns(sources, *self.rows, *self.columns, self.value)
         if len({*self.rows, *self.columns, self.value}) <= len(self.rows + self.columns):
             raise InputError("a column is named twice in `rows`, `columns` and `value`")
+        # Other sources' rows are not known until they are computed.
+        if isinstance(source := sources[self.source], SubsetStudy):
+            levels: dict[str, Any] = _levels(source) | self.where
+            smallest = min(map(float, levels["p_true"]))
+            levels["p"] = [p for p in levels["p"] if float(p) >= smallest]
+            for key in ("n", "p", "criterion"):
+                if key not in self.rows + self.columns and len(set(levels[key])) > 1:
+                    raise InputError(f"add {key!r} to `rows`, `columns` or `where`")
 
 
 class Curves(_OfRows):
@@ -89,7 +101,9 @@ class Curves(_OfRows):
     y_range: tuple[Share, Share] = (0, 1)
     log_n: bool = False
     mean_function: str | None = None
-    """A mean-function analysis. Adds the smooth curve and its limit; see `style.curve`."""
+    """A mean-function analysis. Adds the fitted curve and its limit."""
+    published: bool = False
+    """Draw eq. 8 or 9 in the fit's place, unless `style.curve` is `refitted`."""
     across: Count = 3
     """Panels in a row."""
 
@@ -102,14 +116,14 @@ class Curves(_OfRows):
         shown = [c for c in study.criteria if c.name in self.where.get("criterion", [c.name])]
         printed = all(c.is_built_in and c.name in ("aic", "bic") for c in shown)
         linear = study.family == "linear" and study.candidates == "all-subsets"
-        return style.curve == "published" and printed and linear
+        return self.published and style.curve == "published" and printed and linear
 
     def check(self, sources: Sources) -> None:
         source = sources[self.source]
         if not _levels(source):
             raise InputError(f"{self.source!r} must be a study")
         self._check_columns(sources, self.lines, self.y)
-        if self.lines not in (keys := {"x", *_levels(source)} - {"n"}):
+        if self.lines not in (keys := set(_levels(source)) - {"n"}):
             raise InputError(f"lines: {close_to(self.lines, sorted(keys))}")
         if self.y_range[0] >= self.y_range[1]:
             raise InputError("y_range: expected [low, high]")
@@ -169,6 +183,7 @@ class ComparisonFigure(_OfPanels):
                 raise InputError(
                     f"panels: {compared.source!r} needs one true model, and p = {panel.p}"
                 )
+        same_criteria(sources, [sources[name].source for name in self.sources()], "a", "label")
 
 
 class HeatMap(_OfPanels):

@@ -10,8 +10,9 @@ Labels = dict[str, dict[str, str]]
 
 
 def labels_of(sources: Iterable[Any]) -> Labels:
+    """The first study to use a name gives its label."""
     labels: Labels = {"criterion": {}, "candidate": {}}
-    for study in sources:
+    for study in reversed(list(sources)):
         if isinstance(study, SubsetStudy | CandidateStudy):
             labels["criterion"] |= {item.name: item.label for item in study.criteria}
         if isinstance(study, CandidateStudy):
