@@ -38,6 +38,8 @@ def without_totals(grid: Grid) -> Grid:
 
 def refuse_summary_labels(column: pd.Series) -> None:
     """Of a text column. A word that recurs is a level, as in "partial" and "total"."""
+    if not column.str.contains(_SUMMARY, case=False).any():
+        return
     counts = column.value_counts()
     words = counts.index.str.casefold().str.rstrip(": ")
     lone = words.str.fullmatch(_SUMMARY) & (counts == 1).to_numpy()
