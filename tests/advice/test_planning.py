@@ -10,8 +10,10 @@ import statsmodels.api as sm
 from click.testing import CliRunner
 from scipy import stats
 
+from selrate.advice.pilot import Pilot
 from selrate.advice.planning import plan
 from selrate.cli import main
+from selrate.curves.sample_size import estimate_at, limit_of
 from selrate.errors import InputError
 
 QUICK = {"reliability": 0.8, "replicates": 10_000}
@@ -141,6 +143,18 @@ def test_aics_limit_for_a_glm_pilot_is_that_of_one_noise_predictor():
     settings = {"family": "logistic", "truth": "a,b,d", "criterion": "aic", "reliability": 0.9}
     found = plan(pilot=pilot_data(family="logistic"), response="y", replicates=1e3, **settings)
     assert (found.status, found.limit) == ("unreachable", pytest.approx(stats.chi2.cdf(2, 1)))
+
+
+def test_a_glm_pilots_limit_weights_its_rows_as_a_large_simulation_does():
+    # The noise columns are alike only in the rows that carry the information.
+    x, a, b, chance = np.random.default_rng(0).normal(size=(4, 2000))
+    b = np.where(x > 0, a + 0.1 * b, 3 * b)
+    counts = stats.poisson.ppf(stats.norm.cdf(chance), np.exp(3 * np.sign(x)))
+    data = pd.DataFrame({"x": np.sign(x), "a": a, "b": b, "y": counts})
+    study = Pilot.read(data, "y", family="poisson", truth="x").study("aic")
+    rate = estimate_at(study, 1000, 10_000, seed=0).rate
+    assert limit_of(study).rate == pytest.approx(rate, abs=0.017)  # four standard errors
+    assert rate > stats.chi2.cdf(2, 1) ** 2 + 0.03
 
 
 def test_the_studys_key_for_a_criterion_is_obeyed():
