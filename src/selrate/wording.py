@@ -1,4 +1,4 @@
-"""Lists and counts as messages print them."""
+"""Lists, counts and values as messages and exhibits print them."""
 
 from collections.abc import Iterable
 
@@ -13,3 +13,13 @@ def listing(items: Iterable[object], most: int = 8) -> str:
 def counted(count: int, noun: str) -> str:
     """`1 row`, `1,200 rows`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def as_text(value: object) -> str:
+    """A key's value, as `where` compares it: 50 and 50.0 are alike."""
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
+def interval(low: float, high: float) -> str:
+    """`[1, 3]`."""
+    return f"[{low:g}, {high:g}]"

@@ -8,6 +8,7 @@ from selrate.audit.evidence import Evidence
 from selrate.audit.printed import ABSENT, RATE_KEYS, Printed, by_cell, key_of
 from selrate.audit.rows import Row, comparison_note
 from selrate.audit.verdicts import REPRODUCED, Estimate, compare
+from selrate.wording import interval
 
 RATE_ROUNDING = 0.0005
 PENALTY_ROUNDING = 0.005
@@ -91,7 +92,7 @@ def _name(cell: Any) -> str:
 
 
 def _setting(cell: Any) -> str:
-    x = f"[{cell.x_low:g}, {cell.x_high:g}]"
+    x = interval(cell.x_low, cell.x_high)
     return f"{cell.criterion.upper()}, n = {cell.n}, {cell.truth} on {x}"
 
 

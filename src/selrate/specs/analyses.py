@@ -4,6 +4,7 @@ A kind is a class here, and the script of the same name in scripts/analyses/.
 """
 
 from collections.abc import Iterable, Mapping
+from types import UnionType
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -18,7 +19,7 @@ Sources = Mapping[str, Any]
 _Group = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(as_sequence)]
 
 
-def expect(sources: Sources, name: str, kind: type, what: str) -> Any:
+def expect(sources: Sources, name: str, kind: type | UnionType, what: str) -> Any:
     if not isinstance(sources.get(name), kind):
         raise InputError(f"{name!r} must be {what}")
     return sources[name]

@@ -40,9 +40,8 @@ class _Probes(AnalysisKind):
         changed = [(probe.source, probe.changes) for probe in self.probes.values()]
         changed += [item for reading in self.readings.values() for item in reading.items()]
         for name, changes in changed:
-            if not isinstance(sources.get(name), SubsetStudy | CandidateStudy):
-                raise InputError(f"{name!r} must be a study")
-            known = type(sources[name]).model_fields
+            study = expect(sources, name, SubsetStudy | CandidateStudy, "a study")
+            known = type(study).model_fields
             for key in changes.keys() - known:
                 raise InputError(f"a study has no key {key!r}: {close_to(key, known)}")
 

@@ -10,7 +10,7 @@ from selrate.specs import analyses
 from selrate.specs.analyses import Derived, Sources, columns_of, expect, same_criteria
 from selrate.specs.style import Style
 from selrate.study import CandidateStudy, SubsetStudy
-from selrate.wording import listing
+from selrate.wording import as_text, interval, listing
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Columns = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
@@ -37,17 +37,13 @@ class _OfRows(ExhibitKind):
                     f"{self.source!r} has no column {column!r}: {close_to(column, known)}"
                 )
         for column, values in _levels(source).items():
-            wanted = {_comparable(value) for value in self.where.get(column, ())}
-            known = list(dict.fromkeys(map(_comparable, values)))
+            wanted = {as_text(value) for value in self.where.get(column, ())}
+            known = list(dict.fromkeys(map(as_text, values)))
             if missing := wanted.difference(known):
                 raise InputError(
                     f"where: {self.source!r} has no {column} {', '.join(sorted(missing))}; "
                     f"it has {listing(map(repr, known))}"
                 )
-
-
-def _comparable(value: Any) -> str:
-    return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
 def _levels(source: Any) -> dict[str, list[Any]]:
@@ -62,7 +58,7 @@ def _levels(source: Any) -> dict[str, list[Any]]:
         return levels | {
             "candidate": list(source.candidates),
             "truth": [c.truth for c in source.cases],
-            "x": [f"[{c.x[0]:g}, {c.x[1]:g}]" for c in source.cases],
+            "x": [interval(*c.x) for c in source.cases],
         }
     sizes = [sum(map(bool, source.beta[:k])) for k in source.truths]
     return levels | {"p": list(source.p), "p_true": sizes}
