@@ -5,6 +5,7 @@ from programs import typeset
 from selrate.audit import macros
 from selrate.errors import InputError
 from selrate.render.latex import escape
+from selrate.render.rows import matching
 from selrate.render.table_layout import lay_out
 from selrate.specs.exhibits import Table
 
@@ -46,6 +47,13 @@ def test_rows_are_grouped_by_the_stub_that_changes_least():
 def test_two_rows_in_one_cell_are_refused_with_the_column_that_tells_them_apart():
     with pytest.raises(InputError, match="add 'candidate'"):
         laid_out(RATES, rows="n")
+
+
+def test_an_exhibit_of_no_rows_is_refused():
+    with pytest.raises(InputError, match="source has no rows"):
+        matching(RATES[:0], {})
+    with pytest.raises(InputError, match="n can be '100', '50'"):
+        matching(RATES, {"n": (75.0,)})
 
 
 def test_notes_give_the_widest_interval_and_failed_fits():

@@ -18,6 +18,8 @@ def with_range(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def matching(table: pd.DataFrame, where: Mapping[str, tuple[Any, ...]]) -> pd.DataFrame:
+    if table.empty:
+        raise InputError("its source has no rows")
     rows = with_range(table).reset_index(drop=True)
     for column, values in where.items():
         texts = rows[column].map(as_text)
