@@ -2,7 +2,6 @@
 name: selrate
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11
   - matplotlib-base>=3.10
