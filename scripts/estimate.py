@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from selrate.model.study import parse_study
 from selrate.pipeline.order import ordered
 from selrate.rates.engine import count_shard
-from selrate.study import parse_study
 
 with ordered() as job:
     study, replicates = parse_study(job.spec["study"]), range(*job.spec["replicates"])

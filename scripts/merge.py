@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from selrate.model.study import parse_study
 from selrate.pipeline.order import ordered
 from selrate.pipeline.tables import write_table
 from selrate.rates.tables import rate_table
-from selrate.study import parse_study
 
 with ordered() as job:
     counts = np.asarray(sum(np.load(path)["counts"] for path in job.inputs("counts").values()))

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from selrate.criteria import Criterion
-from selrate.errors import InputError
-from selrate.expressions import evaluate
+from selrate.model.criteria import Criterion
+from selrate.model.expressions import evaluate
+from selrate.support.errors import InputError
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import selrate
+from selrate.model.study import parse_study
 from selrate.specs.analyses import columns_of
-from selrate.study import parse_study
 
 SUBSETS = {"n": 50, "p": 4, "beta": [3, 2]}
 CASE = {"truth": "t", "mean": "log(x)", "x": [1, 2], "best": "line"}

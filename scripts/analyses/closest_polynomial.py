@@ -1,9 +1,9 @@
 """Find the polynomial closest to each true mean function."""
 
 from selrate.curves.closest import closest_polynomials
+from selrate.model.study import CandidateStudy
 from selrate.pipeline.order import ordered
 from selrate.pipeline.tables import write_table
-from selrate.study import CandidateStudy
 
 with ordered() as job:
     options = job.spec["analysis"]

@@ -1,9 +1,9 @@
 """Put the closed forms beside a study's rates."""
 
 from selrate.curves.comparison import compare_curves
+from selrate.model.study import SubsetStudy
 from selrate.pipeline.order import ordered
 from selrate.pipeline.tables import input_tables, write_table
-from selrate.study import SubsetStudy
 
 with ordered() as job:
     source, fit, tables = (

@@ -3,10 +3,10 @@
 import numpy as np
 
 from selrate.curves.fitting import fit_counts
+from selrate.model.study import SubsetStudy
 from selrate.pipeline.order import ordered
 from selrate.pipeline.tables import write_table
 from selrate.specs.analyses import MeanFunctionFit
-from selrate.study import SubsetStudy
 
 with ordered() as job:
     options = MeanFunctionFit.parse(job.spec["analysis"])

@@ -1,11 +1,11 @@
 """Simulate the audit's probes, as configured and under each alternative reading."""
 
 from selrate.audit.probes import probe_fits, probe_rates
+from selrate.model.study import parse_study
 from selrate.pipeline.order import ordered
 from selrate.pipeline.tables import write_table
 from selrate.specs.analyses import MeanFunctionFit
 from selrate.specs.audit import ProbeFits, ProbeRates
-from selrate.study import parse_study
 
 with ordered() as job:
     options, sources, seed = (job.spec[key] for key in ("analysis", "sources", "seed"))

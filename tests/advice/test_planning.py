@@ -14,7 +14,7 @@ from selrate.advice.pilot import Pilot
 from selrate.advice.planning import plan
 from selrate.cli import main
 from selrate.curves.sample_size import estimate_at, limit_of
-from selrate.errors import InputError
+from selrate.support.errors import InputError
 
 QUICK = {"reliability": 0.8, "replicates": 10_000}
 

@@ -11,9 +11,9 @@ from selrate.advice.linear import LinearSelector
 from selrate.advice.reliability import simulate_reliability
 from selrate.advice.selection import select
 from selrate.advice.subsets import Subsets
-from selrate.criteria import Criterion
 from selrate.datasets.datafile import read_data
 from selrate.datasets.terms import build_design
+from selrate.model.criteria import Criterion
 
 
 def deviances(x, y, family, criterion):

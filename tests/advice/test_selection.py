@@ -10,7 +10,7 @@ import pytest
 from advice.brute_force import assert_ranking, fit, matrix, ranked, sample
 
 from selrate.advice.selection import select
-from selrate.errors import InputError
+from selrate.support.errors import InputError
 
 REAL = Path(__file__).resolve().parents[3] / "shared" / "reference" / "real"
 FAMILIES = ["linear", "logistic", "poisson"]

@@ -9,11 +9,11 @@ import pytest
 
 from selrate.audit.ledger import Ledger
 from selrate.audit.macros import macros, tally, typeset
-from selrate.errors import InputError
 from selrate.pipeline.config import load_config
 from selrate.pipeline.jobs import Plan
 from selrate.pipeline.locations import PROJECT
 from selrate.pipeline.tables import read_table
+from selrate.support.errors import InputError
 
 JOO = ("joo_two", "joo_three", "joo_exact")
 

@@ -8,7 +8,7 @@ from scipy import stats
 
 from selrate.curves.delivered import confirmed, corrected, delivered
 from selrate.curves.published import sample_size_rows
-from selrate.errors import InputError
+from selrate.support.errors import InputError
 
 STRONG_BIC = {"criterion": "bic", "beta": (1e3, 1e3)}
 

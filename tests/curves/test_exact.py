@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 from selrate.curves.exact import nested_wins
-from selrate.errors import InputError
+from selrate.support.errors import InputError
 
 TABLE1 = Path(__file__).parents[1] / "data" / "joo_table1_exact.csv"
 TRUTHS = {

@@ -6,8 +6,8 @@ import selrate
 from selrate.curves.closest import closest_polynomial
 from selrate.curves.fitting import fit_counts
 from selrate.curves.refitted import refitted_curve
+from selrate.model.study import Case
 from selrate.specs.analyses import MeanFunctionFit
-from selrate.study import Case
 
 # The last sizes are large enough for their rates to be the limit.
 STUDY = selrate.SubsetStudy(

@@ -9,7 +9,7 @@ from scipy import stats
 
 from selrate.curves import sample_size
 from selrate.curves.sample_size import Solver, estimate_at, ladder, limit_of, study_without_n
-from selrate.errors import InputError
+from selrate.support.errors import InputError
 
 STRONG = [1e3, 1e3]
 AIC_LIMIT = stats.chi2.cdf(2, 1)

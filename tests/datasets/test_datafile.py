@@ -10,7 +10,7 @@ from selrate.advice.selection import read_design
 from selrate.datasets import layout, limits
 from selrate.datasets.datafile import FileFormat, read_data
 from selrate.datasets.terms import build_design
-from selrate.errors import InputError
+from selrate.support.errors import InputError
 
 CLEAN = pd.DataFrame(
     {

@@ -5,9 +5,9 @@ import pytest
 from oracles import rss
 from scipy import stats
 
-from selrate.fixed_design import FixedDesign
 from selrate.generate.sampler import sampler
-from selrate.study import CandidateStudy, SubsetStudy
+from selrate.model.fixed_design import FixedDesign
+from selrate.model.study import CandidateStudy, SubsetStudy
 
 COUNT = 6000
 ERRORS = {

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from oracles import assert_binomial
 from scipy import stats
 
-from selrate import laws
 from selrate.generate import variates
 from selrate.generate.margins import apply_margin
 from selrate.generate.streams import Streams
+from selrate.model import laws
 
 
 def streams(label, count=1000):

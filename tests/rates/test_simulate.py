@@ -9,11 +9,11 @@ from scipy import stats
 
 from selrate.generate.sampler import sampler
 from selrate.generate.shards import write_shard
+from selrate.model.study import SubsetStudy, parse_study
 from selrate.rates.engine import count_shard, count_simulated
 from selrate.rates.intervals import wilson
 from selrate.rates.simulate import simulate
 from selrate.rates.tables import rate_table
-from selrate.study import SubsetStudy, parse_study
 
 REFERENCE = pd.read_csv(Path(__file__).parents[1] / "data" / "subset_rates.csv")
 NAMED = {

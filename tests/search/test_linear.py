@@ -3,7 +3,7 @@ import pytest
 from oracles import every_model, rss
 from scipy import stats
 
-from selrate.criteria import Criterion
+from selrate.model.criteria import Criterion
 from selrate.search.cv import press_scores, search_cv
 from selrate.search.linear import search_linear
 from selrate.search.ranking import FAILED

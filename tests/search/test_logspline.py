@@ -8,9 +8,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.integrate import quad, simpson
 from scipy.optimize import minimize
 
-from selrate.errors import InputError
 from selrate.search import logspline
 from selrate.search.logspline import fit_logspline, log_likelihoods, logspline_size
+from selrate.support.errors import InputError
 
 N = 200
 X = np.linspace(0, 3, N)

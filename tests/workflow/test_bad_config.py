@@ -6,10 +6,10 @@ import sys
 import pytest
 from throwaway import ROOT, TINY
 
-from selrate.errors import InputError
 from selrate.pipeline.config import load_config
 from selrate.pipeline.invocation import invoked, overlay_of
 from selrate.pipeline.jobs import Plan
+from selrate.support.errors import InputError
 
 STUDY = "studies: {{chaurasia_t5: {{{}}}}}".format
 ANALYSIS = "analyses: {{{}: {{{}}}}}".format

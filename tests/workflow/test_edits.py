@@ -13,7 +13,7 @@ from throwaway import QUICK, ROOT, TINY, Folder
 from selrate.pipeline import freshness
 from selrate.pipeline.config import load_config
 from selrate.pipeline.jobs import Plan
-from selrate.sources import PACKAGE, imported_names, source_files
+from selrate.support.sources import PACKAGE, imported_names, source_files
 
 RATES, TABLE, FIGURE = "results/rates/small.csv", "results/tables/table.tex", "figures/figure.pdf"
 
@@ -21,7 +21,7 @@ RATES, TABLE, FIGURE = "results/rates/small.csv", "results/tables/table.tex", "f
 EDITS = [
     ("config/tiny.yaml", "1.5\n    intercept: 0.75", "0.75\n    intercept: 1.5", RATES, True),
     ("config/tiny.yaml", "dpi: 50", "dpi: 50, width: 4", FIGURE, False),
-    ("src/selrate/criteria.py", '"log(n) / 2"', '"log(n) / 3"', RATES, True),
+    ("src/selrate/model/criteria.py", '"log(n) / 2"', '"log(n) / 3"', RATES, True),
     ("src/selrate/pipeline/tables.py", "False, line", "False, quoting=1, line", RATES, False),
     # A kernel that is compiled into the search of another file.
     ("src/selrate/search/ranking.py", "if not value", "if mask & 4 or not value", RATES, True),

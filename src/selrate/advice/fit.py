@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 
 from selrate.curves.fitting import fit_counts
+from selrate.model.study import DEFAULT_SEED, SubsetStudy
 from selrate.rates.engine import count_simulated
 from selrate.specs.analyses import MeanFunctionFit
-from selrate.study import DEFAULT_SEED, SubsetStudy
 
 
 def fit_mean_function(

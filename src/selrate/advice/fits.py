@@ -6,10 +6,10 @@ from typing import Protocol
 import numpy as np
 
 from selrate.advice.subsets import Subsets
-from selrate.arrays import Flags, Floats, Ints
 from selrate.datasets.terms import Design
 from selrate.generate.streams import Streams
 from selrate.search.ranking import TIE
+from selrate.support.arrays import Flags, Floats, Ints
 
 # The user's data are one replicate, whose ties must not depend on the simulation's seed.
 DATA_KEY = np.zeros(1, np.uint64)

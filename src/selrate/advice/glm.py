@@ -7,14 +7,14 @@ from scipy.special import expit, gammaln, logit, xlogy
 
 from selrate.advice.fits import DATA_KEY, Fit, in_data_units, in_order
 from selrate.advice.subsets import Subsets
-from selrate.arrays import Flags, Floats, Ints, Keys
 from selrate.datasets.collinearity import triangular_factor
 from selrate.datasets.limits import ABANDON_WORK, TOO_HARD
 from selrate.datasets.terms import Design
-from selrate.errors import InputError
 from selrate.generate.streams import Streams
 from selrate.search.glm import GlmSearch, fit_glm, search_glm
 from selrate.search.ranking import FAILED, FORCED
+from selrate.support.arrays import Flags, Floats, Ints, Keys
+from selrate.support.errors import InputError
 
 _NO_VARIANCE = 1e-8  # a row that a diverging fit predicts this well is predicted perfectly
 _NOT_CONVERGED = (

@@ -6,18 +6,18 @@ import numpy as np
 
 from selrate.advice.fits import DATA_KEY, Fit, in_order
 from selrate.advice.subsets import Subsets
-from selrate.arrays import Flags, Floats, Ints, Keys
 from selrate.datasets.collinearity import triangular_factor
 from selrate.datasets.layout import name_key
 from selrate.datasets.limits import ABANDON_WORK, TOO_HARD
 from selrate.datasets.terms import Design, standardise
-from selrate.errors import InputError
 from selrate.generate.streams import Streams
 from selrate.search.cv import press_scores, search_cv
 from selrate.search.linear import search_linear
 from selrate.search.ranking import FAILED, FORCED, TIE, Ranking
 from selrate.search.regression import FullFit
-from selrate.wording import listing
+from selrate.support.arrays import Flags, Floats, Ints, Keys
+from selrate.support.errors import InputError
+from selrate.support.wording import listing
 
 SPARE_FINALISTS = 5
 _EXACT_FIT = 1e-10  # residuals this small, relative to the response's spread, are rounding

@@ -8,17 +8,17 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from selrate.advice.selection import read_design, selected_by_bic
-from selrate.arrays import Flags, Floats
-from selrate.criteria import Criterion
 from selrate.curves.sample_size import Guide, formula_at, study_without_n
 from selrate.datasets.datafile import Data, FileFormat, Names
 from selrate.datasets.terms import Design, standardise
-from selrate.errors import InputError
 from selrate.generate.responses import glm_weights
 from selrate.generate.streams import Streams
+from selrate.model.criteria import Criterion
+from selrate.model.study import ResampledStudy
 from selrate.search.glm import fit_glm
-from selrate.study import ResampledStudy
-from selrate.wording import listing
+from selrate.support.arrays import Flags, Floats
+from selrate.support.errors import InputError
+from selrate.support.wording import listing
 
 RESAMPLES, FEWEST_RESAMPLES = 100, 20
 RESAMPLING_WORK = 2e9  # rows × columns², summed over the resamples

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from selrate.criteria import Criterion
 from selrate.curves.of_study import rate_as_published
 from selrate.curves.published import PUBLISHED, published_sample_size
 from selrate.curves.sample_size import (
@@ -16,8 +15,9 @@ from selrate.curves.sample_size import (
     noise_predictors,
     study_without_n,
 )
-from selrate.errors import InputError
-from selrate.study import DEFAULT_SEED, MAX_REPLICATES, SubsetStudy
+from selrate.model.criteria import Criterion
+from selrate.model.study import DEFAULT_SEED, MAX_REPLICATES, SubsetStudy
+from selrate.support.errors import InputError
 
 if TYPE_CHECKING:
     from selrate.advice.pilot import Pilot, PilotSummary

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from selrate.criteria import Criterion
-from selrate.errors import InputError
-from selrate.study import DEFAULT_SEED, SubsetStudy
+from selrate.model.criteria import Criterion
+from selrate.model.study import DEFAULT_SEED, SubsetStudy
+from selrate.support.errors import InputError
 
 
 @dataclass(frozen=True)

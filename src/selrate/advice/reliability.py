@@ -10,14 +10,14 @@ import numpy as np
 from tqdm import tqdm
 
 from selrate.advice.fits import Fit, Selector
-from selrate.arrays import Ints
 from selrate.datasets.limits import DEFAULT_RELIABILITY_WORK, MAX_RELIABILITY_WORK
-from selrate.errors import InputError
 from selrate.generate.streams import Streams
-from selrate.parallel import in_order
 from selrate.rates.counts import CORRECT, OVERFIT, UNDERFIT, classify
 from selrate.rates.intervals import wilson
 from selrate.search.ranking import FAILED
+from selrate.support.arrays import Ints
+from selrate.support.errors import InputError
+from selrate.support.parallel import in_order
 
 REPLICATES = {"linear": 10_000, "logistic": 1_000, "poisson": 1_000}
 FEWEST_REPLICATES = 100

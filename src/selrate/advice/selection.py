@@ -11,13 +11,13 @@ from selrate.advice.glm import GlmSelector
 from selrate.advice.linear import CvSelector, LinearSelector
 from selrate.advice.reliability import Reliability, replicates_for, simulate_reliability
 from selrate.advice.subsets import Subsets
-from selrate.criteria import Criterion
 from selrate.datasets.datafile import Data, FileFormat, Names, read_data
 from selrate.datasets.limits import MAX_SEARCH_WORK
 from selrate.datasets.terms import Design, build_design
-from selrate.errors import InputError
+from selrate.model.criteria import Criterion
 from selrate.search.ranking import TIE
-from selrate.wording import listing
+from selrate.support.errors import InputError
+from selrate.support.wording import listing
 
 INTERCEPT = "(Intercept)"
 MAX_RUNNERS_UP = 100

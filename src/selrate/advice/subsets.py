@@ -5,13 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from selrate.arrays import Flags, Floats, Ints
-from selrate.criteria import Criterion
 from selrate.datasets.layout import name_key
 from selrate.datasets.terms import Design
-from selrate.errors import InputError
+from selrate.model.criteria import Criterion
+from selrate.model.study import MAX_P, MAX_P_CV
 from selrate.search.ranking import FORCED
-from selrate.study import MAX_P, MAX_P_CV
+from selrate.support.arrays import Flags, Floats, Ints
+from selrate.support.errors import InputError
 
 
 @dataclass(frozen=True)

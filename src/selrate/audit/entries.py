@@ -16,7 +16,7 @@ from selrate.audit.verdicts import (
     compare,
     decide_claim,
 )
-from selrate.errors import InputError
+from selrate.support.errors import InputError
 
 
 @dataclass(frozen=True)

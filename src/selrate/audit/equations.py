@@ -7,11 +7,11 @@ import numpy as np
 from scipy import special
 
 from selrate.audit.verdicts import Estimate
-from selrate.criteria import Criterion
 from selrate.curves.overfit import no_overfit_limit
 from selrate.curves.published import aic_most_noise, published_curve, published_sample_size
-from selrate.expressions import evaluate
-from selrate.schema import Count, Grid, Probability
+from selrate.model.criteria import Criterion
+from selrate.model.expressions import evaluate
+from selrate.model.schema import Count, Grid, Probability
 
 
 def curve(

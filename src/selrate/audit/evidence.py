@@ -9,10 +9,10 @@ import pandas as pd
 
 from selrate.audit.probes import AS_CONFIGURED
 from selrate.audit.rows import Row
-from selrate.errors import InputError
-from selrate.schema import as_sequence, close_to
+from selrate.model.schema import as_sequence, close_to
+from selrate.model.study import CandidateStudy
 from selrate.specs.audit import ProbeFits, ProbeRates
-from selrate.study import CandidateStudy
+from selrate.support.errors import InputError
 
 Where = dict[str, Any]
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from selrate.audit.verdicts import Relation
-from selrate.errors import InputError
-from selrate.schema import Count, Strict, Whole, close_to
+from selrate.model.schema import Count, Strict, Whole, close_to
+from selrate.support.errors import InputError
 
 Measure = dict[str, Any]
 """A `kind` from selrate.audit.measures, and its arguments."""

@@ -19,9 +19,9 @@ from selrate.audit import equations, observed, theory
 from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.ledger import Measure
 from selrate.audit.verdicts import DIFFERS, UNDETERMINED, Estimate
-from selrate.errors import InputError
-from selrate.expressions import evaluate
-from selrate.schema import close_to
+from selrate.model.expressions import evaluate
+from selrate.model.schema import close_to
+from selrate.support.errors import InputError
 
 
 def measure(evidence: Evidence, alpha: float, how: Measure) -> list[Estimate]:

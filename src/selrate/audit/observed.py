@@ -8,9 +8,9 @@ import pandas as pd
 from selrate.audit.evidence import Evidence, Where
 from selrate.audit.verdicts import Estimate, critical_z
 from selrate.curves.published import published_curve
-from selrate.errors import InputError
-from selrate.schema import close_to
+from selrate.model.schema import close_to
 from selrate.specs.audit import Names
+from selrate.support.errors import InputError
 
 _KEYS = ("criterion", "design", "truth", "x_low", "n", "p", "p_true", "candidate")
 _LABELS = {"p_true": "p* =", "x_low": "x from"}

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from selrate.audit.rows import Row
-from selrate.errors import InputError
 from selrate.specs.audit import PrintedTable
+from selrate.support.errors import InputError
 
 RATE_KEYS = ["truth", "x_low", "x_high", "n", "criterion", "candidate"]
 SIZE_KEYS = ["p", "reliability"]

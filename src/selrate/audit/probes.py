@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from selrate.curves.fitting import fit_counts
-from selrate.errors import InputError
+from selrate.model.study import Study, SubsetStudy
 from selrate.rates.engine import count_simulated
 from selrate.rates.simulate import simulate
 from selrate.specs.analyses import MeanFunctionFit
 from selrate.specs.audit import Changes, Probe, ProbeFits, ProbeRates
-from selrate.study import Study, SubsetStudy
+from selrate.support.errors import InputError
 
 AS_CONFIGURED = "default"
 

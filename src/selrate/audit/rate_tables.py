@@ -8,7 +8,7 @@ from selrate.audit.evidence import Evidence
 from selrate.audit.printed import ABSENT, RATE_KEYS, Printed, by_cell, key_of
 from selrate.audit.rows import Row, comparison_note
 from selrate.audit.verdicts import REPRODUCED, Estimate, compare
-from selrate.wording import interval
+from selrate.support.wording import interval
 
 RATE_ROUNDING = 0.0005
 PENALTY_ROUNDING = 0.005

@@ -14,8 +14,8 @@ from selrate.audit.probes import AS_CONFIGURED
 from selrate.audit.rate_tables import RateChecks
 from selrate.audit.rows import SEPARATOR, Row
 from selrate.audit.size_tables import SizeChecks
-from selrate.errors import InputError
 from selrate.specs.audit import Audit
+from selrate.support.errors import InputError
 
 READING_COLUMNS = (
     *("reading", "question", "default", "alternative", "id"),

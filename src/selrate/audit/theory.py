@@ -4,17 +4,17 @@ from typing import Literal
 
 import numpy as np
 
-from selrate.arrays import Floats
 from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.verdicts import Estimate
-from selrate.bases import orthonormal
 from selrate.curves.error_rates import exact_rates
 from selrate.curves.exact import nested_wins
-from selrate.expressions import evaluate
-from selrate.schema import Count
+from selrate.model.bases import orthonormal
+from selrate.model.expressions import evaluate
+from selrate.model.schema import Count
+from selrate.model.study import Candidate, Case
 from selrate.search.logspline import fit_logspline
 from selrate.specs.audit import Names
-from selrate.study import Candidate, Case
+from selrate.support.arrays import Floats
 
 POINTS = 200  # enough to tell the papers' basis functions apart
 Range = tuple[float, float]

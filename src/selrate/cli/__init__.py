@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from selrate.cli import plan, rate, select, workflow
-from selrate.errors import InputError
+from selrate.support.errors import InputError
 
 
 class _BadInput(click.ClickException):

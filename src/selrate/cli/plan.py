@@ -11,7 +11,7 @@ from click.core import ParameterSource
 
 from selrate.cli import files, options
 from selrate.cli.options import wrap
-from selrate.wording import counted
+from selrate.support.wording import counted
 
 if TYPE_CHECKING:
     from selrate.advice.pilot import PilotSummary, Sensitivity

@@ -12,7 +12,7 @@ import click
 
 from selrate.cli import files, options
 from selrate.cli.options import wrap
-from selrate.wording import counted, listing
+from selrate.support.wording import counted, listing
 
 if TYPE_CHECKING:
     from selrate.advice.reliability import Reliability

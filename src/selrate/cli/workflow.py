@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 
 from selrate.cli import options
-from selrate.errors import InputError
 from selrate.pipeline.locations import PROJECT, located
+from selrate.support.errors import InputError
 
 _PATHS = ("--configfile", "--configfiles", "--profile")
 # On a cluster, --cores would cap the whole run at the size of the login node.
@@ -99,7 +99,7 @@ def clean() -> None:
 @click.command()
 def schema() -> None:
     """Print the config's JSON Schema."""
-    from selrate.schema import Strict
+    from selrate.model.schema import Strict
 
     # Keys get their descriptions here alone: reading them from the source would slow every job.
     Strict.model_config["use_attribute_docstrings"] = True

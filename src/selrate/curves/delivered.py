@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from selrate.criteria import Criterion
 from selrate.curves.of_study import has_formula
 from selrate.curves.sample_size import (
     Estimate,
@@ -27,9 +26,10 @@ from selrate.curves.sample_size import (
     standard_error,
     study_without_n,
 )
-from selrate.errors import InputError
-from selrate.parallel import in_order
-from selrate.study import DEFAULT_SEED, SubsetStudy
+from selrate.model.criteria import Criterion
+from selrate.model.study import DEFAULT_SEED, SubsetStudy
+from selrate.support.errors import InputError
+from selrate.support.parallel import in_order
 
 REPLICATES = 10_000
 HIGH_RELIABILITY = 0.95  # from here on the standard error is halved

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from selrate.curves.exact import nested_wins
-from selrate.fixed_design import FixedDesign
+from selrate.model.fixed_design import FixedDesign
+from selrate.model.study import CandidateStudy, Case
 from selrate.specs.analyses import ErrorRates
-from selrate.study import CandidateStudy, Case
 
 _KEYS = ["truth", "x_low", "x_high", "n", "criterion"]
 NESTED = 1e-9  # the smaller basis lies in the larger one's span if no more than this is left

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, special
 
-from selrate.arrays import Floats
-from selrate.errors import InputError
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
 
 
 class Wins(NamedTuple):

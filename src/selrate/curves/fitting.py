@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from selrate.arrays import Flags, Floats, Ints
 from selrate.curves.published import MeanFunction
+from selrate.model.study import SubsetStudy
 from selrate.rates.outcomes import CORRECT
 from selrate.specs.analyses import MeanFunctionFit
-from selrate.study import SubsetStudy
+from selrate.support.arrays import Flags, Floats, Ints
 
 SMALLEST = 1e-6  # stands for the open end of (0, 1]
 

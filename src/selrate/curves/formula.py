@@ -12,10 +12,10 @@ import math
 
 import numpy as np
 
-from selrate.arrays import Floats
 from selrate.curves.overfit import no_overfit, no_overfit_limit
 from selrate.curves.underfit import Signals, no_underfit
-from selrate.errors import InputError
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
 
 
 def formula_rate(

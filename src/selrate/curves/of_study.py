@@ -1,10 +1,10 @@
 """The closed forms, evaluated at one cell of a study."""
 
-from selrate.criteria import Criterion
 from selrate.curves.formula import formula_rate
 from selrate.curves.published import published_curve
-from selrate.errors import InputError
-from selrate.study import SubsetStudy
+from selrate.model.criteria import Criterion
+from selrate.model.study import SubsetStudy
+from selrate.support.errors import InputError
 
 
 def has_formula(study: SubsetStudy, criterion: Criterion) -> bool:

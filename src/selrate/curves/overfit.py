@@ -11,7 +11,7 @@ import numpy as np
 from numpy.polynomial.legendre import leggauss
 from scipy import special
 
-from selrate.arrays import Floats
+from selrate.support.arrays import Floats
 
 # The formula's only fitted constants; docs/formula.md says what they were fitted to.
 LARGE_SET_WEIGHT = 2.0

@@ -8,8 +8,8 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from selrate.arrays import Floats
-from selrate.errors import InputError
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
 
 DIGITS = 60  # AIC's exponent is irrational, so its ceilings are settled in long decimals
 

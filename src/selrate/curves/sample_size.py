@@ -17,18 +17,18 @@ from typing import Any, Literal
 
 import numpy as np
 
-from selrate.arrays import Floats
 from selrate.curves.formula import limit_rate
 from selrate.curves.of_study import has_formula, rate_by_formula
-from selrate.errors import InputError
 from selrate.generate.margins import apply_margin
 from selrate.generate.responses import glm_weights
 from selrate.generate.streams import Streams
-from selrate.laws import DESIGNS
-from selrate.layout import cost, row_cost
+from selrate.model.laws import DESIGNS
+from selrate.model.sharding import cost, row_cost
+from selrate.model.study import DEFAULT_SEED, MAX_N, MAX_ROW_VALUES, ResampledStudy, SubsetStudy
 from selrate.rates.engine import count_simulated
 from selrate.rates.outcomes import subset_rates
-from selrate.study import DEFAULT_SEED, MAX_N, MAX_ROW_VALUES, ResampledStudy, SubsetStudy
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
 
 MOST_REPLICATES, FEWEST_REPLICATES = 100_000, 400
 PILOT_REPLICATES = 20_000  # the error of a pilot's estimates dwarfs that of so many

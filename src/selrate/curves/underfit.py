@@ -13,7 +13,7 @@ from numpy.polynomial.hermite_e import hermegauss
 from numpy.polynomial.legendre import leggauss
 from scipy import special
 
-from selrate.arrays import Floats
+from selrate.support.arrays import Floats
 
 
 class Signals(NamedTuple):

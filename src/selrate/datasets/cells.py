@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from selrate.arrays import Flags, Floats
+from selrate.support.arrays import Flags, Floats
 
 TEXT = np.dtypes.StringDType()
 Cells = np.ndarray[Any, Any]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from selrate.arrays import Floats, Ints
-from selrate.errors import InputError
-from selrate.wording import listing
+from selrate.support.arrays import Floats, Ints
+from selrate.support.errors import InputError
+from selrate.support.wording import listing
 
 # A copy in other units differs only by the rounding of its 15 printed digits.
 COPY_TOLERANCE = 1e-11

@@ -11,8 +11,8 @@ import pandas as pd
 from selrate.datasets import cells as cell
 from selrate.datasets.datafile import UNNAMED
 from selrate.datasets.layout import name_key
-from selrate.errors import InputError
-from selrate.wording import listing
+from selrate.support.errors import InputError
+from selrate.support.wording import listing
 
 MAX_LEVELS = 20
 _SAMPLE = 2_000

@@ -10,15 +10,15 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from selrate.arrays import Floats
 from selrate.datasets import cells as cell
 from selrate.datasets.cells import Cells
 from selrate.datasets.layout import name_key, read_grid
 from selrate.datasets.limits import check_table_size
 from selrate.datasets.summaries import refuse_summary_labels, without_totals
-from selrate.errors import InputError
-from selrate.schema import as_sequence
-from selrate.wording import listing
+from selrate.model.schema import as_sequence
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
+from selrate.support.wording import listing
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 Names: TypeAlias = str | Collection[str]

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from selrate.arrays import Ints
 from selrate.datasets.cells import TEXT, Cells, looks_numeric
 from selrate.datasets.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS, check_table_size
-from selrate.errors import InputError
-from selrate.wording import listing
+from selrate.support.arrays import Ints
+from selrate.support.errors import InputError
+from selrate.support.wording import listing
 
 SEPARATORS = (",", ";", "\t", "|", " ")
 _HEAD_LINES = 100

@@ -1,6 +1,6 @@
 """How large a problem may be. Within these limits memory stays under 1 GB."""
 
-from selrate.errors import InputError
+from selrate.support.errors import InputError
 
 MAX_FILE_BYTES = 200_000_000
 MAX_ROWS = 1_000_000

@@ -11,7 +11,7 @@ import pandas as pd
 from selrate.datasets import cells as cell
 from selrate.datasets.cells import Cells
 from selrate.datasets.layout import Grid
-from selrate.errors import InputError
+from selrate.support.errors import InputError
 
 _SUMMARY = r"(?:grand |sub-?)?totals?|sum|summe|gesamt|mean|mittelwert|average|median"
 # Alone, these are as likely South Dakota or a first name.

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from selrate.arrays import Floats, Ints
 from selrate.datasets.collinearity import find_copies, refuse_collinear, triangular_factor
 from selrate.datasets.columns import Unusable, interpret, place, response_column
 from selrate.datasets.datafile import Names, Table, find_column, find_columns
 from selrate.datasets.limits import check_design_size
-from selrate.errors import InputError
-from selrate.wording import counted, listing
+from selrate.support.arrays import Floats, Ints
+from selrate.support.errors import InputError
+from selrate.support.wording import counted, listing
 
 FAMILIES = ("linear", "logistic", "poisson")
 # Of two labels, these mark the event even where they sort first: "case" before "control".

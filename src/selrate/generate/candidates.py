@@ -6,10 +6,10 @@ holds every candidate and the true mean, then the length of the rest. Otherwise 
 
 import numpy as np
 
-from selrate.fixed_design import FixedDesign
 from selrate.generate.data import Block, Sampler, draw_errors, respond
 from selrate.generate.streams import Streams
-from selrate.study import CandidateStudy, Case
+from selrate.model.fixed_design import FixedDesign
+from selrate.model.study import CandidateStudy, Case
 
 
 def candidate_sampler(study: CandidateStudy, case: Case, n: int, seed: int) -> Sampler:

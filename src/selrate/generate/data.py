@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from selrate.arrays import Floats
 from selrate.generate.responses import draw_response
 from selrate.generate.streams import Streams
-from selrate.laws import ERRORS
-from selrate.study import Study
+from selrate.model.laws import ERRORS
+from selrate.model.study import Study
+from selrate.support.arrays import Floats
 
 # Named arrays with a row a replicate. "keys" always comes along: it breaks ties.
 Block = dict[str, NDArray]

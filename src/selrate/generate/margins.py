@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from selrate.arrays import Floats
-from selrate.jit import entry
+from selrate.support.arrays import Floats
+from selrate.support.jit import entry
 
 REACH = 14  # the ziggurat cannot draw beyond this
 PIECES = 256  # a unit of z

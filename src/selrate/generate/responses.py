@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from selrate.arrays import Floats
 from selrate.generate.streams import Streams
+from selrate.support.arrays import Floats
 
 
 def draw_response(family: str, predictor: Floats, streams: Streams) -> Floats:

@@ -3,8 +3,8 @@
 from selrate.generate.candidates import candidate_sampler
 from selrate.generate.data import Block, Sampler
 from selrate.generate.subsets import subset_sampler
-from selrate.layout import Point
-from selrate.study import DEFAULT_SEED, Study, SubsetStudy
+from selrate.model.sharding import Point
+from selrate.model.study import DEFAULT_SEED, Study, SubsetStudy
 
 
 def sampler(study: Study, point: Point, seed: int) -> Sampler:

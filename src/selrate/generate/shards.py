@@ -9,9 +9,9 @@ import numpy as np
 
 from selrate.generate.data import Block
 from selrate.generate.sampler import sampler
-from selrate.layout import blocks, points
-from selrate.parallel import in_order
-from selrate.study import Study
+from selrate.model.sharding import blocks, points
+from selrate.model.study import Study
+from selrate.support.parallel import in_order
 
 
 def write_shard(

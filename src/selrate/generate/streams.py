@@ -12,10 +12,10 @@ from typing import Self
 
 import numpy as np
 
-from selrate.arrays import Floats, Keys
 from selrate.generate import variates
 from selrate.generate.variates import STEP, U64, scramble
-from selrate.jit import entry
+from selrate.support.arrays import Floats, Keys
+from selrate.support.jit import entry
 
 MAX_POISSON_MEAN = 1e9
 

@@ -7,12 +7,12 @@ and since y = Xβ + σε it serves every β. A GLM data set keeps its rows: `x` 
 
 import numpy as np
 
-from selrate.arrays import Floats
 from selrate.generate.data import Block, Sampler, draw_errors, respond
 from selrate.generate.margins import apply_margin
 from selrate.generate.streams import Streams
-from selrate.laws import DESIGNS
-from selrate.study import ResampledStudy, SubsetStudy
+from selrate.model.laws import DESIGNS
+from selrate.model.study import ResampledStudy, SubsetStudy
+from selrate.support.arrays import Floats
 
 CACHED_VALUES = 40_000  # rows are drawn and reduced in pieces that stay in the processor's cache
 _TRACE = 1e-3  # standard deviations

@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from selrate.arrays import Floats
-from selrate.jit import inlined_kernel, kernel
+from selrate.support.arrays import Floats
+from selrate.support.jit import inlined_kernel, kernel
 
 U64 = np.uint64
 STEP = U64(0x9E3779B97F4A7C15)

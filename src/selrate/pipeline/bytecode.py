@@ -9,7 +9,7 @@ from contextlib import suppress
 from importlib.util import cache_from_source, source_hash
 from pathlib import Path
 
-from selrate.sources import PACKAGE
+from selrate.support.sources import PACKAGE
 
 
 def compile_by_hash() -> None:

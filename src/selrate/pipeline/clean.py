@@ -7,7 +7,7 @@ from pathlib import Path
 from selrate.pipeline.locations import WORK
 from selrate.pipeline.lock import take_folder
 from selrate.pipeline.verify import stamped_outputs
-from selrate.sources import file_digest
+from selrate.support.sources import file_digest
 
 
 def clean() -> tuple[int, list[str]]:

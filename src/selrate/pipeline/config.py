@@ -6,15 +6,15 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, StrictBool, model_validator
 
-from selrate.errors import InputError
+from selrate.model.schema import Name, Strict, Whole, as_sequence, close_to
+from selrate.model.study import DEFAULT_SEED, Replicates, Study
 from selrate.pipeline.locations import config_folder, located
 from selrate.pipeline.overlays import overlaid, read_yaml
-from selrate.schema import Name, Strict, Whole, as_sequence, close_to
 from selrate.specs.analyses import Analysis, AnalysisKind, Derived
 from selrate.specs.audit import Audit
 from selrate.specs.exhibits import Exhibit
 from selrate.specs.style import Style
-from selrate.study import DEFAULT_SEED, Replicates, Study
+from selrate.support.errors import InputError
 
 _PAPERS = ("include", "studies", "analyses", "exhibits", "audit", "notebooks", "title")
 ExhibitName = Annotated[

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from selrate.pipeline.locations import STAMPS
-from selrate.sources import file_digest, imported_names, source_files
+from selrate.support.sources import file_digest, imported_names, source_files
 
 # The libraries whose version can change an output.
 LIBRARIES = ("jinja2", "jupytext", "matplotlib", "nbformat", "numba", "numpy", "pandas", "scipy")

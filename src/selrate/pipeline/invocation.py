@@ -8,9 +8,9 @@ from typing import Any, TypedDict
 
 import yaml
 
-from selrate.errors import InputError
 from selrate.pipeline.locations import PROJECT, located
 from selrate.pipeline.overlays import overlaid, read_yaml
+from selrate.support.errors import InputError
 
 _SPELLINGS = (("--configfile", "--configfiles"), ("--config", "-C"))
 

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from selrate.errors import InputError
-from selrate.layout import SHARD_BYTES, points, shard_size, stored_bytes
+from selrate.model.schema import close_to
+from selrate.model.sharding import SHARD_BYTES, points, shard_size, stored_bytes
+from selrate.model.study import Study
 from selrate.pipeline.config import Config
 from selrate.pipeline.freshness import Job, fingerprint
 from selrate.pipeline.invocation import PLAIN, Invocation
 from selrate.pipeline.locations import PROJECT, PROVENANCE, SHARDS, WORK, config_folder
 from selrate.pipeline.tiling import tile
-from selrate.schema import close_to
 from selrate.specs.analyses import Confirmation
 from selrate.specs.exhibits import Curves, ExhibitKind, Table
 from selrate.specs.labels import labels_of
-from selrate.study import Study
+from selrate.support.errors import InputError
 
 SCRIPTS = PROJECT / "scripts"
 TEMPLATES = PROJECT / "workflow" / "templates"

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from selrate.sources import PACKAGE
+from selrate.support.sources import PACKAGE
 
 # A wheel carries the workflow inside the package; a checkout has it at its root.
 PROJECT = PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.parents[1]

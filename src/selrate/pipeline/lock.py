@@ -4,8 +4,8 @@ import fcntl
 import shutil
 from typing import IO
 
-from selrate.errors import InputError
 from selrate.pipeline.locations import LOCK, WORK
+from selrate.support.errors import InputError
 
 
 def take_folder() -> IO[str]:

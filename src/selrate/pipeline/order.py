@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from selrate.errors import InputError
 from selrate.pipeline.freshness import Job, digest_now, faults, read_stamp, stamp_path
 from selrate.pipeline.locations import PROJECT, order_path
-from selrate.sources import file_digest, source_files
+from selrate.support.errors import InputError
+from selrate.support.sources import file_digest, source_files
 
 
 @dataclass(frozen=True)

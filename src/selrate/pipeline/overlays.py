@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from selrate.errors import InputError
+from selrate.support.errors import InputError
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]

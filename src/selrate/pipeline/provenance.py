@@ -11,7 +11,7 @@ from typing import Any
 from selrate.pipeline.freshness import LIBRARIES
 from selrate.pipeline.locations import PROJECT, WORK
 from selrate.pipeline.order import Order
-from selrate.sources import file_digest
+from selrate.support.sources import file_digest
 
 FORMAT = 1
 

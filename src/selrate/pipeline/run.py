@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import IO, Any
 
-from selrate.errors import InputError
+from selrate.model.schema import close_to
 from selrate.pipeline.bytecode import compile_by_hash
 from selrate.pipeline.config import load_config
 from selrate.pipeline.freshness import Job, is_stale
@@ -21,8 +21,8 @@ from selrate.pipeline.jobs import Plan
 from selrate.pipeline.locations import PROJECT, RUN_VARIABLE, SHARDS, WORK, order_path
 from selrate.pipeline.lock import take_folder
 from selrate.pipeline.order import order_of, stopping
-from selrate.schema import close_to
 from selrate.specs.style import Style
+from selrate.support.errors import InputError
 
 Wildcards = Sequence[str]
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from selrate.errors import InputError
 from selrate.pipeline.config import load_config
 from selrate.pipeline.freshness import Job, faults, read_stamp, stamp_path
 from selrate.pipeline.invocation import Invocation, overlay_of
@@ -14,7 +13,8 @@ from selrate.pipeline.jobs import Plan
 from selrate.pipeline.locations import PROVENANCE, STAMPS, WORK
 from selrate.pipeline.provenance import FORMAT
 from selrate.pipeline.run import outputs
-from selrate.sources import file_digest
+from selrate.support.errors import InputError
+from selrate.support.sources import file_digest
 
 
 @dataclass(frozen=True)

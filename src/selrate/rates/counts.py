@@ -9,10 +9,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from selrate.arrays import Flags, Floats, Ints, Keys
-from selrate.fixed_design import FixedDesign
 from selrate.generate.data import Block
-from selrate.layout import BATCHES, Point
+from selrate.model.fixed_design import FixedDesign
+from selrate.model.sharding import BATCHES, Point
+from selrate.model.study import CandidateStudy, Study, SubsetStudy
 from selrate.rates.outcomes import CORRECT, OVERFIT, UNDERFIT
 from selrate.search.candidates import deviances, pick
 from selrate.search.cv import press_scores, search_cv
@@ -20,7 +20,7 @@ from selrate.search.glm import GlmSearch, search_glm
 from selrate.search.linear import search_linear
 from selrate.search.ranking import FAILED, FORCED, group_mask
 from selrate.search.regression import leading_rss, regress
-from selrate.study import CandidateStudy, Study, SubsetStudy
+from selrate.support.arrays import Flags, Floats, Ints, Keys
 
 Counter = Callable[[Block, range], Ints]
 

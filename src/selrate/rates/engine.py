@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from selrate.arrays import Ints
 from selrate.generate.data import Block, Sampler
 from selrate.generate.sampler import sampler
 from selrate.generate.shards import read_block
-from selrate.layout import Point, blocks, points
-from selrate.parallel import in_order
+from selrate.model.sharding import Point, blocks, points
+from selrate.model.study import Study
 from selrate.rates.counts import Counter, counter
-from selrate.study import Study
+from selrate.support.arrays import Ints
+from selrate.support.parallel import in_order
 
 # Gives a point's blocks in order, each as a function that any thread may call.
 Source = Callable[[Point, list[range]], Iterator[Callable[[], Block]]]

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from selrate.arrays import Ints
 from selrate.rates.intervals import wilson
+from selrate.support.arrays import Ints
 
 CORRECT, OVERFIT, UNDERFIT = 0, 1, 2
 

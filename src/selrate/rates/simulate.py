@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from selrate.model.study import DEFAULT_SEED, Study
 from selrate.rates.engine import count_simulated
 from selrate.rates.tables import rate_table
-from selrate.study import DEFAULT_SEED, Study
 
 
 def simulate(

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from selrate.arrays import Ints
-from selrate.fixed_design import FixedDesign
-from selrate.layout import points
+from selrate.model.fixed_design import FixedDesign
+from selrate.model.sharding import points
+from selrate.model.study import CandidateStudy, Study, SubsetStudy
 from selrate.rates.outcomes import candidate_rates, subset_rates
-from selrate.study import CandidateStudy, Study, SubsetStudy
+from selrate.support.arrays import Ints
 
 
 def rate_table(study: Study, counts: Ints) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from selrate.expressions import evaluate
+from selrate.model.expressions import evaluate
 from selrate.render.panels import add_legend, panel_grid
 from selrate.render.rows import matching, with_range
 from selrate.render.style import plain

@@ -7,18 +7,18 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from selrate.criteria import BUILT_IN
-from selrate.errors import InputError
+from selrate.model.criteria import BUILT_IN
+from selrate.model.schema import Strict, close_to
 from selrate.render.closest import draw_closest
 from selrate.render.comparison import draw_comparison
 from selrate.render.curves import draw_curves
 from selrate.render.error_rates import draw_error_rates
 from selrate.render.heat_map import draw_heat_map
 from selrate.render.style import save, styled
-from selrate.schema import Strict, close_to
 from selrate.specs import exhibits
 from selrate.specs.labels import Labels
 from selrate.specs.style import Style
+from selrate.support.errors import InputError
 
 _KINDS: dict[str, tuple[type[Strict], Callable[..., Figure]]] = {
     "curves": (exhibits.Curves, draw_curves),

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from selrate.errors import InputError
 from selrate.render.panels import panel_grid
 from selrate.render.style import plain
 from selrate.specs.exhibits import HeatMap
 from selrate.specs.labels import Labels
 from selrate.specs.style import Style
+from selrate.support.errors import InputError
 
 
 def draw_heat_map(

@@ -14,8 +14,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from selrate.errors import InputError
 from selrate.specs.style import Style
+from selrate.support.errors import InputError
 
 MAX_PANELS = 52
 _LINE = 1.4  # of text, in ems

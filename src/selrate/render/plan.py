@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from selrate.advice.planning import Curve, Plan
-from selrate.errors import InputError
 from selrate.render.style import colour, dashes, plain, save, styled
 from selrate.specs.style import Style
+from selrate.support.errors import InputError
 
 
 def plot_plan(plan: Plan, path: Path | str) -> None:

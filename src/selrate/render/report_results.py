@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from selrate.model.study import Study
 from selrate.specs.analyses import AnalysisKind
 from selrate.specs.exhibits import ExhibitKind
-from selrate.study import Study
 
 PAPERS = {"joo": "Joo, Casella and Wells (2006)", "chaurasia": "Chaurasia and Harel (2013)"}
 Record = dict[str, Any]

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from selrate.errors import InputError
 from selrate.specs.labels import Labels
-from selrate.wording import as_text, interval, listing
+from selrate.support.errors import InputError
+from selrate.support.wording import as_text, interval, listing
 
 
 def with_range(table: pd.DataFrame) -> pd.DataFrame:

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from selrate.errors import InputError
 from selrate.rates.intervals import wilson
 from selrate.render.rows import label, with_range
 from selrate.specs.exhibits import Table
 from selrate.specs.labels import Labels
+from selrate.support.errors import InputError
 
 # A cell is {"text": plain text} and may add "math": (LaTeX, HTML) to go before it.
 Cell = dict[str, Any]

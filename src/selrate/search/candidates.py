@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from selrate.arrays import Flags, Floats, Ints, Keys
-from selrate.jit import entry
 from selrate.search.glm import fit_glm
 from selrate.search.ranking import FAILED, Ranking, offer
+from selrate.support.arrays import Flags, Floats, Ints, Keys
+from selrate.support.jit import entry
 
 
 def deviances(

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from selrate.arrays import Floats, Ints, Keys
-from selrate.jit import entry, finite_kernel, kernel
 from selrate.search.ranking import Ranking, offer
+from selrate.support.arrays import Floats, Ints, Keys
+from selrate.support.jit import entry, finite_kernel, kernel
 
 
 def press_scores(y: Floats, basis: Floats) -> Floats:

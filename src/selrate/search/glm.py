@@ -12,11 +12,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from selrate.arrays import Flags, Floats, Ints, Keys
-from selrate.jit import entry, kernel
 from selrate.search import likelihood, newton
 from selrate.search.newton import BOUNDED, DELTA, DIVERGED, SEPARATED, THETA, UNSOLVED
 from selrate.search.ranking import FAILED, FORCED, TIE, Ranking, group_mask, is_ranked, offer
+from selrate.support.arrays import Flags, Floats, Ints, Keys
+from selrate.support.jit import entry, kernel
 
 MASK, FREE = 0, 1  # a pending node's integers: its groups, and those still free
 ESTIMATE = 3  # the row of `vectors`, after Newton's own, for θ plus the last step

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from selrate.arrays import Floats, Ints
-from selrate.jit import finite_kernel
+from selrate.support.arrays import Floats, Ints
+from selrate.support.jit import finite_kernel
 
 PREDICTOR = 0  # η
 RESIDUAL = 1  # y − μ

@@ -10,10 +10,10 @@ import math
 
 import numpy as np
 
-from selrate.arrays import Floats, Ints, Keys
-from selrate.jit import entry, inlined_kernel, kernel
 from selrate.search.ranking import FAILED, TIE, Ranking, group_mask, is_ranked, offer
 from selrate.search.regression import FullFit
+from selrate.support.arrays import Floats, Ints, Keys
+from selrate.support.jit import entry, inlined_kernel, kernel
 
 # A node's integers: how many columns are free, how many it has in all, and its mask.
 FREE, SIZE, MASK = 0, 1, 2

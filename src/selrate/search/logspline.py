@@ -16,9 +16,9 @@ from numpy.typing import ArrayLike
 from scipy.linalg.lapack import dpotrf, dtrtrs
 from scipy.optimize import nnls
 
-from selrate.arrays import Floats
-from selrate.errors import InputError
 from selrate.search.quadrature import Moments, moments, statistic
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
 
 # Newton's method stops when its quadratic model promises less log-likelihood than this. With no
 # maximum the log-likelihood grows like a logarithm, and the promise stays near 1/2 or above.

@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
-from selrate.arrays import Floats, Ints
-from selrate.jit import kernel
 from selrate.search import likelihood
 from selrate.search.likelihood import PREDICTOR, SHIFT, STEP, combine, divergence
+from selrate.support.arrays import Floats, Ints
+from selrate.support.jit import kernel
 
 # How a fit ends.
 CONVERGED = 0

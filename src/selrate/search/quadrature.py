@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from selrate.arrays import Floats
-from selrate.jit import entry, kernel
+from selrate.support.arrays import Floats
+from selrate.support.jit import entry, kernel
 
 # Only where the log density is within _DEPTH of its peak is it integrated; e⁻³² is 1e-14.
 _DEPTH = 32.0

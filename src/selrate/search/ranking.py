@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selrate.arrays import Floats, Ints
 from selrate.generate.variates import STEP, U64, scramble
-from selrate.jit import kernel
+from selrate.support.arrays import Floats, Ints
+from selrate.support.jit import kernel
 
 TIE = 1e-7  # criterion values this close, on the deviance scale, are tied
 FAILED = -1  # the mask of a search whose fit failed, and of an unfilled place

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selrate.arrays import Floats
-from selrate.jit import entry, kernel
+from selrate.support.arrays import Floats
+from selrate.support.jit import entry, kernel
 
 LANES = 48
 

@@ -9,10 +9,18 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from selrate.criteria import BUILT_IN
-from selrate.errors import InputError
-from selrate.schema import Grid, Probability, Strict, Whole, as_sequence, close_to, one_kind_of
-from selrate.study import MAX_P, CandidateStudy, Coefficient, Replicates, Study, SubsetStudy
+from selrate.model.criteria import BUILT_IN
+from selrate.model.schema import (
+    Grid,
+    Probability,
+    Strict,
+    Whole,
+    as_sequence,
+    close_to,
+    one_kind_of,
+)
+from selrate.model.study import MAX_P, CandidateStudy, Coefficient, Replicates, Study, SubsetStudy
+from selrate.support.errors import InputError
 
 # What a name in `source` can stand for.
 Sources = Mapping[str, Any]

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from selrate.errors import InputError
-from selrate.schema import Count, Name, Probability, Strict, as_sequence, close_to
+from selrate.model.schema import Count, Name, Probability, Strict, as_sequence, close_to
+from selrate.model.study import CandidateStudy, Replicates, SubsetStudy
 from selrate.specs.analyses import AnalysisKind, MeanFunctionFit, Sources, expect
-from selrate.study import CandidateStudy, Replicates, SubsetStudy
+from selrate.support.errors import InputError
 
 Names = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
 Changes = dict[str, Any]

@@ -4,13 +4,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from selrate.errors import InputError
-from selrate.schema import Count, Strict, Whole, as_sequence, close_to, one_kind_of
+from selrate.model.schema import Count, Strict, Whole, as_sequence, close_to, one_kind_of
+from selrate.model.study import CandidateStudy, SubsetStudy
 from selrate.specs import analyses
 from selrate.specs.analyses import Derived, Sources, columns_of, expect, same_criteria
 from selrate.specs.style import Style
-from selrate.study import CandidateStudy, SubsetStudy
-from selrate.wording import as_text, interval, listing
+from selrate.support.errors import InputError
+from selrate.support.wording import as_text, interval, listing
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Columns = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from selrate.study import CandidateStudy, SubsetStudy
+from selrate.model.study import CandidateStudy, SubsetStudy
 
 # For a column, the label of each of its values.
 Labels = dict[str, dict[str, str]]

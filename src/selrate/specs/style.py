@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from selrate.schema import Strict, as_sequence
+from selrate.model.schema import Strict, as_sequence
 
 
 class Style(Strict):

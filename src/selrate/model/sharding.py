@@ -3,7 +3,7 @@
 Every replicate has its own stream, so none of these sizes affects a result.
 """
 
-from selrate.study import CandidateStudy, Study, SubsetStudy
+from selrate.model.study import CandidateStudy, Study, SubsetStudy
 
 BLOCK_BYTES = 2_000_000
 SHARD_BYTES = 256_000_000

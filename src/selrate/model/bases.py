@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from selrate.arrays import Floats
-from selrate.errors import InputError
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
 
 
 def cubic_spline(x: ArrayLike, knots: int) -> Floats:

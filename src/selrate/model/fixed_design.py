@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from selrate.arrays import Floats
-from selrate.bases import orthonormal
-from selrate.expressions import evaluate
-from selrate.study import CandidateStudy, Case
+from selrate.model.bases import orthonormal
+from selrate.model.expressions import evaluate
+from selrate.model.study import CandidateStudy, Case
+from selrate.support.arrays import Floats
 
 
 @dataclass(frozen=True)

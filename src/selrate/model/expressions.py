@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from selrate.arrays import Floats
-from selrate.errors import InputError
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
 
 MAX_LENGTH = 400
 CONSTANTS = {"pi": np.pi, "e": np.e}

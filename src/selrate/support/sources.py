@@ -5,7 +5,7 @@ import hashlib
 import re
 from pathlib import Path
 
-PACKAGE = Path(__file__).resolve().parent
+PACKAGE = Path(__file__).resolve().parents[1]
 # `import selrate` loads the modules that this lists, on first use.
 _API = PACKAGE / "__init__.pyi"
 

@@ -21,7 +21,7 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, ErrorDetails
 
-from selrate.errors import InputError
+from selrate.support.errors import InputError
 
 MAX_GRID = 10_000
 

@@ -12,10 +12,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from filelock import FileLock
+from numba.core.caching import InTreeCacheLocator
 from platformdirs import user_cache_path
 
-from selrate.sources import source_digest
+from selrate.support.sources import source_digest
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
@@ -46,16 +48,19 @@ def _inner(function: Kernel, **options: Any) -> Kernel:
 
 def entry(function: Kernel) -> Kernel:
     """Compile and cache a kernel that Python calls. Of parallel processes, only one compiles."""
-    root = Path(os.environ.get("SELRATE_CACHE") or user_cache_path("selrate"))
-    folder = root / _digest(function.__code__.co_filename)
+    if numba.config.DISABLE_JIT:
+        # The streams' arithmetic wraps around on purpose.
+        return np.errstate(all="ignore")(function)
+    folder = _folder(function.__code__.co_filename)
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     if not os.access(folder, os.W_OK):
         return cast(Kernel, numba.njit(fastmath=_REORDER, **_OPTIONS)(function))
 
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    users_locators = numba.config.CACHE_LOCATOR_CLASSES
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
     compiled = numba.njit(cache=True, fastmath=_REORDER, **_OPTIONS)(function)
-    numba.config.CACHE_DIR = users_folder
+    numba.config.CACHE_LOCATOR_CLASSES = users_locators
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
@@ -65,6 +70,23 @@ def entry(function: Kernel) -> Kernel:
         return compiled(*arguments)
 
     return cast(Kernel, call)
+
+
+class CacheLocator(InTreeCacheLocator):
+    """The folder's name vouches for the code, so every copy of that code shares its kernels."""
+
+    def get_cache_path(self) -> str:
+        return str(_folder(self._py_file))
+
+    def get_source_stamp(self) -> int:
+        return 0
+
+    def get_disambiguator(self) -> str:
+        return "0"
+
+
+def _folder(file: str) -> Path:
+    return Path(os.environ.get("SELRATE_CACHE") or user_cache_path("selrate")) / _digest(file)
 
 
 @functools.cache

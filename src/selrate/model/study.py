@@ -14,13 +14,13 @@ from pydantic import (
     model_validator,
 )
 
-from selrate import laws
-from selrate.arrays import Floats
-from selrate.bases import cubic_spline, orthonormal
-from selrate.criteria import Criterion
-from selrate.errors import InputError
-from selrate.expressions import evaluate
-from selrate.schema import Count, Grid, Strict, Whole, as_sequence, close_to
+from selrate.model import laws
+from selrate.model.bases import cubic_spline, orthonormal
+from selrate.model.criteria import Criterion
+from selrate.model.expressions import evaluate
+from selrate.model.schema import Count, Grid, Strict, Whole, as_sequence, close_to
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
 
 DEFAULT_SEED = 0
 DEFAULT_RHO = 0.85

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 from numpy.polynomial import hermite_e, polynomial
 
-from selrate.arrays import Floats
+from selrate.support.arrays import Floats
 
 
 class Draws(Protocol):

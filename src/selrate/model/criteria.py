@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import model_validator
 
-from selrate.arrays import Floats
-from selrate.errors import InputError
-from selrate.expressions import evaluate
-from selrate.schema import Name, Strict, close_to
+from selrate.model.expressions import evaluate
+from selrate.model.schema import Name, Strict, close_to
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
 
 # name: (label, a). Cross-validation scores predictions and has no penalty.
 BUILT_IN: dict[str, tuple[str, str | None]] = {

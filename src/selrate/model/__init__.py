@@ -1,0 +1,1 @@
+"""What a study is: its scenarios, laws, families and criteria, validated."""

@@ -1,0 +1,1 @@
+"""Plumbing that knows no statistics: array types, errors, compiling, threads."""
