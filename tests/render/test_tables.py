@@ -3,9 +3,9 @@ import pytest
 from programs import typeset
 
 from selrate.audit import macros
-from selrate.render.latex import escape
 from selrate.render.rows import matching
-from selrate.render.table_layout import lay_out
+from selrate.render.tables.latex import escape
+from selrate.render.tables.layout import lay_out
 from selrate.specs.exhibits import Table
 from selrate.support.errors import InputError
 

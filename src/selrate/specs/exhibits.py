@@ -1,6 +1,6 @@
 """Exhibits: the tables and figures that are drawn from studies and analyses."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -19,6 +19,12 @@ Columns = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
 class ExhibitKind(Derived):
     caption: str = ""
     """Plain text, for the report."""
+    tabular: ClassVar[bool] = False
+    """Does it make a CSV and LaTeX, rather than a picture?"""
+
+    def reads(self, sources: Sources, style: Style) -> list[str]:
+        """The tables that it is made from."""
+        return list(dict.fromkeys(self.sources()))
 
 
 class _OfRows(ExhibitKind):
@@ -67,6 +73,7 @@ def _levels(source: Any) -> dict[str, list[Any]]:
 class Table(_OfRows):
     """One column of the source, laid out by some others. `x` stands for x_low and x_high."""
 
+    tabular = True
     kind: Literal["table"]
     rows: Annotated[Columns, Field(min_length=1)]
     columns: Columns = ()
@@ -105,6 +112,9 @@ class Curves(_OfRows):
 
     def sources(self) -> list[str]:
         return [self.source, *filter(None, [self.mean_function])]
+
+    def reads(self, sources: Sources, style: Style) -> list[str]:
+        return [self.source] if self.draws_published(sources, style) else self.sources()
 
     def draws_published(self, sources: Sources, style: Style) -> bool:
         """The paper prints constants for AIC and BIC in linear models; the rest are refitted."""

@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 import yaml
 
-from selrate.render.report_results import Record, Results
+from selrate.render.report.results import Record, Results
 from selrate.specs.analyses import AnalysisKind
 
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import pandas as pd
 
 from selrate.curves.published import PUBLISHED
-from selrate.render.report_results import Record, Results, records
+from selrate.render.report.results import Record, Results, records
 from selrate.specs.analyses import MeanFunctionFit
 from selrate.specs.labels import labels_of
 

@@ -2,8 +2,8 @@
 
 import re
 
-from selrate.render.report_images import embedded
-from selrate.render.report_results import PAPERS, Record, Results, records
+from selrate.render.report.images import embedded
+from selrate.render.report.results import PAPERS, Record, Results, records
 
 _FOLDERS = (*PAPERS, "", "extensions")
 

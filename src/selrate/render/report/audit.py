@@ -5,9 +5,9 @@ import re
 
 import pandas as pd
 
-from selrate.render.agreement import draw_agreement
-from selrate.render.report_images import embedded
-from selrate.render.report_results import Record, Results, records
+from selrate.render.figures.agreement import draw_agreement
+from selrate.render.report.images import embedded
+from selrate.render.report.results import Record, Results, records
 from selrate.render.style import styled
 from selrate.specs.style import Style
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import jinja2
 
-from selrate.render.report_audit import describe_audit
-from selrate.render.report_exhibits import exhibit_groups
-from selrate.render.report_fits import fitted_constants, fitting_troubles
-from selrate.render.report_provenance import describe_run, describe_sources, outputs_by_job
-from selrate.render.report_results import PAPERS, Results
+from selrate.render.report.audit import describe_audit
+from selrate.render.report.exhibits import exhibit_groups
+from selrate.render.report.fits import fitted_constants, fitting_troubles
+from selrate.render.report.provenance import describe_run, describe_sources, outputs_by_job
+from selrate.render.report.results import PAPERS, Results
 
 
 def render_report(results: Results, templates: Mapping[str, str]) -> str:

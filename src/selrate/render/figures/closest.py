@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from selrate.model.expressions import evaluate
-from selrate.render.panels import add_legend, panel_grid
+from selrate.render.figures.panels import add_legend, panel_grid
 from selrate.render.rows import matching, with_range
 from selrate.render.style import plain
 from selrate.specs.exhibits import ClosestFigure

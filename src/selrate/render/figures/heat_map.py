@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from selrate.render.panels import panel_grid
+from selrate.render.figures.panels import panel_grid
 from selrate.render.style import plain
 from selrate.specs.exhibits import HeatMap
 from selrate.specs.labels import Labels

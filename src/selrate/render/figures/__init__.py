@@ -1,6 +1,6 @@
 """The drawing function of each kind of figure."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 
 from selrate.model.criteria import BUILT_IN
 from selrate.model.schema import Strict, close_to
-from selrate.render.closest import draw_closest
-from selrate.render.comparison import draw_comparison
-from selrate.render.curves import draw_curves
-from selrate.render.error_rates import draw_error_rates
-from selrate.render.heat_map import draw_heat_map
+from selrate.render.figures.closest import draw_closest
+from selrate.render.figures.comparison import draw_comparison
+from selrate.render.figures.curves import draw_curves
+from selrate.render.figures.error_rates import draw_error_rates
+from selrate.render.figures.heat_map import draw_heat_map
 from selrate.render.style import save, styled
 from selrate.specs import exhibits
 from selrate.specs.labels import Labels
@@ -61,3 +61,15 @@ def figure(
         if save_as:
             save(drawn, Path(save_as))
     return drawn
+
+
+def write_figure(
+    exhibit: Mapping[str, Any],
+    tables: Mapping[str, pd.DataFrame],
+    context: Mapping[str, Any],
+    style: Mapping[str, Any],
+    paths: Iterable[Path],
+) -> None:
+    """Draw an exhibit, and save it in the format that each path's suffix names."""
+    with styled(parsed := Style.parse(style)):
+        save(draw_figure(exhibit, tables, context["labels"], parsed), *paths)

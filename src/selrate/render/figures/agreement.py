@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from selrate.render.panels import add_legend, panel_grid
+from selrate.render.figures.panels import add_legend, panel_grid
 from selrate.render.style import colour
 from selrate.specs.style import Style
 

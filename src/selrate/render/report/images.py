@@ -5,7 +5,7 @@ import io
 
 from PIL import Image
 
-from selrate.render.report_results import Record
+from selrate.render.report.results import Record
 
 WIDTH = 1600  # pixels: sharp on a dense screen, and about 250 to the inch in print
 COLOURS = 128

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from selrate.render.panels import add_legend, log_axis, panel_grid
+from selrate.render.figures.panels import add_legend, log_axis, panel_grid
 from selrate.render.rows import label, with_range
 from selrate.render.style import colour, dashes, marker, plain
 from selrate.specs.exhibits import ErrorRateFigure

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from selrate.curves.published import MeanFunction, published_curve
 from selrate.curves.refitted import refitted_curve
 from selrate.rates.intervals import wilson
-from selrate.render.panels import add_legend, log_axis, panel_grid
+from selrate.render.figures.panels import add_legend, log_axis, panel_grid
 from selrate.render.rows import label, matching, with_range
 from selrate.render.style import colour, dashes, marker, plain
 from selrate.specs.exhibits import Curves

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from selrate.render.panels import add_legend, panel_grid
+from selrate.render.figures.panels import add_legend, panel_grid
 from selrate.render.rows import label
 from selrate.render.style import colour, dashes, plain
 from selrate.specs.exhibits import ComparisonFigure

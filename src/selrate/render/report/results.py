@@ -1,0 +1,47 @@
+"""What the report is made from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from selrate.model.study import Study
+from selrate.specs.analyses import AnalysisKind
+from selrate.specs.exhibits import ExhibitKind
+
+PAPERS = {"joo": "Joo, Casella and Wells (2006)", "chaurasia": "Chaurasia and Harel (2013)"}
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Results:
+    """A finished run. The keys are the config's names, except in `scripts`."""
+
+    sources: Mapping[str, Study | AnalysisKind]
+    exhibits: Mapping[str, ExhibitKind]
+    tables: Mapping[str, pd.DataFrame]
+    layouts: Mapping[str, Record]
+    pictures: Mapping[str, bytes]
+    scripts: Mapping[str, str]
+    """By job name."""
+    provenance: Record
+    audit: pd.DataFrame | None = None
+    readings: pd.DataFrame | None = None
+    summary: Record | None = None
+
+    def replicates(self, names: list[str]) -> list[int]:
+        """The replicate counts behind these studies and analyses, rising."""
+        counts: set[int] = set()
+        for name in names:
+            source, table = self.sources[name], self.tables[name]
+            if "replicates" in table:
+                counts.update(table.replicates[table.replicates > 0].astype(int))
+            elif isinstance(source, AnalysisKind) and source.reads_results:
+                counts.update(self.replicates(source.sources()))
+        return sorted(counts)
+
+
+def records(table: pd.DataFrame) -> list[Record]:
+    """Rows for a template, with None for what is missing."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")
