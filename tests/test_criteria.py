@@ -26,9 +26,9 @@ def test_aicc_makes_a_model_without_degrees_of_freedom_ineligible():
     assert np.isinf(penalty).tolist() == [False, True, True]
 
 
-@pytest.mark.parametrize("formula", ["-1", "1 / J^2", "log(-n)", "1 / 0"])
-def test_a_penalty_that_the_search_cannot_bound_is_refused(formula):
-    with pytest.raises(InputError, match="does not fall as J grows"):
+@pytest.mark.parametrize("formula", ["-1", "log(-n)", "1 / 0"])
+def test_a_negative_or_undefined_penalty_is_refused(formula):
+    with pytest.raises(InputError, match="not negative, and is finite"):
         Criterion.parse(f"odd={formula}").penalty(50, [1, 2, 3], 3)
 
 

@@ -16,7 +16,7 @@ NAMED = {"n": 50, "candidates": LINE | {"spline": {"knots": 1}}, "cases": [CASE]
     [
         (SUBSETS | {"replicats": 5}, "'replicats': did you mean 'replicates'"),
         (SUBSETS | {"replicates": -5}, "replicates: .*greater than 0"),
-        (SUBSETS | {"replicates": True}, "replicates: expected a whole number"),
+        (SUBSETS | {"replicates": True}, "replicates: true and false"),
         (SUBSETS | {"replicates": "1e-3"}, "replicates: "),
         (SUBSETS | {"n": [5, 50]}, r"n: 5 is too small; n must exceed p \+ 1"),
         (SUBSETS | {"n": 6, "intercept": 0}, r"n must exceed p \+ 2"),

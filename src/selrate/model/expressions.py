@@ -5,6 +5,7 @@ A formula is never handed to `eval`. Its syntax tree is walked, and any other no
 
 import ast
 import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -16,12 +17,21 @@ from selrate.support.errors import InputError
 
 MAX_LENGTH = 400
 CONSTANTS = {"pi": np.pi, "e": np.e}
+
+
+def _log_binomial(total: float, chosen: float) -> float:
+    if not 0 <= chosen <= total:
+        return -math.inf
+    return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)
+
+
 FUNCTIONS: dict[str, np.ufunc] = {
     "abs": np.abs,
     "ceil": np.ceil,
     "cos": np.cos,
     "exp": np.exp,
     "floor": np.floor,
+    "lchoose": np.frompyfunc(_log_binomial, 2, 1),
     "log": np.log,
     "log10": np.log10,
     "log2": np.log2,
@@ -61,7 +71,7 @@ def evaluate(formula: str, **variables: ArrayLike) -> Floats:
             case ast.Call(ast.Name(id=name), arguments, []) if (
                 name in FUNCTIONS and len(arguments) == FUNCTIONS[name].nin
             ):
-                return FUNCTIONS[name](*map(walk, arguments))
+                return np.asarray(FUNCTIONS[name](*map(walk, arguments)), float)
         raise InputError(
             f"{ast.unparse(node)!r} is not allowed in the formula {formula!r}: use numbers, "
             f"+ - * / ^, {', '.join(names)} and the functions {', '.join(FUNCTIONS)}"
@@ -70,6 +80,11 @@ def evaluate(formula: str, **variables: ArrayLike) -> Floats:
     with np.errstate(all="ignore"):
         value = walk(_parse(formula))
     return np.asarray(value + np.zeros(np.broadcast_shapes(*(v.shape for v in names.values()))))
+
+
+def names_in(formula: str) -> set[str]:
+    """The variables and functions that a formula uses."""
+    return {node.id for node in ast.walk(_parse(formula)) if isinstance(node, ast.Name)}
 
 
 @functools.lru_cache(maxsize=256)

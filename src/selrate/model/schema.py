@@ -1,11 +1,12 @@
 """Building blocks of every validated description: strict models, counts, grids, plain messages."""
 
-import difflib
 import functools
 import operator
 from collections.abc import Iterable
-from typing import Annotated, Any, Self, get_args
+from numbers import Real
+from typing import Annotated, Any, Self, cast, get_args
 
+import numpy as np
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -22,15 +23,9 @@ from pydantic import (
 from pydantic_core import CoreSchema, ErrorDetails
 
 from selrate.support.errors import InputError
+from selrate.support.wording import close_to
 
 MAX_GRID = 10_000
-
-
-def close_to(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown word: what was probably meant, or what there is."""
-    known = list(known)
-    guess = difflib.get_close_matches(word.lower(), known, n=1)
-    return f"did you mean {guess[0]!r}?" if guess else f"choose from {', '.join(known) or '(none)'}"
 
 
 class Strict(BaseModel):
@@ -42,14 +37,18 @@ class Strict(BaseModel):
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
         defer_build=True,
+        serialize_by_alias=True,
     )
 
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, value: Any) -> Any:
-        for key in value if isinstance(value, dict) else ():
-            if key not in cls.model_fields:
-                raise InputError(f"unknown key {key!r}: {close_to(str(key), cls.model_fields)}")
+        known = _refusing_booleans(cls)
+        for key, item in value.items() if isinstance(value, dict) else ():
+            if key not in known:
+                raise InputError(f"unknown key {key!r}: {close_to(str(key), known)}")
+            if known[key] and _holds_boolean(item):
+                raise InputError(f"{key}: true and false are not values of it (got {item!r:.60})")
         return value
 
     @classmethod
@@ -65,6 +64,30 @@ class Strict(BaseModel):
         return self.parse(self.model_dump() | changes)
 
 
+@functools.cache
+def _refusing_booleans(model: type[Strict]) -> dict[str, bool]:
+    """Each key, and whether it has no use for a boolean. pydantic would take false for 0."""
+
+    def takes(annotation: Any) -> bool:
+        own_keys = isinstance(annotation, type) and issubclass(annotation, BaseModel)
+        return own_keys or annotation in (bool, Any) or any(map(takes, get_args(annotation)))
+
+    return {f.alias or name: not takes(f.annotation) for name, f in model.model_fields.items()}
+
+
+def _holds_boolean(value: Any) -> bool:
+    if isinstance(value, list | tuple | dict):
+        return any(map(_holds_boolean, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, bool) or getattr(value, "dtype", None) == np.bool_
+
+
+def whole_number(name: str, value: Any, least: int = 0) -> int:
+    """The value of a function's option `name`, if it is a whole number from `least` up."""
+    if _holds_boolean(value) or not isinstance(value, Real) or value % 1 != 0 or value < least:
+        raise InputError(f"`{name}=` must be a whole number, at least {least} (got {value!r})")
+    return int(cast(int, value))
+
+
 def _describe(error: ErrorDetails) -> str:
     key = ".".join(str(part) for part in error["loc"] if not str(part).startswith("<"))
     message = error["msg"].removeprefix("Value error, ")
@@ -74,8 +97,6 @@ def _describe(error: ErrorDetails) -> str:
 
 
 def _whole(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise InputError(f"expected a whole number, got {value}")
     # YAML reads 1e4 as text.
     if isinstance(value, str) and "e" in value.lower():
         try:

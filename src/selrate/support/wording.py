@@ -1,5 +1,6 @@
 """Lists, counts and values as messages and exhibits print them."""
 
+import difflib
 from collections.abc import Iterable
 
 
@@ -8,6 +9,13 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     words = [str(item) for item in items]
     rest = f" and {len(words) - most:,} more" if len(words) > most else ""
     return ", ".join(words[:most]) + rest
+
+
+def close_to(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word: what was probably meant, or what there is."""
+    known = list(known)
+    guess = difflib.get_close_matches(word.lower(), known, n=1)
+    return f"did you mean {guess[0]!r}?" if guess else f"choose from {', '.join(known) or '(none)'}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,0 +1,1 @@
+"""Selection methods: each turns a batch of data sets into selections."""
