@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from selrate.generate.variates import STEP, U64, scramble
-from selrate.support.arrays import Floats, Ints
+from selrate.search.masks import words
+from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import kernel
 
 TIE = 1e-7  # criterion values this close, on the deviance scale, are tied
@@ -15,14 +16,103 @@ FORCED = -1  # the group of a column that every model holds
 
 @dataclass(frozen=True)
 class Ranking:
-    """Best first along the last axis. A place that no eligible model fills holds FAILED."""
+    """The outcome of a batch of searches, best first. "…" stands for the batch's shape."""
 
     values: Floats
-    masks: Ints
+    """… × places. Infinite in a place that no eligible model fills; NaN if a fit failed."""
+    packed: Keys
+    """… × places × words: the models, as in `masks.pack`. Meaningless in an unfilled place."""
+    unexplored: Floats
+    """…: no model that a search left unexamined has a smaller value. Infinite if it finished."""
 
     @classmethod
-    def empty(cls, *shape: int) -> "Ranking":
-        return cls(np.full(shape, np.inf), np.full(shape, FAILED, np.int64))
+    def empty(cls, *shape: int, groups: int = 1) -> "Ranking":
+        """`shape` is the batch's, then the number of places."""
+        packed = np.full((*shape, words(groups)), ~U64(0))
+        return cls(np.full(shape, np.inf), packed, np.full(shape[:-1], np.inf))
+
+    @property
+    def filled(self) -> Flags:
+        """… × places."""
+        return self.values < np.inf
+
+    @property
+    def failed(self) -> Flags:
+        """…: a fit failed, so nothing is known of the best model."""
+        return np.isnan(self.values[..., 0])
+
+    @property
+    def exhausted(self) -> Flags:
+        """…: the search met its work limit, and the ranking is only of the models that it saw."""
+        return self.unexplored < np.inf
+
+    @property
+    def lower_bound(self) -> Floats:
+        """…: no model has a smaller value. It is the best model's own if the search finished."""
+        return np.minimum(self.values[..., 0], self.unexplored)
+
+    @property
+    def masks(self) -> Ints:
+        return self.packed[..., 0].view(np.int64)
+
+
+def closure(requires: Flags | None, nested: bool, groups: int) -> Flags | None:
+    """Whether group g needs group h, directly or through others; None if none needs another.
+
+    Nested models are the hierarchy in which each group needs those before it.
+    """
+    needs = np.tri(groups, k=-1, dtype=bool) if nested else None
+    if requires is None or not np.any(requires):
+        return needs
+    needs = np.array(requires, bool) | (False if needs is None else needs)
+    for middle in range(groups):
+        needs[needs[:, middle]] |= needs[middle]
+    return needs
+
+
+@kernel
+def insert(value: float, model: Keys, key: U64, values: Floats, packed: Keys) -> None:
+    """Give a model its place in one ranking, if it earns one.
+
+    Tied models are ordered by a hash of the mask and the replicate's key. That order is uniformly
+    random, and the same whichever of them the search meets first.
+    """
+    if not value < np.inf or contains(model, values, packed):
+        return
+    for i in range(len(values) - 1, -1, -1):
+        if value > values[i] + TIE:
+            return
+        if value >= values[i] - TIE and _hash(model, key) > _hash(packed[i], key):
+            return
+        if i + 1 < len(values):
+            values[i + 1] = values[i]
+            for w in range(len(model)):
+                packed[i + 1, w] = packed[i, w]
+        values[i] = value
+        for w in range(len(model)):
+            packed[i, w] = model[w]
+
+
+@kernel
+def contains(model: Keys, values: Floats, packed: Keys) -> bool:
+    """Whether a model has a place in one ranking."""
+    found = False
+    for i in range(len(values)):
+        same = values[i] < np.inf
+        for w in range(len(model)):
+            same &= packed[i, w] == model[w]
+        found |= same
+    return found
+
+
+@kernel
+def _hash(model: Keys, key: U64) -> U64:
+    # Empty words add nothing, so that a model's lot does not depend on how many groups follow it.
+    lot = scramble(key + model[0] * STEP)
+    for w in range(1, len(model)):
+        if model[w]:
+            lot = scramble(scramble(lot + U64(w)) + model[w] * STEP)
+    return lot
 
 
 def group_mask(groups: Ints) -> int:
