@@ -1,30 +1,77 @@
-"""Stopwatches for the benchmarks. Each side of a ratio is the best of three runs."""
+"""Stopwatches and tables for the benchmarks. Each side of a ratio is the best of three runs."""
 
 import functools
+import math
 import os
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 import selrate
 
 LOGISTIC = {"family": "logistic", "errors": "t5", "beta": (3, 2, 1, 0.5)}
+SELRATE = str(Path(sys.executable).with_name("selrate"))
+missed = []
+
+
+def ratio(work, ours, against, theirs, *, at_least=None, at_most=None):
+    value = theirs / ours if at_least else ours / theirs
+    target = f"≥ {at_least}× faster" if at_least else f"≤ {at_most}× as long"
+    if not (value >= at_least if at_least else value <= at_most):
+        missed.append(work)
+    verdict = "MISSED" if work in missed else "met"
+    row(work, seconds(ours), f"{against}, {seconds(theirs)}", f"{rounded(value)}×", target, verdict)
+
+
+def row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def table(*header):
+    print()
+    row(*header)
+    row(*["---"] * len(header))
+
+
+def seconds(value):
+    unit, scale = ("s", 1) if value >= 1 else ("ms", 1e3) if value >= 1e-3 else ("µs", 1e6)
+    return f"{rounded(value * scale)} {unit}"
+
+
+def rounded(value):
+    return f"{float(f'{value:.3g}'):,g}"
+
+
+def rscript(script, *arguments):
+    """The numbers that an R script of this folder prints, run on one core."""
+    command = ["Rscript", Path(__file__).with_name(script), *map(str, arguments)]
+    printed = subprocess.check_output(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+    return [float(word) for word in printed.split()]
 
 
 @functools.cache
 def in_r(n, p, family="linear", design="iid-normal", errors="normal", beta=None):
     """R's CPU seconds a data set."""
-    command = [
-        "Rscript",
-        Path(__file__).with_name("peer.R"),
-        family,
-        design,
-        errors,
-        str(n),
-        str(p),
-    ]
-    return float(subprocess.check_output(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}))
+    return rscript("peer.R", family, design, errors, n, p)[0]
+
+
+def cpu_seconds(function, seconds=0.2):
+    """CPU seconds a call on one core, once a first call has loaded what it needs."""
+
+    def timed(calls):
+        start = time.process_time()
+        for _ in range(calls):
+            function()
+        return (time.process_time() - start) / calls
+
+    with threadpool_limits(1):
+        timed(1)
+        once = timed(1)
+        return min(once, *(timed(math.ceil(seconds / once)) for _ in range(2)))
 
 
 def per_data_set(study, seconds=1.0):

@@ -13,41 +13,24 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import LOGISTIC, in_r, per_data_set, quickest, run, subsets
+from measure import (
+    LOGISTIC,
+    SELRATE,
+    in_r,
+    missed,
+    per_data_set,
+    quickest,
+    ratio,
+    row,
+    run,
+    seconds,
+    subsets,
+    table,
+)
 
 import selrate
 
-SELRATE = str(Path(sys.executable).with_name("selrate"))
 SNAKEMAKE = str(Path(sys.executable).with_name("snakemake"))
-missed = []
-
-
-def ratio(work, ours, against, theirs, *, at_least=None, at_most=None):
-    value = theirs / ours if at_least else ours / theirs
-    target = f"≥ {at_least}× faster" if at_least else f"≤ {at_most}× as long"
-    if not (value >= at_least if at_least else value <= at_most):
-        missed.append(work)
-    verdict = "MISSED" if work in missed else "met"
-    row(work, seconds(ours), f"{against}, {seconds(theirs)}", f"{rounded(value)}×", target, verdict)
-
-
-def row(*cells):
-    print("|", " | ".join(cells), "|", flush=True)
-
-
-def table(*header):
-    print()
-    row(*header)
-    row(*["---"] * len(header))
-
-
-def seconds(value):
-    unit, scale = ("s", 1) if value >= 1 else ("ms", 1e3) if value >= 1e-3 else ("µs", 1e6)
-    return f"{rounded(value * scale)} {unit}"
-
-
-def rounded(value):
-    return f"{float(f'{value:.3g}'):,g}"
 
 
 def engine():
