@@ -178,6 +178,7 @@ class DeliveredReliability(_SimulatedSampleSizes):
         "standard_error",
         "failed",
         "limit",
+        "bound",
     )
     kind: Literal["delivered-reliability"]
 
@@ -185,7 +186,7 @@ class DeliveredReliability(_SimulatedSampleSizes):
 class CorrectedSampleSizes(_SimulatedSampleSizes):
     """Sample sizes that do deliver a table's reliabilities."""
 
-    columns = (*DeliveredReliability.columns, "published_n")
+    columns = (*DeliveredReliability.columns[:-1], "published_n")
     kind: Literal["corrected-sample-sizes"]
 
 
@@ -194,7 +195,7 @@ class Confirmation(AnalysisKind):
 
     script = "simulated_sample_sizes"
     simulates = True
-    columns = (*DeliveredReliability.columns[:-1], "holds")
+    columns = (*DeliveredReliability.columns[:-2], "holds")
     kind: Literal["confirmation"]
     source: str
 

@@ -1,6 +1,7 @@
-"""What the audit reads, and the simulations that it runs for itself."""
+"""The papers, what the audit reads, and the simulations that it runs for itself."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
@@ -11,6 +12,29 @@ from selrate.support.errors import InputError
 
 Names = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
 Changes = dict[str, Any]
+
+
+class Publication(Strict):
+    """A paper. Its name is also that of its exhibits' folder, its ledger and its target."""
+
+    title: str = ""
+    cite: str = ""
+    """Its authors and year, as in "Chaurasia and Harel (2013)"."""
+    short: str = ""
+    """What running text calls it."""
+    about: str = ""
+    """A sentence or two on what it studies."""
+    symbols: dict[str, str] = Field(default={})
+    """The meaning of each symbol that its claims use."""
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        """A paper of which only the name is known."""
+        return cls().completed(name)
+
+    def completed(self, name: str) -> Self:
+        short = self.short or name.capitalize()
+        return self.model_copy(update={"short": short, "cite": self.cite or short})
 
 
 class Probe(Strict):
@@ -115,3 +139,12 @@ class Audit(Strict):
         """The names of the studies and analyses that it reads."""
         named = [n for t in self.tables.values() for n in (t.source, t.exact, t.delivered) if n]
         return list(dict.fromkeys([*named, *self.evidence]))
+
+
+def papers_of(
+    publications: Mapping[str, Publication], audit: Audit | None
+) -> dict[str, Publication]:
+    """Every paper of a config: those that it describes, and any other with an audited table."""
+    audited = [name.partition("/")[0] for name in (audit.tables if audit else ())]
+    names = dict.fromkeys([*publications, *audited])
+    return {name: publications.get(name, Publication()).completed(name) for name in names}

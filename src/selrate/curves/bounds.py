@@ -1,0 +1,71 @@
+"""Two bounds on selection rates that need no simulation. docs/audit.md proves both."""
+
+import math
+
+from scipy import special
+
+from selrate.model.criteria import Criterion
+from selrate.support.errors import InputError
+
+
+def rate_bound(criterion: str | Criterion, n: int, p: int, d: int) -> float:
+    """The most that the rate of selecting the true subset can be, whatever its coefficients.
+
+    It holds for all subsets of a linear model without an intercept whose d noise predictors are
+    independent normals. To win, the true model must beat each model that adds one of them. Given
+    y and the true predictors, their squared partial correlations with y are independent
+    Beta(½, (n − p* − 1)/2) variables, so it wins all d contests with probability F^d.
+
+    Parameters
+    ----------
+    criterion
+        A penalised criterion, such as "aic" or "bic".
+    n, p, d
+        The numbers of rows, of predictors, and of those that are noise (p − p*).
+
+    Returns
+    -------
+    float
+        F^d. With d = 1 and strong signals it is the rate itself.
+
+    Examples
+    --------
+    >>> round(rate_bound("aic", n=49, p=10, d=5), 3)  # the published table promises 0.40
+    0.353
+    """
+    if not 0 <= d <= p < n - 1:
+        raise InputError(f"the bound needs 0 <= d <= p < n - 1; got n = {n}, p = {p}, d = {d}")
+    with_variance = p - d + 1
+    true, larger = Criterion.parse(criterion).penalty(n, [with_variance, with_variance + 1], p)
+    cut = max(-math.expm1((true - larger) / n), 0)
+    return float(special.betainc(0.5, (n - (p - d) - 1) / 2, cut) ** d)
+
+
+def aic_overfit_bound(n: int, small: int, large: int) -> float:
+    """The most that AIC's rate of picking the larger of two nested normal models can be.
+
+    The truth lies in the smaller. With k = large − small extra coefficients, the larger wins only
+    if U > (2k/n)·V, where U ~ χ²(k) and V ~ χ²(n − large) are independent. Markov's inequality
+    for exp((U − 2kV/n) / 4) gives the bound, which tends to (2/e)^(k/2) as n grows.
+
+    Parameters
+    ----------
+    n
+        The number of rows.
+    small, large
+        The numbers of coefficients of the two models.
+
+    Returns
+    -------
+    float
+        2^(k/2) · (1 + k/n)^(−(n − large)/2), or 1 if that is less.
+
+    Examples
+    --------
+    >>> round(aic_overfit_bound(10**7, small=3, large=29), 4)
+    0.0185
+    """
+    if not 0 <= small < large < n:
+        raise InputError(f"nested models need 0 <= small < large < n; got {small}, {large}, {n}")
+    k = large - small
+    return math.exp(min(k / 2 * math.log(2) - (n - large) / 2 * math.log1p(k / n), 0))
