@@ -22,11 +22,15 @@ def bic_law(n):
 
 
 def test_delivered_rates_are_the_beta_laws_and_as_precise_as_promised():
-    table = delivered(printed("bic", (3,), 2, (0.7, 0.8, 0.95, 0.99)), **STRONG_BIC)
-    for row in table.itertuples():
+    short = printed("bic", (3,), 2, (0.7, 0.8, 0.95, 0.99))
+    table = delivered(pd.concat([short, short.assign(n=2 * short.n)]), **STRONG_BIC)
+    assert table.bound.to_numpy() == pytest.approx(bic_law(table.n.to_numpy(int)))
+    assert list(table.rate.isna()) == list(table.bound < table.reliability)
+    assert 0 < table.rate.count() < len(table)
+    for row in table.dropna().itertuples():
         assert_binomial(round(row.rate * row.replicates), row.replicates, bic_law(row.n))
         assert row.standard_error <= (0.0025 if row.reliability >= 0.95 else 0.005)
-    assert table.replicates.iloc[-1] < 10_000
+    assert table.replicates.dropna().iloc[-1] < 10_000
 
 
 def test_corrected_sizes_deliver_by_the_beta_law_and_waste_little():
@@ -49,7 +53,8 @@ def test_confirmation_uses_fresh_streams_and_fails_a_short_n():
     assert confirmed(corrected(rows, **STRONG_BIC), **STRONG_BIC).holds.all()
     again = confirmed(rows, **STRONG_BIC)
     assert not again.holds[0]  # n = 9 delivers 0.77
-    assert not again.rate.equals(delivered(rows, **STRONG_BIC).rate)
+    safe = corrected(rows, **STRONG_BIC)
+    assert (confirmed(safe, **STRONG_BIC).rate != delivered(safe, **STRONG_BIC).rate).all()
 
 
 @pytest.mark.parametrize("compute", [delivered, corrected, confirmed])

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from selrate.curves.bounds import rate_bound
 from selrate.curves.of_study import has_formula
 from selrate.curves.sample_size import (
     Estimate,
@@ -23,6 +24,7 @@ from selrate.curves.sample_size import (
     estimate_at,
     formula_at,
     limit_of,
+    noise_predictors,
     standard_error,
     study_without_n,
 )
@@ -57,7 +59,9 @@ def delivered(
     seed: int = DEFAULT_SEED,
     threads: int = 1,
 ) -> pd.DataFrame:
-    """The simulated rate at each printed n, and the limit as n → ∞.
+    """The simulated rate at each printed n, the limit as n → ∞, and an exact upper `bound`.
+
+    A row whose bound is below its reliability is proven to fall short, and is not simulated.
 
     The standard error is at most that of `replicates` tosses of a fair coin (0.005 by default),
     and half of that where the reliability is 0.95 or more. The number of data sets that this takes
@@ -65,10 +69,14 @@ def delivered(
     """
 
     def row(cell: _Cell) -> dict[str, Any]:
+        limit, bound = _limit(limit_of(cell.study, seed=cell.seed)), _bound(cell)
+        known = {"n": cell.n, "limit": limit, "bound": bound}
+        if bound < cell.reliability:
+            return known
         found = estimate_at(cell.study, cell.n, _needed(cell, replicates), seed=cell.seed)
-        return {"n": cell.n, **_rate(found), "limit": _limit(limit_of(cell.study, seed=cell.seed))}
+        return known | _rate(found)
 
-    columns = ["n", *_RATE, "limit"]
+    columns = ["n", *_RATE, "limit", "bound"]
     return _table(printed, row, columns, criterion, beta, (seed, "delivered"), threads)
 
 
@@ -169,6 +177,13 @@ def _needed(cell: _Cell, replicates: int) -> int:
     from_half = max(abs(formula_at(cell.study, cell.n) - 0.5) - ALLOWANCE, 0) if known else 0
     halved = cell.reliability >= HIGH_RELIABILITY
     return math.ceil(replicates * (1 - 4 * from_half**2) * (4 if halved else 1))
+
+
+def _bound(cell: _Cell) -> float:
+    study, criterion = cell.study, cell.study.criteria[0]
+    if not has_formula(study, criterion):
+        return math.nan
+    return rate_bound(criterion, cell.n, study.width, noise_predictors(study))
 
 
 def _rate(found: Estimate) -> dict[str, Any]:
