@@ -17,8 +17,6 @@ from selrate.generate.variates import STEP, U64, scramble
 from selrate.support.arrays import Floats, Keys
 from selrate.support.jit import entry
 
-MAX_POISSON_MEAN = 1e9
-
 
 @dataclass(frozen=True)
 class Streams:
@@ -56,16 +54,27 @@ class Streams:
         _chisquare(self.states, float(df), draws := np.empty((len(self), size)))
         return draws
 
+    def gamma(self, shape: float, size: int) -> Floats:
+        _gamma(self.states, float(shape), draws := np.empty((len(self), size)))
+        return draws
+
     def poisson(self, means: Floats) -> Floats:
-        """Counts with these means; NaN, which fails the fit, past MAX_POISSON_MEAN."""
-        draws = np.array(np.broadcast_to(means, (len(self), means.shape[-1])), float, order="C")
-        _poisson(self.states, draws)
+        _poisson(self.states, draws := self._for_each(means))
+        return draws
+
+    def binomial(self, trials: Floats, probabilities: Floats) -> Floats:
+        draws = self._for_each(probabilities)
+        _binomial(self.states, trials + np.zeros(draws.shape[1]), draws)
         return draws
 
     def bartlett(self, df: int, size: int) -> Floats:
         """Lower Cholesky factors of the Gram matrix of `size` standard normal df-vectors."""
         _bartlett(self.states, df, factors := np.zeros((len(self), size, size)))
         return factors
+
+    def _for_each(self, values: Floats) -> Floats:
+        """A copy with a row a replicate, for a kernel to overwrite."""
+        return np.array(np.broadcast_to(values, (len(self), values.shape[-1])), float, order="C")
 
 
 @entry
@@ -102,13 +111,24 @@ def _chisquare(states: Keys, df: float, draws: Floats) -> None:
 
 
 @entry
+def _gamma(states: Keys, shape: float, draws: Floats) -> None:
+    for r in range(len(states)):
+        for i in range(draws.shape[1]):
+            draws[r, i], states[r] = variates.gamma(shape, states[r])
+
+
+@entry
 def _poisson(states: Keys, draws: Floats) -> None:
     for r in range(len(states)):
         for i in range(draws.shape[1]):
-            if draws[r, i] <= MAX_POISSON_MEAN:
-                draws[r, i], states[r] = variates.poisson(draws[r, i], states[r])
-            else:
-                draws[r, i] = np.nan
+            draws[r, i], states[r] = variates.poisson(draws[r, i], states[r])
+
+
+@entry
+def _binomial(states: Keys, trials: Floats, draws: Floats) -> None:
+    for r in range(len(states)):
+        for i in range(draws.shape[1]):
+            draws[r, i], states[r] = variates.binomial(trials[i], draws[r, i], states[r])
 
 
 @entry

@@ -101,8 +101,53 @@ def chisquare(df: float, state: U64) -> tuple[float, U64]:
 
 
 @kernel
+def gamma(shape: float, state: U64) -> tuple[float, U64]:
+    """Of unit scale. A shape below 1 is raised by 1, and a uniform's power takes it back."""
+    square, state = chisquare(2 * (shape + (shape < 1)), state)
+    if shape < 1:
+        u, state = uniform(state)
+        square *= u ** (1 / shape)
+    return square / 2, state
+
+
+@kernel
+def binomial(trials: float, probability: float, state: U64) -> tuple[float, U64]:
+    """Counts the uniforms below `probability`.
+
+    Many trials are halved by drawing their median, a beta variate (Devroye 1986, section X.4).
+    The last few are drawn by inversion.
+    """
+    count = 0.0
+    while trials > 64:
+        rank = np.floor(trials / 2)
+        lower, state = gamma(rank, state)
+        upper, state = gamma(trials + 1 - rank, state)
+        median = lower / (lower + upper)
+        if median < probability:
+            count, trials = count + rank, trials - rank
+            probability = (probability - median) / (1 - median)
+        else:
+            trials, probability = rank - 1, probability / median
+    rare = min(probability, 1 - probability)
+    u, state = uniform(state)
+    events, mass = 0.0, math.exp(trials * math.log1p(-rare))
+    while u > mass and events < trials:
+        u -= mass
+        events += 1
+        mass *= (trials + 1 - events) / events * rare / (1 - rare)
+    return count + (events if probability <= 0.5 else trials - events), state
+
+
+@kernel
 def poisson(mean: float, state: U64) -> tuple[float, U64]:
-    """Inversion for small means, and Hörmann's (1993) transformed rejection from 10 up."""
+    """Inversion for small means, and Hörmann's (1993) transformed rejection from 10 up.
+
+    Past 10⁹ rounding spoils the rejection test. A normal variate corrected for skewness then
+    serves, whose distribution function errs by less than 1/mean.
+    """
+    if mean > 1e9:
+        z, state = normal(state)
+        return np.floor(mean + (math.sqrt(mean) * z + (z * z + 2) / 6)), state
     if mean < 10:
         u, state = uniform(state)
         count, mass = 0.0, math.exp(-mean)

@@ -1,0 +1,165 @@
+"""What every family of responses provides."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal, Protocol, Self
+
+import numpy as np
+
+from selrate.support.arrays import Flags, Floats
+from selrate.support.errors import InputError
+
+
+class Draws(Protocol):
+    """Random streams, one a replicate. Each method returns an array with a row a replicate."""
+
+    def uniform(self, size: int) -> Floats: ...
+    def normal(self, size: int) -> Floats: ...
+    def gamma(self, shape: float, size: int) -> Floats: ...
+    def poisson(self, means: Floats) -> Floats: ...
+    def binomial(self, trials: Floats, probabilities: Floats) -> Floats: ...
+
+
+class Family:
+    """The law of a response, given its linear predictor η.
+
+    A family of your own needs a `name`, `draw`, `mean` and `likelihood`. Register it with
+    `FAMILIES.register`, and studies, `rate`, `plan` and `select` take its name.
+
+    Examples
+    --------
+    >>> import math
+    >>> class Exponential(Family):
+    ...     name = "exponential"
+    ...
+    ...     def mean(self, eta):
+    ...         return np.exp(eta)
+    ...
+    ...     def draw(self, eta, streams):
+    ...         return self.mean(eta) * streams.gamma(1, eta.shape[-1])
+    ...
+    ...     @staticmethod
+    ...     def likelihood(y, eta):
+    ...         ratio = y * math.exp(-eta)
+    ...         return -eta - ratio, ratio - 1, -ratio
+    >>> Exponential().parameters(columns=3, intercept=True)
+    4
+    """
+
+    name: ClassVar[str]
+    label: ClassVar[str]
+    """What exhibits call it; by default the name, capitalised."""
+    settings: ClassVar[tuple[str, ...]] = ()
+    """The keys of a study that it takes as arguments."""
+    response: ClassVar[Literal["number", "count", "binary", "ordered", "unordered"]] = "number"
+    """How a column is coded for it. Two or more categories become 0, 1, …"""
+    needs: ClassVar[str] = "numbers"
+    """The responses that `invalid` accepts, in words."""
+    least_squares: ClassVar[bool] = False
+    """Whether it is fitted by least squares, and not by Newton's method."""
+    has_thresholds: ClassVar[bool] = False
+    """Whether every model estimates thresholds, which take the intercept's place."""
+
+    likelihood: ClassVar[Callable[[float, float], tuple[float, float, float]] | None] = None
+    """A static method: one row's log-likelihood at (y, η), and its first two derivatives in η.
+    It must be concave in η, and written in the Python that numba compiles."""
+    evaluate: ClassVar[Callable[[Floats, Floats, int, bool], float] | None] = None
+    """In place of `likelihood`, a kernel for all rows at once, as `rows.py` describes."""
+    excess: ClassVar[Callable[[Floats, Floats, int], tuple[float, float]] | None] = None
+    """The kernel of a certified bound, as `rows.py` describes. It only saves time."""
+
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls) and "label" not in vars(cls):
+            cls.label = cls.name.replace("-", " ").capitalize()
+
+    @property
+    def linear_predictors(self) -> int:
+        """How many coefficients a column has."""
+        return 1
+
+    @property
+    def nuisance(self) -> tuple[str, ...]:
+        """The names of the parameters that every model estimates beside its coefficients."""
+        return ()
+
+    def parameters(self, columns: Any, intercept: bool) -> Any:
+        """J, the number of parameters of a model with this many columns, a number or an array."""
+        constant = bool(intercept) and not self.has_thresholds
+        return self.linear_predictors * (columns + constant) + len(self.nuisance)
+
+    def at(self, nuisance: Floats) -> Self:
+        """The family with these estimates as its settings, to draw from a fitted model."""
+        return self
+
+    def draw(self, eta: Floats, streams: Draws) -> Floats:
+        """Responses, replicates × n. η is replicates × n, or n numbers that all share."""
+        raise NotImplementedError(f"the family {self.name} has no `draw`")
+
+    def mean(self, eta: Floats) -> Floats:
+        raise NotImplementedError(f"the family {self.name} has no `mean`")
+
+    def information(self, eta: Floats) -> Floats:
+        """Each row's Fisher information about its η.
+
+        By default, the log-likelihood's curvature at y = the mean. That is exact whenever the
+        log-likelihood is linear in y, as in every generalised linear model.
+        """
+        return -np.vectorize(type(self).likelihood)(self.mean(eta), eta)[2]
+
+    def joint_information(self, eta: Floats) -> Floats:
+        """… × n × k × k: each row's information about its linear predictors, then any thresholds.
+
+        A dispersion is orthogonal to the linear predictor, and is left out.
+        """
+        return self.information(eta)[..., None, None]
+
+    def deviance(self, y: Floats, eta: Floats) -> Floats:
+        """Each row's −2·log-likelihood less its `constant`, at this family's settings."""
+        return -2 * np.vectorize(type(self).likelihood)(y, eta)[0]
+
+    def invalid(self, y: Floats) -> Flags:
+        """Which responses the family cannot have."""
+        return ~np.isfinite(y)
+
+    def check(self, y: Floats, column: str = "the response") -> None:
+        """Refuse a response that the family cannot have, or that cannot be fitted accurately."""
+        if (bad := self.invalid(y)).any():
+            raise InputError(
+                f"the {self.name} family needs {self.needs}, but {column} has {y[bad][0]:g}"
+            )
+
+    def as_fitted(self, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """The responses and prior weights that the kernels read."""
+        return y, weights
+
+    def constant(self, y: Floats, weights: Floats | float = 1.0) -> Floats:
+        """What a fit's deviance lacks of −2·log-likelihood, summed along the last axis."""
+        return np.zeros(np.broadcast(y, weights).shape[:-1])
+
+    def at_boundary(self, nuisance: Floats) -> Flags:
+        """Which rows of estimates lie on the edge of their range."""
+        return np.zeros(len(nuisance), bool)
+
+
+class Linear(Family):
+    """y = η + σε. A study adds the errors, whose law is its own setting."""
+
+    name = "linear"
+    least_squares = True
+
+    @property
+    def nuisance(self) -> tuple[str, ...]:
+        return ("variance",)
+
+    def draw(self, eta: Floats, streams: Draws) -> Floats:
+        return eta
+
+    def mean(self, eta: Floats) -> Floats:
+        return eta
+
+    def information(self, eta: Floats) -> Floats:
+        """In units of 1/σ²."""
+        return np.ones_like(eta)
+
+    def deviance(self, y: Floats, eta: Floats) -> Floats:
+        """In units of σ²."""
+        return (y - eta) ** 2

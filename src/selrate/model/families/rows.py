@@ -1,0 +1,112 @@
+"""The arrays through which a family's two kernels talk to the search, and their arithmetic.
+
+Kernels are plain functions here. The search compiles them, with the functions that they call by
+name, so they allocate nothing, and they assume that no number is NaN or infinite.
+
+`evaluate(rows, nuisance, predictors, fresh)` reads η and the nuisance parameters' VALUE, writes
+the derivatives of the log-likelihood, and returns the deviance. `fresh` is true on the first call
+for a data set. Zero must be a valid value of every parameter. IMPOSSIBLE rejects a point, and
+SEPARATING says that multiples of these coefficients take the deviance to 0.
+
+`excess(rows, nuisance, predictors)` certifies a bound. By duality, any means α within their range
+that satisfy a model's score equations X'(y − α) = 0 bound its least deviance from below. A step
+that changes η by u, to the optimum of the quadratic approximation, supplies α = μ + W·u. The bound
+is then the approximation's value less the *excess*, 2·KL(α ‖ μ) − u'Wu. The kernel returns an
+upper bound on that, and the *reach*: the largest share of the way from a μ to the end of its range
+that its α has gone. The bound holds if the reach is below 1.
+"""
+
+import numpy as np
+
+from selrate.support.arrays import Floats
+
+# `rows` holds a vector of length n for each of these.
+RESPONSE, PRIOR, OFFSET = 0, 1, 2
+SPARE = 3  # four vectors for the family's own use
+# The next five are repeated for each linear predictor, STRIDE places apart.
+PREDICTOR = 7  # η, with the offset
+RESIDUAL = 8  # ∂ℓ/∂η
+WEIGHT = 9  # −∂²ℓ/∂η²
+STEP = 10  # u
+MEAN = 11  # for the family's own use
+STRIDE = 5
+
+# `nuisance` holds a vector for each of these, with an entry a parameter.
+VALUE, CHANGE, SCORE = 0, 1, 2
+ESTIMATE = 3  # VALUE as users know it
+KEPT = 4  # two vectors for the family's own use, of at least WIDTH entries
+INFORMATION = 6  # the rows of −∂²ℓ/∂ν², of which the lower triangle is read
+WIDTH = 16
+
+IMPOSSIBLE, SEPARATING = 1e300, -1e300
+
+
+def mixed(predictors: int, a: int, b: int) -> int:
+    """Where `rows` holds −∂²ℓ/∂η_a∂η_b, for b < a. With one predictor, `mixed(1, 1, k)` is
+    −∂²ℓ/∂η∂ν_k."""
+    return PREDICTOR + STRIDE * predictors + a * (a - 1) // 2 + b
+
+
+def exp(x: float) -> float:
+    """exp(x) to a relative 1e-14, in arithmetic alone; libm's cannot be vectorised."""
+    x = min(max(x, -300.0), 300.0)
+    k = np.floor(x * 1.4426950408889634 + 0.5)
+    r = x - k * 0.6931471805599453
+    s = r * r
+    even = 1 + s * (1 / 2 + s * (1 / 24 + s * (1 / 720 + s * (1 / 40320 + s * (1 / 3628800)))))
+    odd = 1 + s * (1 / 6 + s * (1 / 120 + s * (1 / 5040 + s * (1 / 362880 + s * (1 / 39916800)))))
+    # Adding 2⁵² moves k + 1023 to the low bits, and the shift makes them the exponent of 2ᵏ.
+    bits = np.float64(k + (2.0**52 + 1023)).view(np.uint64) << np.uint64(52)
+    return (even + r * odd) * np.uint64(bits).view(np.float64)
+
+
+def log1p(x: float) -> float:
+    """log(1 + x) for x from 0 to 1, in arithmetic alone."""
+    high = x > 0.41421356
+    ratio = (x - 1 if high else x) / (x + 3 if high else x + 2)
+    return _twice_atanh(ratio) + (0.6931471805599453 if high else 0.0)
+
+
+def log(x: float, less_one: float) -> float:
+    """log(x), in arithmetic alone. `less_one`, x − 1, keeps the digits that x near 1 has lost."""
+    exponent = np.float64(x * 1.4142135623730951).view(np.uint64) >> np.uint64(52)
+    power = np.uint64(exponent << np.uint64(52)).view(np.float64)
+    k = np.uint64(exponent | np.uint64(0x4330000000000000)).view(np.float64) - (2.0**52 + 1023)
+    ratio = (less_one if power == 1 else x - power) / (x + power)
+    # The maximum changes nothing, but stops the compiler from reordering the subtraction of 2⁵².
+    return _twice_atanh(ratio) + max(k, -1100.0) * 0.6931471805599453
+
+
+def _twice_atanh(x: float) -> float:
+    """For |x| ≤ 0.172."""
+    s = x * x
+    t = s * s
+    even = 2 + t * (2 / 5 + t * (2 / 9 + t * (2 / 13 + t * (2 / 17))))
+    odd = 2 / 3 + t * (2 / 7 + t * (2 / 11 + t * (2 / 15 + t * (2 / 19))))
+    return x * (even + s * odd)
+
+
+def excess_of_mean(v: float) -> float:
+    """Bounds 2·KL − v², for a unit Poisson mean that moves to 1 + v ≥ 0.
+
+    It follows from (1 + v)·log(1 + v) − v ≤ v²/2 · (1 − v/3 + 2v²/3). The KL of a binomial or
+    multinomial row is the sum of its categories' Poisson terms.
+    """
+    return v * v * v * (v * (2 / 3) - 1 / 3)
+
+
+def excess_of_odds(p: float, q: float, u: float) -> tuple[float, float]:
+    """The excess and reach of a Bernoulli row with probabilities p and q, when log(p/q) gains u."""
+    return p * excess_of_mean(u * q) + q * excess_of_mean(-u * p), max(u * p, -u * q)
+
+
+def no_bound(rows: Floats, nuisance: Floats, predictors: int) -> tuple[float, float]:
+    """For a family without a bound: no excess, and the step's largest change as its reach."""
+    reach = 0.0
+    for a in range(predictors):
+        step, prior = rows[STEP + STRIDE * a], rows[PRIOR]
+        for i in range(len(step)):
+            reach = np.fmax(reach, abs(step[i]) if prior[i] > 0 else 0.0)
+    for k in range(len(nuisance) - INFORMATION):
+        reach = np.fmax(reach, abs(nuisance[CHANGE, k]))
+    return 0.0, reach
