@@ -1,15 +1,16 @@
 """A table saved in another way reads as the clean table, or the message says what to do."""
 
 import csv
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from selrate.advice.selection import read_design
-from selrate.datasets import layout, limits
-from selrate.datasets.datafile import FileFormat, read_data
-from selrate.datasets.terms import build_design
+from selrate.advice.design import read_design
+from selrate.datasets import limits
+from selrate.datasets.datafile import FileFormat
+from selrate.datasets.variables import read_matrix
 from selrate.support.errors import InputError
 
 CLEAN = pd.DataFrame(
@@ -40,6 +41,7 @@ def with_dates(pattern):
 
 
 TOTALS = ",".join(str(total) for total in CLEAN.sum(numeric_only=True))
+EXTREMES = "-9.75,88,0.25,{}\n12,45678.5,3,{}\n"
 SAME = {
     "semicolons and decimal commas": text(sep=";", decimal=","),
     "quoted decimal commas": text(decimal=","),
@@ -71,6 +73,17 @@ SAME = {
     "thousands points": grouped(".", ",", ";"),
     "thousands spaces": grouped("\xa0", ",", ";"),
     "totals": text() + TOTALS + ",Total\n",
+    "totals of numbered rows": text(NUMBERED, index=True) + f"Total,{TOTALS},\n",
+    "minima and maxima": text() + EXTREMES.format("Min", "Max"),
+    "currency": text(CLEAN.assign(income=CLEAN.income.map("${:,.2f}".format))),
+    "percent": text(CLEAN.assign(income=CLEAN.income.map("{} %".format)), sep="\t"),
+    "tabs and spaces": text(sep="\t").replace("5\t", "5   "),
+    "metadata": "Response,y\nExported,2024-01-05\n" + text(),
+    "a name over two lines": text().replace("dose", '"dose\n"'),
+    "a very long cell": text(CLEAN.assign(note=["x" * 200_000, *"abcdefgh"])) + "\n",
+    "row numbers with a gap": text(
+        CLEAN.set_axis([1, 2, 3, 5, 6, 7, 8, 9, 10]), index=True, index_label="row.names"
+    ),
     "footnote": text() + "\nSource: the registry\n",
     **{f"missing as {word!r}": text(na_rep=word) for word in ("", "n/a", ".", "-", "#DIV/0!")},
     **{
@@ -80,32 +93,42 @@ SAME = {
 }
 # The file, what its message must say, and the option that the message offers.
 SETTLED = {
-    "stray word": (text(na_rep="lost"), "'lost' at line 4.*--missing", {"missing": ["lost"]}),
+    "stray word": (text(na_rep="lost"), "'lost' at line 4.*`missing=`", {"missing": ["lost"]}),
     "units row": (
         text().replace("group\n", "group\nkg,EUR,mg,\n"),
-        "'kg' at line 2.*--skip-lines 2",
+        "'kg' at line 2.*`skip_lines=` 2",
         {"skip_lines": [2]},
     ),
-    "totals without a label": (text() + TOTALS + ",\n", "--skip-lines 11", {"skip_lines": [11]}),
-    "rounded means": (text() + "6,11099,1.5,Mean\n", "--skip-lines 11", {"skip_lines": [11]}),
+    "totals without a label": (text() + TOTALS + ",\n", "`skip_lines=` 11", {"skip_lines": [11]}),
+    "rounded means": (text() + "6,11099,1.5,Mean\n", "`skip_lines=` 11", {"skip_lines": [11]}),
     "totals first": (
         text().replace("group\n", f"group\n{TOTALS},\n"),
-        "--skip-lines 2",
+        "`skip_lines=` 2",
         {"skip_lines": [2]},
     ),
     "a block of summaries": (
         text() + "".join(f"1,2,3,{label}\n" for label in ("N", "Mean", "SD", "Min", "Max")),
-        "--skip-lines 11,12,13,14,15",
+        "`skip_lines=` 11,12,13,14,15",
         {"skip_lines": range(11, 16)},
+    ),
+    "extremes without labels": (
+        text() + EXTREMES.format("", ""),
+        "`skip_lines=` 11,12",
+        {"skip_lines": [11, 12]},
+    ),
+    "rounded extremes": (
+        text() + "-10,90,0,Min\n12,46000,3,Max\n",
+        "`skip_lines=` 11,12",
+        {"skip_lines": [11, 12]},
     ),
     "subtotals": (
         text().replace("mid\n", "mid\n1,2,3,mid Total\n"),
-        "--skip-lines 5,9,13",
+        "`skip_lines=` 5,9,13",
         {"skip_lines": [5, 9, 13]},
     ),
     "ditto marks": (
         text().replace("high\n", 'high\n1,2,3,"\n', 1) + '1,2,3,"\n',
-        "--skip-lines 4,12",
+        "`skip_lines=` 4,12",
         {"skip_lines": [4, 12]},
     ),
     "short row": (text().replace("group\n", "group\n1,2\n"), "Line 2 has 2", {"skip_lines": [2]}),
@@ -114,7 +137,7 @@ SETTLED = {
         "Line 2 opens a quote",
         {"skip_lines": [2]},
     ),
-    "rare separator": (text(sep=":"), "--separator", {"separator": ":"}),
+    "rare separator": (text(sep=":"), "`separator=`", {"separator": ":"}),
 }
 
 
@@ -153,7 +176,7 @@ def test_the_option_in_the_message_gives_the_clean_table(load, name):
 
 def test_another_encoding_needs_its_name(load):
     content = text().encode("utf-16")
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="`encoding=`"):
         load(content)
     assert_clean(load(content, encoding="utf-16"))
 
@@ -161,7 +184,7 @@ def test_another_encoding_needs_its_name(load):
 @pytest.mark.parametrize("mark", ".,")
 def test_a_mark_that_could_group_thousands_is_not_guessed(load, mark):
     content = f"y;x\n1{mark}234;1\n987;5\n2{mark}500;2\n40;9\n"
-    with pytest.raises(InputError, match="--decimal"):
+    with pytest.raises(InputError, match="`decimal=`"):
         load(content)
     assert load(content, decimal=mark).y.tolist() == [1.234, 987, 2.5, 40]
     assert load(content, decimal=".,".replace(mark, "")).y.tolist() == [1234, 987, 2500, 40]
@@ -186,7 +209,7 @@ def test_dropped_rows_carry_the_line_numbers_of_the_file(load):
         (text().replace("dose", ""), "no name"),
         (text(na_rep="inf"), "infinite at line 4"),
         (text().replace("2.5,high", '"2,5",high'), "'2,5' at line 3 has another decimal mark"),
-        (text(CLEAN.assign(income=CLEAN.income.map("${}".format))), r"'\$12345.5' at line 2"),
+        (text().replace("88.0", "88%"), "'88%' at line 8 is not a number like the rest"),
         (text() + text(), "'y' at line 11"),
     ],
 )
@@ -212,7 +235,7 @@ def test_labels_that_resemble_gaps_numbers_or_totals_stay_labels(load):
 def test_a_dataframe_is_typed_like_a_file_and_left_unchanged():
     frame = CLEAN.assign(dose=CLEAN.dose.astype(object), when=pd.Timestamp("2024-01-05"))
     before = frame.copy()
-    assert_clean(build_design(read_data(frame, "y"), "y"))
+    assert_clean(read_design(frame, "y"))
     pd.testing.assert_frame_equal(frame, before)
 
 
@@ -249,7 +272,7 @@ def test_a_comma_among_labels_does_not_move_a_decimal_point(load):
     three_decimals = text(
         pd.DataFrame({"y": CLEAN.y, "x": range(9), "g": answers}), float_format="%.3f"
     )
-    with pytest.raises(InputError, match="--decimal"):
+    with pytest.raises(InputError, match="`decimal=`"):
         load(three_decimals)
     assert load(three_decimals, exclude="g").y.tolist() == CLEAN.y.tolist()
 
@@ -259,7 +282,7 @@ def test_one_missing_code_is_not_split_into_letters(load):
 
 
 def test_categorical_columns_are_checked_like_text():
-    labels = {"id": list("abcabcdef"), "seen": ["2024-01-05", "2024-02-05", "2024-03-05"] * 3}
+    labels = {"id": list("abcdefghi"), "seen": ["2024-01-05", "2024-02-05", "2024-03-05"] * 3}
     frame = CLEAN.assign(**labels, dose=CLEAN.dose.fillna(1))
     frame.loc[2, "group"] = "unknown"
     frame = frame.astype(dict.fromkeys(["group", *labels], "category"))
@@ -272,6 +295,115 @@ def test_size_limits(load, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 8)
     with pytest.raises(InputError, match="limits are 8 rows"):
         load(text())
-    monkeypatch.setattr(layout, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 10)
     with pytest.raises(InputError, match="MB"):
         load(text())
+
+
+@pytest.mark.parametrize(
+    ("suffix", "write"),
+    [
+        ("csv.gz", lambda path: CLEAN.to_csv(path)),
+        ("csv.zip", lambda path: CLEAN.to_csv(path, sep=";", decimal=",")),
+        ("csv.zst", lambda path: CLEAN.dropna().to_csv(path, index=False)),
+        ("xlsx", lambda path: CLEAN.to_excel(path, startrow=2, startcol=1, index=False)),
+        ("dta", lambda path: CLEAN.astype({"group": "category"}).to_stata(path)),
+        ("sav", lambda path: pytest.importorskip("pyreadstat").write_sav(CLEAN, path)),
+        ("parquet", lambda path: CLEAN.to_parquet(path)),
+    ],
+)
+def test_other_formats_by_suffix(tmp_path, suffix, write):
+    write(path := tmp_path / f"data.{suffix}")
+    assert_clean(read_design(path, "y"))
+    path.write_bytes(path.read_bytes()[:60])
+    with pytest.raises(InputError):
+        read_design(path, "y")
+
+
+def test_a_missing_reader_names_the_extra(tmp_path, monkeypatch):
+    CLEAN.to_excel(path := tmp_path / "data.xlsx")
+    monkeypatch.setitem(sys.modules, "openpyxl", None)
+    with pytest.raises(InputError, match=r"selrate\[files\]"):
+        read_design(path, "y")
+
+
+def test_every_column_is_asked_about_at_once(load):
+    doubtful = {
+        "deck": np.resize(["1", "2", "3", "Crew"], 9),
+        "site_id": np.resize([4, 7, 9], 9),
+        "remark": ["check", *[""] * 8],
+        "visit_date": np.resize([45296, 45327, 45356], 9),
+    }
+    with pytest.raises(InputError) as refusal:
+        load(text(CLEAN.assign(**doubtful)))
+    questions = str(refusal.value).splitlines()
+    assert [name in line for name, line in zip(doubtful, questions, strict=True)] == [True] * 4
+    assert questions[0].index("`factors=`") < questions[0].index("`missing=`")
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("Year", range(1947, 1956)),
+        ("sales_to_date", np.arange(9) ** 2 * 500 + 20_001),
+        ("index", [101, 104, 99, 120, 97, 131, 102, 88, 140]),
+        ("grid_id", np.arange(9) ** 2 / 7),
+    ],
+)
+def test_neither_a_name_nor_values_alone_drop_a_column(load, name, values):
+    assert load(text(CLEAN.assign(**{name: values}))).terms[-1].name == name
+
+
+@pytest.mark.parametrize(("tick", "gap"), [("yes", ""), ("x", "NA"), (1, ""), (1, "NA")])
+def test_a_ticked_column_is_an_indicator(load, tick, gap):
+    ticked = np.array([1, 0, 0, 1, 1, 0, 0, 0, 1])
+    frame = CLEAN[["y", "income"]].assign(smoker=[tick if on else gap for on in ticked])
+    for design in load(text(frame)), read_design(frame.replace(gap, np.nan), "y"):
+        values = design.centre[1] + design.scale[1] * design.x[:, 1]
+        np.testing.assert_allclose(values, ticked, atol=1e-12)
+
+
+def test_among_ticks_and_blanks_na_is_still_missing(load):
+    assert (
+        load(text(CLEAN[["y", "income"]].assign(t=np.resize(["1", "", "", "NA"], 9)))).missing["t"]
+        == 2
+    )
+
+
+@pytest.mark.parametrize("pattern", ["%F", "%d/%m/%Y", "%m/%d/%y", "%d %b %Y", None])
+def test_a_date_as_a_trend(pattern):
+    days = pd.Timestamp("2024-01-05") + pd.to_timedelta(np.arange(9) ** 2, "D")
+    frame = CLEAN[["y"]].assign(day=days.strftime(pattern) if pattern else days)
+    design = read_design(frame, "y", numeric="day")
+    np.testing.assert_allclose(
+        design.centre + design.scale * design.x.T, [19727 + np.arange(9) ** 2]
+    )
+
+
+def test_a_trend_whose_day_and_month_could_swap_is_refused():
+    with pytest.raises(InputError, match="2024-01-31"):
+        read_design(CLEAN.assign(day=[f"0{d}/02/2024" for d in range(1, 10)]), "y", numeric="day")
+
+
+@pytest.mark.parametrize("sep", ",;")
+def test_what_the_first_rows_do_not_show(load, sep):
+    head = f"y{sep}x\n" + "".join(f"{i % 7}{sep}{i % 11}\n" for i in range(300))
+    assert load(f"{head}2.5{sep}1\n").y[-1] == 2.5
+    assert load(f'{head}"2,5"{sep}1\n').y[-1] == 2.5
+    with pytest.raises(InputError, match="`decimal=`"):
+        load(f'{head}"2,500"{sep}1\n')
+    for row, cells in ("1", 1), (f"1{sep}2{sep}3", 3):
+        with pytest.raises(InputError, match=f"Line 302 has {cells}"):
+            load(f"{head}{row}\n1{sep}2\n")
+
+
+def test_a_matrix_needs_no_response(tmp_path):
+    rows = CLEAN.dropna()
+    (path := tmp_path / "X.csv").write_text(
+        "A design\n" + text(rows, index=True, sep=";", decimal=",")
+    )
+    names, values, groups = read_matrix(path)
+    assert (names, groups.tolist()) == (list(CLEAN), [0, 1, 2, 3, 3])
+    np.testing.assert_array_equal(values[:, :3], rows.iloc[:, :3])
+    with pytest.raises(InputError, match="missing in dose, at row 2"):
+        read_matrix(CLEAN)

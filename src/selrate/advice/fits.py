@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
+from selrate.advice.design import Design
 from selrate.advice.subsets import Subsets
-from selrate.datasets.terms import Design
 from selrate.generate.streams import Streams
 from selrate.search.ranking import TIE
 from selrate.support.arrays import Flags, Floats, Ints

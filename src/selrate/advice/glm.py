@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit, gammaln, logit, xlogy
 
+from selrate.advice.design import Design
+from selrate.advice.design.collinearity import triangular_factor
 from selrate.advice.fits import DATA_KEY, Fit, in_data_units, in_order
+from selrate.advice.limits import ABANDON_WORK, TOO_HARD
 from selrate.advice.subsets import Subsets
-from selrate.datasets.collinearity import triangular_factor
-from selrate.datasets.limits import ABANDON_WORK, TOO_HARD
-from selrate.datasets.terms import Design
 from selrate.generate.streams import Streams
 from selrate.search.glm import GlmSearch, fit_glm, search_glm
 from selrate.search.ranking import FAILED, FORCED

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
+from selrate.advice.design import Design, standardise
+from selrate.advice.design.collinearity import triangular_factor
 from selrate.advice.fits import DATA_KEY, Fit, in_order
+from selrate.advice.limits import ABANDON_WORK, TOO_HARD
 from selrate.advice.subsets import Subsets
-from selrate.datasets.collinearity import triangular_factor
-from selrate.datasets.layout import name_key
-from selrate.datasets.limits import ABANDON_WORK, TOO_HARD
-from selrate.datasets.terms import Design, standardise
+from selrate.datasets.cells import name_key
 from selrate.generate.streams import Streams
 from selrate.search.cv import press_scores, search_cv
 from selrate.search.linear import search_linear

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from selrate.advice.design import Design, standardise
 from selrate.advice.selection import read_design, selected_by_bic
 from selrate.curves.sample_size import Guide, formula_at, study_without_n
 from selrate.datasets.datafile import Data, FileFormat, Names
-from selrate.datasets.terms import Design, standardise
 from selrate.generate.responses import glm_weights
 from selrate.generate.streams import Streams
 from selrate.model.criteria import Criterion

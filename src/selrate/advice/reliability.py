@@ -10,7 +10,7 @@ import numpy as np
 from tqdm import tqdm
 
 from selrate.advice.fits import Fit, Selector
-from selrate.datasets.limits import DEFAULT_RELIABILITY_WORK, MAX_RELIABILITY_WORK
+from selrate.advice.limits import DEFAULT_RELIABILITY_WORK, MAX_RELIABILITY_WORK
 from selrate.generate.streams import Streams
 from selrate.rates.counts import CORRECT, OVERFIT, UNDERFIT, classify
 from selrate.rates.intervals import wilson

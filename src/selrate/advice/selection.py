@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import ValidationError
 
+from selrate.advice.design import Design, read_design
 from selrate.advice.fits import Fit, Selector, in_data_units
 from selrate.advice.glm import GlmSelector
+from selrate.advice.limits import MAX_SEARCH_WORK
 from selrate.advice.linear import CvSelector, LinearSelector
 from selrate.advice.reliability import Reliability, replicates_for, simulate_reliability
 from selrate.advice.subsets import Subsets
-from selrate.datasets.datafile import Data, FileFormat, Names, read_data
-from selrate.datasets.limits import MAX_SEARCH_WORK
-from selrate.datasets.terms import Design, build_design
+from selrate.datasets.datafile import Data, FileFormat, Names
 from selrate.model.criteria import Criterion
 from selrate.search.ranking import TIE
 from selrate.support.errors import InputError
@@ -120,15 +120,6 @@ def select(
             f"replicates, at --time-limit {time_limit:g} seconds."
         )
     return _selection(selector, fits[: 1 + runners_up], family, rule, reliability, notes)
-
-
-def read_design(
-    data: Data, response: str, family: str, file_format: FileFormat | None, **roles: Names
-) -> Design:
-    """`roles` are `keep`, `exclude`, `factors` and `numeric`."""
-    labels = {role: names for role, names in roles.items() if role in ("exclude", "factors")}
-    table = read_data(data, str(response), file_format, **labels)
-    return build_design(table, str(response), family=family, **roles)
 
 
 def selected_by_bic(design: Design, family: str) -> list[str]:

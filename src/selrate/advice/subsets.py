@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from selrate.datasets.layout import name_key
-from selrate.datasets.terms import Design
+from selrate.advice.design import Design
+from selrate.datasets.cells import name_key
 from selrate.model.criteria import Criterion
 from selrate.model.study import MAX_P, MAX_P_CV
 from selrate.search.ranking import FORCED

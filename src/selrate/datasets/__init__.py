@@ -1,1 +1,1 @@
-"""From a file as people save it to a design matrix."""
+"""From a file as people save it to columns of numbers and factors."""

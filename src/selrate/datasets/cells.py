@@ -1,17 +1,16 @@
 """What the text of a cell means: a missing value, a number or a date."""
 
+import itertools
 import re
 import unicodedata
-from collections.abc import Collection
-from contextlib import suppress
-from typing import Any
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
-from selrate.support.arrays import Flags, Floats
-
-TEXT = np.dtypes.StringDType()
-Cells = np.ndarray[Any, Any]
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
 
 MISSING = frozenset(
     {"", ".", "?", "NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "<NA>", "NaN", "nan", "NAN"}
@@ -21,90 +20,93 @@ MISSING = frozenset(
 # Among numbers these mark a gap. Among words they are levels: "none" and "some", "-" and "+".
 MISSING_NUMBER = frozenset({"-", "--", "–", "—", "None", "none", "missing", "Missing", "Na"})
 
+# A sign, a currency, the digits, and a unit. "2a" and "T1" are labels, "2 mg" and "2.5mg" are not.
 _NUMBER = {
     mark: re.compile(
-        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
-        r"(?:e[-+]?\d+)?|[-+]?inf(?:inity)?",
-        re.IGNORECASE,
+        r"([-+]?)([$€£¥]?) ?((?:(?<![-+])[-+])?"
+        rf"(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+        r"(?:[eE][-+]?\d+)?|(?i:inf(?:inity)?))( ?[%$€£¥]| (?:[^\W\d]|°)\S{0,7})?"
     )
     for mark, group in ((".", ","), (",", "."))
 }
-_DECORATED = re.compile(r"[-+−<>≤≥~$€£¥( ]*[.,]?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?[-%$€£¥)* ]*")
-_WITH_UNIT = re.compile(r"[-+−]?\d+(?:[.,]\d+\s*|\s+)[^\d\s]\S{0,7}")
-
-_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
-# Without a year to show that it is a date, "Market 1" must not pass for one.
-_WHOLE_MONTH = (
-    r"(?:(?:jan|feb)(?:r?uary?)?|m[aä]r(?:ch|z)?|apr(?:il)?|ma[yi]|jun[ei]?|jul[yi]?|aug(?:ust)?"
-    r"|(?:sept?|nov|de[cz])(?:ember)?|o[ck]t(?:ober)?)\.?"
+_DIGITS = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+_NUMERIC = re.compile(
+    r"[-+<>≤≥~$€£¥( ]*[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?[-%$€£¥)* ]*"
+    r"|[-+]?\d+(?:[.,]\d+ ?| )[^\d ]\S{0,7}"
 )
-_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
-_CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]m)?\s*(?:[a-z]{1,4}|[-+]\d\d:?\d\d)?"
-_DATE = re.compile(
-    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?"
-    r"(?:\d{4}[-/.年]\s?\d{1,2}[-/.月]\s?\d{1,2}日?|\d{1,2}[-/.]\s?\d{1,2}[-/.]\s?(?:\d\d){1,2}"
-    r"|(?:19|20)\d\d[-/ ]?(?:[-/]\d\d?|[qwm]\d\d?)|(?:\d\d?/|q\d[- ]?)(?:19|20)\d\d"
-    rf"|{_DAY}[-/ ]?(?:{_WHOLE_MONTH}|{_MONTH}[-/, ]*\d{{2,4}})|{_WHOLE_MONTH}[-/ ]?\d{{1,4}}"
-    rf"|{_MONTH}[-/ ]?(?:{_DAY}[-/, ]+\d{{1,4}}|(?:19|20)\d\d)"
-    rf"|\d{{4}}[-/ ]{_MONTH}(?:[-/ ]{_DAY})?)(?:[t, ]+{_CLOCK})?"
-    rf"|(?!1:\d\d$){_CLOCK}",  # 1:10, 1:20 and 1:40 are dilutions
-    re.IGNORECASE,
-)
+_HAS_YEAR = re.compile(r"\d{4}|\d\d?[-/. ]+\w+[-/. ]+\d\d")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d\d")
 
 
-def is_among(cells: Cells, spellings: Collection[str]) -> Flags:
-    """Which cells equal one of `spellings`."""
-    found = np.zeros(len(cells), dtype=bool)
-    # Most cells of a numeric column are longer than any spelling, and need no look-up.
-    short = np.strings.str_len(cells) <= max(map(len, spellings))
-    found[short] = [cell in spellings for cell in cells[short].tolist()]
-    return found
+def name_key(name: str) -> str:
+    """What is left of a name without its letter case, padding and Unicode form."""
+    return " ".join(_plain(name).casefold().split())
 
 
-def readings(cells: Cells, missing: frozenset[str], decimal: str | None) -> dict[str, Floats]:
-    """The column's values under each decimal mark that fits it; under "" if it has no mark."""
-    present = ~is_among(cells, missing | MISSING_NUMBER)
-    if not present.any() and is_among(cells, MISSING_NUMBER).any():
-        return {}
-    filled = (cells if present.all() else cells[present]).tolist()
-    marked = any("." in text or "," in text for text in filled)
-    found = {}
-    for mark in (decimal or ".,") if marked else ".":
-        if (numbers := read_numbers(filled, mark)) is not None:
-            values = np.full(len(cells), np.nan)
-            values[present] = numbers
-            found[mark if marked else ""] = values
-    return found
-
-
-def read_numbers(cells: list[str], decimal: str) -> Floats | None:
-    """The cells as numbers with the given decimal mark, or None if any is not one."""
-    other = "," if decimal == "." else "."
-    joined = "".join(cells)
-    # float() reads the label "1_2" as 12.
-    if other not in joined and "_" not in joined:
-        with suppress(ValueError):
-            return np.array([float(cell.replace(",", ".")) for cell in cells])
-    if not all(is_number(cell, decimal) for cell in cells):
-        return None
-    digits = str.maketrans(decimal, ".", other + " '’")
-    return np.array([float(_plain(cell).translate(digits)) for cell in cells])
-
-
-def is_number(cell: str, decimal: str) -> bool:
-    """Whether a cell is a number with this decimal mark, with or without thousands separators."""
-    return _NUMBER[decimal].fullmatch(_plain(cell)) is not None
+def as_label(value: object) -> str:
+    """A cell as text, without padding. The code 2.0 is written 2."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()
 
 
 def looks_numeric(cell: str) -> bool:
     """Whether a person would see a number: `12`, but also `$12`, `(12)`, `<0.1` or `12.5 kg`."""
-    return bool(_DECORATED.fullmatch(cell) or _WITH_UNIT.fullmatch(cell))
+    return _NUMERIC.fullmatch(_plain(cell)) is not None
 
 
-def looks_like_date(cell: str) -> bool:
-    """Whether a cell is a date or a time of day. Which date it is never matters here."""
-    return _DATE.fullmatch(cell) is not None
+def read_numbers(cells: Iterable[str], decimal: str) -> tuple[Floats, list[str]]:
+    """Each cell's value, NaN if it is no number, and its unit: `$` or `%` or `kg`."""
+    found = [_NUMBER[decimal].fullmatch(_plain(cell)) for cell in cells]
+    values = [
+        float(m[3].translate(_DIGITS[decimal])) * (-1 if m[1] == "-" else 1) if m else np.nan
+        for m in found
+    ]
+    return np.array(values, float), [m[2] + (m[4] or "").strip() if m else "" for m in found]
+
+
+def read_dates(cells: Sequence[str], *, day_first: bool = False) -> Floats:
+    """Each cell's days since 1970, or NaN unless it is a date with a year."""
+    dated = [c if _HAS_YEAR.search(c) and not _NUMBER["."].fullmatch(c) else "" for c in cells]
+    with warnings.catch_warnings(action="ignore"):
+        dates = pd.to_datetime(dated, format="mixed", dayfirst=day_first, utc=True, errors="coerce")
+    return np.where(dates.year > 1500, days(dates.tz_convert(None).to_numpy()), np.nan)
+
+
+def days(times: np.ndarray) -> Floats:
+    return (times - np.zeros((), times.dtype)) / np.timedelta64(1, "D")
+
+
+def day_comes_first(cells: Iterable[str]) -> bool | None:
+    """None if dates such as 01/02/2024 leave it open."""
+    pairs = [(int(m[1]), int(m[2])) for cell in cells if (m := _DAY_AND_MONTH.match(cell))]
+    first, second = (any(pair[i] > 12 for pair in pairs) for i in (0, 1))
+    return None if pairs and first == second else first
+
+
+def decimal_mark(columns: Mapping[str, Iterable[str]], usual_point: bool) -> str | None:
+    """The one decimal mark that fits the columns of numbers, if their cells show it.
+
+    `1.234` fits both marks. With `usual_point` it is a decimal, unless some number has a comma.
+    """
+    shown: dict[str, str] = {}
+    points = commas = False
+    for name, cells in columns.items():
+        numbers = [cell for cell in cells if cell not in MISSING and cell not in MISSING_NUMBER]
+        if 2 * sum(map(looks_numeric, numbers)) >= len(numbers):
+            point, comma = (np.isfinite(read_numbers(numbers, mark)[0]) for mark in ".,")
+            if point.sum() != comma.sum():
+                shown["." if point.sum() > comma.sum() else ","] = name
+            readable = "".join(itertools.compress(numbers, point | comma))
+            commas |= "," in readable
+            points |= "." in readable and "," not in readable
+    if len(shown) == 2:
+        raise InputError(
+            f"Column {shown['.']} has decimal points and {shown[',']} has decimal commas. If one "
+            "holds labels, name it with `factors=` or `exclude=`; if not, use one mark in both."
+        )
+    if usual_point and points and "." not in shown:
+        return None if commas else "."
+    return next(iter(shown), None)
 
 
 def _plain(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).replace("−", "-")
+    return cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")

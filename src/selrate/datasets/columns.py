@@ -1,190 +1,243 @@
-"""What part a typed column can play in a model: a number, a factor, or none."""
+"""What part a column can play in a model: a number, a factor, or none.
+
+A column that could be a predictor is set aside only if its name and its values agree that it is
+none. What the values cannot settle raises InputError, with the options that would.
+"""
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from selrate.datasets import cells as cell
-from selrate.datasets.datafile import UNNAMED
-from selrate.datasets.layout import name_key
+from selrate.datasets import cells
+from selrate.datasets.datafile import UNNAMED, Column, Table
+from selrate.support.arrays import Floats, Ints
 from selrate.support.errors import InputError
 from selrate.support.wording import listing
 
 MAX_LEVELS = 20
-_SAMPLE = 2_000
+BLANK = "(blank)"
+_TICKS = frozenset({"1", "x", "y", "yes", "ja", "true", "t", "checked", "+", "*", "✓", "✔"})
 
-_IDENTIFIER = re.compile(r"(?i:(.*[\W_])?(id|uuid)|id[\W_].*)|.*[a-z]I[Dd]")
-_ROW_LABEL = re.compile(
-    r"X|\.\.\.1|#|(?i:index|obs|case|record|subject|patient|no\.?|nr\.?|row[\W_]?(n[a-z]*|id)?)"
+# Names that make a column of whole numbers doubtful.
+DOUBTFUL_NAME = re.compile(
+    rf"(?P<unnamed>{UNNAMED}.*)"
+    r"|(?P<id>(?i:(.*[\W_])?(id|uuid)|id[\W_].*)|.*[a-z]I[Dd])"
+    r"|(?P<row>X|\.\.\.1|#|(?i:index|obs|case|record|subject|patient|n[or]\.?|row[\W_]?(n\w*|id)?))"
+    r"|(?P<date>(?i:(.*[\W_])?(?<!to[\W_])(date|datum|datetime|timestamp)([\W_].*)?)|.*[a-z]Date)"
 )
-_DATE = re.compile(r"(?i:(.*[\W_])?(date|datum|datetime|timestamp)([\W_].*)?)|.*[a-z]Date")
+_FIRST_DAY = 20_000  # 1954 as a spreadsheet counts; other ways to write a date give larger numbers
 
 
 @dataclass(frozen=True)
-class Unusable:
-    """Why a column is no predictor."""
-
+class SetAside:
     reason: str
 
 
-def interpret(column: pd.Series, declared: str | None, notes: list[str]) -> pd.Series | Unusable:
-    """The column as floats or as a categorical. `declared` is "numeric", "factor" or None."""
-    if column.isna().all():
-        return Unusable("empty")
-    if declared == "factor":
-        return _declared_factor(column)
-    if column.dtype == "category":
-        if declared:
-            raise InputError(f"--numeric: column {column.name} is categorical.")
-        reason = _why_no_predictor(column.astype("str")) or _too_many_labels(column)
-        return Unusable(reason) if reason else _declared_factor(column)
-    if not declared and (reason := _why_no_predictor(column)):
-        return Unusable(reason)
-    if column.dtype.kind == "f":
-        return _numbers(column, declared, notes)
+def interpret(table: Table, name: str, role: str | None = None) -> Column | SetAside:
+    """Floats, or a categorical, with gaps as NaN.
+
+    `role` is what the user has called it: "numeric", "factor", "response", or a "predictor" of
+    either kind.
+    """
+    column = table.columns[name]
+    if isinstance(column, pd.Categorical):
+        return _text(table, name, column.remove_unused_categories(), role)
     if column.dtype.kind in "mM":
-        raise InputError(f"Column {column.name} holds dates or times. Convert it to numbers.")
-    if declared or _share(column, cell.looks_numeric) >= 0.5:
-        raise _stray_text(column)
-    if reason := _too_many_labels(column):
-        return Unusable(reason)
-    return _few_levels(merge_spellings(column, notes))
+        return _coded(column) if role == "factor" else _dates(table, name, cells.days(column), role)
+    return _numbers(table, name, column, role)
 
 
-def merge_spellings(column: pd.Series, notes: list[str]) -> pd.Series:
-    """A categorical in which `Yes`, `yes` and `yes.` are one level, under the commonest of them."""
+def place(rows: pd.Index, position: int | np.integer) -> str:
+    """`line 7` for a file, `row 7` for a DataFrame."""
+    return f"{rows.name} {rows[position]}"
+
+
+def _numbers(table: Table, name: str, values: Floats, role: str | None) -> Column | SetAside:
+    if table.form.missing:  # -99 also covers -99.0
+        codes, _ = cells.read_numbers(table.form.missing, table.form.decimal or ".")
+        values = np.where(np.isin(values, codes), np.nan, values)
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return SetAside("empty")
+    if (infinite := np.isinf(values)).any():
+        raise InputError(
+            f"Column {name} is infinite at {place(table.rows, infinite.argmax())}. Correct it, or "
+            f"drop such rows with `missing=` {values[infinite][0]}."
+        )
+    if role not in ("response", "numeric") and len(known) < len(values) and np.ptp(known) == 0:
+        return _ticked(table, name, cells.as_label(known[0]), np.isnan(values).astype(int), role)
+    if role:
+        return _coded(values) if role == "factor" else values
+    doubt = (match := DOUBTFUL_NAME.fullmatch(name)) and match.lastgroup
+    whole, distinct = (known == known.round()).all(), len(np.unique(known)) if doubt else 0
+    numbering = doubt in ("unnamed", "id") or (doubt == "row" and known.max() < 2 * len(known))
+    if whole and numbering and distinct == len(known) > 2:
+        return SetAside(f"a number for each row; `numeric=` {name!r} uses it")
+    if doubt == "unnamed":
+        raise _unnamed(table, name, int(np.isnan(values).argmin()))
+    if whole and distinct > 2 and (doubt == "id" or (doubt == "date" and known.min() > _FIRST_DAY)):
+        raise InputError(
+            f"By its name, column {name} may hold {'identifiers' if doubt == 'id' else 'dates'}. "
+            f"Name it in `exclude=`, or use it with `numeric=` or `factors=`."
+        )
+    return values
+
+
+def _text(table: Table, name: str, column: pd.Categorical, role: str | None) -> Column | SetAside:
+    written, codes, form = column.categories.tolist(), column.codes, table.form
+    gaps, number_gaps = form.gaps(), form.gaps(among_numbers=True)
+    labels = [label for label in written if label not in gaps]
+    if not labels:
+        return SetAside("empty")
+    if len(labels) == 1 < len(written) and role in (None, "predictor", "factor"):
+        states = np.array([0 if w in labels else -1 if w and "" in written else 1 for w in written])
+        return _ticked(table, name, labels[0], states[codes], role)
+    counts = dict(zip(written, np.bincount(codes).tolist(), strict=True))
+    filled = [label for label in labels if label not in number_gaps]
+    sample = {label: counts[label] for label in filled[:: len(filled) // 200 + 1]}
+
+    def mostly(flags: Iterable[bool]) -> bool:
+        return 2 * np.dot(list(flags), list(sample.values())) >= max(sum(sample.values()), 1)
+
+    coded = name in table.categorical
+    if role == "factor":
+        filled = [
+            label for label in labels if label not in number_gaps or label in form.not_missing
+        ]
+        values, _ = cells.read_numbers(filled, ".")
+        if np.isfinite(values).all() and filled and not coded:
+            return column.set_categories([filled[i] for i in np.lexsort([filled, values])])
+        return column.set_categories(labels if coded else sorted(labels))
+    if mostly(np.isfinite(cells.read_dates(list(sample)))) and not (coded and role == "response"):
+        days = np.full(len(filled), np.nan)
+        if role == "numeric" and (day_first := cells.day_comes_first(filled)) is not None:
+            days = cells.read_dates(filled, day_first=day_first)
+        if role == "numeric" and np.isnan(days).any():
+            raise InputError(
+                f"Not every value of {name} is a date that shows its year, month and day beyond "
+                "doubt. Write them like 2024-01-31."
+            )
+        return _dates(table, name, _spread(column, filled, days), role)
+    if role == "numeric" or (not coded and mostly(map(cells.looks_numeric, sample))):
+        values, problem = _parsed(table, name, column, filled, role)
+        if not problem:
+            return _numbers(table, name, _spread(column, filled, values), role)
+        if role != "response" or len(labels) > 2:
+            raise InputError(problem)
+    rows = sum(counts[label] for label in labels)
+    if role in (None, "predictor") and len(labels) > max(0.9 * rows, 2):
+        return SetAside(f"a label for each row; `factors=` {name!r} uses it")
+    if not role and name.startswith(UNNAMED):
+        raise _unnamed(table, name, int(column.isin(labels).argmax()))
+    if not role and not coded and len(labels) > min(MAX_LEVELS, max(rows / 2, 3)):
+        raise InputError(
+            f"Column {name} has {len(labels):,} different labels in {rows:,} rows, so it may be an "
+            f"identifier. Give `exclude=` {name} or `factors=` {name}."
+        )
+    if coded:
+        return column.set_categories(labels)
+    return _merge_spellings(table, name, column, sorted(labels, key=lambda label: -counts[label]))
+
+
+def _parsed(
+    table: Table, name: str, column: pd.Categorical, labels: list[str], role: str | None
+) -> tuple[Floats, str | None]:
+    """The labels as numbers in one unit, and what to ask if they are not."""
+    values, units = cells.read_numbers(labels, table.form.decimal or ".")
+    others, _ = cells.read_numbers(labels, "." if table.form.decimal == "," else ",")
+    if (
+        not table.form.decimal
+        and (unsure := np.isfinite(values + others) & (values != others)).any()
+    ):
+        return values, (
+            f"In column {name}, {labels[unsure.argmax()]} may have decimals or a thousands "
+            "separator. Name the decimal mark: `decimal=` . or `decimal=` ,"
+        )
+    unit = max(sorted(set(units)), key=units.count, default="")
+    stray = np.isnan(values) | (np.array(units) != unit) & (values != 0)
+    if not stray.any():
+        if unit:
+            table.notes.append(f"{name} is read as a number, in {unit}.")
+        return values, None
+    where = np.flatnonzero(column.isin(np.array(labels, object)[stray]))
+    label = column[where[0]]
+    remedies = [f"`missing=` {label!r} drops the rows with that value"]
+    if role != "response":
+        levels = len(labels) <= MAX_LEVELS and 2 * len(labels) <= len(column)
+        remedy = f"`factors=` {name} takes its values as levels, and `exclude=` leaves it out"
+        remedies.insert(0 if levels else 1, remedy)
+    if table.rows.name == "line" and len(where) == 1:
+        remedies.append(f"`skip_lines=` {table.rows[where[0]]} leaves the line out")
+    marked = np.isnan(values[labels.index(label)]) and np.isfinite(others[labels.index(label)])
+    fault = "has another decimal mark than the rest" if marked else "is not a number like the rest"
+    return values, (
+        f"In column {name}, {label!r} at {place(table.rows, where[0])} {fault}. "
+        f"{'; '.join(remedies)}."
+    )
+
+
+def _spread(column: pd.Categorical, labels: list[str], values: Iterable[float]) -> Floats:
+    """Each row's value, given those of the labels."""
+    return np.append(np.asarray(values), np.nan)[column.set_categories(labels).codes]
+
+
+def _coded(values: np.ndarray) -> pd.Categorical:
+    return pd.Categorical(values).rename_categories(cells.as_label)
+
+
+def _dates(table: Table, name: str, days: Floats, role: str | None) -> Floats | SetAside:
+    if role == "response":
+        raise InputError(f"The response {name} holds dates or times, not numbers.")
+    if role != "numeric":
+        return SetAside(f"dates or times; `numeric=` {name!r} uses them as a trend")
+    table.notes.append(f"{name} is counted in days, dates from 1970-01-01.")
+    return days
+
+
+def _ticked(table: Table, name: str, label: str, blank: Ints, role: str | None) -> Column:
+    """A column of one value and blanks. `blank` is 1 at a blank, 0 at the value, or -1."""
+    if role is None and name.startswith(UNNAMED):
+        raise _unnamed(table, name, int(np.argmax(blank == 0)))
+    if role is None and label.casefold().removesuffix(".0") not in _TICKS:
+        raise InputError(
+            f"Column {name} holds only {label!r} and blanks. If a blank means no, give `factors=` "
+            f"{name}; if it is a missing value, `exclude=` {name}."
+        )
+    table.notes.append(f"In {name}, a blank is read as not {label!r}, and not as missing.")
+    return pd.Categorical.from_codes(blank, [label, BLANK]).reorder_categories([BLANK, label])
+
+
+def _unnamed(table: Table, name: str, position: int) -> InputError:
+    return InputError(
+        f"A column has values but no name in the header ({place(table.rows, position)}: "
+        f"{table.columns[name][position]}). Name it, or give `exclude=` {name!r}."
+    )
+
+
+def _merge_spellings(table: Table, name: str, column: pd.Categorical, labels: list[str]) -> Column:
+    """`Yes`, `yes` and `yes.` are one level, under the first of them among `labels`."""
     spellings: dict[str, list[str]] = {}
-    for label in column.value_counts().index:
-        spellings.setdefault(name_key(label).rstrip(".\0"), []).append(label)
-    for key, labels in spellings.items():
-        if len({unicodedata.normalize("NFC", label) for label in labels}) == 1:
+    for label in labels:
+        spellings.setdefault(level_key(label), []).append(label)
+    for key, alike in spellings.items():
+        if len({unicodedata.normalize("NFC", label) for label in alike}) == 1:
             continue
         # Among short codes, such as the genotypes AA, Aa and aa, case can be the whole meaning.
         if len(key) < 3 and key != "no":
             raise InputError(
-                f"Column {column.name} has the labels {listing(map(repr, labels))}. If they are "
-                f"different levels, give --factor {column.name}; if not, spell them alike."
+                f"Column {name} has the labels {listing(map(repr, alike))}. If they are different "
+                f"levels, give `factors=` {name}; if not, spell them alike."
             )
-        notes.append(f"In {column.name}, {listing(map(repr, labels))} are read as one level.")
-    usual = {label: labels[0] for labels in spellings.values() for label in labels}
-    levels = [spellings[key][0] for key in sorted(spellings)]
-    return column.map(usual).astype(pd.CategoricalDtype(levels))
+        table.notes.append(f"In {name}, {listing(map(repr, alike))} are read as one level.")
+    keys = sorted(spellings)
+    codes = np.array([*(keys.index(level_key(label)) for label in labels), -1])
+    levels = [spellings[key][0] for key in keys]
+    return pd.Categorical.from_codes(codes[column.set_categories(labels).codes], levels)
 
 
-def response_column(column: pd.Series, declared: str | None, notes: list[str]) -> pd.Series:
-    """The response as floats or, if it is text, as a categorical."""
-    if column.dtype.kind == "f":
-        return _numbers(column, "numeric", notes)
-    if column.dtype == "category" or declared == "factor":
-        return _declared_factor(column)
-    if column.dtype.kind in "mM" or _share(column, cell.looks_like_date) >= 0.5:
-        raise InputError(f"The response {column.name} holds dates or times, not numbers.")
-    if column.nunique() > 2 and _share(column, cell.looks_numeric) >= 0.5:
-        raise _stray_text(column, predictor=False)
-    return merge_spellings(column, notes)
-
-
-def place(column: pd.Series, position: int) -> str:
-    """`line 7` for a file, `row 7` for a DataFrame."""
-    return f"{column.index.name} {column.index[position]}"
-
-
-def _why_no_predictor(column: pd.Series) -> str | None:
-    name, values = str(column.name), column.dropna()
-    numeric = column.dtype.kind == "f"
-    option = f"--{'numeric' if numeric else 'factor'} {name} uses it"
-    if name.startswith(UNNAMED):
-        if values.is_unique and (not numeric or _whole(values)) and len(values) == len(column):
-            return "row names"
-        raise InputError(
-            f"A column has values but no name in the header ({place(values, 0)}: "
-            f"{values.iloc[0]}). Name it, or give --exclude '{name}'."
-        )
-    if not numeric and (column.dtype.kind in "mM" or _share(values, cell.looks_like_date) >= 0.5):
-        return f"dates or times; {option}"
-    if values.nunique() <= 2:
-        return None
-    if _DATE.fullmatch(name) and (not numeric or values.min() > 10_000):
-        return f"dates, by its name; {option}"
-    labels = _IDENTIFIER.fullmatch(name) or (_ROW_LABEL.fullmatch(name) and _counts_rows(values))
-    if labels and (not numeric or _whole(values)):
-        return f"an identifier, by its name; {option}"
-    return None
-
-
-def _too_many_labels(column: pd.Series) -> str | None:
-    if column.nunique() > max(0.9 * column.count(), 2):
-        return f"an identifier, by its many labels; --factor {column.name} uses it"
-    return None
-
-
-def _whole(values: pd.Series) -> bool:
-    return bool((values == values.round()).all())
-
-
-def _counts_rows(values: pd.Series) -> bool:
-    if values.dtype.kind != "f" or values.iloc[0] not in (0, 1):
-        return False
-    return bool((np.diff(values) == 1).all())
-
-
-def _share(column: pd.Series, test: Callable[[str], bool]) -> float:
-    values = column.dropna()
-    return float(values.iloc[:: len(values) // _SAMPLE + 1].map(test).mean())
-
-
-def _numbers(column: pd.Series, declared: str | None, notes: list[str]) -> pd.Series:
-    if (infinite := np.isinf(column.to_numpy())).any():
-        raise InputError(
-            f"Column {column.name} is infinite at {place(column, int(infinite.argmax()))}. "
-            f"Correct it, or drop such rows with --missing {column[infinite].iloc[0]}."
-        )
-    if not declared and column.count() > 2 and _counts_rows(column.dropna()):
-        notes.append(
-            f"{column.name} counts the rows and is used as a number; "
-            f"if it is an identifier, give --exclude {column.name}."
-        )
-    return column
-
-
-def _stray_text(column: pd.Series, *, predictor: bool = True) -> InputError:
-    values = column.dropna()
-    values = values[~values.isin(cell.MISSING_NUMBER)] if values.nunique() > 1 else values
-    fits = [np.array([cell.is_number(text, mark) for text in values]) for mark in ".,"]
-    fit = max(fits, key=np.count_nonzero)
-    if fit.all():
-        return InputError(f"The numbers in column {column.name} do not fit the --decimal given.")
-    position = int(fit.argmin())
-    text = values.iloc[position]
-    remedies = [f"--missing {text!r} drops rows with that value"]
-    if column.index.name == "line":
-        remedies.append(f"--skip-lines {values.index[position]} leaves the line out")
-    if predictor:
-        remedies.append(f"--exclude or --factor {column.name} applies if the column holds labels")
-    mixed = fits[0][position] or fits[1][position]
-    fault = "has another decimal mark than the rest" if mixed else "is not a plain number"
-    return InputError(
-        f"Column {column.name} looks numeric, but {text!r} at {place(values, position)} {fault}. "
-        f"Correct it; or {'; '.join(remedies)}."
-    )
-
-
-def _declared_factor(column: pd.Series) -> pd.Series:
-    factor = column.astype("category")
-    return factor.cat.rename_categories(
-        lambda level: str(level).removesuffix(".0") if isinstance(level, float) else str(level)
-    )
-
-
-def _few_levels(factor: pd.Series) -> pd.Series:
-    levels = len(factor.cat.categories)
-    if levels > min(MAX_LEVELS, max(factor.count() / 2, 3)):
-        raise InputError(
-            f"Column {factor.name} has {levels:,} different labels in {factor.count():,} rows, "
-            f"so it may be an identifier. Give --exclude {factor.name} or --factor {factor.name}."
-        )
-    return factor
+def level_key(label: str) -> str:
+    return cells.name_key(label).rstrip(".\0")

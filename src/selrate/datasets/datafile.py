@@ -1,34 +1,49 @@
-"""A data file or DataFrame as typed columns: floats where every cell is a number, else text."""
+"""A data file or DataFrame as a table, whose columns are floats, times or labels."""
 
 import os
-import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from selrate.datasets import cells as cell
-from selrate.datasets.cells import Cells
-from selrate.datasets.layout import name_key, read_grid
-from selrate.datasets.limits import check_table_size
-from selrate.datasets.summaries import refuse_summary_labels, without_totals
-from selrate.model.schema import as_sequence
-from selrate.support.arrays import Floats
+from selrate.datasets import cells, limits
+from selrate.datasets.cells import name_key
+from selrate.datasets.delimited import Delimited, Text
 from selrate.support.errors import InputError
-from selrate.support.wording import listing
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 Names: TypeAlias = str | Collection[str]
+Column: TypeAlias = np.ndarray | pd.Categorical
 
 UNNAMED = "Unnamed: "
+_NO_MARK = "\x7f"  # as pandas' decimal mark, it leaves all but whole numbers as text
 
 
 @dataclass(frozen=True)
 class FileFormat:
-    """What a file does not say about itself. `None` means: find it from the contents."""
+    """What a file does not say about itself. `None` means: find it from the contents.
+
+    Parameters
+    ----------
+    separator : str, optional
+        One character. A space stands for any run of spaces and tabs.
+    decimal : {".", ","}, optional
+    encoding : str
+    missing : str or list of str
+        More spellings of a missing value, such as ``"lost"`` or ``-99``.
+    skip_lines : int or list of int
+        Lines to leave out, counting from 1.
+    not_missing : str or list of str
+        Labels that are spelled like a missing value, such as ``"NA"`` or ``"None"``.
+
+    Examples
+    --------
+    >>> FileFormat(decimal=",", missing=-99).missing
+    ('-99',)
+    """
 
     separator: str | None = None
     decimal: str | None = None
@@ -39,171 +54,163 @@ class FileFormat:
 
     def __post_init__(self) -> None:
         for name in ("missing", "not_missing"):
-            object.__setattr__(self, name, tuple(map(str, as_sequence(getattr(self, name)))))
-        object.__setattr__(self, "skip_lines", as_sequence(self.skip_lines))
+            object.__setattr__(self, name, tuple(map(str, as_list(getattr(self, name)))))
+        object.__setattr__(self, "skip_lines", tuple(as_list(self.skip_lines)))
+        if any(isinstance(n, bool | str) or n < 1 or n % 1 for n in self.skip_lines):
+            raise InputError(f"`skip_lines=` takes line numbers, not {self.skip_lines!r}.")
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
-            raise InputError(f"--separator must be one character or tab, not {self.separator!r}.")
+            raise InputError(f"`separator=` must be one character or tab, not {self.separator!r}.")
         if self.decimal not in (None, ".", ","):
-            raise InputError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
+            raise InputError(f"`decimal=` must be '.' or ',', not {self.decimal!r}.")
+
+    def gaps(self, *, among_numbers: bool = False) -> frozenset[str]:
+        """The spellings of a missing value."""
+        if among_numbers:
+            return cells.MISSING_NUMBER.difference(self.not_missing).union(
+                cells.MISSING, self.missing
+            )
+        return cells.MISSING.difference(self.not_missing).union(self.missing)
 
 
 @dataclass(frozen=True)
 class Table:
-    """Typed columns. The index is named `line` and holds line numbers if they came from a file."""
+    """Text is a categorical of the cells as they were written, less their padding."""
 
-    frame: pd.DataFrame
-    notes: tuple[str, ...] = ()
+    columns: dict[str, Column]
+    rows: pd.Index
+    """Named `line` and holding line numbers, or named `row` and holding a DataFrame's index."""
+    form: FileFormat
+    """With the decimal mark, if anything shows it."""
+    categorical: set[str]
+    """Columns that came as categoricals, with their own order of levels."""
+    notes: list[str]
 
 
-def read_data(
-    data: Data,
-    response: str,
-    file_format: FileFormat | None = None,
-    *,
-    exclude: Names = (),
-    factors: Names = (),
+def read_table(
+    data: Data, response: str | None = None, form: FileFormat | None = None, labels: Names = ()
 ) -> Table:
-    """Read the table that has a column named `response`, from a file or a DataFrame.
+    """The table that has a column named `response`. A file's suffix says how it is read.
 
-    Columns that are excluded or are factors have no say in how the others are read.
+    The columns in `labels` stay text, and have no say in how the numbers are written.
     """
-    form = file_format or FileFormat()
+    form = form or FileFormat()
+    labels = {
+        name_key(n) for entry in map(str, as_list(labels)) for n in (entry, *entry.split(","))
+    }
     if isinstance(data, pd.DataFrame):
-        return _from_frame(data, response, form, exclude, factors)
-    grid = read_grid(
-        Path(data),
-        response,
-        separator=form.separator,
-        encoding=form.encoding,
-        skip_lines=frozenset(form.skip_lines),
-    )
-    grid = without_totals(grid)
-    names, notes = _distinct_names(grid.names, response)
-    texts = dict(zip(names, grid.columns, strict=True))
-    declared = find_columns(factors, names, "--factor")
-    labels = declared | find_columns(exclude, names, "--exclude")
-    typed = _typed(texts, form, labels, usual_point=grid.separator in ", ")
-    frame = pd.DataFrame(typed, copy=False).set_axis(pd.Index(grid.lines, name="line"))
-    for name, column in frame.items():
-        if column.dtype.kind != "f" and name not in declared:
-            refuse_summary_labels(column)
-    padding = [name for name in names if name.startswith(UNNAMED) and frame[name].isna().all()]
-    return Table(frame.drop(columns=padding), (*grid.notes, *notes))
+        return _from_frame(data, response, form, labels)
+    if not isinstance(data, str | os.PathLike):
+        raise InputError(f"The data must be a file or a DataFrame, not {type(data).__name__}.")
+    try:
+        return _from_file(Path(data).expanduser(), response, form, labels)
+    except InputError:
+        raise
+    except UnicodeError:
+        reason = (
+            f"it is not {form.encoding} text. Save it as CSV in UTF-8, or give `encoding=` "
+            "(Excel on Windows writes cp1252 or utf-16)"
+        )
+    except ImportError:
+        reason = "its format needs more packages: pip install 'selrate[files]'"
+    except Exception as error:  # each format's library has its own exceptions for a damaged file
+        reason = getattr(error, "strerror", None) or str(error).strip().rstrip(".")
+    raise InputError(f"Cannot read {data}: {reason}.")
 
 
-def find_column(name: str, names: Sequence[str], option: str) -> str:
-    """The column that `name` means: itself, or the only one that differs in letter case."""
-    if name in names:
-        return name
-    matches = [other for other in names if name_key(other) == name_key(name)]
-    if len(matches) != 1:
-        raise InputError(f"{option}: no column is named {name!r}. There are {listing(names, 40)}.")
-    return matches[0]
+def as_list(given: object) -> list:
+    """One value stands for a list of one."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def find_columns(given: Names, columns: list[str], option: str) -> set[str]:
-    """`a,b` means two columns, unless one has that name."""
-    found = set()
-    for entry in [given] if isinstance(given, str) else map(str, given):
-        parts = [entry] if entry in columns else filter(None, map(str.strip, entry.split(",")))
-        found |= {find_column(part, columns, option) for part in parts}
-    return found
+def _from_file(path: Path, response: str | None, form: FileFormat, labels: set[str]) -> Table:
+    limits.check_file_size(path.stat().st_size)
+    suffix, skip, separator = path.suffix.lower(), frozenset(form.skip_lines), form.separator
+    if reader := {".dta": pd.read_stata, ".sav": pd.read_spss, ".parquet": _parquet}.get(suffix):
+        frame = reader(path)
+        frame.index = range(1, len(frame) + 1)
+        return _from_frame(frame[~frame.index.isin(skip)], response, form, labels)
+    if suffix in (".xlsx", ".xlsm"):
+        # As text, a sheet has its titles, totals and footnotes found like any file's.
+        sheet = pd.read_excel(path, header=None, dtype=object, na_filter=False)
+        content = sheet.replace(r"[\r\n]+", " ", regex=True).to_csv(header=False, index=False)
+        text, separator = Text(content.encode(), "utf-8", skip), ","
+    else:  # a pipe can be read only once
+        text = Text(path if path.is_file() else path.read_bytes(), form.encoding, skip)
+    file = Delimited(text, response, separator)
+    head = {
+        j: {row[j].strip() for row in file.head if j < len(row)} - form.gaps(among_numbers=True)
+        for j, name in enumerate(file.names)
+        if name_key(name) not in labels
+    }
+    point = file.separator in ", "
+    decimal = form.decimal or cells.decimal_mark({file.names[j]: head[j] for j in head}, point)
+    # In a column of one value, a blank may be the other, and must stay apart from NA.
+    numbers = {j for j in head if len(head[j]) > 1 and all(map(cells.looks_numeric, head[j]))}
+    frame = file.parse(numbers, form.gaps(among_numbers=True), decimal or _NO_MARK)
+    frame.columns = file.names
+    table = _from_frame(frame, response, replace(form, decimal=decimal), labels, point)
+    return replace(table, rows=table.rows.rename("line"), notes=file.notes + table.notes)
+
+
+def _parquet(path: Path) -> pd.DataFrame:
+    from pyarrow.parquet import read_metadata
+
+    shape = read_metadata(path)
+    limits.check_table_size(shape.num_rows, shape.num_columns)
+    return pd.read_parquet(path)
 
 
 def _from_frame(
-    data: pd.DataFrame, response: str, form: FileFormat, exclude: Names, factors: Names
+    frame: pd.DataFrame,
+    response: str | None,
+    form: FileFormat,
+    labels: set[str],
+    usual_point: bool = True,
 ) -> Table:
-    check_table_size(*data.shape)
-    names, notes = _distinct_names([str(name) for name in data.columns], response)
-    frame = data.set_axis(names, axis="columns").set_axis(data.index.to_flat_index().rename("row"))
+    limits.check_table_size(*frame.shape)
+    names, notes = _distinct_names([str(name) for name in frame.columns.tolist()], response)
+    table = Table({}, frame.index.to_flat_index().rename("row"), form, set(), notes)
+    if frame.size < 1e6 and all(dtype.kind in "biuf" for dtype in set(frame.dtypes.tolist())):
+        # One call for all the columns costs less than pandas takes to hand over two.
+        table.columns.update(zip(names, frame.to_numpy(float, na_value=np.nan).T, strict=True))
+        return table
     texts = {}
-    for name, column in frame.items():
+    for name, (_, column) in zip(names, frame.items(), strict=True):
         if column.dtype.kind in "biuf":
-            frame[name] = _without_codes(column.to_numpy(float, na_value=np.nan), form.missing)
-        elif column.dtype == "category":
-            frame[name] = column.mask(column.astype("str").isin(form.missing))
-        elif column.dtype.kind not in "mM":
-            words = column.astype("str").fillna("").to_numpy(object)
-            texts[name] = np.strings.strip(words.astype(cell.TEXT))
-    labels = find_columns(factors, names, "--factor") | find_columns(exclude, names, "--exclude")
-    for name, values in _typed(texts, form, labels, usual_point=True).items():
-        frame[name] = values
-    return Table(frame, tuple(notes))
+            table.columns[name] = column.to_numpy(float, na_value=np.nan)
+        elif column.dtype.kind in "mM":
+            table.columns[name] = column.to_numpy(column.dtype.base)
+        else:
+            table.columns[name] = text = _as_labels(column)
+            # A categorical of both numbers and words has labels for some codes only.
+            if column.dtype == "category" and "mixed" not in column.cat.categories.inferred_type:
+                table.categorical.add(name)
+            elif name_key(name) not in labels:
+                texts[name] = text.categories[:10_000].tolist()
+    decimal = form.decimal or cells.decimal_mark(texts, usual_point)
+    return replace(table, form=replace(form, decimal=decimal))
 
 
-def _distinct_names(names: Sequence[str], response: str) -> tuple[list[str], list[str]]:
-    distinct: list[str] = []
+def _as_labels(column: pd.Series) -> pd.Categorical:
+    """A missing value becomes a blank."""
+    coded = column.dtype == "category"
+    codes, values = (column.cat.codes, column.cat.categories) if coded else pd.factorize(column)
+    written = [cells.as_label(value) for value in values.tolist()]
+    merged, labels = pd.factorize(np.array([*written, ""], object))
+    return pd.Categorical.from_codes(merged[codes], labels, ordered=coded and column.cat.ordered)
+
+
+def _distinct_names(names: Sequence[str], response: str | None) -> tuple[list[str], list[str]]:
+    distinct: dict[str, None] = {}
     notes = []
     for position, name in enumerate(names):
         fresh, copies = name or f"{UNNAMED}{position}", 0
         while fresh in distinct or (copies and fresh in names):
             copies += 1
             fresh = f"{name}.{copies}"
-        if copies and name_key(name) == name_key(response):
+        if copies and response and name_key(name) == name_key(response):
             raise InputError(f"Two columns are named {name!r}, the response. Rename one.")
         if copies:
             notes.append(f"Column {position + 1} repeats the name {name} and is called {fresh}.")
-        distinct.append(fresh)
-    return distinct, notes
-
-
-def _typed(
-    texts: dict[str, Cells], form: FileFormat, labels: set[str], *, usual_point: bool
-) -> dict[str, Floats | pd.Categorical | pd.api.extensions.ExtensionArray]:
-    """Each column as floats or text. Columns that show their decimal mark settle the others'."""
-    missing = cell.MISSING.union(form.missing)
-    no_label = missing.difference(form.not_missing)
-    readings = {
-        name: _codes(cells, no_label)
-        if name in labels
-        else cell.readings(cells, missing, form.decimal)
-        for name, cells in texts.items()
-    }
-    shown = _shown_mark(readings)
-    typed = {}
-    for name, cells in texts.items():
-        found = readings.pop(name)
-        if not found:
-            words = cells.astype(object)
-            words[cell.is_among(cells, no_label)] = None
-            typed[name] = pd.array(words, dtype="str")
-            continue
-        mark = next(iter(found)) if len(found) == 1 else _settle(name, cells, shown, usual_point)
-        typed[name] = _without_codes(found[mark], form.missing)
-    return typed
-
-
-def _codes(cells: Cells, missing: frozenset[str]) -> dict[str, Floats]:
-    """Labels as numbers, for their order, unless that would merge two: 250.1 and 250.10."""
-    for values in cell.readings(cells, missing, ".").values():
-        known = ~np.isnan(values)
-        if len(set(cells[known].tolist())) == len(np.unique(values[known])):
-            return {"": values}
-    return {}
-
-
-def _shown_mark(readings: dict[str, dict[str, Floats]]) -> str | None:
-    shown = {mark: name for name, found in readings.items() if len(found) == 1 for mark in found}
-    if "." in shown and "," in shown:
-        raise InputError(
-            f"Column {shown['.']} has decimal points and {shown[',']} has decimal commas. If one "
-            "holds labels, name it with --factor or --exclude; if not, use one mark in both."
-        )
-    return next(filter(None, shown), None)
-
-
-def _settle(name: str, cells: Cells, shown: str | None, usual_point: bool) -> str:
-    usual = "." if usual_point and not any("," in text for text in cells) else None
-    if len(marks := {mark for mark in (shown, usual) if mark}) == 1:
-        return marks.pop()
-    example = next(text for text in cells if re.search(r"\d[.,]\d", text))
-    raise InputError(
-        f"In column {name}, {example} may have decimals or a thousands separator. "
-        "Name the decimal mark: --decimal . or --decimal ,"
-    )
-
-
-def _without_codes(values: Floats, missing: Collection[str]) -> Floats:
-    """`--missing -99` also covers -99.0."""
-    codes = pd.to_numeric(pd.Series(list(missing), dtype=object), errors="coerce").dropna()
-    return np.where(np.isin(values, codes), np.nan, values) if len(codes) else values
+        distinct[fresh] = None
+    return list(distinct), notes

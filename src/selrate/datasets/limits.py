@@ -1,4 +1,4 @@
-"""How large a problem may be. Within these limits memory stays under 1 GB."""
+"""How large a table may be. Within these limits memory stays under 1 GB."""
 
 from selrate.support.errors import InputError
 
@@ -6,19 +6,15 @@ MAX_FILE_BYTES = 200_000_000
 MAX_ROWS = 1_000_000
 MAX_CELLS = 8_000_000
 MAX_FILE_COLUMNS = 2_000
-MAX_DESIGN_COLUMNS = 200
+MAX_DESIGN_COLUMNS = 500
 
 
-# Work is counted in passes over one value, of which a core makes a few billion a second.
-MAX_SEARCH_WORK = 1e10
-DEFAULT_RELIABILITY_WORK = 3e10
-MAX_RELIABILITY_WORK = 1e13
-# How much a branch and bound prunes cannot be known beforehand. Past this it is given up.
-ABANDON_WORK = 1.5e11
-TOO_HARD = (
-    "So many models are nearly as good as the best that an exact search would take minutes. "
-    "Settle some terms with --keep or --exclude."
-)
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"The file holds more than {MAX_FILE_BYTES / 1e6:,.0f} MB, which is the limit. "
+            "Save fewer rows or columns."
+        )
 
 
 def check_table_size(rows: int, columns: int) -> None:
@@ -31,10 +27,15 @@ def check_table_size(rows: int, columns: int) -> None:
         )
 
 
+def rows_to_read(columns: int) -> int:
+    """Enough to show that a table is too long, even if every other line is blank."""
+    return 2 * min(MAX_ROWS, MAX_CELLS // columns) + 2
+
+
 def check_design_size(rows: int, columns: int) -> None:
     """Refuse a design matrix that is too large, counting a column for each factor contrast."""
     if columns > MAX_DESIGN_COLUMNS or rows * columns > MAX_CELLS:
         raise InputError(
             f"With factors expanded there are {columns:,} columns of {rows:,} rows; the limits are "
-            f"{MAX_DESIGN_COLUMNS} columns and {MAX_CELLS:,} cells. Leave some out with --exclude."
+            f"{MAX_DESIGN_COLUMNS} columns and {MAX_CELLS:,} cells. Leave some out with `exclude=`."
         )

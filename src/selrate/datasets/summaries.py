@@ -1,87 +1,91 @@
-"""Rows that are totals or means of the others, and must not pass for observations."""
+"""Rows that are totals, means or extremes of the others, and must not pass for observations.
+
+As with columns, a row is left out only if its label and its values agree. Either alone is asked.
+"""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from selrate.datasets import cells as cell
-from selrate.datasets.cells import Cells
-from selrate.datasets.layout import Grid
+from selrate.datasets import cells
+from selrate.datasets.datafile import Table
+from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
 
-_SUMMARY = r"(?:grand |sub-?)?totals?|sum|summe|gesamt|mean|mittelwert|average|median"
+_SUMMARY = re.compile(r"(grand )?totals?|sum|summe|gesamt|mean|mittelwert|average|median")
 # Alone, these are as likely South Dakota or a first name.
-_COMPANION = r"s\.?[de]\.?|sem|st(?:d|andard).*|var(?:iance)?|m(?:in|ax)(?:imum)?|n|count|\d\d%"
-_LAST_ROWS = 3
+_COMPANION = re.compile(r"s\.?[de]\.?|sem|st(d|andard).*|var(iance)?|m(in|ax)(imum|\.)?|n|count")
+_LAST_ROWS = 8
 
 
-def without_totals(grid: Grid) -> Grid:
-    """Leave out a last row that adds up and is labelled so. Refuse one that only adds up."""
-    count = len(grid.lines)
-    for row in range(max(count - _LAST_ROWS, 3), count):
-        if not _summarises(grid.columns, row):
-            continue
-        labels = [c[row] for c in grid.columns if re.fullmatch(f"(?i:{_SUMMARY})[: ]*", c[row])]
-        if not labels or row < count - 1:
-            raise _refusal(grid.lines[row:], "it holds the columns' sums or means")
-        note = f"Line {grid.lines[row]} ({labels[0]}) sums up the rows above and is not read."
-        columns = [column[:row] for column in grid.columns]
-        return replace(grid, columns=columns, lines=grid.lines[:row], notes=[*grid.notes, note])
-    if count > 3 and _summarises([column[::-1] for column in grid.columns], count - 1):
-        raise _refusal(grid.lines[:1], "it holds the columns' sums or means")
-    return grid
-
-
-def refuse_summary_labels(column: pd.Series) -> None:
-    """Of a text column. A word that recurs is a level, as in "partial" and "total"."""
-    if not column.str.contains(_SUMMARY, case=False).any():
-        return
-    counts = column.value_counts()
-    words = counts.index.str.casefold().str.rstrip(": ")
-    lone = words.str.fullmatch(_SUMMARY) & (counts == 1).to_numpy()
-    subtotal = words.str.fullmatch(r"sub-?totals?")
-    of_level = words.str.endswith(" total")
-    of_level[of_level] = words[of_level].str.removesuffix(" total").isin(words)
-    if not (sure := column.isin(counts.index[lone | subtotal | of_level])).any():
-        return
-    block = sure | column.isin(counts.index[words.str.fullmatch(_COMPANION)])
-    runs = (~block).cumsum()
-    lines = column.index[block & runs.isin(runs[sure])]
-    remedy = f" If it is an observation, give --factor {column.name}."
-    raise _refusal(lines, f"it is labelled {column[lines[0]]!r}", remedy)
-
-
-def _refusal(lines: Cells | pd.Index, sign: str, remedy: str = "") -> InputError:
-    return InputError(
-        f"Line {lines[0]} looks like a summary of other rows: {sign}. Leave it out with "
-        f"--skip-lines {','.join(map(str, lines))}."
-        + (remedy or " If it is an observation, move it among the others.")
+def without_summaries(table: Table, factors: set[str]) -> Table:
+    """The table less its last rows, if they sum up the others. `factors` have no such labels."""
+    count = len(table.rows)
+    if count < 4:
+        return table
+    named, hinted = np.zeros((2, count), bool)
+    numbers = []
+    for name, column in table.columns.items():
+        if isinstance(column, pd.Categorical):
+            if name not in factors:
+                sure, possible = _labelled(column)
+                named, hinted = named | sure, hinted | possible
+            if any(cells.looks_numeric(label) for label in column[-_LAST_ROWS:]):
+                values, _ = cells.read_numbers(
+                    column.categories.tolist(), table.form.decimal or "."
+                )
+                numbers.append(values[column.codes])
+        elif column.dtype.kind == "f":
+            numbers.append(column)
+    computed = _computed(numbers, hinted)
+    computed[0] |= _computed([values[::-1] for values in numbers], hinted[::-1], last=1)[-1]
+    if not (suspect := named | computed).any():
+        return table
+    first, lines = int(suspect.argmax()), table.rows[suspect]
+    if (computed & hinted)[first:].all():
+        note = f"From line {lines[0]} on, the rows sum up those above and are not read."
+        columns = {name: column[:first] for name, column in table.columns.items()}
+        return replace(table, columns=columns, rows=table.rows[:first], notes=[*table.notes, note])
+    sign = "label" if named[first] else "values"
+    remedy = "name its labels' column in `factors=`" if named[first] else "move it among the others"
+    raise InputError(
+        f"By its {sign}, line {lines[0]} looks like a summary of other rows. Leave it out with "
+        f"`skip_lines=` {','.join(map(str, lines))}. If it is an observation, {remedy}."
     )
 
 
-def _summarises(columns: Sequence[Cells], row: int) -> bool:
-    """Whether most of a row's numbers are the sums of those above, or all are their means."""
-    votes: Counter[str] = Counter()
-    numeric = [column for column in columns if cell.looks_numeric(column[row])]
-    for column in numeric:
-        votes[_relation(column[: row + 1])] += 1
-        if 2 * votes["other"] > min(len(numeric), 8):
-            return False
-    return votes["sum"] >= max(2, votes["other"] + 1) or votes["mean"] >= max(2, len(numeric))
+def _labelled(column: pd.Categorical) -> tuple[Flags, Flags]:
+    """The rows whose label marks a summary, and those whose may. One that recurs is a level."""
+    words = [label.casefold().rstrip(": ") for label in column.categories.tolist()]
+    lone, levels = np.bincount(column.codes, minlength=len(words)) == 1, {"sub", "sub-", *words}
+    sure = lone & [_SUMMARY.fullmatch(word) is not None for word in words]
+    sure |= [w.endswith("total") and w[:-5].strip() in levels - {""} for w in words]
+    possible = (sure | lone & [_COMPANION.fullmatch(w) is not None for w in words])[column.codes]
+    in_block = possible & (np.r_[possible[1:], False] | np.r_[False, possible[:-1]])
+    return sure[column.codes] | in_block, possible
 
 
-def _relation(cells: Cells) -> str:
-    readings = cell.readings(cells, cell.MISSING, None)
-    for values in readings.values():
-        above, last = values[:-1][np.isfinite(values[:-1])], values[-1]
-        # With one or two values that are not zero, or with one value only, a match is chance.
-        if np.count_nonzero(above) < 3 or np.ptp(above) == 0:
-            return "unknown"
-        for relation, value in (("sum", above.sum()), ("mean", above.mean())):
-            if np.isclose(last, value, rtol=1e-3 if relation == "sum" else 1e-6, atol=0):
-                return relation
-    return "other"
+def _computed(columns: list[Floats], hinted: Flags, last: int = _LAST_ROWS) -> Flags:
+    """Which of the last rows hold the sums, means, least or greatest values of the rows above."""
+    found, start = np.zeros(len(hinted), bool), max(len(hinted) - last, 3)
+    votes = np.zeros((6, len(hinted) - start), int)
+    for values in columns:
+        above = values[:start]
+        above = above if np.isfinite(above.sum()) else above[np.isfinite(above)]
+        total, count, kinds = above.sum(), len(above), len(set(values[:50]))
+        low, high = above.min(initial=np.inf), above.max(initial=-np.inf)
+        for row in np.flatnonzero(np.isfinite(values[start:])):
+            value = values[start + row]
+            if kinds > 2 and count > 2:  # with fewer values, a match is chance
+                adds_up = abs(value - total) <= 1e-3 * abs(total) and value not in (low, high)
+                averages = abs(value * count - total) <= 1e-6 * abs(total)
+                varied = 2 * kinds > min(count, 50)
+                votes[:, row] += True, adds_up, averages, value == low, value == high, varied
+            total, count, low, high = total + value, count + 1, min(low, value), max(high, value)
+    filled, sums, means, least, greatest, varied = votes
+    # Among few different values, a row may well have the least of each.
+    extreme = (np.maximum(least, greatest) == filled) & (hinted[start:] | (varied >= 3))
+    found[start:] = (filled >= 2) & ((2 * sums > filled) | (means == filled) | extreme)
+    return found

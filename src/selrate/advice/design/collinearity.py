@@ -1,0 +1,67 @@
+"""Terms that repeat others. Columns arrive centred and scaled, as a triangular factor."""
+
+import bisect
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from selrate.support.arrays import Floats, Ints
+
+# A copy in other units differs only by the rounding of its 15 printed digits.
+EXACT = 1e-11
+# Past this condition number, half the digits of a coefficient are lost.
+MAX_CONDITION = np.finfo(float).eps ** -0.5
+# Below this variance inflation factor, the Gram matrix keeps a dozen digits.
+_MILD = 1e4
+_BLOCK_ROWS = 2_000
+
+
+def triangular_factor(columns: Floats) -> Floats:
+    """R of a QR factorisation: a few rows on which every regression is the same as on them all."""
+    root = np.empty((0, columns.shape[1]))
+    # By blocks, since LAPACK works on copies of what it is given.
+    for start in range(0, len(columns), _BLOCK_ROWS):
+        stacked = np.vstack([root, columns[start : start + _BLOCK_ROWS]])
+        root = np.asarray(np.linalg.qr(stacked, mode="r"))
+    return root
+
+
+def factorise(columns: Floats) -> tuple[Floats, Floats | None]:
+    """The triangular factor and, if the columns are far from collinear, its inverse.
+
+    Then the Gram matrix gives the factor, several times as fast as QR.
+    """
+    gram = columns.T @ columns
+    with suppress(np.linalg.LinAlgError):
+        root = np.linalg.cholesky(gram).T
+        inverse = np.linalg.inv(root)
+        if (np.vecdot(inverse, inverse) * gram.diagonal()).max() < _MILD:
+            return root, inverse
+    return triangular_factor(columns), None
+
+
+def find_copies(root: Floats, groups: Ints, order: Sequence[int]) -> dict[int, int]:
+    """Map each term to the one before it in `order` that spans the same space, if there is one."""
+    bases: dict[int, Floats] = {}
+    copies = {}
+    for term in order:
+        own = np.linalg.qr(root[:, groups == term]).Q
+        for other, basis in bases.items():
+            if basis.shape == own.shape and np.linalg.norm(own - basis @ (basis.T @ own)) < EXACT:
+                copies[term] = other
+                break
+        else:
+            bases[term] = own
+    return copies
+
+
+def first_dependence(root: Floats) -> tuple[Ints, bool] | None:
+    """The columns of the first linear dependence, if there is one, and whether it is exact."""
+    sizes = range(1, root.shape[1] + 1)
+    width = 1 + bisect.bisect(sizes, MAX_CONDITION, key=lambda k: np.linalg.cond(root[:, :k]))
+    if width not in sizes:
+        return None
+    _, singular, directions = np.linalg.svd(root[:, :width])
+    weights, ratio = np.abs(directions[-1]), singular[-1] / singular[0]
+    return np.flatnonzero(weights > max(1e3 * ratio, 1e-8) * weights.max()), ratio < EXACT

@@ -1,0 +1,234 @@
+"""A table in delimited text. pandas parses it; this finds the header and checks the rows."""
+
+import csv
+import io
+import itertools
+import re
+import warnings
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pandas.io.common import get_handle
+
+from selrate.datasets import limits
+from selrate.datasets.cells import looks_numeric, name_key
+from selrate.support.errors import InputError
+from selrate.support.wording import listing
+
+SEPARATORS = (",", ";", "\t", "|", " ")  # a space stands for any run of spaces and tabs
+HEAD_LINES = 100
+_END = "\x1a"
+
+Row = tuple[int, list[str]]  # the line on which it starts, and its cells
+
+
+@dataclass(frozen=True)
+class Text:
+    """A file, which may be compressed, or its bytes. The lines in `skip` are read as blank."""
+
+    source: Path | bytes
+    encoding: str
+    skip: Collection[int] = ()
+
+    def open(self) -> Path | io.BytesIO:
+        return self.source if isinstance(self.source, Path) else io.BytesIO(self.source)
+
+    def lines(self) -> Iterator[str]:
+        with get_handle(self.open(), "r", encoding=self.encoding, compression="infer") as file:
+            number = size = 0
+            while line := file.handle.readline(limits.MAX_FILE_BYTES + 1):
+                number, size = number + 1, size + len(line)
+                limits.check_file_size(size)
+                yield "\n" if number in self.skip else line
+
+
+class Delimited:
+    """The table whose header names `response`: its `names`, and in `head` its first rows."""
+
+    def __init__(self, text: Text, response: str | None, separator: str | None) -> None:
+        csv.field_size_limit(limits.MAX_FILE_BYTES)
+        lines = list(itertools.islice(text.lines(), HEAD_LINES))
+        marks = [separator] if separator else SEPARATORS
+        self.text, (self.separator, self.above) = text, _find_header(lines, response, marks)
+        (_, header), *first = itertools.islice(self._rows(), HEAD_LINES)
+        if not any("".join(cells[1:]) or len(header) == 1 for _, cells in first):
+            raise InputError("The file has a header but no rows of data.")
+        self.first_line, self.head = first[0][0], [cells for _, cells in first]
+        self.names = [" ".join(name.split()) for name in header]
+        if _has_row_names(len(header), self.head, self.separator):
+            self.names.insert(0, "")
+        limits.check_table_size(0, len(self.names))
+        self.notes = []
+        if "".join(lines[: self.above]).strip():
+            self.notes.append(f"The header is line {self.above + 1}; the text above is not read.")
+
+    def parse(self, numbers: set[int], missing: Collection[str], decimal: str) -> pd.DataFrame:
+        """The rows, indexed by line. All is text but those of `numbers` that pandas can read."""
+        as_text = set(range(len(self.names))) - numbers
+        most, source = limits.rows_to_read(len(self.names)), self.text.source
+        options = {"as_text": as_text, "missing": missing, "decimal": decimal}
+        if self.first_line == 2 and not self.text.skip and len(self.head[0]) == len(self.names):
+            # pandas reads in parallel unless the rows are limited.
+            plain = isinstance(source, Path) and source.suffix in (".csv", ".tsv", ".txt")
+            shortest = min(len(",".join(cells)) + 1 for cells in self.head)
+            bounded = plain and Path(str(source)).stat().st_size < most * shortest
+            with suppress(pd.errors.ParserError):
+                frame = self._read(
+                    self.text,
+                    sep=r"\s+" if self.separator == " " else self.separator,
+                    skiprows=1,
+                    nrows=None if bounded else most,
+                    **options,
+                )
+                limits.check_table_size(int(frame.iloc[:, -1].count()), len(self.names))
+                if _is_regular(frame) and len(frame) < most:
+                    return frame.set_axis(pd.RangeIndex(2, len(frame) + 2))
+        # pandas pads a short row and counts no lines, so here it is given checked rows.
+        lines, tidy = [], io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
+        writer = csv.writer(tidy)
+        for line, cells in itertools.islice(self._checked_rows(), most // 2):
+            lines.append(line)
+            writer.writerow(cells)
+        limits.check_table_size(len(lines), len(self.names))
+        return self._read(Text(tidy.detach().getvalue(), "utf-8"), **options).set_axis(lines)
+
+    def _read(
+        self, text: Text, as_text: set[int], missing: Collection[str], **options: Any
+    ) -> pd.DataFrame:
+        columns = range(len(self.names))
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            frame = pd.read_csv(
+                text.open(),
+                encoding=text.encoding,
+                header=None,
+                names=columns,
+                dtype=dict.fromkeys(as_text, object) or None,
+                keep_default_na=False,
+                na_values={j: sorted(missing) for j in columns if j not in as_text},
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                **options,
+            )
+        if more := {j for j in columns if frame[j].dtype.kind not in "iuf"} - as_text:
+            del frame
+            return self._read(text, as_text | more, missing, **options)
+        return frame
+
+    def _rows(self) -> Iterator[Row]:
+        """The header and the rows that are not blank."""
+        lines = itertools.islice(self.text.lines(), self.above, None)
+        reader = _reader(itertools.chain(lines, ["\n", _END]), self.separator)
+        line = self.above + 1
+        for cells in reader:
+            if cells == [_END]:
+                return
+            last = self.above + reader.line_num
+            if last > line and cells[-1].rstrip().endswith(_END):
+                raise InputError(
+                    f"Line {line} opens a quote that is never closed. Correct it, or give "
+                    f"`skip_lines=` {line}."
+                )
+            if last > line and _holds_rows(cells, self.separator):
+                raise InputError(
+                    f"A quote in line {line} and one in line {last} make one cell of the rows "
+                    f"between them. Remove the quotes, or give `skip_lines=` {line},{last}."
+                )
+            if "".join(cells).strip():
+                yield line, cells
+            line = last + 1
+
+    def _checked_rows(self) -> Iterator[Row]:
+        """Rows of the header's width. Lines of prose below the last row are left out."""
+        width, named = len(self.names), max(j for j, name in enumerate(self.names, 1) if name)
+        prose: list[Row] = []
+        for line, cells in itertools.islice(self._rows(), 1, None):
+            if named > 1 and not "".join(cells[1:]).strip() and not looks_numeric(cells[0]):
+                prose.append((line, cells))
+                continue
+            for number, row in (*prose, (line, cells)):
+                if len(row) < named or "".join(row[width:]).strip():
+                    raise InputError(
+                        f"Line {number} has {len(row)} cells and the header has {width}. Look for "
+                        "a missing name or cell, or a separator inside an unquoted value; "
+                        f"`skip_lines=` {number} leaves the line out."
+                    )
+                yield number, (row + [""] * width)[:width]
+            prose.clear()
+        if prose:
+            self.notes.append(f"The text below the table, from line {prose[0][0]}, is not read.")
+
+
+def _reader(lines: Iterable[str], separator: str) -> Any:
+    if separator == " ":
+        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _find_header(lines: list[str], response: str | None, marks: Sequence[str]) -> tuple[str, int]:
+    """The separator, and how many lines are above the header.
+
+    The header is as wide as most rows below it, names the response, and has the most words. Of
+    the separators, the one wins under which the most rows fit their header.
+    """
+    found = []
+    for order, mark in enumerate(marks):
+        split = ((i, next(_reader([line], mark), [])) for i, line in enumerate(lines))
+        rows = [(i, cells, [c for c in cells if c.strip()]) for i, cells in split]
+        rows = [row for row in rows if row[2]]
+        choices = []
+        for place, (i, cells, filled) in enumerate(rows):
+            below = rows[place + 1 :]
+            fit = sum(len(row) - len(cells) in (0, 1) for _, row, _ in below) * (len(filled) > 1)
+            words = len({cell for cell in filled if not looks_numeric(cell)})
+            named = response is None or name_key(response) in map(name_key, filled)
+            choices.append((named, 2 * fit > len(below), words, -i, fit, filled))
+        if choices:
+            named, _, words, back, fit, filled = max(choices)
+            _, _, most, first, _, cells = max(choices, key=lambda choice: choice[1:4])
+            # A row of data can hold the response's name too: `Y`, as an answer, for a column `y`.
+            if not named or (first > back and words < min(most, len(filled))):
+                named, back, filled = False, first, cells
+            found.append((named, fit, len(filled) > 1, -order, mark, -back, filled))
+    if not found:
+        raise InputError("The file is empty.")
+    named, *_, mark, above, cells = max(found)
+    if not named:
+        raise InputError(
+            f"No column is named {response!r}. Line {above + 1} has {listing(cells, 20)}. The file "
+            "needs a header. If these cells are split wrongly, give `separator=`; if they are a "
+            "title, `skip_lines=`."
+        )
+    return mark, above
+
+
+def _is_regular(frame: pd.DataFrame) -> bool:
+    """Whether each line was one whole row. A short row or a blank line ends in a gap."""
+    last, texts = frame.iloc[:, -1], (column for _, column in frame.items() if column.dtype == "O")
+    if last.hasnans or (last == "").any():
+        return False
+    return not any(re.search("[\r\n]", "".join(column.unique())) for column in texts)
+
+
+def _holds_rows(cells: list[str], separator: str) -> bool:
+    """Whether a cell's lines have just the separators that whole rows would, as after a ditto."""
+    gaps = len(cells) - 1
+    for position, cell in enumerate(cells):
+        counts = [part.count(separator) for part in re.split(r"\r\n?|\n", cell)]
+        if gaps and counts == [gaps - position, *[gaps] * (len(counts) - 2), position]:
+            return True
+    return False
+
+
+def _has_row_names(width: int, rows: Sequence[list[str]], separator: str) -> bool:
+    """Whether the header is one cell short because R's write.table leaves row names unnamed."""
+    labels = [row[0].strip() for row in rows if len(row) == width + 1 and row[-1].strip()]
+    if 2 * len(labels) <= len(rows):
+        return False
+    # An unquoted decimal comma lengthens every row too, but leaves repeats or disorder in front.
+    if separator == "," and all(label.removeprefix("-").isdecimal() for label in labels):
+        return all(0 < int(a) < int(b) for a, b in itertools.pairwise(labels))
+    return len(set(labels)) == len(labels)
