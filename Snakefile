@@ -1,16 +1,31 @@
 # Every table and figure of Joo et al. (2006) and Chaurasia and Harel (2013), from config.
 #
-# selrate.pipeline turns config/config.yaml, under any --configfile, into jobs with fingerprints.
-# The rules say what each stage writes and what it needs to run.
+# Each rule runs one script, which gets the rule's input, output and params by name.
+# docs/architecture.md draws the rules; docs/workflow.md says what reruns, and when.
+
+import sys
+from pathlib import Path
 
 from snakemake.utils import min_version
 
+from selrate.pipeline import backstop
+from selrate.pipeline.config import load_config
+from selrate.pipeline.job import stopping
 from selrate.pipeline.locations import RUN_VARIABLE
-from selrate.pipeline.run import Run, outputs
+from selrate.pipeline.overlays import invoked, overlay_of
+from selrate.render.precheck import check_figures
 
 min_version("9.27")
 
-RUN = Run(workflow)
+# config/config.yaml, under any --configfile and --config. It is read here, not by `configfile:`,
+# which would take 20:50 for 1250. CONFIG is the validated object, and `config` its plain form.
+with stopping():
+    backstop.install(workflow)
+    INVOCATION = invoked(workflow.config_settings, sys.argv)
+    CONFIG = load_config(overlay_of(INVOCATION))
+    check_figures(CONFIG.exhibits, CONFIG.sources, CONFIG.style)
+config.clear()
+config.update(CONFIG.model_dump(mode="json"))
 
 
 envvars:
@@ -20,19 +35,26 @@ envvars:
 report: "workflow/report/workflow.rst"
 
 
-onstart:
-    RUN.start()
+include: "workflow/rules/common.smk"
+include: "workflow/rules/simulate.smk"
+include: "workflow/rules/analyse.smk"
+include: "workflow/rules/render.smk"
+include: "workflow/rules/audit.smk"
+include: "workflow/rules/record.smk"
+include: "workflow/rules/targets.smk"
 
 
 rule all:
     default_target: True
     input:
-        outputs(RUN.plan.default),
+        rules.provenance.output.json,
 
 
-include: "workflow/rules/common.smk"
-include: "workflow/rules/shortcuts.smk"
-include: "workflow/rules/simulate.smk"
-include: "workflow/rules/analyse.smk"
-include: "workflow/rules/render.smk"
-include: "workflow/rules/audit.smk"
+onsuccess:
+    say_where_results_are()
+
+
+# Your own rules.
+if Path("local.smk").exists():
+
+    include: Path("local.smk").absolute()

@@ -3,18 +3,19 @@
 from selrate.audit.evidence import Results
 from selrate.audit.ledger import Ledger
 from selrate.audit.run import run_audit
-from selrate.pipeline.order import ordered
-from selrate.pipeline.overlays import read_yaml
-from selrate.pipeline.tables import input_tables, read_table, write_table
+from selrate.pipeline.job import current_job
+from selrate.support.yamlfiles import read_yaml
+from selrate.pipeline.tables import read_tables, read_table, write_table
 from selrate.specs.audit import Audit
 
-with ordered() as job:
-    options = Audit.parse(job.spec["audit"])
+with current_job() as job:
+    options = Audit.parse(job.params.audit)
+    files = dict(zip(options.files, job.input.published, strict=True))
     findings = run_audit(
         options,
-        {table.file: read_table(job.files[table.file]) for table in options.tables.values()},
-        [Ledger.parse(read_yaml(job.files[name])) for name in options.ledgers],
-        Results(input_tables(job), job.spec["sources"]),
+        {table.file: read_table(files[table.file]) for table in options.tables.values()},
+        [Ledger.parse(read_yaml(files[name])) for name in options.ledgers],
+        Results(read_tables(job.input.tables), job.params.sources),
     )
-    write_table(findings.audit, job.outputs["audit"])
-    write_table(findings.readings, job.outputs["readings"])
+    write_table(findings.audit, job.output.audit)
+    write_table(findings.readings, job.output.readings)

@@ -2,8 +2,9 @@
 
 from selrate.generate.shards import write_shard
 from selrate.model.study import parse_study
-from selrate.pipeline.order import ordered
+from selrate.pipeline.job import current_job
+from selrate.pipeline.shards import replicates_of
 
-with ordered() as job:
-    study, replicates = parse_study(job.spec["study"]), range(*job.spec["replicates"])
-    write_shard(study, job.spec["seed"], replicates, job.outputs["data"], threads=job.threads)
+with current_job() as job:
+    study, replicates = parse_study(job.params.study), replicates_of(job.wildcards.replicates)
+    write_shard(study, job.params.seed, replicates, job.output.data, threads=job.threads)

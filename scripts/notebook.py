@@ -14,7 +14,7 @@ from IPython.utils.capture import capture_output
 from nbformat import NotebookNode, v4
 from traitlets.config import Config
 
-from selrate.pipeline.order import ordered
+from selrate.pipeline.job import current_job
 from selrate.render.style import styled
 from selrate.specs.style import Style
 
@@ -46,14 +46,14 @@ def execute(shell: InteractiveShell, source: str) -> list[NotebookNode]:
     return printed + shown
 
 
-with ordered() as job, styled(Style()):
-    notebook = jupytext.reads(job.files["source"].read_text(encoding="utf-8"), "py:percent")
-    shell = new_shell(job.outputs["notebook"].parent)
+with current_job() as job, styled(Style()):
+    notebook = jupytext.reads(job.input.source[0].read_text(encoding="utf-8"), "py:percent")
+    shell = new_shell(job.output.notebook.parent)
     for index, cell in enumerate(notebook.cells):
         cell.id = f"cell-{index}"  # the default is random
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for count, cell in enumerate(code, 1):
         if "parameters" in cell.metadata.get("tags", ()):
-            cell.source = f"seed = {job.spec['seed']}"
+            cell.source = f"seed = {job.params.seed}"
         cell.update(outputs=execute(shell, cell.source), execution_count=count)
-    job.outputs["notebook"].write_text(v4.writes(notebook) + "\n", encoding="utf-8")
+    job.output.notebook.write_text(v4.writes(notebook) + "\n", encoding="utf-8")

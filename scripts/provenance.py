@@ -2,9 +2,9 @@
 
 import json
 
-from selrate.pipeline.order import ordered
+from selrate.pipeline.job import current_job
 from selrate.pipeline.provenance import provenance
 
-with ordered() as job:
+with current_job() as job:
     record = json.dumps(provenance(job), indent=1, ensure_ascii=False)
-    job.outputs["json"].write_text(record + "\n", encoding="utf-8")
+    job.output.json.write_text(record + "\n", encoding="utf-8")

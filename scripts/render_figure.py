@@ -1,11 +1,9 @@
 """Draw one figure, in each format."""
 
-from selrate.pipeline.order import ordered
-from selrate.pipeline.tables import input_tables
-from selrate.render.figures import draw_figure
-from selrate.render.style import save, styled
-from selrate.specs.style import Style
+from selrate.pipeline.job import current_job
+from selrate.pipeline.tables import read_tables
+from selrate.render.figures import write_figure
 
-with ordered() as job, styled(style := Style.parse(job.spec["style"])):
-    figure = draw_figure(job.spec["exhibit"], input_tables(job), job.spec["labels"], style)
-    save(figure, *job.outputs.values())
+with current_job() as job:
+    tables, paths = read_tables(job.input.tables), vars(job.output).values()
+    write_figure(job.params.exhibit, tables, job.params.context, job.params.style, paths)

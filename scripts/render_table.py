@@ -2,17 +2,13 @@
 
 import json
 
-from selrate.pipeline.order import ordered
-from selrate.pipeline.tables import read_table, write_table
-from selrate.render.latex import render_latex
-from selrate.render.rows import matching
-from selrate.render.table_layout import lay_out
-from selrate.specs.exhibits import Table
+from selrate.pipeline.job import current_job
+from selrate.pipeline.tables import read_tables, write_table
+from selrate.render.tables import tabulate
 
-with ordered() as job:
-    table = Table.parse(job.spec["exhibit"])
-    rows = matching(read_table(job.input("table")), table.where)
-    layout = lay_out(table, rows, job.spec["labels"])
-    write_table(rows, job.outputs["csv"])
-    job.outputs["tex"].write_text(render_latex(job.files["template"], **layout), encoding="utf-8")
-    job.outputs["layout"].write_text(json.dumps(layout))
+with current_job() as job:
+    tables, (template,) = read_tables(job.input.tables), job.input.template
+    rows, latex, layout = tabulate(job.params.exhibit, tables, job.params.context, template)
+    write_table(rows, job.output.csv)
+    job.output.tex.write_text(latex, encoding="utf-8")
+    job.output.layout.write_text(json.dumps(layout))

@@ -87,7 +87,7 @@ class Folder:
     def rebuilt(self, *arguments: str, **variables: str) -> set[str]:
         """Run the workflow, and name the rules that had work to do."""
         printed = self.run(*arguments, **variables)
-        return set(re.findall(r"^Finished jobid: \d+ \(Rule: (\w+)\)", printed, re.MULTILINE))
+        return set(re.findall(r"^\[\d+/\d+\] (\w+)", printed, re.MULTILINE))
 
     def results(self) -> dict[str, str]:
         """The SHA-256 of each output that must not depend on the build's history."""

@@ -2,10 +2,10 @@
 
 from selrate.curves.closest import closest_polynomials
 from selrate.model.study import CandidateStudy
-from selrate.pipeline.order import ordered
+from selrate.pipeline.job import current_job
 from selrate.pipeline.tables import write_table
 
-with ordered() as job:
-    options = job.spec["analysis"]
-    study = CandidateStudy.parse(job.spec["sources"][options["source"]])
-    write_table(closest_polynomials(study, options["degree"]), job.outputs["table"])
+with current_job() as job:
+    options = job.params.analysis
+    study = CandidateStudy.parse(job.params.sources[options["source"]])
+    write_table(closest_polynomials(study, options["degree"]), job.output.table)

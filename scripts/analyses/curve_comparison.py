@@ -2,14 +2,14 @@
 
 from selrate.curves.comparison import compare_curves
 from selrate.model.study import SubsetStudy
-from selrate.pipeline.order import ordered
-from selrate.pipeline.tables import input_tables, write_table
+from selrate.pipeline.job import current_job
+from selrate.pipeline.tables import read_tables, write_table
 
-with ordered() as job:
+with current_job() as job:
     source, fit, tables = (
-        job.spec["analysis"]["source"],
-        job.spec["analysis"]["fit"],
-        input_tables(job),
+        job.params.analysis["source"],
+        job.params.analysis["fit"],
+        read_tables(job.input.tables),
     )
-    study = SubsetStudy.parse(job.spec["sources"][source])
-    write_table(compare_curves(study, tables[source], tables[fit]), job.outputs["table"])
+    study = SubsetStudy.parse(job.params.sources[source])
+    write_table(compare_curves(study, tables[source], tables[fit]), job.output.table)

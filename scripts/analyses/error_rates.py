@@ -2,11 +2,11 @@
 
 from selrate.curves.error_rates import error_rates
 from selrate.model.study import CandidateStudy
-from selrate.pipeline.order import ordered
-from selrate.pipeline.tables import input_tables, write_table
+from selrate.pipeline.job import current_job
+from selrate.pipeline.tables import read_tables, write_table
 from selrate.specs.analyses import ErrorRates
 
-with ordered() as job:
-    studies = {name: CandidateStudy.parse(study) for name, study in job.spec["sources"].items()}
-    table = error_rates(ErrorRates.parse(job.spec["analysis"]), studies, input_tables(job))
-    write_table(table, job.outputs["table"])
+with current_job() as job:
+    studies = {name: CandidateStudy.parse(study) for name, study in job.params.sources.items()}
+    table = error_rates(ErrorRates.parse(job.params.analysis), studies, read_tables(job.input.tables))
+    write_table(table, job.output.table)

@@ -2,17 +2,17 @@
 
 from selrate.audit.probes import probe_fits, probe_rates
 from selrate.model.study import parse_study
-from selrate.pipeline.order import ordered
+from selrate.pipeline.job import current_job
 from selrate.pipeline.tables import write_table
 from selrate.specs.analyses import MeanFunctionFit
 from selrate.specs.audit import ProbeFits, ProbeRates
 
-with ordered() as job:
-    options, sources, seed = (job.spec[key] for key in ("analysis", "sources", "seed"))
+with current_job() as job:
+    options, sources, seed = job.params.analysis, job.params.sources, job.params.seed
     studies = {name: parse_study(item) for name, item in sources.items() if "kind" not in item}
     if "fit" in options:
         fit = MeanFunctionFit.parse(sources[options["fit"]])
         table = probe_fits(ProbeFits.parse(options), studies, fit, seed=seed, threads=job.threads)
     else:
         table = probe_rates(ProbeRates.parse(options), studies, seed=seed, threads=job.threads)
-    write_table(table, job.outputs["table"])
+    write_table(table, job.output.table)

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from selrate.curves.published import sample_size_rows
-from selrate.pipeline.order import ordered
+from selrate.pipeline.job import current_job
 from selrate.pipeline.tables import write_table
 
-with ordered() as job:
-    options = job.spec["analysis"]
+with current_job() as job:
+    options = job.params.analysis
     rows = sample_size_rows(*(options[key] for key in ("criterion", "p", "p_true", "reliability")))
-    write_table(pd.DataFrame(rows), job.outputs["table"])
+    write_table(pd.DataFrame(rows), job.output.table)

@@ -1,7 +1,7 @@
 """Simulate a table of sample sizes: what they deliver, corrected ones, or a check of those."""
 
 from selrate.curves.delivered import confirmed, corrected, delivered
-from selrate.pipeline.order import ordered
+from selrate.pipeline.job import current_job
 from selrate.pipeline.tables import read_table, write_table
 
 KINDS = {
@@ -10,16 +10,16 @@ KINDS = {
     "confirmation": confirmed,
 }
 
-with ordered() as job:
-    options = job.spec["analysis"]
+with current_job() as job:
+    options = job.params.analysis
     # Each setting is inherited from the analysis that this one reads.
     settings = {
-        key: value for source in job.spec["sources"].values() for key, value in source.items()
+        key: value for source in job.params.sources.values() for key, value in source.items()
     } | options
     table = KINDS[options["kind"]](
-        read_table(job.input("table")),
+        read_table(job.input.tables[0]),
         **{key: settings[key] for key in ("criterion", "beta", "replicates")},
-        seed=job.spec["seed"],
+        seed=job.params.seed,
         threads=job.threads,
     )
-    write_table(table, job.outputs["table"])
+    write_table(table, job.output.table)

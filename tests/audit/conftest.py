@@ -16,9 +16,10 @@ from selrate.curves.error_rates import error_rates
 from selrate.curves.published import sample_size_rows
 from selrate.pipeline.config import Config, load_config
 from selrate.pipeline.locations import PROJECT
-from selrate.pipeline.overlays import overlaid, read_yaml
+from selrate.pipeline.overlays import overlaid
 from selrate.pipeline.tables import read_table
 from selrate.rates.simulate import simulate
+from selrate.support.yamlfiles import read_yaml
 
 PUBLISHED = PROJECT / "config" / "published"
 # Joo's studies and both tables of sample sizes keep their full size.

@@ -1,33 +1,45 @@
+# Each kind of analysis has its script in scripts/analyses/.
+
+
 rule fit:
+    """Fit a mean function to a study's rates, or a polynomial to its true mean."""
     input:
-        RUN.inputs("fit"),
+        counts=lambda wildcards: expand(rules.merge.output.counts, study=analysis_reads(wildcards)),
+        plugins=plugins,
     output:
-        "results/fits/{name}.csv",
+        table="results/fits/{name}.csv",
     log:
-        f"{LOGS}/fit/{{name}}.log",
+        LOGS / "fit/{name}.log",
+    wildcard_constraints:
+        name=one_of(FITS),
     localrule: True
-    threads: 1
-    resources:
-        mem_mb=500,
-        runtime=10,
     params:
-        command=RUN.command("fit"),
+        script=analysis_script,
+        analysis=lambda wildcards: config["analyses"][wildcards.name],
+        sources=lambda wildcards: settings_behind(CONFIG.analyses[wildcards.name].sources()),
     shell:
-        JOB
+        python("scripts/analyses/{params.script}.py")
 
 
 rule analyse:
+    """Work out sample sizes, exact rates, comparisons or the audit's evidence. Some simulate."""
     input:
-        RUN.inputs("analyse"),
+        tables=lambda wildcards: tables_of(analysis_reads(wildcards)),
+        plugins=plugins,
     output:
-        "results/analyses/{name}.csv",
+        table="results/analyses/{name}.csv",
     log:
-        f"{LOGS}/analyse/{{name}}.log",
+        LOGS / "analyse/{name}.log",
+    wildcard_constraints:
+        name=one_of(ANALYSES),
     threads: THREADS
     resources:
         mem_mb=1000,
         runtime=120,
     params:
-        command=RUN.command("analyse"),
+        script=analysis_script,
+        analysis=lambda wildcards: config["analyses"][wildcards.name],
+        sources=lambda wildcards: settings_behind(CONFIG.analyses[wildcards.name].sources()),
+        seed=lambda wildcards: CONFIG.seed if CONFIG.analyses[wildcards.name].simulates else None,
     shell:
-        JOB
+        python("scripts/analyses/{params.script}.py")

@@ -1,70 +1,33 @@
-rule audit:
-    input:
-        RUN.inputs("audit"),
-    output:
-        report("results/audit/audit.csv", caption="../report/audit.rst", category="Audit"),
-        "results/audit/readings.csv",
-    log:
-        f"{LOGS}/audit.log",
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=30,
-    params:
-        command=RUN.command("audit"),
-    shell:
-        JOB
+if CONFIG.audit:
 
+    rule audit:
+        """Give each number and claim that a paper prints its verdict."""
+        input:
+            tables=tables_of(CONFIG.audit.sources()),
+            published=lambda wildcards: tracked(map(published_file, CONFIG.audit.files)),
+            plugins=plugins,
+        output:
+            audit=report("results/audit/audit.csv", caption="../report/audit.rst", category="Audit"),
+            readings="results/audit/readings.csv",
+        log:
+            LOGS / "audit.log",
+        resources:
+            mem_mb=1000,
+            runtime=30,
+        params:
+            audit=config["audit"],
+            sources=settings_behind(CONFIG.audit.sources()),
+        shell:
+            python("scripts/audit.py")
 
-rule numbers:
-    input:
-        RUN.inputs("numbers"),
-    output:
-        "results/manuscript/numbers.tex",
-    log:
-        f"{LOGS}/numbers.log",
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=500,
-        runtime=10,
-    params:
-        command=RUN.command("numbers"),
-    shell:
-        JOB
-
-
-rule report:
-    input:
-        RUN.inputs("report"),
-    output:
-        "results/report.html",
-    log:
-        f"{LOGS}/report.log",
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=500,
-        runtime=10,
-    params:
-        command=RUN.command("report"),
-    shell:
-        JOB
-
-
-rule provenance:
-    input:
-        RUN.inputs("provenance"),
-    output:
-        "results/provenance.json",
-    log:
-        f"{LOGS}/provenance.log",
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=500,
-        runtime=10,
-    params:
-        command=RUN.command("provenance"),
-    shell:
-        JOB
+    rule numbers:
+        """Write a LaTeX macro for each number that the audit computed."""
+        input:
+            audit=rules.audit.output.audit,
+        output:
+            tex="results/manuscript/numbers.tex",
+        log:
+            LOGS / "numbers.log",
+        localrule: True
+        shell:
+            python("scripts/write_numbers.py")

@@ -1,21 +1,126 @@
-import os
+# The functions that the rules use to find their inputs and params in the config.
+
 import re
 
-from selrate.pipeline.locations import LOGS, SHARDS, WORK
+from selrate.model.sharding import shard_size
+from selrate.pipeline.backstop import python
+from selrate.pipeline.folder import public
+from selrate.pipeline.freshness import digest
+from selrate.pipeline.locations import LOGS, PROJECT, SHARDS, WORK, published_file
+from selrate.pipeline.shards import shard_names
+from selrate.specs.analyses import Confirmation
+from selrate.specs.audit import papers_of
+from selrate.specs.context import context_of
 
-# A job spends its first second loading, on one thread. With few cores, two jobs beat two threads.
+# With few cores, two jobs beat two threads.
 THREADS = 2 if (workflow.resource_settings.cores or 4) >= 4 else 1
-# Kernels take the job's threads themselves, so BLAS gets one.
-JOB = "OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 {params.command:q} {threads} > {log:q} 2>&1"
+
+FITS = [name for name, item in CONFIG.analyses.items() if item.folder == "fits"]
+ANALYSES = [name for name in CONFIG.analyses if name not in FITS]
+CONFIRMATIONS = [name for name in ANALYSES if isinstance(CONFIG.analyses[name], Confirmation)]
+TABLES = [name for name, exhibit in CONFIG.exhibits.items() if exhibit.tabular]
+FIGURES = [name for name in CONFIG.exhibits if name not in TABLES]
+PAPERS = list(papers_of(CONFIG.publications, CONFIG.audit))
+FOLDERS = list(dict.fromkeys(name.partition("/")[0] for name in CONFIG.exhibits if "/" in name))
 
 
-def exhibits(*folders, rule=""):
-    """The public files of the exhibits in these folders (or in all), from this rule (or any)."""
-    return outputs(
-        job
-        for name, job in RUN.plan.exhibits.items()
-        if job.name.startswith(rule) and (not folders or name.partition("/")[0] in folders)
-    )
+def one_of(names):
+    """A wildcard constraint. Other names stay free for your own rules."""
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def tracked(paths):
+    """Files that no rule makes. Their contents decide what reruns, and their dates do not."""
+    here = Path.cwd()
+    paths = [path.relative_to(here) if path.is_relative_to(here) else path for path in map(Path, paths)]
+    return [ancient(str(path)) for path in paths]
+
+
+def plugins(wildcards):
+    return tracked(CONFIG.plugins)
+
+
+def templates(pattern):
+    return lambda wildcards: tracked(sorted((PROJECT / "workflow" / "templates").glob(pattern)))
+
+
+def settings_of(item, exclude=()):
+    """A study's or an analysis's settings without its labels, which change no number."""
+
+    def unlabelled(value):
+        if isinstance(value, list):
+            return [unlabelled(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        return {k: unlabelled(v) for k, v in value.items() if k != "label" or isinstance(v, dict)}
+
+    return unlabelled(item.model_dump(mode="json", exclude=set(exclude)))
+
+
+def settings_behind(names):
+    """Of these studies and analyses, and of all that they are made from."""
+    found = {}
+    for name in names:
+        found[name] = settings_of(CONFIG.sources[name])
+        if name in CONFIG.analyses:
+            found |= settings_behind(CONFIG.analyses[name].sources())
+    return found
+
+
+# A part's folder is named by its settings, so going back to an earlier config finds its shards.
+PARTS = {
+    name: {
+        digest([settings_of(part, ["replicates"]), CONFIG.seed])[:12]: part
+        for part in [study]
+    }
+    for name, study in CONFIG.studies.items()
+}
+
+
+def part_settings(wildcards):
+    """A shard does not know how many replicates its study has."""
+    return settings_of(PARTS[wildcards.study][wildcards.part], ["replicates"])
+
+
+def counted_shards(wildcards):
+    study = wildcards.study
+    return [
+        rules.estimate.output.counts.format(study=study, part=key, replicates=replicates)
+        for key, part in PARTS[study].items()
+        for replicates in shard_names(part.replicates, shard_size(part), SHARDS / study / key)
+    ]
+
+
+def tables_of(names):
+    """The CSV of each of these studies and analyses."""
+    return [
+        rules.merge.output.rates.format(study=name)
+        if name in CONFIG.studies
+        else (rules.fit if name in FITS else rules.analyse).output.table.format(name=name)
+        for name in names
+    ]
+
+
+def analysis_reads(wildcards):
+    analysis = CONFIG.analyses[wildcards.name]
+    return analysis.sources() if analysis.reads_results else []
+
+
+def analysis_script(wildcards):
+    analysis = CONFIG.analyses[wildcards.name]
+    return analysis.script or analysis.kind.replace("-", "_")
+
+
+def exhibit_tables(wildcards):
+    return tables_of(CONFIG.exhibits[wildcards.name].reads(CONFIG.sources, CONFIG.style))
+
+
+def exhibit_settings(wildcards):
+    return CONFIG.exhibits[wildcards.name].model_dump(mode="json", exclude={"caption"})
+
+
+def exhibit_context(wildcards):
+    return context_of(CONFIG.exhibits[wildcards.name], CONFIG.sources)
 
 
 def reported(path):
@@ -23,18 +128,32 @@ def reported(path):
     return report(
         path,
         caption="../report/exhibit.rst",
-        category=lambda wildcards: os.path.dirname(wildcards.name).capitalize() or "Exhibits",
-        labels=lambda wildcards: {"exhibit": os.path.basename(wildcards.name)},
+        category=lambda wildcards: wildcards.name.rpartition("/")[0].capitalize() or "Exhibits",
+        labels=lambda wildcards: {"exhibit": wildcards.name.rpartition("/")[2]},
     )
 
 
-def caption(wildcards):
-    """Every mark is escaped, since Snakemake reads captions as reStructuredText."""
-    words = RUN.config.exhibits[wildcards.name].caption.split() or [wildcards.name]
-    return re.sub(r"([^\w\s]|_)", r"\\\1", " ".join(words))
+def exhibit_files(names=CONFIG.exhibits, folders=None):
+    """The public files of these exhibits, or of those in these folders."""
+    return public(
+        path.format(name=name)
+        for name in names
+        if folders is None or name.rpartition("/")[0] in folders
+        for path in (rules.render_table if name in TABLES else rules.render_figure).output
+    )
 
 
-def figure_files():
-    """The report shows a PNG, so one is kept aside if the style asks for none."""
-    files = {kind: f"figures/{{name}}.{kind}" for kind in RUN.config.style.formats}
-    return files | {"png": reported(files.get("png", f"{WORK}/previews/{{name}}.png"))}
+def results():
+    """All that the report describes."""
+    return [
+        *tables_of(name for name in CONFIG.sources if name not in CONFIRMATIONS),
+        *exhibit_files(),
+        *([*rules.audit.output, *rules.numbers.output] if CONFIG.audit else []),
+        *expand(rules.notebook.output, name=CONFIG.notebooks),
+    ]
+
+
+def say_where_results_are():
+    page = rules.report.output.html
+    start = f" Start with {page}." if Path(page).exists() else ""
+    logger.warning(f"Done. The results are in results/ and figures/.{start}")

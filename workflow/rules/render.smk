@@ -1,55 +1,62 @@
 rule render_table:
+    """Write a table as CSV and LaTeX, and its layout for the report."""
     input:
-        RUN.inputs("render_table"),
+        tables=exhibit_tables,
+        template=templates("table.tex.j2"),
+        plugins=plugins,
     output:
-        reported("results/tables/{name}.csv"),
-        "results/tables/{name}.tex",
-        f"{WORK}/layouts/{{name}}.json",
+        csv=reported("results/tables/{name}.csv"),
+        tex="results/tables/{name}.tex",
+        layout=WORK / "layouts/{name}.json",
     log:
-        f"{LOGS}/render_table/{{name}}.log",
+        LOGS / "render_table/{name}.log",
+    wildcard_constraints:
+        name=one_of(TABLES),
     localrule: True
-    threads: 1
-    resources:
-        mem_mb=500,
-        runtime=10,
     params:
-        command=RUN.command("render_table"),
-        caption=caption,
+        exhibit=exhibit_settings,
+        context=exhibit_context,
     shell:
-        JOB
+        python("scripts/render_table.py")
 
 
 rule render_figure:
+    """Draw a figure in each format. The report shows a PNG, whether or not one is asked for."""
     input:
-        RUN.inputs("render_figure"),
+        tables=exhibit_tables,
+        plugins=plugins,
     output:
-        **figure_files(),
+        **{kind: f"figures/{{name}}.{kind}" for kind in CONFIG.style.formats if kind != "png"},
+        png=reported(
+            "figures/{name}.png" if "png" in CONFIG.style.formats else WORK / "previews/{name}.png"
+        ),
     log:
-        f"{LOGS}/render_figure/{{name}}.log",
+        LOGS / "render_figure/{name}.log",
+    wildcard_constraints:
+        name=one_of(FIGURES),
     localrule: True
-    threads: 1
-    resources:
-        mem_mb=500,
-        runtime=10,
     params:
-        command=RUN.command("render_figure"),
-        caption=caption,
+        exhibit=exhibit_settings,
+        context=exhibit_context,
+        style=config["style"],
     shell:
-        JOB
+        python("scripts/render_figure.py")
 
 
 rule notebook:
+    """Execute a paper's notebook."""
     input:
-        RUN.inputs("notebook"),
+        source=lambda wildcards: tracked([PROJECT / f"scripts/notebooks/{wildcards.name}.py"]),
     output:
-        "results/notebooks/{name}.ipynb",
+        notebook="results/notebooks/{name}.ipynb",
     log:
-        f"{LOGS}/notebook/{{name}}.log",
-    threads: 1
+        LOGS / "notebook/{name}.log",
+    wildcard_constraints:
+        name=one_of(CONFIG.notebooks),
     resources:
         mem_mb=1000,
         runtime=10,
     params:
-        command=RUN.command("notebook"),
+        seed=config["seed"],
     shell:
-        JOB
+        python("scripts/notebook.py")

@@ -1,53 +1,62 @@
+# A study's replicates are divided into shards, each about a minute's work at most.
+
+
 rule generate:
+    """Draw one shard's data sets."""
     input:
-        RUN.inputs("generate"),
+        plugins=plugins,
     output:
-        temp(f"{SHARDS}/{{study}}/{{fingerprint}}/{{shard}}.data"),
+        data=temp(SHARDS / "{study}/{part}/{replicates}.data"),
     log:
-        f"{LOGS}/generate/{{study}}/{{fingerprint}}/{{shard}}.log",
+        LOGS / "generate/{study}/{part}/{replicates}.log",
     threads: THREADS
     resources:
         mem_mb=1000,
         runtime=30,
     params:
-        command=RUN.command("generate"),
+        study=part_settings,
+        seed=config["seed"],
     shell:
-        JOB
+        python("scripts/generate.py")
 
 
-# Its priority empties each shard of data before more are drawn, which bounds the disk in use.
 rule estimate:
+    """Select a model in each of a shard's data sets, and count the outcomes."""
     input:
-        RUN.inputs("estimate"),
+        data=rules.generate.output.data,
+        plugins=plugins,
     output:
-        f"{SHARDS}/{{study}}/{{fingerprint}}/{{shard}}.npz",
+        counts=SHARDS / "{study}/{part}/{replicates}.npz",
     log:
-        f"{LOGS}/estimate/{{study}}/{{fingerprint}}/{{shard}}.log",
+        LOGS / "estimate/{study}/{part}/{replicates}.log",
+    # Each shard of data is used up before more are drawn, which bounds the disk in use.
     priority: 1
     threads: THREADS
     resources:
         mem_mb=1000,
         runtime=60,
     params:
-        command=RUN.command("estimate"),
+        study=part_settings,
+        seed=config["seed"],
     shell:
-        JOB
+        python("scripts/estimate.py")
 
 
 rule merge:
+    """Add up a study's shards into its rates."""
     input:
-        RUN.inputs("merge"),
+        shards=counted_shards,
+        plugins=plugins,
     output:
-        "results/rates/{name}.csv",
-        f"{WORK}/counts/{{name}}.npz",
+        rates="results/rates/{study}.csv",
+        counts=WORK / "counts/{study}.npz",
     log:
-        f"{LOGS}/merge/{{name}}.log",
+        LOGS / "merge/{study}.log",
+    wildcard_constraints:
+        study=one_of(CONFIG.studies),
     localrule: True
-    threads: 1
-    resources:
-        mem_mb=500,
-        runtime=10,
     params:
-        command=RUN.command("merge"),
+        study=lambda wildcards: settings_of(CONFIG.studies[wildcards.study]),
+        seed=config["seed"],
     shell:
-        JOB
+        python("scripts/merge.py")

@@ -18,7 +18,14 @@ _PATHS = ("--configfile", "--configfiles", "--profile")
 _SETS_CORES = re.compile(r"-[cje]|--(cores|jobs|executor|profile)(=|$)")
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+class _Verbatim(click.Command):
+    """Passes on every argument, where click would drop `--`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, args if args in (["-h"], ["--help"]) else ["--", *args])
+
+
+@click.command(cls=_Verbatim)
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[SNAKEMAKE ARGS]")
 def run(arguments: tuple[str, ...]) -> None:
     """Run the workflow in this folder, on all cores unless told otherwise.
@@ -26,7 +33,9 @@ def run(arguments: tuple[str, ...]) -> None:
     Arguments go to Snakemake. Write targets before --configfile, which takes several files.
     """
     words = [*_packaged(arguments)]
-    if not any(_SETS_CORES.match(word) for word in words):
+    if profile := os.environ.get("SNAKEMAKE_PROFILE"):
+        os.environ["SNAKEMAKE_PROFILE"] = str(located(profile))
+    if profile in (None, "", "none") and not any(map(_SETS_CORES.match, words)):
         words = ["--cores=all", *words]
     ours = [f"--snakefile={PROJECT}/Snakefile", f"--workflow-profile={PROJECT}/profiles/default"]
     os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *ours, *words])
@@ -34,7 +43,7 @@ def run(arguments: tuple[str, ...]) -> None:
 
 def _packaged(arguments: tuple[str, ...]) -> Iterator[str]:
     """The arguments, with selrate's own overlays and profiles where this folder has none."""
-    from selrate.pipeline.overlays import read_yaml
+    from selrate.support.yamlfiles import read_yaml
 
     option = ""
     for word in arguments:
@@ -77,8 +86,7 @@ def verify(configfiles: tuple[str, ...]) -> None:
     found = verify.verify(list(configfiles) or None)
     for path, fault in found.faults.items():
         click.echo(f"{path}: {fault}")
-    overlays = [*found.invocation["configfiles"], *["--config"] * bool(found.invocation["config"])]
-    config = " and ".join(overlays) or "the default config"
+    config = " and ".join(found.overlays) or "the default config"
     if found.faults:
         click.echo(f"Not current for {config}: {len(found.faults)}.")
         sys.exit(1)
@@ -88,9 +96,9 @@ def verify(configfiles: tuple[str, ...]) -> None:
 @click.command()
 def clean() -> None:
     """Remove what the workflow made in this folder. Edited outputs and other files stay."""
-    from selrate.pipeline import clean
+    from selrate.pipeline import folder
 
-    removed, kept = clean.clean()
+    removed, kept = folder.clean()
     click.echo(
         "\n".join([*(f"{path}: edited, so kept" for path in kept), f"Removed {removed} outputs."])
     )

@@ -1,1 +1,1 @@
-"""The workflow's config, its jobs and their freshness."""
+"""What the workflow needs and Snakemake lacks. The rules themselves are in workflow/rules/."""

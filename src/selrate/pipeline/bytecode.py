@@ -5,17 +5,18 @@ which an edit can leave true. Bytecode that carries its source's hash has no suc
 """
 
 import py_compile
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib.util import cache_from_source, source_hash
 from pathlib import Path
 
-from selrate.support.sources import PACKAGE
+from selrate.support.sources import is_library
 
 
-def compile_by_hash() -> None:
+def compile_by_hash(sources: Iterable[Path]) -> None:
     # A read-only install cannot be edited either.
     with suppress(OSError):
-        for source in PACKAGE.rglob("*.py"):
+        for source in filter(is_library, sources):
             cached = Path(cache_from_source(str(source)))
             if not cached.exists() or cached.read_bytes()[8:16] != source_hash(source.read_bytes()):
                 mode = py_compile.PycInvalidationMode.CHECKED_HASH

@@ -1,8 +1,8 @@
-"""Freshness, defined once for the rules and for `selrate verify`.
+"""When a job is current, whatever has become of Snakemake's own records.
 
-A job's fingerprint covers its slice of the config, its inputs' fingerprints, the sources that its
-script imports and the versions of the libraries they use. When a job ends it leaves a stamp: that
-fingerprint and each output's SHA-256. It is current while both still match.
+A job's recipe is its params, its code, the files that it reads and its inputs' fingerprints. Its
+fingerprint is the recipe's hash. A finished job leaves a stamp: the recipe, the fingerprint and
+each output's SHA-256. It is current while they still match.
 """
 
 import functools
@@ -13,86 +13,90 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from selrate.pipeline.locations import STAMPS
-from selrate.support.sources import file_digest, imported_names, source_files
+from selrate.pipeline.locations import STAMPS, portable
+from selrate.support.sources import code_digest, file_digest, imported_names, source_files
 
 # The libraries whose version can change an output.
 LIBRARIES = ("jinja2", "jupytext", "matplotlib", "nbformat", "numba", "numpy", "pandas", "scipy")
 
+library_version = functools.cache(metadata.version)
 
-@dataclass(frozen=True)
+
+@dataclass
 class Job:
+    """One of Snakemake's jobs that runs a script of ours."""
+
     name: str
     """The rule, then its wildcards: `render_figure/joo/figure1`."""
-    script: Path
-    spec: dict[str, Any]
-    """Its slice of the config."""
-    fingerprint: str
-    needs: tuple["Job", ...]
-    files: dict[str, Path]
-    """What it reads besides its needs' outputs: published values, templates."""
-    outputs: dict[str, str]
+    script: str
+    output: dict[str, str]
+    recipe: dict[str, Any]
+    needs: list["Job"]
 
-    @property
-    def inputs(self) -> list[str]:
-        return [path for job in self.needs for path in job.outputs.values()]
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        # Every shard of a study has the same one, so it does not matter how many there are.
+        return digest([self.recipe, sorted({need.fingerprint for need in self.needs})])
 
 
-def fingerprint(script: Path, spec: Any, upstream: list[str], files: dict[str, Path]) -> str:
-    contents = {label: _contents(path) for label, path in files.items()}
+def digest(value: Any) -> str:
     # Keys are not sorted: the order of candidates, say, is part of a study.
-    described = json.dumps([_contents(script), spec, upstream, contents])
-    return hashlib.sha256(described.encode()).hexdigest()[:24]
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]
 
 
 @functools.cache
-def digest_now(path: Path) -> str:
-    """A source's SHA-256 when this process first looked, so that one plan sees one version."""
-    return file_digest(path)
-
-
-@functools.cache
-def library_version(name: str) -> str:
-    return metadata.version(name)
-
-
-@functools.cache
-def _contents(path: Path) -> list[str]:
-    """Of a data file, or of a script with all that it imports."""
-    files = source_files(path)
+def code_behind(script: Path) -> dict[str, str]:
+    """A digest of the script and of each module that it imports, and its libraries' versions."""
+    files = source_files(script)
     imported = {name.partition(".")[0] for file in files for name in imported_names(file)}
-    versions = [f"{name} {library_version(name)}" for name in LIBRARIES if name in imported]
-    return [*map(digest_now, files), *versions]
+    code = {portable(file): code_digest(file)[:16] for file in files}
+    return code | {name: library_version(name) for name in LIBRARIES if name in imported}
 
 
-def stamp_path(name: str) -> Path:
-    return STAMPS / f"{name}.json"
-
-
-def read_stamp(path: Path) -> dict[str, Any]:
+def read_stamp(name: str) -> dict[str, Any]:
     """A stamp that is absent or damaged vouches for nothing."""
     try:
-        stamp = json.loads(path.read_bytes())
-        return {"fingerprint": stamp["fingerprint"], "outputs": dict(stamp["outputs"])}
+        stamp = json.loads((STAMPS / f"{name}.json").read_bytes())
+        return stamp | {"fingerprint": stamp["fingerprint"], "outputs": dict(stamp["outputs"])}
     except (OSError, ValueError, KeyError, TypeError):
         return {"fingerprint": None, "outputs": {}}
 
 
-def faults(outputs: list[str], expected: str, record: dict[str, Any]) -> dict[str, str]:
-    """What is wrong with each of a job's outputs, going by a stamp or a provenance record."""
+def stamped_outputs() -> dict[str, str]:
+    """Every file that a job has made in this folder, with its SHA-256 at the time."""
+    names = [path.relative_to(STAMPS).with_suffix("") for path in STAMPS.rglob("*.json")]
+    return {path: sha for name in names for path, sha in read_stamp(str(name))["outputs"].items()}
+
+
+def faults(outputs: list[str], expected: str, stamp: dict[str, Any]) -> dict[str, str]:
+    """What is wrong with each of a job's outputs."""
     found = {}
     for path in outputs:
         if not Path(path).is_file():
             found[path] = "missing"
-        elif path in record["outputs"] and file_digest(Path(path)) != record["outputs"][path]:
+        elif path in stamp["outputs"] and file_digest(Path(path)) != stamp["outputs"][path]:
             found[path] = "edited"
-        elif path not in record["outputs"] or record["fingerprint"] != expected:
+        elif path not in stamp["outputs"] or stamp["fingerprint"] != expected:
             found[path] = "out of date"
     return found
 
 
-def is_stale(job: Job) -> bool:
-    """Has it outputs that must not be used? One that has none is simply built when needed."""
-    outputs = list(job.outputs.values())
-    found = faults(outputs, job.fingerprint, read_stamp(stamp_path(job.name)))
-    return bool(found) and list(found.values()) != ["missing"] * len(outputs)
+def why_stale(job: Job) -> str:
+    """Why its outputs must not be used, if so. A job that has none is simply run when needed."""
+    stamp, outputs = read_stamp(job.name), list(job.output.values())
+    found = faults(outputs, job.fingerprint, stamp)
+    if list(found.values()) == ["missing"] * len(outputs):
+        return ""
+    if "out of date" not in found.values():
+        return "; ".join(f"{path} is {fault}" for path, fault in found.items())
+    if "recipe" not in stamp:
+        return "This version of the workflow did not write its outputs"
+    changes = _changes(stamp["recipe"], job.recipe) or ["its inputs"]
+    return f"Changed: {', '.join(changes[:6])}{', …' * (len(changes) > 6)}"
+
+
+def _changes(old: Any, new: Any, key: str = "") -> list[str]:
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return [key] * (json.dumps(old) != json.dumps(new))
+    prefix = "" if key in ("", "params", "code", "files") else f"{key}."
+    return [c for k in old | new for c in _changes(old.get(k), new.get(k), prefix + k)]

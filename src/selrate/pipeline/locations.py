@@ -1,6 +1,5 @@
 """Where the workflow's own files are, and where it writes. Outputs are relative to the folder."""
 
-import os
 from pathlib import Path
 
 from selrate.support.sources import PACKAGE
@@ -9,10 +8,7 @@ from selrate.support.sources import PACKAGE
 PROJECT = PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.parents[1]
 
 WORK = Path("results/.work")
-SHARDS = WORK / "shards"
-STAMPS = WORK / "stamps"
-LOGS = WORK / "logs"
-LOCK = WORK / "lock"
+SHARDS, STAMPS, LOGS = WORK / "shards", WORK / "stamps", WORK / "logs"
 PROVENANCE = Path("results/provenance.json")
 
 # Tells jobs the folder in WORK that is their run's alone.
@@ -25,10 +21,18 @@ def located(name: str | Path) -> Path:
     return PROJECT / path if not path.exists() and (PROJECT / path).exists() else path
 
 
-def order_path(job: str) -> Path:
-    return Path(os.environ[RUN_VARIABLE], f"{job}.json")
+def portable(path: Path) -> str:
+    """A name for one of selrate's own files that is the same wherever it is installed."""
+    roots = [PROJECT / "src", PROJECT, PACKAGE.parent]
+    return str(next((path.relative_to(r) for r in roots if path.is_relative_to(r)), path))
 
 
 def config_folder() -> Path:
     """The current folder's config/ if it has a config.yaml, else the packaged one."""
     return located("config/config.yaml").parent
+
+
+def published_file(name: str) -> Path:
+    """A paper's printed table or ledger: in config/published/, or else where `name` leads."""
+    path = config_folder() / "published" / name
+    return Path(name) if not path.is_file() and Path(name).is_file() else path

@@ -1,47 +1,44 @@
-"""Config files: how one is read, and how it is laid over another."""
+"""What a run lays over config/config.yaml: overlay files, then `--config` settings."""
 
-from collections.abc import Mapping
+import functools
+import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
-import yaml
-
+from selrate.pipeline.locations import located, portable
 from selrate.support.errors import InputError
+from selrate.support.yamlfiles import read_value, read_yaml
+
+_PATHS = ("file", "python", "plugins", "ledgers")
 
 
-class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
-    def construct_document(self, node: yaml.Node) -> Any:
-        _check(node, ())
-        return super().construct_document(node)
+class Invocation(TypedDict):
+    configfiles: list[str]
+    config: dict[str, Any]
+    settings: list[str]
+    """`config` as it was typed."""
 
 
-def _check(node: yaml.Node, parents: tuple[yaml.Node, ...]) -> None:
-    """PyYAML would keep the last of two equal keys in silence, and allows endless nesting."""
-    if node in parents:
-        raise yaml.YAMLError(f"line {node.start_mark.line + 1}: an anchor is used inside itself")
-    if isinstance(node, yaml.SequenceNode):
-        for item in node.value:
-            _check(item, (*parents, node))
-    elif isinstance(node, yaml.MappingNode):
-        seen = []
-        for key, item in node.value:
-            if key.value in seen:
-                raise yaml.YAMLError(f"line {key.start_mark.line + 1}: {key.value!r} is set twice")
-            seen.append(key.value)
-            _check(item, (*parents, node))
+def invoked(given: Any, words: Sequence[str]) -> Invocation:
+    """From the `ConfigSettings` that Snakemake made of the command line's `words`."""
+    files, settings = given.configfiles, given.config_args
+    for names in (("--configfile", "--configfiles"), ("--config", "-C")):
+        if sum(word.partition("=")[0] in names for word in words) > 1:
+            raise InputError(f"Snakemake drops all but the last {names[0]}; write {names[0]} A B")
+    # These names still find their files after the folder has moved or selrate is reinstalled.
+    found = [portable(f) if located(portable(f)) == f else f for f in files]
+    pairs = [setting.split("=", 1) for setting in settings]
+    return {
+        "configfiles": [os.path.relpath(name) for name in found],
+        "config": functools.reduce(overlaid, [{k: read_value(v)} for k, v in pairs], {}),
+        "settings": list(settings),
+    }
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            content = yaml.load(file, _Loader)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise InputError(f"cannot read {path}: {error}") from None
-    if not isinstance(content, dict):
-        raise InputError(f"{path} must hold keys and values")
-    return content
+def overlay_of(invocation: Invocation) -> dict[str, Any]:
+    files = [read_config(located(name)) for name in invocation["configfiles"]]
+    return functools.reduce(overlaid, [*files, invocation["config"]], {})
 
 
 def overlaid(base: Any, changes: Any) -> Any:
@@ -49,3 +46,20 @@ def overlaid(base: Any, changes: Any) -> Any:
     if not (isinstance(base, Mapping) and isinstance(changes, Mapping)):
         return changes
     return {**base, **{key: overlaid(base.get(key), value) for key, value in changes.items()}}
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """A config file. The files that it names are sought beside it, then in the working folder."""
+
+    def anchored(key: Any, value: Any) -> Any:
+        if isinstance(value, dict) and key != "custom":
+            return {name: anchored(name, item) for name, item in value.items()}
+        if isinstance(value, list):
+            return [anchored(key, item) for item in value]
+        if key in _PATHS and isinstance(value, str):
+            file = value.rpartition(":")[0] if key == "python" else value
+            if os.path.isfile(path.parent / file):
+                return str(path.parent / value)
+        return value
+
+    return anchored(None, read_yaml(path))

@@ -8,41 +8,39 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from selrate.pipeline.folder import public
 from selrate.pipeline.freshness import LIBRARIES
-from selrate.pipeline.locations import PROJECT, WORK
-from selrate.pipeline.order import Order
+from selrate.pipeline.job import RunningJob
+from selrate.pipeline.locations import PROJECT
 from selrate.support.sources import file_digest
 
 FORMAT = 1
 
 
-def provenance(order: Order) -> dict[str, Any]:
-    """Of the outputs that a job needs. Its spec holds the resolved config."""
+def provenance(job: RunningJob) -> dict[str, Any]:
+    """Of the outputs that a job needs. Its params hold the resolved config."""
     return {
         "format": FORMAT,
-        "seed": order.spec["config"]["seed"],
+        "seed": job.params.config["seed"],
         "commit": _commit(),
         "python": platform.python_version(),
         "packages": {name: metadata.version(name) for name in ("selrate", "snakemake", *LIBRARIES)},
-        "invocation": order.spec["invocation"],
+        "invocation": job.params.invocation,
         "outputs": {
-            path: {
-                "sha256": file_digest(Path(path)),
-                "job": name,
-                "fingerprint": need["fingerprint"],
-            }
-            for name, need in order.needs.items()
-            for path in need["outputs"].values()
-            if not Path(path).is_relative_to(WORK)
+            path: {"sha256": file_digest(Path(path)), "job": name, "fingerprint": need["fingerprint"]}
+            for name, need in job.needs.items()
+            for path in public(need["outputs"])
         },
-        "config": order.spec["config"],
+        "config": job.params.config,
     }
 
 
 def _commit() -> str | None:
     """selrate's own commit, with -dirty after uncommitted edits; None for a plain wheel."""
     if (PROJECT / ".git").exists() and shutil.which("git"):
-        describe = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+        # git will not discover a checkout that another user owns. This one's code is running.
+        git = ["git", "--git-dir=.git", "--work-tree=.", "--no-optional-locks"]
+        describe = [*git, "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
         found = subprocess.run(describe, cwd=PROJECT, capture_output=True, text=True, check=False)
         return found.stdout.strip() or None
     origin = json.loads(metadata.distribution("selrate").read_text("direct_url.json") or "{}")

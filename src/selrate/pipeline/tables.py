@@ -4,8 +4,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from selrate.pipeline.order import Order
-
 _TEXT = dict.fromkeys(("truth", "mean", "criterion", "candidate", "setting"), str)
 # A spreadsheet takes a cell that starts so for a formula; an apostrophe keeps it text.
 _FORMULA = r"[=+@\t\r-]"
@@ -36,6 +34,10 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     table.to_csv(path, index=False, lineterminator="\n")
 
 
-def input_tables(order: Order) -> dict[str, pd.DataFrame]:
-    """The table of each study and analysis that a job needs."""
-    return {name: read_table(path) for name, path in order.inputs("table").items()}
+def read_tables(paths: list[Path]) -> dict[str, pd.DataFrame]:
+    """By name. A study's further tables are `measures/STUDY` and `differences/STUDY`."""
+    further = ("measures", "differences")
+    return {
+        f"{path.parent.name}/" * (path.parent.name in further) + path.stem: read_table(path)
+        for path in paths
+    }

@@ -2,17 +2,19 @@
 
 import json
 import os
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from selrate.pipeline.config import load_config
-from selrate.pipeline.freshness import Job, faults, read_stamp, stamp_path
-from selrate.pipeline.invocation import Invocation, overlay_of
-from selrate.pipeline.jobs import Plan
-from selrate.pipeline.locations import PROVENANCE, STAMPS, WORK
+from snakemake.api import SnakemakeApi
+from snakemake.settings import types as settings
+
+from selrate.pipeline.folder import public
+from selrate.pipeline.freshness import Job, faults, read_stamp, stamped_outputs
+from selrate.pipeline.locations import PROJECT, PROVENANCE, STAMPS, located
+from selrate.pipeline.overlays import read_config
 from selrate.pipeline.provenance import FORMAT
-from selrate.pipeline.run import outputs
 from selrate.support.errors import InputError
 from selrate.support.sources import file_digest
 
@@ -20,70 +22,76 @@ from selrate.support.sources import file_digest
 @dataclass(frozen=True)
 class Verification:
     checked: int
-    invocation: Invocation
+    overlays: list[str]
     faults: dict[str, str]
     """What is wrong with each output that is not current."""
 
 
 def verify(configfiles: list[str] | None = None) -> Verification:
     """`configfiles` are the overlays to hold the outputs to; by default, the recorded ones."""
-    record = _read_record()
-    invocation: Invocation = record["invocation"]
-    if configfiles is not None:
-        invocation = {"configfiles": configfiles, "config": {}}
-    plan = Plan(load_config(overlay_of(invocation)), record["invocation"])
+    record, typed = _read_record()
+    files, typed = (configfiles, []) if configfiles else (record["invocation"]["configfiles"], typed)
+    jobs = _jobs(files, typed)
+    for name in ("report", "provenance"):
+        jobs[name].recipe["params"]["invocation"] = record["invocation"]
+    found, expected = {}, []
+    for job in jobs.values():
+        outputs, stamp = public(job.output.values()), read_stamp(job.name)
+        if job in jobs["provenance"].needs:
+            found |= _against_record(job, outputs, record["outputs"], stamp)
+        elif not any(map(os.path.exists, outputs)):
+            continue
+        elif STAMPS.is_dir():
+            # The record cannot vouch for itself, nor for what the default run leaves out.
+            found |= faults(outputs, job.fingerprint, stamp)
+        expected += outputs
+    left = public(sorted({*record["outputs"], *stamped_outputs()} - set(expected)))
+    found |= dict.fromkeys(filter(os.path.exists, left), "left from another config")
+    return Verification(len(expected), [*files, *["--config"] * bool(typed)], found)
 
-    found: dict[str, str] = {}
-    optional = [job for job in plan.confirmations if any(map(os.path.exists, outputs([job])))]
-    for job in [*plan.default, *optional]:
-        stamp = read_stamp(stamp_path(job.name))
-        # The record cannot vouch for itself, nor for what the default run leaves out.
-        if job in optional or job.name == "provenance":
-            found |= faults(outputs([job]), job.fingerprint, stamp) if STAMPS.is_dir() else {}
-        else:
-            found |= _against_record(job, record, stamp)
-    expected = outputs([*plan.default, *optional])
-    for path in sorted({*record["outputs"], *stamped_outputs()} - set(expected)):
-        if Path(path).exists() and not Path(path).is_relative_to(WORK):
-            found[path] = "left from another config"
-    return Verification(len(expected), invocation, found)
+
+def _jobs(files: list[str], typed: list[str]) -> dict[str, Job]:
+    """Every job of a config, from the rules themselves."""
+    paths = list(map(located, files))
+    for path in paths:
+        read_config(path)
+    with SnakemakeApi(settings.OutputSettings(quiet={settings.Quietness.ALL})) as api:
+        workflow = api.workflow(
+            settings.ResourceSettings(cores=1),
+            settings.ConfigSettings(configfiles=paths, config_args=typed),
+            snakefile=PROJECT / "Snakefile",
+        )
+        with redirect_stdout(None):  # only the graph that this builds is wanted
+            workflow.dag(settings.DAGSettings(targets={"all", "confirm"})).printrulegraph()
+        return {job.name: job for job in workflow._workflow.dag.ours.values()}
 
 
-def _against_record(job: Job, record: dict[str, Any], stamp: dict[str, Any]) -> dict[str, str]:
-    entries = {
-        path: record["outputs"][path] for path in outputs([job]) if path in record["outputs"]
-    }
+def _against_record(
+    job: Job, outputs: list[str], recorded: dict[str, Any], stamp: dict[str, Any]
+) -> dict[str, str]:
+    entries = {path: recorded[path] for path in outputs if path in recorded}
     vouched = {
         "fingerprint": next((entry["fingerprint"] for entry in entries.values()), None),
         "outputs": {path: entry["sha256"] for path, entry in entries.items()},
     }
-    found = faults(outputs([job]), job.fingerprint, vouched)
+    found = faults(outputs, job.fingerprint, vouched)
     for path, fault in found.items():
         if fault == "edited" and stamp["outputs"].get(path) == file_digest(Path(path)):
             found[path] = "rebuilt since the record was written"
     return found
 
 
-def stamped_outputs() -> dict[str, str]:
-    """Every file that a job has made in this folder, with its SHA-256 at the time."""
-    stamps = map(read_stamp, sorted(STAMPS.rglob("*.json")))
-    return {path: digest for stamp in stamps for path, digest in stamp["outputs"].items()}
-
-
-def _read_record() -> dict[str, Any]:
+def _read_record() -> tuple[dict[str, Any], list[str]]:
+    """The record, and its `--config` settings."""
     if not PROVENANCE.is_file():
-        raise InputError(
-            f"there is no {PROVENANCE} here; it comes with the workflow's default target"
-        )
+        raise InputError(f"there is no {PROVENANCE} here; it comes with the default target")
     try:
         record = json.loads(PROVENANCE.read_bytes())
-        if record["format"] <= FORMAT and all(
-            e["sha256"] and e["fingerprint"] for e in record["outputs"].values()
-        ):
-            _ = record["invocation"]["configfiles"], record["invocation"]["config"]
-            return dict(record)
+        entries, invocation = record["outputs"].values(), record["invocation"]
+        parsed = [f"{key}={json.dumps(value)}" for key, value in invocation["config"].items()]
+        complete = "configfiles" in invocation and all(e["sha256"] and e["fingerprint"] for e in entries)
+        if complete and record["format"] <= FORMAT:
+            return record, invocation.get("settings", parsed)
     except (ValueError, KeyError, TypeError, AttributeError):
         pass
-    raise InputError(
-        f"{PROVENANCE} is edited, or comes from a later selrate; run the workflow again"
-    )
+    raise InputError(f"{PROVENANCE} is edited, or comes from a later selrate; run the workflow again")

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 
-def tile(replicates: int, size: int, folder: Path) -> list[range]:
-    """Ranges that cover the replicates once. Those already counted in `folder` are reused.
+def shard_names(replicates: int, size: int, folder: Path) -> list[str]:
+    """Ranges such as `0-500` that cover the replicates once. Those counted in `folder` are reused.
 
-    A replicate's data do not depend on its shard, so every tiling gives the same counts.
+    A replicate's data do not depend on its shard, so every division gives the same counts.
     """
     reach: dict[int, int] = {}
     for path in folder.glob("*.npz"):
@@ -15,9 +15,13 @@ def tile(replicates: int, size: int, folder: Path) -> list[range]:
             start, stop = map(int, match.groups())
             if reach.get(start, start) < stop <= replicates:
                 reach[start] = stop
-    shards, start = [], 0
+    names, start = [], 0
     while start < replicates:
         stop = reach.get(start) or min(replicates, start - start % size + size)
-        shards.append(range(start, stop))
+        names.append(f"{start}-{stop}")
         start = stop
-    return shards
+    return names
+
+
+def replicates_of(name: str) -> range:
+    return range(*map(int, name.split("-")))

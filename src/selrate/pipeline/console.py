@@ -1,0 +1,39 @@
+"""What a run prints: progress and failures. Snakemake's log file keeps the rest."""
+
+import logging
+import sys
+from typing import Any
+
+from snakemake.logging import logger
+from snakemake_interface_logger_plugins.common import LogEvent
+
+
+class Console(logging.Filter):
+    """A filter for Snakemake's messages. It also gives each stale job its true reason."""
+
+    def __init__(self, *, brief: bool) -> None:
+        self.brief, self.names, self.reasons = brief, dict[int, str](), dict[int, str]()
+        self._finished = ""
+        for handler in logger.handlers:
+            if type(handler).__name__ == "ColorizingTextHandler":
+                handler.addFilter(self)
+
+    def filter(self, record: Any) -> bool:
+        event, terminal = getattr(record, "event", None), sys.stderr.isatty()
+        if event == LogEvent.JOB_INFO:
+            record.reason = self.reasons.get(record.jobid, record.reason)
+        if not self.brief:
+            return True
+        if event == LogEvent.JOB_FINISHED:
+            self._finished = self.names[record.job_id]
+        elif event == LogEvent.PROGRESS:
+            end = "\033[K\r" if terminal and record.done < record.total else "\n"
+            line = f"[{record.done}/{record.total}] {self._finished}"
+            print("\033[K" * terminal + line[:79], end=end, file=sys.stderr, flush=True)
+        elif event == LogEvent.JOB_ERROR and "$SELRATE_LAUNCHER" in str(record.shellcmd):
+            record.input, record.output, record.shellcmd = [], [], None
+        elif "$SELRATE_LAUNCHER" in str(record.msg):
+            return False  # that the command failed; its log, which follows, says why
+        if shown := record.levelno > logging.INFO or str(record.msg).startswith("Nothing to be"):
+            print(end="\033[K" * terminal, file=sys.stderr)
+        return shown or bool(event == LogEvent.JOB_INFO and record.rule_msg)

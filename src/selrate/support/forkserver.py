@@ -1,0 +1,140 @@
+"""Runs a script in a process that already has its libraries: `python forkserver.py SCRIPT ARGS`.
+
+Loading pandas, numba and matplotlib takes longer than most jobs' work. So one server loads each
+script's imports once, and forks for every job. Where there is no server, as on a cluster's node,
+the command runs the script itself, with the same result.
+"""
+
+import gc
+import json
+import os
+import socket
+import sys
+from contextlib import suppress
+
+ADDRESS = "SELRATE_SERVER"
+# In a Latin-1 locale, threadpoolctl cannot load a library with an accent in its path.
+FLAGS = ("-P", "-Xutf8")
+# Kernels take a job's threads themselves, and results must not depend on how many it has.
+_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
+
+
+def start_server() -> None:
+    """Serve the commands that this process starts, until it ends. Only Linux forks safely."""
+    import atexit
+    import subprocess
+    import tempfile
+
+    if sys.platform != "linux" or ADDRESS in os.environ:
+        return
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
+        folder = tempfile.TemporaryDirectory(prefix="selrate-")  # only its owner can enter it
+        atexit.register(folder.cleanup)
+        listener.bind(address := f"{folder.name}/socket")
+        listener.listen(1024)
+        server = subprocess.Popen(
+            [sys.executable, *FLAGS, __file__, "--serve", str(listener.fileno())],
+            pass_fds=[listener.fileno()],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        atexit.register(server.communicate)
+        os.environ[ADDRESS] = address
+
+
+def _request(command: list[str]) -> int | str:
+    with socket.socket(socket.AF_UNIX) as connection:
+        if connection.connect_ex(os.environ.get(ADDRESS, os.devnull)):
+            return _run(command)
+        socket.send_fds(connection, [json.dumps(command).encode()], [0, 1, 2])
+        status = connection.recv(1)
+    return status[0] if status else "Error: the job was killed, perhaps for want of memory"
+
+
+def _serve(listener: socket.socket) -> int:
+    import select
+    import signal
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+        with listener.accept()[0] as connection:
+            message, streams, *_ = socket.recv_fds(connection, 65536, 3)
+            if message:
+                _preload((command := json.loads(message))[0])
+                gc.freeze()
+                if not os.fork():
+                    listener.close()
+                    _answer(connection, command, streams)
+        for stream in streams:
+            os.close(stream)
+        _reap(os.WNOHANG)
+    listener.close()
+    _reap(0)
+    return 0
+
+
+def _reap(options: int) -> None:
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, options)[0]:
+            pass
+
+
+def _preload(script: str) -> None:
+    """A failure is left for the job to meet, and to report."""
+    from importlib import import_module
+    from pathlib import Path
+
+    from selrate.support.sources import imported_names
+
+    with suppress(Exception):
+        for name in sorted(imported_names(Path(script))):
+            with suppress(ModuleNotFoundError):  # `from a import b` need not name a module
+                import_module(name)
+
+
+def _answer(connection: socket.socket, command: list[str], streams: list[int]) -> None:
+    import threading
+
+    def end_with_caller() -> None:
+        with suppress(OSError):
+            connection.recv(1)
+        os._exit(1)
+
+    try:
+        for number, stream in enumerate(streams):
+            os.dup2(stream, number)
+        threading.Thread(target=end_with_caller, daemon=True).start()
+        if random := sys.modules.get("numpy.random"):
+            random.seed()  # or every job's global generator would repeat the server's
+        connection.send(bytes([_run(command)]))
+    finally:
+        os._exit(0)
+
+
+def _run(command: list[str]) -> int:
+    import runpy
+    import traceback
+
+    sys.argv, status = command, 0
+    try:
+        runpy.run_path(command[0], run_name="__main__")
+    except SystemExit as stop:
+        status = stop.code % 256 if isinstance(stop.code, int) else int(stop.code is not None)
+    except BaseException:
+        traceback.print_exc()
+        status = 1
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    return status
+
+
+if __name__ == "__main__":
+    os.environ.update(_ONE_THREAD)
+    # Libraries' objects live as long as the process, so searching them for garbage is wasted.
+    gc.set_threshold(200_000)
+    serving = sys.argv[1] == "--serve"
+    ending = _serve(socket.socket(fileno=int(sys.argv[2]))) if serving else _request(sys.argv[1:])
+    gc.freeze()
+    sys.exit(ending)

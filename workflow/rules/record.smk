@@ -1,0 +1,37 @@
+rule report:
+    """Show every exhibit and verdict on one page."""
+    input:
+        results=results(),
+        tables=tables_of(name for name in CONFIG.sources if name not in CONFIRMATIONS),
+        layouts=expand(rules.render_table.output.layout, name=TABLES),
+        pictures=expand(rules.render_figure.output.png, name=FIGURES),
+        audit=list(rules.audit.output) if CONFIG.audit else [],
+        templates=templates("report*"),
+        plugins=plugins,
+    output:
+        html="results/report.html",
+    log:
+        LOGS / "report.log",
+    localrule: True
+    params:
+        config=config,
+        invocation=INVOCATION,
+    shell:
+        python("scripts/report.py")
+
+
+rule provenance:
+    """Record the config, the versions and each output's SHA-256."""
+    input:
+        results=results(),
+        report=rules.report.output.html,
+    output:
+        json="results/provenance.json",
+    log:
+        LOGS / "provenance.log",
+    localrule: True
+    params:
+        config=config,
+        invocation=INVOCATION,
+    shell:
+        python("scripts/provenance.py")
