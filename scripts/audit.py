@@ -4,9 +4,9 @@ from selrate.audit.evidence import Results
 from selrate.audit.ledger import Ledger
 from selrate.audit.run import run_audit
 from selrate.pipeline.job import current_job
-from selrate.support.yamlfiles import read_yaml
-from selrate.pipeline.tables import read_tables, read_table, write_table
+from selrate.pipeline.tables import read_table, read_tables, write_table
 from selrate.specs.audit import Audit
+from selrate.support.yamlfiles import read_yaml
 
 with current_job() as job:
     options = Audit.parse(job.params.audit)

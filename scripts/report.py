@@ -15,7 +15,9 @@ with current_job() as job:
         sources=config.sources,
         exhibits=config.exhibits,
         tables=read_tables(job.input.tables),
-        layouts={name: json.loads(p.read_bytes()) for name, p in job.named(job.input.layouts).items()},
+        layouts={
+            name: json.loads(p.read_bytes()) for name, p in job.named(job.input.layouts).items()
+        },
         pictures={name: path.read_bytes() for name, path in job.named(job.input.pictures).items()},
         scripts={name: need["script"] for name, need in job.needs.items()},
         provenance=provenance(job),

@@ -8,5 +8,7 @@ from selrate.specs.analyses import ErrorRates
 
 with current_job() as job:
     studies = {name: CandidateStudy.parse(study) for name, study in job.params.sources.items()}
-    table = error_rates(ErrorRates.parse(job.params.analysis), studies, read_tables(job.input.tables))
+    table = error_rates(
+        ErrorRates.parse(job.params.analysis), studies, read_tables(job.input.tables)
+    )
     write_table(table, job.output.table)

@@ -32,7 +32,9 @@ def one_of(names):
 def tracked(paths):
     """Files that no rule makes. Their contents decide what reruns, and their dates do not."""
     here = Path.cwd()
-    paths = [path.relative_to(here) if path.is_relative_to(here) else path for path in map(Path, paths)]
+    paths = [
+        path.relative_to(here) if path.is_relative_to(here) else path for path in map(Path, paths)
+    ]
     return [ancient(str(path)) for path in paths]
 
 
@@ -69,10 +71,7 @@ def settings_behind(names):
 
 # A part's folder is named by its settings, so going back to an earlier config finds its shards.
 PARTS = {
-    name: {
-        digest([settings_of(part, ["replicates"]), CONFIG.seed])[:12]: part
-        for part in [study]
-    }
+    name: {digest([settings_of(part, ["replicates"]), CONFIG.seed])[:12]: part for part in [study]}
     for name, study in CONFIG.studies.items()
 }
 
@@ -94,9 +93,11 @@ def counted_shards(wildcards):
 def tables_of(names):
     """The CSV of each of these studies and analyses."""
     return [
-        rules.merge.output.rates.format(study=name)
-        if name in CONFIG.studies
-        else (rules.fit if name in FITS else rules.analyse).output.table.format(name=name)
+        (
+            rules.merge.output.rates.format(study=name)
+            if name in CONFIG.studies
+            else (rules.fit if name in FITS else rules.analyse).output.table.format(name=name)
+        )
         for name in names
     ]
 

@@ -70,7 +70,9 @@ class CheckedDAG(snakemake.dag.DAG):
         if executes := workflow.executor_plugin is not None and not workflow.dryrun:
             os.environ["SELRATE_LATENCY"] = str(workflow.execution_settings.latency_wait)
         self._writes = executes and workflow.is_main_process
-        self._console = Console(brief=self._writes and not (output.verbose or output.printshellcmds))
+        self._console = Console(
+            brief=self._writes and not (output.verbose or output.printshellcmds)
+        )
         with stopping():
             if self._writes:
                 # Before anything is judged current, or another run could replace it meanwhile.
@@ -115,11 +117,15 @@ class CheckedDAG(snakemake.dag.DAG):
             "files": {portable(file): _first_digest(file) for file in files},
         }
         name = str(Path(job.log[0]).relative_to(LOGS).with_suffix(""))
-        return Job(name, script, {key: str(path) for key, path in job.output.items()}, recipe, needs)
+        return Job(
+            name, script, {key: str(path) for key, path in job.output.items()}, recipe, needs
+        )
 
     def _files(self, job: Any) -> list[Path]:
         """The inputs that no job of ours makes."""
-        made = {f for need, files in self.dependencies[job].items() if need in self.ours for f in files}
+        made = {
+            f for need, files in self.dependencies[job].items() if need in self.ours for f in files
+        }
         return [Path(file) for file in job.input if file not in made]
 
     def _prepare(self) -> None:
@@ -129,7 +135,9 @@ class CheckedDAG(snakemake.dag.DAG):
             self._console.names[self.jobid(job)] = name
             if job in self._stale:
                 self._console.reasons[self.jobid(job)] = self._stale[job]
-        jobs = [job for job in self.needrun_jobs() if job in self.ours and job not in self._prepared]
+        jobs = [
+            job for job in self.needrun_jobs() if job in self.ours and job not in self._prepared
+        ]
         if not (self._writes and jobs):
             return
         if self.workflow.touch:
@@ -155,7 +163,9 @@ class CheckedDAG(snakemake.dag.DAG):
 
     def _sources(self, job: Any) -> list[Path]:
         files = [PROJECT / self.ours[job].script, *self._files(job)]
-        return [s for file in files for s in (source_files(file) if file.suffix == ".py" else [file])]
+        return [
+            s for file in files for s in (source_files(file) if file.suffix == ".py" else [file])
+        ]
 
     def _write_down(self, job: Any) -> None:
         """For `current_job` to read."""
@@ -183,7 +193,9 @@ class CheckedDAG(snakemake.dag.DAG):
         path.write_text(json.dumps(description))
 
     def _explain_targets(self) -> None:
-        known = [f for rule in self.rules for f in rule.input if isinstance(f, str) and "{" not in f]
+        known = [
+            f for rule in self.rules for f in rule.input if isinstance(f, str) and "{" not in f
+        ]
         known += [rule.name for rule in self.rules if not rule.has_wildcards()]
         for target in self.targetfiles:
             if not any(rule.is_producer(target) for rule in self.rules):

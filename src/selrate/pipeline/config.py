@@ -18,7 +18,16 @@ from selrate.specs.exhibits import Exhibit
 from selrate.specs.style import Style
 from selrate.support.errors import InputError
 
-_PAPERS = ("include", "studies", "analyses", "exhibits", "audit", "notebooks", "title", "publications")
+_PAPERS = (
+    "include",
+    "studies",
+    "analyses",
+    "exhibits",
+    "audit",
+    "notebooks",
+    "title",
+    "publications",
+)
 MAX_SHARDS = 5_000
 ExhibitName = Annotated[
     str, Field(pattern=r"^[A-Za-z0-9][\w-]*(/[A-Za-z0-9][\w-]*)?$", max_length=100)

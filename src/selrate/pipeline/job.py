@@ -81,7 +81,9 @@ def _await(visible: Callable[[], bool], seconds: float) -> None:
 def _check_inputs(job: dict[str, Any], latency: float) -> None:
     needs = job["needs"].items()
     _await(lambda: all(read_stamp(n)["fingerprint"] == j["fingerprint"] for n, j in needs), latency)
-    read = {p for paths in job["input"].values() for p in ([paths] if isinstance(paths, str) else paths)}
+    read = {
+        p for paths in job["input"].values() for p in ([paths] if isinstance(paths, str) else paths)
+    }
     for name, need in needs:
         used = [path for path in need["outputs"] if path in read]
         for path, fault in faults(used, need["fingerprint"], read_stamp(name)).items():

@@ -58,7 +58,7 @@ def read_config(path: Path) -> dict[str, Any]:
             return [anchored(key, item) for item in value]
         if key in _PATHS and isinstance(value, str):
             file = value.rpartition(":")[0] if key == "python" else value
-            if os.path.isfile(path.parent / file):
+            if (path.parent / file).is_file():
                 return str(path.parent / value)
         return value
 

@@ -27,7 +27,11 @@ def provenance(job: RunningJob) -> dict[str, Any]:
         "packages": {name: metadata.version(name) for name in ("selrate", "snakemake", *LIBRARIES)},
         "invocation": job.params.invocation,
         "outputs": {
-            path: {"sha256": file_digest(Path(path)), "job": name, "fingerprint": need["fingerprint"]}
+            path: {
+                "sha256": file_digest(Path(path)),
+                "job": name,
+                "fingerprint": need["fingerprint"],
+            }
             for name, need in job.needs.items()
             for path in public(need["outputs"])
         },

@@ -30,7 +30,9 @@ class Verification:
 def verify(configfiles: list[str] | None = None) -> Verification:
     """`configfiles` are the overlays to hold the outputs to; by default, the recorded ones."""
     record, typed = _read_record()
-    files, typed = (configfiles, []) if configfiles else (record["invocation"]["configfiles"], typed)
+    files, typed = (
+        (configfiles, []) if configfiles else (record["invocation"]["configfiles"], typed)
+    )
     jobs = _jobs(files, typed)
     for name in ("report", "provenance"):
         jobs[name].recipe["params"]["invocation"] = record["invocation"]
@@ -89,9 +91,13 @@ def _read_record() -> tuple[dict[str, Any], list[str]]:
         record = json.loads(PROVENANCE.read_bytes())
         entries, invocation = record["outputs"].values(), record["invocation"]
         parsed = [f"{key}={json.dumps(value)}" for key, value in invocation["config"].items()]
-        complete = "configfiles" in invocation and all(e["sha256"] and e["fingerprint"] for e in entries)
+        complete = "configfiles" in invocation and all(
+            e["sha256"] and e["fingerprint"] for e in entries
+        )
         if complete and record["format"] <= FORMAT:
             return record, invocation.get("settings", parsed)
     except (ValueError, KeyError, TypeError, AttributeError):
         pass
-    raise InputError(f"{PROVENANCE} is edited, or comes from a later selrate; run the workflow again")
+    raise InputError(
+        f"{PROVENANCE} is edited, or comes from a later selrate; run the workflow again"
+    )
