@@ -10,19 +10,54 @@ audit:
       source: chaurasia_bic_sizes
       delivered: bic_delivered
       probes: [printed_p6, printed_p34]
+      simulated: &grid {n: [20, 2000], p: [2, 12], p_true: [2, 4]}
     chaurasia/table2:
       file: chaurasia_table2.csv
       source: chaurasia_aic_sizes
       delivered: aic_delivered
+      simulated: *grid
   ledgers: [joo_ledger.yaml, chaurasia_ledger.yaml]
   evidence: [audit_rates, audit_fits, joo_closest, consistency, consistency_growing, consistency_fixed]
   questions:
-    covariance: What is the covariance of the correlated normal predictors?
-    fourth_coefficient: What is the fourth true coefficient?
-    gamma_correlation: Is 0.85 the correlation of the gamma predictors, or of their copula?
-    logistic_response: How do the outliers enter a logistic response?
-    candidates: Which models compete?
-    ric_union: What is RIC's encompassing model in Joo's Table 2?
+    covariance:
+      question: What is the covariance of Chaurasia's correlated normal predictors?
+      default: equal correlations of 0.85
+      alternative: correlations of 0.85^|i − j| (AR(1))
+      why: >-
+        The formula is lost from our copy of the text. Equal correlations match the gamma
+        predictors, and give AIC the limit that the paper reports.
+      settled_by: the covariance matrix of §5.1
+    fourth_coefficient: &fourth
+      question: What is Chaurasia's fourth true coefficient?
+      default: a fourth coefficient of 0.5
+      alternative: a fourth coefficient of 3
+      why: >-
+        Our copy of the text, a scan, has "3", as it often does for ½, and 0.5 continues the series
+        3, 2, 1.
+      settled_by: the fourth coefficient in §5.1
+    fourth_coefficient_one: {<<: *fourth, alternative: a fourth coefficient of 1}
+    gamma_correlation:
+      question: Is 0.85 the correlation of Chaurasia's gamma predictors, or of their copula?
+      default: a correlation of 0.85 between the gamma predictors
+      alternative: a correlation of 0.85 in their Gaussian copula
+      why: The paper speaks of the correlation between the columns.
+      settled_by: how the gamma predictors were drawn
+    logistic_response:
+      question: How do the outliers ε enter Chaurasia's logistic response?
+      default: y = 1 where Xβ + ε > 0
+      alternative: y drawn as Bernoulli(expit(Xβ + ε))
+      why: The text is silent, and the threshold comes closer to what §7 reports.
+      settled_by: how the logistic response of §7 was drawn
+    candidates:
+      question: Which models compete in Chaurasia's simulations?
+      default: all subsets of the predictors
+      alternative: only the nested models with the first 0, 1, …, p predictors
+      why: The text is silent, but AIC's printed limits fall geometrically in p − p*, as for all subsets.
+    ric_union:
+      question: What is RIC's encompassing model in Joo's Table 2?
+      default: the spline, with 6 coefficients
+      alternative: all three candidates together, with 9 coefficients
+      why: Both tables print a(n) = 1.79, which is log 6.
 
 analyses:
   audit_rates:
@@ -31,25 +66,24 @@ analyses:
       covariance:
         chaurasia_correlated_normal: {covariance: ar1}
       fourth_coefficient:
-        chaurasia_iid_normal: &three {beta: [3, 2, 1, 3]}
-        chaurasia_correlated_normal: *three
+        chaurasia_correlated_normal: &three {beta: [3, 2, 1, 3]}
         chaurasia_t5: *three
         chaurasia_laplace: *three
         chaurasia_logistic_t5: *three
         chaurasia_logistic_laplace: *three
+      fourth_coefficient_one:
+        chaurasia_correlated_normal: &one {beta: [3, 2, 1, 1]}
+        chaurasia_t5: *one
+        chaurasia_laplace: *one
+        chaurasia_logistic_t5: *one
+        chaurasia_logistic_laplace: *one
       gamma_correlation:
         chaurasia_correlated_gamma: {correlation: latent}
       logistic_response:
-        chaurasia_logistic_t5: {response: threshold}
-        chaurasia_logistic_laplace: {response: threshold}
-      candidates:
-        chaurasia_iid_normal: &nested {candidates: nested}
-        chaurasia_correlated_normal: *nested
-        chaurasia_correlated_gamma: *nested
-        chaurasia_t5: *nested
-        chaurasia_laplace: *nested
-        chaurasia_logistic_t5: *nested
-        chaurasia_logistic_laplace: *nested
+        chaurasia_logistic_t5: {response: bernoulli}
+        chaurasia_logistic_laplace: {response: bernoulli}
+      candidates:  # run on the study whose printed limits can rule it out
+        chaurasia_iid_normal: {candidates: nested}
       ric_union:
         joo_three: {encompassing: 9}
     probes:
@@ -60,8 +94,19 @@ analyses:
         criteria: [aic, hq]
         changes:
           n: 100
-          cases: [{truth: T1, mean: 1 + sin(x) + 3*cos(x) + 4*log(x), x: [3, 5], best: exact}]
+          cases: [{truth: T1, mean: &T1 1 + sin(x) + 3*cos(x) + 4*log(x), x: [3, 5], best: exact}]
+          encompassing: 6  # of no use to these two, so its other reading is not run
           replicates: 4000000
+      joo_middle:  # ranges on which neither the lightest penalty nor the heaviest is best
+        source: joo_three
+        criteria: *four
+        changes:
+          n: 100
+          cases:
+            - {truth: T1, mean: *T1, x: [2, 4], best: exact}
+            - {truth: T1, mean: *T1, x: [3.3, 5.3], best: exact}
+          encompassing: 6
+          replicates: 600000
       joo_cv:
         source: consistency_growing
         criteria: [aic, cv]
@@ -81,30 +126,29 @@ analyses:
       iid_late:  # the middle of the range from which the paper takes its limits, and far beyond
         source: chaurasia_iid_normal
         changes: {n: [1800, 1000000000], p: {start: 3, stop: 8}, p_true: 2, replicates: 10000}
-      iid_four:
+      iid_three:
         source: chaurasia_iid_normal
-        changes: &weakest {n: [40, 100], p: 8, p_true: 4, replicates: 20000}
-      correlated_four: {source: chaurasia_correlated_normal, changes: *weakest}
+        changes: &legible {n: [20, 40, 100, 260, 1000], p: [3, 4, 8], p_true: 3, replicates: 20000}
+      correlated_three: {source: chaurasia_correlated_normal, changes: *legible}
+      correlated_four:
+        source: chaurasia_correlated_normal
+        changes: {n: 100, p: 8, p_true: 4, replicates: 20000}
       scenario:
         source: chaurasia_iid_normal
-        changes: {n: [49, 100, 159], p: 10, p_true: 2, replicates: 20000}
-      table_first:  # two cells of Table 2, so that the readings reach it
-        source: chaurasia_iid_normal
-        criteria: aic
-        changes: {n: 49, p: 10, p_true: 5, beta: [3, 3, 3, 3, 3], replicates: 20000}
-      table_last:
-        source: chaurasia_iid_normal
-        criteria: aic
-        changes: {n: 17, p: 10, p_true: 9, beta: [3, 3, 3, 3, 3, 3, 3, 3, 3], replicates: 20000}
+        criteria: bic
+        changes: {n: [100, 159], p: 10, p_true: 2, replicates: 80000}
       t5:
         source: chaurasia_t5
         changes: &outliers {n: [260, 1000], p: [5, 10], p_true: 4, replicates: 10000}
       laplace: {source: chaurasia_laplace, changes: *outliers}
       logistic_t5:
         source: chaurasia_logistic_t5
-        criteria: bic
-        changes: &logistic {n: [200, 1000], p: 5, p_true: 4, replicates: 1500}
+        changes: &logistic {n: [20, 40, 60, 100, 200, 400, 1000], p: 5, p_true: 4, replicates: 1500}
       logistic_laplace: {source: chaurasia_logistic_laplace, criteria: bic, changes: *logistic}
+      logistic_late:
+        source: chaurasia_logistic_t5
+        criteria: aic
+        changes: {n: 1000, p: 5, p_true: 4, replicates: 3000}
       printed_p6:
         source: chaurasia_iid_normal
         criteria: bic
@@ -117,9 +161,7 @@ analyses:
   audit_fits:
     kind: probe-fits
     fit: chaurasia_iid_normal_fit
-    readings:
-      candidates:
-        chaurasia_iid_normal: *nested
+    cuts: 100  # §7 concedes the smaller sizes
     probes:
       refit:
         source: chaurasia_iid_normal
@@ -127,4 +169,4 @@ analyses:
           n: {start: 20, stop: 2000, step: 20}
           p: {start: 3, stop: 12}
           p_true: 2
-          replicates: 500
+          replicates: 1000

@@ -7,6 +7,46 @@ seed: 0
 replicates: 100  # Chaurasia's; Joo's studies name their own
 notebooks: [joo, chaurasia]
 
+publications:
+  joo:
+    title: Model selection error rates in nonparametric vs. parametric model comparisons
+    cite: Joo, Casella and Wells (2006)
+    about: >-
+      It asks how often information criteria choose rightly between a spline and a parametric
+      model. We follow the draft of 25 September 2006, not the version published in 2010.
+    symbols:
+      n: the sample size
+      a(n): a criterion's penalty on the log-likelihood for each parameter
+      AIC: Akaike's information criterion, with a(n) = 1
+      BIC: the Bayesian information criterion, with a(n) = log(n) / 2
+      HQ: Hannan and Quinn's criterion, with a(n) = log log n
+      RIC: the risk inflation criterion; a(n) is the log of the size of the model that encompasses all candidates
+      CV(1): leave-one-out cross-validation
+      T1: the true mean 1 + sin x + 3 cos x + 4 log x
+      T2: the true mean 1 + x + x²
+      case (i): the truth lies outside the parametric model, so the spline is the right choice
+      case (ii): the truth lies inside the parametric model, which is then the right choice
+      consistent: with an error rate that tends to zero as n grows
+  chaurasia:
+    title: Model selection rates of information based criteria
+    cite: Chaurasia and Harel (2013)
+    about: >-
+      It gives a formula for how often AIC and BIC pick exactly the true predictors of a
+      regression, and derives sample sizes from it. Our copy lacks the figures and some formulas.
+    symbols:
+      n: the sample size
+      p: the number of predictors on offer
+      p*: the number of them in the true model
+      d: p − p*, the number of noise predictors
+      d_max: the most noise predictors at which AIC can reach a reliability
+      β: the true coefficients
+      R: the reliability, or chance of picking exactly the true model
+      eq. 5: the mean function for that chance, 2^(−a·d) − w·d^k / (n − p − 1)^c
+      eq. 8: eq. 5 with AIC's constants, a = 0.2414, w = 0.25, k = 1 and c = 1
+      eq. 9: eq. 5 with BIC's constants, a = 0, w = 0.5, k = 1 and c = 0.6
+      eq. 14: eq. 5 with n − p − r in place of n − p − 1, for logistic regression
+      t5: Student's t distribution with 5 degrees of freedom
+
 style:
   width: 6.5
   font: STIXGeneral
@@ -69,7 +109,7 @@ studies:
   chaurasia_logistic_t5: &logistic
     <<: *outliers
     family: logistic
-    response: bernoulli  # reading
+    response: threshold  # reading
   chaurasia_logistic_laplace:
     <<: *logistic
     errors: laplace
@@ -90,7 +130,6 @@ analyses:
     <<: *eq5
     source: chaurasia_logistic_t5
     equation: 14
-    free_w: true
   chaurasia_logistic_laplace_fit: {<<: *eq14, source: chaurasia_logistic_laplace}
 
   chaurasia_bic_sizes:
@@ -222,10 +261,10 @@ exhibits:
     source: chaurasia_logistic_t5
     mean_function: chaurasia_logistic_t5_fit
     where: {criterion: bic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
-    caption: BIC's success rate in logistic regression with t5 noise; p* = 4. The paper's text gives no constants, so the curve is eq. 14 as fitted here, with a = 0 and w not held below 1.
+    caption: BIC's success rate in logistic regression with t5 noise; p* = 4. The curves are eq. 9, and eq. 14 as fitted here with a = 0 and within the paper's bounds, since its text gives no logistic constants.
   chaurasia/figure13:
     kind: curves
     source: chaurasia_logistic_laplace
     mean_function: chaurasia_logistic_laplace_fit
     where: {criterion: bic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
-    caption: BIC's success rate in logistic regression with Laplace noise; p* = 4. The paper's text gives no constants, so the curve is eq. 14 as fitted here, with a = 0 and w not held below 1.
+    caption: BIC's success rate in logistic regression with Laplace noise; p* = 4. The curves are eq. 9, and eq. 14 as fitted here with a = 0 and within the paper's bounds, since its text gives no logistic constants.

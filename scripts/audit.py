@@ -1,6 +1,5 @@
 """Give every printed number and claim its verdict."""
 
-from selrate.audit.evidence import Results
 from selrate.audit.ledger import Ledger
 from selrate.audit.run import run_audit
 from selrate.pipeline.job import current_job
@@ -15,7 +14,10 @@ with current_job() as job:
         options,
         {table.file: read_table(files[table.file]) for table in options.tables.values()},
         [Ledger.parse(read_yaml(files[name])) for name in options.ledgers],
-        Results(read_tables(job.input.tables), job.params.sources),
+        tables=read_tables(job.input.tables),
+        described=job.params.sources,
     )
     write_table(findings.audit, job.output.audit)
     write_table(findings.readings, job.output.readings)
+    write_table(findings.summary, job.output.summary)
+    write_table(findings.values, job.output.quoted)

@@ -5,8 +5,8 @@ from selrate.pipeline.job import current_job
 from selrate.pipeline.tables import read_table
 from selrate.render.tables.latex import newcommands
 
-HEADER = "% Written by selrate from results/audit/audit.csv, whose `macro` column is the index.\n"
+HEADER = "% Written by selrate from results/audit/{audit,values}.csv; see their `macro` column.\n"
 
 with current_job() as job:
-    commands = newcommands(macros(read_table(job.input.audit)))
+    commands = newcommands(macros(read_table(job.input.audit), read_table(job.input.quoted)))
     job.output.tex.write_text(HEADER + commands, encoding="utf-8")

@@ -9,7 +9,8 @@ margins:
 entries:
   table-sizes:
     location: Tables 1 and 2
-    statement: Chaurasia's printed sample sizes follow from eqs. 11 to 13 (exceptions)
+    statement: The sample sizes of Tables 1 and 2 follow from eqs. 11 to 13
+    quantity: the number of cells that disagree
     measure: {kind: differing, rows: chaurasia-table?-cell-*}
     claim: &none [at most, 0]
     digits: 0
@@ -17,46 +18,52 @@ entries:
     context: A cell that float rounding explains is not counted.
   bic-sizes-short:
     location: §6, Table 1
-    statement: Table 1's sample sizes give BIC the stated reliability (cells that fall short)
+    statement: Table 1's sample sizes give BIC at least the stated reliability
+    quantity: &short with independent normal predictors, the number of cells that fall short
     measure: {kind: differing, rows: chaurasia-table1-delivered-*}
     claim: *none
     digits: 0
     headline: true
-    context: Simulated with independent normal predictors, coefficients (3, 2) and all subsets.
+    context: >-
+      A cell that the exact bound refutes falls short whatever the coefficients. The others are
+      simulated with the paper's coefficients, (3, 2).
   aic-sizes-short:
     location: §6, Table 2
-    statement: Table 2's sample sizes give AIC the stated reliability (cells that fall short)
+    statement: Table 2's sample sizes give AIC at least the stated reliability
+    quantity: *short
     measure: {kind: differing, rows: chaurasia-table2-delivered-*}
     claim: *none
     digits: 0
     headline: true
     context: >-
-      Simulated with independent normal predictors, every true coefficient 3 and all subsets.
-      The count is not repeated with nested candidates; chaurasia-aic-delivered-first and -last are.
+      A cell that the exact bound refutes falls short whatever the coefficients. Eq. 8 sees only
+      n − p and d, while AIC's overfitting grows with p*/n.
   aic-delivered-first:
     location: §6.1, Table 2
-    statement: n = 49 gives AIC a reliability of 0.40 at p = 10, d = 5
-    measure: {kind: rate, of: table_first, where: {}}
+    statement: n = 49 gives AIC a reliability of at least 0.40 at p = 10, d = 5
+    quantity: &any_beta with independent normal predictors and any coefficients, the rate
+    measure: {kind: rate-bound, criterion: aic, n: 49, p: 10, d: 5}
     claim: [at least, 0.4]
-    context: &one_cell One cell of the table, repeated so that it is also run under the other readings.
   aic-delivered-last:
     location: Table 2
-    statement: n = 17 gives AIC a reliability of 0.80 at p = 10, d = 1
-    measure: {kind: rate, of: table_last, where: {}}
+    statement: n = 17 gives AIC a reliability of at least 0.80 at p = 10, d = 1
+    quantity: *any_beta
+    measure: {kind: rate-bound, criterion: aic, n: 17, p: 10, d: 1}
     claim: [at least, 0.8]
-    context: *one_cell
   aic-limit-three:
     location: Table 2
-    statement: AIC can reach a reliability of 0.60 with three noise predictors (its exact limit)
+    statement: AIC can reach a reliability of 0.60 with three noise predictors
+    quantity: &exact_limit with independent normal predictors, its exact limit
     measure: {kind: aic-limit, d: 3}
     claim: [at least, 0.6]
     digits: 4
-    context: For independent predictors. Eq. 8's exponent is a little below the exact one.
+    context: &exponent Eq. 8's exponent is a little below the exact one, and a promised minimum gets no margin.
 
   # Sections 4 and 5.1
   curve-minimum:
     location: §4, after eq. 7
-    statement: The mean function is a proportion (eq. 9 at the corner of the paper's grid)
+    statement: The mean function is a proportion
+    quantity: eq. 9 at the corner of the paper's grid (n = 20, p = 12, p* = 2)
     measure: {kind: curve, criterion: bic, n: 20, p: 12, d: 10}
     claim: &positive [at least, 0]
     digits: 2
@@ -107,7 +114,7 @@ entries:
     replicates: 100
     resolution: &quarter 0.25  # of the range that the paper allows each constant
     context: &refitted >-
-      Least squares on the paper's grid, with independent normal predictors and p* = 2, pooled
+      Least squares on the paper's whole grid, n = 20 to 2000, with independent normal predictors and p* = 2, pooled
       over p. The tolerance includes the error of such a fit to the paper's 100 replicates.
       A constant printed as 1 is read as 1.0; if it was rounded to a whole number, it agrees
       with any value above a half.
@@ -141,29 +148,38 @@ entries:
   bic-w:
     location: §5.2.2
     statement: BIC's w, refitted with a = 0
-    measure: {kind: constant, of: refit, where: {criterion: bic, procedure: adjusted, constant: w}}
+    measure: {kind: constant, of: refit, where: &bic_w {criterion: bic, procedure: adjusted, constant: w}}
     printed: "0.5"
     replicates: 100
     resolution: *quarter
     digits: 2
+    cause:
+      text: &cut the printed value is that of a fit on n ≥ 100, and §7 concedes the smaller sizes
+      measure: &late_w {kind: constant, of: refit, where: {<<: *bic_w, n_from: 100}}
     context: *refitted
   bic-k:
     location: §5.2.2
     statement: BIC's k, refitted with a = 0
-    measure: {kind: constant, of: refit, where: {criterion: bic, procedure: adjusted, constant: k}}
+    measure: {kind: constant, of: refit, where: &bic_k {criterion: bic, procedure: adjusted, constant: k}}
     printed: "1.0"
     replicates: 100
     resolution: *quarter
     digits: 2
+    cause:
+      text: *cut
+      measure: &late_k {kind: constant, of: refit, where: {<<: *bic_k, n_from: 100}}
     context: *refitted
   bic-c:
     location: §5.2.2
     statement: BIC's c, refitted with a = 0
-    measure: {kind: constant, of: refit, where: {criterion: bic, procedure: adjusted, constant: c}}
+    measure: {kind: constant, of: refit, where: &bic_c {criterion: bic, procedure: adjusted, constant: c}}
     printed: "0.6"
     replicates: 100
     resolution: *quarter
     digits: 2
+    cause:
+      text: *cut
+      measure: &late_c {kind: constant, of: refit, where: {<<: *bic_c, n_from: 100}}
     context: *refitted
   aic-limit-at-three:
     location: §5.2.1
@@ -210,12 +226,14 @@ entries:
   bic-limit:
     location: §5.2.2
     statement: BIC's a is 0, so that its rate tends to 1
+    quantity: the rate at n = 10⁹
     measure: {kind: rate, of: iid_late, where: {criterion: bic, n: 1000000000}}
     claim: [at least, 1]
     margin: line_width
   exponent-order:
     location: §4 and §5.2.3
-    statement: AIC's a exceeds BIC's (the difference, refitted)
+    statement: AIC's a exceeds BIC's
+    quantity: the difference, refitted,
     measure:
       kind: formula
       of: aic - bic
@@ -225,49 +243,56 @@ entries:
     claim: *positive
   aic-curve-iid:
     location: §5.2.1, Figure 1
-    statement: Eq. 8 describes AIC's rate with independent normal predictors and p* = 2 (rate less equation)
+    statement: Eq. 8 describes AIC's rate with independent normal predictors and p* = 2
+    quantity: the rate less the equation
     measure: {kind: misfit, of: iid, where: {criterion: aic}}
     claim: &same [equal to, 0]
     margin: figure_noise
     context: &from_hundred Checked from n = 100 on, since §7 says that the fit is poorer in small samples.
   bic-curve-iid:
     location: §5.2.2, Figure 2
-    statement: Eq. 9 describes BIC's rate with independent normal predictors and p* = 2 (rate less equation)
+    statement: Eq. 9 describes BIC's rate with independent normal predictors and p* = 2
+    quantity: the rate less the equation
     measure: {kind: misfit, of: iid, where: {criterion: bic}}
     claim: *same
     margin: figure_noise
     context: *from_hundred
   aic-curve-correlated:
     location: §5.2.1, Figure 4
-    statement: Eq. 8 describes AIC's rate with correlated normal predictors and p* = 2 (rate less equation)
+    statement: Eq. 8 describes AIC's rate with correlated normal predictors and p* = 2
+    quantity: the rate less the equation
     measure: {kind: misfit, of: correlated, where: {criterion: aic}}
     claim: *same
     margin: figure_noise
     context: *from_hundred
   bic-curve-correlated:
     location: §5.2.2, Figure 5
-    statement: Eq. 9 describes BIC's rate with correlated normal predictors and p* = 2 (rate less equation)
+    statement: Eq. 9 describes BIC's rate with correlated normal predictors and p* = 2
+    quantity: the rate less the equation
     measure: {kind: misfit, of: correlated, where: {criterion: bic}}
     claim: *same
     margin: figure_noise
     context: *from_hundred
   aic-curve-gamma:
     location: §5.2.1, Figure 6
-    statement: Eq. 8 describes AIC's rate with correlated gamma predictors and p* = 2 (rate less equation)
+    statement: Eq. 8 describes AIC's rate with correlated gamma predictors and p* = 2
+    quantity: the rate less the equation
     measure: {kind: misfit, of: gamma, where: {criterion: aic}}
     claim: *same
     margin: figure_noise
     context: *from_hundred
   bic-curve-gamma:
     location: §5.2.2, Figure 7
-    statement: Eq. 9 describes BIC's rate with correlated gamma predictors and p* = 2 (rate less equation)
+    statement: Eq. 9 describes BIC's rate with correlated gamma predictors and p* = 2
+    quantity: the rate less the equation
     measure: {kind: misfit, of: gamma, where: {criterion: bic}}
     claim: *same
     margin: figure_noise
     context: *from_hundred
   same-limit:
     location: §5.2.1
-    statement: AIC's a is the same for every law of X (difference in rates at n = 1000, p* = 2)
+    statement: AIC's a is the same for every law of X
+    quantity: the difference in rates at n = 1000 and p* = 2
     measure:
       kind: contrast
       of: [iid, correlated]
@@ -279,43 +304,84 @@ entries:
     context: The two normal laws are compared here, and the gamma law in chaurasia-aic-curve-gamma.
   same-constants-aic:
     location: §5.2.1
-    statement: AIC's w, k and c are the same in every configuration (difference in rates, p* = 4)
+    statement: AIC's w, k and c are the same in every configuration
+    quantity: &by_correlation at p* = 3 and n = 20 or 40, the rate with correlated predictors less that with independent ones
     measure: &by_design
-      {kind: contrast, of: [iid_four, correlated_four], where: {criterion: aic, n: 100}, by: design, pairs: *designs}
+      {kind: contrast, of: [iid_three, correlated_three], where: {criterion: aic, n: [20, 40], p: [4, 8]}, by: design, pairs: *designs}
     claim: *same
     margin: figure_noise
     context: &implied >-
-      Equal constants imply equal rates at one n, p and p*. With correlated predictors a small
-      fourth coefficient is often missed; that coefficient is not legible in the text used here.
+      Equal constants imply equal rates at one n, p and p*, and the smallest sizes weigh most in a
+      fit on the whole grid. The coefficients (3, 2, 1) are legible. From n = 100 on, see
+      chaurasia-curves-three-correlated.
   same-constants-bic:
     location: §5.2.2
-    statement: BIC's w, k and c are the same in every configuration (difference in rates at p* = 4)
-    measure: {<<: *by_design, where: {criterion: bic, n: 100}}
+    statement: BIC's w, k and c are the same in every configuration
+    quantity: *by_correlation
+    measure: {<<: *by_design, where: {criterion: bic, n: [20, 40], p: [4, 8]}}
     claim: *same
     margin: figure_noise
     headline: true
     context: *implied
+  curves-three:
+    location: §5.2
+    statement: The findings are the same at p* = 3, with independent normal predictors
+    quantity: &either the rate less eq. 8 or 9
+    measure: {kind: misfit, of: iid_three, where: &three {n: [100, 260, 1000], p: [4, 8]}}
+    claim: *same
+    margin: figure_noise
+    context: *from_hundred
+  curves-three-correlated:
+    location: §5.2
+    statement: The findings are the same at p* = 3, with correlated normal predictors
+    quantity: *either
+    measure: {kind: misfit, of: correlated_three, where: *three}
+    claim: *same
+    margin: figure_noise
+    context: *from_hundred
+  curves-four-correlated:
+    location: §5.2
+    statement: The findings are the same at p* = 4, with correlated normal predictors
+    quantity: *either
+    measure: {kind: misfit, of: correlated_four, where: {n: 100}}
+    claim: *same
+    margin: figure_noise
+    context: Checked at n = 100. A small fourth coefficient is often missed when predictors are correlated.
+  no-noise:
+    location: §4, eq. 5, and §5.1
+    statement: With no noise predictor (p = p*), both criteria always find the true model
+    quantity: the rate at p = p* = 3
+    measure: {kind: rate, of: [iid_three, correlated_three], where: {n: [100, 260, 1000], p: 3}}
+    claim: [equal to, 1]
+    margin: figure_noise
+    context: >-
+      Checked from n = 100 on, since §7 says that the fit is poorer in small samples. Below that,
+      a correlated predictor is often missed, which eq. 5 cannot describe.
   aic-gap:
     location: §5.2.1
-    statement: From about n = 250, eq. 8 cannot be told from its limit (the gap at p = 8)
+    statement: From about n = 250, eq. 8 cannot be told from its limit
+    quantity: the gap at p = 8
     measure: {kind: curve, criterion: aic, n: 250, p: 8, d: 6, part: gap}
     claim: *none
     margin: line_width
   bic-gap:
     location: §5.2.2
-    statement: At n = 2000, eq. 9 can still be told from its limit (the gap at p = 8)
+    statement: At n = 2000, eq. 9 can still be told from its limit
+    quantity: the gap at p = 8
     measure: {kind: curve, criterion: bic, n: 2000, p: 8, d: 6, part: gap}
     claim: [at least, 0.01]
     context: The bound is about the width of a line in the paper's figures.
   aic-never-underfits:
     location: §5.2.1 and §8
-    statement: At large n, AIC picks the true model or a larger one (the rate of missing a predictor)
+    statement: At large n, AIC picks the true model or a larger one
+    quantity: the rate of missing a predictor
     measure: {kind: rate, of: iid_late, where: {criterion: aic}, column: underfit}
     claim: *none
     margin: line_width
   equal-gaps:
     location: §5.2.3, eq. 10
-    statement: Eq. 10 gives the n at which BIC's gap equals AIC's (their ratio, for AIC at n = 250)
+    statement: Eq. 10 gives the n at which BIC's gap equals AIC's
+    quantity: their ratio, for AIC at n = 250,
     measure:
       kind: formula
       of: bic / aic
@@ -326,18 +392,21 @@ entries:
     margin: arithmetic
   rates-fall-with-p:
     location: §5.2.3, Figure 3
-    statement: Both criteria's rates fall as p goes from 3 to 5 to 8 (the smallest fall)
+    statement: Both criteria's rates fall as p goes from 3 to 5 to 8
+    quantity: the fall
     measure: {kind: contrast, of: [iid_small, iid], where: {}, by: p, pairs: [[3, 5], [5, 8]]}
     claim: *positive
   bic-leads-figure:
     location: §5.2.3, Figure 3
-    statement: BIC's rate exceeds AIC's in the setting of Figure 3 (its smallest lead)
+    statement: BIC's rate exceeds AIC's in the setting of Figure 3
+    quantity: its lead
     measure: &lead {kind: contrast, of: [iid_small, iid], where: {}, by: criterion, pairs: [[bic, aic]]}
     claim: *positive
   bic-always-leads:
     location: §5.2.3
-    statement: BIC's rate exceeds AIC's for every n, p and p* (its smallest lead at p* = 4)
-    measure: {<<: *lead, of: [iid_four, correlated_four]}
+    statement: BIC's rate exceeds AIC's for every n > p > p*
+    quantity: its lead at p* = 3, p = 4 and n = 20, with correlated predictors,
+    measure: {<<: *lead, of: correlated_three, where: {n: 20, p: 4}}
     claim: *positive
     context: The paper draws this from Figure 3, and says in §5.2 that all configurations agree.
   aic-at-thirty:
@@ -367,18 +436,21 @@ entries:
   bic-rate-at-thirty:
     location: §5.2.3
     statement: BIC picks the true model about 45% of the time at n = 30, p = 8, p* = 2
+    quantity: the simulated rate
     measure: &thirty {kind: rate, of: iid_small, where: {criterion: bic, n: 30, p: 8}}
     claim: [equal to, 0.45]
     margin: figure_noise
   aic-rate-at-thirty:
     location: §5.2.3
     statement: AIC picks the true model about 27% of the time at n = 30, p = 8, p* = 2
+    quantity: the simulated rate
     measure: {<<: *thirty, where: {criterion: aic, n: 30, p: 8}}
     claim: [equal to, 0.27]
     margin: figure_noise
   failures-are-overfits:
     location: §5.2.3
-    statement: BIC's failures at n = 30, p = 8 are overfits (the rate of missing a predictor)
+    statement: BIC's failures at n = 30, p = 8 are overfits
+    quantity: the rate of missing a predictor
     measure: {<<: *thirty, column: underfit}
     claim: *none
     margin: line_width
@@ -411,11 +483,12 @@ entries:
     printed: "73.78"
   aic-limit-eight:
     location: §6.1
-    statement: AIC's limit at d = 8 is about 0.2622 (the exact limit)
+    statement: With infinite n, AIC finds the true model at d = 8 at least 26.22% of the time
+    quantity: *exact_limit
     measure: {kind: aic-limit, d: 8}
-    claim: [equal to, 0.2622]
-    margin: figure_noise
+    claim: [at least, 0.2622]
     digits: 4
+    context: *exponent
   bic-percent-at-hundred:
     location: §6.2
     statement: Eq. 9 at n = 100, p = 10, d = 8, in percent
@@ -423,10 +496,10 @@ entries:
     printed: "72.93"
   bic-rate-at-hundred:
     location: §6.2
-    statement: BIC's reliability at n = 100, p = 10, d = 8 is at least that
+    statement: BIC's reliability at n = 100, p = 10, d = 8 is at least 72.93%
+    quantity: &strong with independent normal predictors and coefficients (3, 2), the rate
     measure: {kind: rate, of: scenario, where: {criterion: bic, n: 100}}
     claim: [at least, 0.7293]
-    margin: figure_noise
   aic-percent-at-hundred:
     location: §6.2
     statement: Eq. 8 at n = 100, p = 10, d = 8, in percent
@@ -434,22 +507,22 @@ entries:
     printed: "23.97"
   aic-rate-at-hundred:
     location: §6.2
-    statement: AIC's reliability at n = 100, p = 10, d = 8 is at least that
-    measure: {kind: rate, of: scenario, where: {criterion: aic, n: 100}}
+    statement: AIC's reliability at n = 100, p = 10, d = 8 is at least 23.97%
+    quantity: *any_beta
+    measure: {kind: rate-bound, criterion: aic, n: 100, p: 10, d: 8}
     claim: [at least, 0.2397]
-    margin: figure_noise
   bic-boosted:
     location: §6.2
-    statement: n = 159 raises BIC's reliability in that example to 0.80
+    statement: n = 159 raises BIC's reliability at p = 10, d = 8 to at least 0.80
+    quantity: *strong
     measure: {kind: rate, of: scenario, where: {criterion: bic, n: 159}}
     claim: [at least, 0.8]
-    margin: figure_noise
   aic-boosted:
     location: §6.2
-    statement: n = 49 raises AIC's reliability in the example with p = 10 and d = 8 to 0.40 (simulated reliability)
-    measure: {kind: rate, of: scenario, where: {criterion: aic, n: 49}}
+    statement: n = 49 raises AIC's reliability at p = 10, d = 8 to at least 0.40
+    quantity: *any_beta
+    measure: {kind: rate-bound, criterion: aic, n: 49, p: 10, d: 8}
     claim: [at least, 0.4]
-    margin: figure_noise
     headline: true
     context: Table 2's n = 49 is for d = 5, and the example's reliability is for d = 8.
 
@@ -466,27 +539,32 @@ entries:
     printed: "11"
   aic-curve-student:
     location: §7, Figure 8
-    statement: Eq. 8 describes AIC's rate in large samples with t5 errors (rate less equation)
+    statement: Eq. 8 describes AIC's rate in large samples with t5 errors
+    quantity: the rate less the equation
     measure: {kind: misfit, of: t5, where: {criterion: aic}}
     claim: *same
     margin: figure_noise
+    context: &large Checked from n = 260 on, since §7 makes the claim for large samples.
   bic-curve-student:
     location: §7, Figure 10
-    statement: Eq. 9 describes BIC's rate in large samples with t5 errors (rate less equation)
+    statement: Eq. 9 describes BIC's rate in large samples with t5 errors
+    quantity: the rate less the equation
     measure: {kind: misfit, of: t5, where: {criterion: bic}}
     claim: *same
     margin: figure_noise
+    context: *large
   logistic-form-student:
     location: §7, Figure 12
-    statement: Eq. 5's form holds for BIC in logistic regression with t5 noise (rate less the most it allows)
+    statement: Eq. 5's form holds for BIC in logistic regression with t5 noise
+    quantity: the rate at n = 1000 less the most that the form allows
     measure:
       kind: formula
       # With a = 0, d = 1 and w < 1, the gap g at n = 200 needs c < −log(g) / log(194), so the gap
       # at n = 1000 exceeds g^(log(994) / log(194)). The first rate gets the margin too.
       of: &allowed late - 1 + max(1 - early - 0.05, 0)^(log(994) / log(194))
       let:
-        late: {kind: rate, of: logistic_t5, where: {n: 1000, p: 5}}
-        early: {kind: rate, of: logistic_t5, where: {n: 200, p: 5}}
+        late: {kind: rate, of: logistic_t5, where: {criterion: bic, n: 1000}}
+        early: {kind: rate, of: logistic_t5, where: {criterion: bic, n: 200}}
     claim: *none
     margin: figure_noise
     context: &necessary >-
@@ -504,38 +582,182 @@ entries:
     printed: "18"
   aic-curve-laplace:
     location: §7, Figure 9
-    statement: Eq. 8 describes AIC's rate in large samples with Laplace errors (rate less equation)
+    statement: Eq. 8 describes AIC's rate in large samples with Laplace errors
+    quantity: the rate less the equation
     measure: {kind: misfit, of: laplace, where: {criterion: aic}}
     claim: *same
     margin: figure_noise
+    context: *large
   bic-curve-laplace:
     location: §7, Figure 11
-    statement: Eq. 9 describes BIC's rate in large samples with Laplace errors (rate less equation)
+    statement: Eq. 9 describes BIC's rate in large samples with Laplace errors
+    quantity: the rate less the equation
     measure: {kind: misfit, of: laplace, where: {criterion: bic}}
     claim: *same
     margin: figure_noise
+    context: *large
   logistic-form-laplace:
     location: §7, Figure 13
-    statement: Eq. 5's form holds for BIC in logistic regression with Laplace noise (rate less the most it allows)
+    statement: Eq. 5's form holds for BIC in logistic regression with Laplace noise
+    quantity: the rate at n = 1000 less the most that the form allows
     measure:
       kind: formula
       of: *allowed
       let:
-        late: {kind: rate, of: logistic_laplace, where: {n: 1000, p: 5}}
-        early: {kind: rate, of: logistic_laplace, where: {n: 200, p: 5}}
+        late: {kind: rate, of: logistic_laplace, where: {criterion: bic, n: 1000}}
+        early: {kind: rate, of: logistic_laplace, where: {criterion: bic, n: 200}}
     claim: *none
     margin: figure_noise
     context: *necessary
+  logistic-aic-limit:
+    location: §7, footnote 2
+    statement: Logistic regression gives similar results for AIC, in large samples
+    quantity: the rate at n = 1000 with t5 noise, less eq. 8,
+    measure: {kind: misfit, of: logistic_late, where: {criterion: aic}}
+    claim: *same
+    margin: figure_noise
+  logistic-aic-form:
+    location: §7, footnote 2
+    statement: Eq. 5's form holds for AIC too in logistic regression
+    quantity: the rate at n = 1000 with t5 noise, less the most that the form allows,
+    measure:
+      kind: formula
+      # As for BIC, but the gaps are to AIC's limit.
+      of: late - limit + max(limit - early - 0.05, 0)^(log(994) / log(194))
+      let:
+        late: {kind: rate, of: logistic_late, where: {criterion: aic}}
+        early: {kind: rate, of: logistic_t5, where: {criterion: aic, n: 200}}
+        limit: {kind: aic-limit, d: 1}
+    claim: *none
+    margin: figure_noise
+    context: *necessary
+  shift-improves-student:
+    location: §7, eq. 14
+    statement: Eq. 14 describes BIC's logistic rates with t5 noise better than eq. 5 does
+    quantity: &gain the fall in root mean square error, with each fitted within the paper's bounds,
+    measure: {kind: shift-gain, of: logistic_t5, where: {criterion: bic}}
+    claim: &better [at least, 0.01]
+    context: &nests Eq. 14 includes eq. 5, so it must gain at least the width of a line in the paper's figures.
+  shift-improves-laplace:
+    location: §7, eq. 14
+    statement: Eq. 14 describes BIC's logistic rates with Laplace noise better than eq. 5 does
+    quantity: *gain
+    measure: {kind: shift-gain, of: logistic_laplace, where: {criterion: bic}}
+    claim: *better
+    context: *nests
   logistic-constants:
     location: §7, Figures 12 and 13
     statement: The constants of the curves drawn for logistic regression
-    context: They are not in the text used here, so there is nothing to compare with the fits.
+    context: They are not in the text used here.
   shift-condition:
     location: §7, eq. 14
-    statement: Eq. 14 is defined where p + r > n (the share of such n at which it is)
+    statement: Eq. 14 is defined where p + r > n
+    quantity: the share of such n at which it is defined
     measure: &shifted {kind: defined, p: 10, r: 100, n: {start: 20, stop: 100, step: 20}}
     claim: [equal to, 1]
     digits: 0
     cause:
       text: a misprint of n > p + r
       measure: {<<: *shifted, n: {start: 120, stop: 2000, step: 20}}
+
+values:
+  replicates: {setting: chaurasia_iid_normal.replicates}
+  beta: {setting: chaurasia_iid_normal.beta}
+  beta-four: {setting: chaurasia_iid_normal.beta.3}
+  rho: {setting: chaurasia_correlated_normal.rho}
+  small-n: {setting: chaurasia_iid_normal.n.0}
+  large-n: {setting: chaurasia_iid_normal.n.-1}
+  large-p: {setting: chaurasia_iid_normal.p.-1}
+  cells: {measure: &cells {kind: over-rows, rows: "chaurasia-table?-cell-*"}, digits: 0}
+  cells-rounded: {measure: {<<: *cells, where: {verdict: explained}}, digits: 0}
+
+  bic-promises: {measure: &bic_promises {kind: over-rows, rows: chaurasia-table1-delivered-*}, digits: 0}
+  bic-proven: {measure: &bic_proven {<<: *bic_promises, where: {basis: proof}}, digits: 0}
+  bic-median-shortfall: {measure: {<<: *bic_proven, take: median, column: shortfall}}
+  bic-largest-shortfall: {measure: {<<: *bic_proven, take: max, column: shortfall}}
+  bic-kept: {measure: {<<: *bic_promises, where: {verdict: reproduced}}, digits: 0}
+  aic-promises: {measure: &aic_promises {kind: over-rows, rows: chaurasia-table2-delivered-*}, digits: 0}
+  aic-proven: {measure: &aic_proven {<<: *aic_promises, where: {basis: proof}}, digits: 0}
+  aic-median-shortfall: {measure: {<<: *aic_proven, take: median, column: shortfall}, digits: 2}
+  aic-largest-shortfall: {measure: {<<: *aic_proven, take: max, column: shortfall}, digits: 2}
+  aic-beyond-grid: {measure: {<<: *aic_promises, where: {basis: proof, extrapolated: true}}, digits: 0}
+  aic-shortfall-in-grid:
+    {measure: {<<: *aic_promises, where: {basis: proof, extrapolated: false}, take: median, column: shortfall}}
+
+  bic-late-w: {measure: *late_w, digits: 2}
+  bic-late-k: {measure: *late_k, digits: 2}
+  bic-late-c: {measure: *late_c, digits: 2}
+  bic-three-independent: {measure: &at_forty {kind: rate, of: iid_three, where: {criterion: bic, n: 40, p: 4}}, digits: 2}
+  bic-three-correlated: {measure: {<<: *at_forty, of: correlated_three}, digits: 2}
+  aic-at-twenty: {measure: {kind: rate, of: correlated_three, where: {criterion: aic, n: 20, p: 4}}, digits: 2}
+  bic-at-twenty: {measure: {kind: rate, of: correlated_three, where: {criterion: bic, n: 20, p: 4}}, digits: 2}
+  bic-four: {measure: &four {kind: rate, of: correlated_four, where: {criterion: bic, n: 100}}, digits: 2}
+  bic-four-large: {measure: *four, readings: fourth_coefficient, digits: 2}
+  bic-four-equation: {measure: {kind: curve, criterion: bic, n: 100, p: 8, d: 4}, digits: 2}
+  aic-limit-nested: {measure: {kind: rate, of: iid_late, where: {criterion: aic, n: 1800, p: 8}}, readings: candidates, digits: 2}
+
+summary:
+  - verdict: reproduced
+    rows: [chaurasia-?ic-curve-iid, chaurasia-?ic-curve-gamma, chaurasia-?ic-curve-student, chaurasia-?ic-curve-laplace, chaurasia-curves-three]
+    text: >-
+      The main result holds: eqs. 8 and 9 describe AIC's and BIC's rates as closely as the paper's
+      figures can show, from n = 100 on with independent normal or correlated gamma predictors,
+      and from n = 260 on with heavy-tailed errors.
+  - verdict: reproduced
+    rows: chaurasia-table-sizes
+    covers: chaurasia-table?-cell-*
+    text: >-
+      All {cells} cells of Tables 1 and 2 follow from those equations, {cells-rounded} of them
+      through floating-point rounding.
+  - verdict: reproduced
+    rows: chaurasia-shift-improves-*
+    text: In logistic regression, eq. 14 fits better than eq. 5 under every reading of the text.
+  - verdict: explained
+    rows: [chaurasia-configurations-*, chaurasia-*ic-at-thirty, chaurasia-bic-failure-at-thirty, chaurasia-shift-condition]
+    text: >-
+      The counts of configurations miss one sample size, the values quoted at n = 30 are read from
+      a drawn line, and eq. 14's condition is reversed.
+  - verdict: explained
+    rows: chaurasia-bic-k
+    text: >-
+      BIC's exponent k refits to {bic-k} on the stated grid. On n ≥ 100 the printed constants come
+      back: w, k and c are {bic-late-w}, {bic-late-k} and {bic-late-c}.
+  - verdict: differs
+    rows: chaurasia-bic-sizes-short
+    covers: chaurasia-table1-delivered-*
+    text: >-
+      With independent normal predictors, {bic-proven} of Table 1's {bic-promises} sample sizes
+      cannot give BIC the promised reliability, whatever the coefficients. The proven shortfalls
+      are small: {bic-median-shortfall} at the median and {bic-largest-shortfall} at most.
+      Of the others, {bic-kept} hold in simulation.
+  - verdict: differs
+    rows: [chaurasia-aic-sizes-short, chaurasia-aic-delivered-*, chaurasia-aic-limit-three, chaurasia-aic-limit-eight, chaurasia-aic-rate-at-hundred, chaurasia-aic-boosted]
+    covers: chaurasia-table2-delivered-*
+    text: >-
+      With independent normal predictors, {aic-proven} of Table 2's {aic-promises} sample sizes
+      cannot give AIC the promised reliability, nor can the examples of §6. These shortfalls are
+      large, {aic-median-shortfall} at the median and up to {aic-largest-shortfall}, but
+      {aic-beyond-grid} of the cells lie beyond the paper's own simulations; within them the median
+      is {aic-shortfall-in-grid}.
+  - verdict: differs
+    rows: chaurasia-curve-minimum
+    text: Eq. 9 is not always a proportion, since it gives {curve-minimum} at n = 20 and p = 12.
+  - verdict: differs
+    rows: [chaurasia-same-constants-*, chaurasia-bic-always-leads, chaurasia-bic-rate-at-thirty]
+    text: >-
+      In small samples the configurations are not alike. At n = 40, p = 4 and p* = 3, BIC's rate is
+      {bic-three-independent} with independent predictors and {bic-three-correlated} with correlated
+      ones, and with those AIC beats BIC at n = 20 ({aic-at-twenty} to {bic-at-twenty}). BIC's rate
+      in the example at n = 30 is {bic-rate-at-thirty}, well above the one quoted.
+  - verdict: undetermined
+    rows: [chaurasia-?ic-curve-correlated, chaurasia-same-limit, chaurasia-curves-*-correlated, chaurasia-logistic*-form*]
+    text: >-
+      Whether the equations hold with correlated normal predictors, and eq. 5 in logistic
+      regression, depends on settings that are lost from our copy of the text or not stated. At
+      n = 100, p = 8 and p* = 4 with correlated predictors, eq. 9 gives {bic-four-equation}; BIC's
+      rate is {bic-four} if the fourth coefficient is {beta-four}, and {bic-four-large} if it is 3.
+  - verdict: undetermined
+    rows: [chaurasia-aic-w, chaurasia-aic-k, chaurasia-aic-c, chaurasia-bic-w, chaurasia-logistic-constants]
+    text: >-
+      The paper's {replicates} replicates are too few to pin down AIC's w, k and c or BIC's w,
+      and it prints no logistic constants. The authors' own rates and fits would settle these.

@@ -11,7 +11,8 @@ margins:
 entries:
   table-rates:
     location: Tables 1 and 2
-    statement: Joo's printed rates can be regenerated (exceptions)
+    statement: Tables 1 and 2 give the rates of the stated simulations
+    quantity: the number of cells that disagree
     measure: {kind: differing, rows: joo-table?-cell-*}
     claim: [at most, 0]
     digits: 0
@@ -38,7 +39,8 @@ entries:
     printed: "7"
   normal-is-logspline:
     location: §2, Example 2
-    statement: A normal regression spline is a logspline model (difference in log-likelihood)
+    statement: A normal regression spline is a logspline model
+    quantity: the difference of their log-likelihoods
     measure: &as_normal
       {kind: logspline-as-normal, model: {knots: 2}, y: log(x) + sin(997 * x^2), x: [1, 3], part: log-likelihood}
     claim: [equal to, 0]
@@ -53,6 +55,7 @@ entries:
   theorem-case-one:
     location: §3, Theorem 1
     statement: With round(n^(1/5)) knots, the error of BIC, HQ and RIC vanishes in case (i)
+    quantity: the exact error rate at n = 10⁴
     measure:
       kind: value
       of: consistency
@@ -64,6 +67,7 @@ entries:
   theorem-case-two:
     location: §3, Theorem 1 and Remark 2
     statement: With round(n^(1/5)) knots, the error of BIC, HQ and RIC vanishes in case (ii)
+    quantity: the exact error rate at n = 10¹¹
     measure: &null_error {kind: null-error, of: consistency_growing, criteria: [bic, hq, ric], n: 1e11}
     claim: [at most, 0]
     margin: last_digit
@@ -71,6 +75,7 @@ entries:
   theorem-logspline:
     location: §3, Theorem 1
     statement: BIC's error is small by n = 500 with a logspline candidate, in both cases
+    quantity: the error rate
     measure:
       kind: rate
       of: consistency
@@ -81,6 +86,7 @@ entries:
   fixed-consistent:
     location: §3, Remark 1
     statement: Between two fixed models, the error of BIC and HQ vanishes in case (ii)
+    quantity: the exact error rate at n = 10¹¹
     measure: {<<: *null_error, of: consistency_fixed, criteria: [bic, hq]}
     claim: [at most, 0]
     margin: last_digit
@@ -89,23 +95,29 @@ entries:
   fixed-inconsistent:
     location: §3, Remark 1
     statement: Between two fixed models, the error of AIC and RIC does not vanish
+    quantity: the exact error rate at n = 10¹¹
     measure: {<<: *null_error, of: consistency_fixed, criteria: [aic, ric]}
     claim: &persists [at least, 0.001]
     context: *instance
   aic-inconsistent:
     location: §3, Remark 2
-    statement: AIC is inconsistent when the spline's knots grow with n (error rate at a large n)
+    statement: AIC is inconsistent when the spline's knots grow with n
+    quantity: its exact error rate at n = 10¹¹
     measure: &aic_growing {<<: *null_error, criteria: aic}
     claim: *persists
     digits: 12
     headline: true
+    proof: >-
+      With a quadratic truth and k extra coefficients in the spline, AIC's error rate tends to
+      P(χ²ₖ > 2k), which is at most (2/e)^(k/2). That vanishes as the knots, and so k, grow.
     context: >-
-      The rate is exact, for round(n^(1/5)) knots and a quadratic truth. Theorem 1's conditions
-      are sufficient, and the remark needs them to be necessary. With a fixed number of knots the
-      remark holds: see joo-fixed-inconsistent.
+      The remark is the 2006 draft's; the version published in 2010 was not available. Theorem 1's
+      conditions are sufficient, and the remark needs them to be necessary. With a fixed number of
+      knots it holds: see joo-fixed-inconsistent.
   splines-equivalent:
     location: §3, Remark 3
     statement: Two splines whose knots grow at different rates both approach the true mean
+    quantity: their root mean square distance from it at n = 10⁴
     measure:
       kind: approximation-error
       models: [{knots: round(n^(1/5))}, {knots: round(n^(1/4))}]
@@ -118,13 +130,15 @@ entries:
     context: The rest of the remark is advice, and has nothing to compute.
   cv-like-aic:
     location: Appendix B
-    statement: CV(1) behaves as AIC does at large n (difference in their rates, case (ii))
+    statement: CV(1) behaves as AIC does at large n
+    quantity: the difference of their error rates in case (ii) at n = 1000
     measure: {kind: contrast, of: joo_cv, where: {candidate: spline}, by: criterion, pairs: [[cv, aic]]}
     claim: [equal to, 0]
     margin: same_rate
   cv-inconsistent:
     location: §3, Corollary 1
-    statement: CV(1) is inconsistent when the spline's knots grow with n (error rate at a large n)
+    statement: CV(1) is inconsistent when the spline's knots grow with n
+    quantity: the error rate at n = 10¹¹ of AIC, to which the proof reduces CV(1),
     measure: *aic_growing
     given: joo-cv-like-aic
     claim: *persists
@@ -135,6 +149,7 @@ entries:
   cv-inconsistent-fixed:
     location: §3, Corollary 1
     statement: With two knots at every n, CV(1)'s error remains at n = 3000
+    quantity: the error rate
     measure:
       kind: rate
       of: consistency_fixed
@@ -185,7 +200,8 @@ entries:
       rows: joo-table?-*-hq-*
   penalty-order:
     location: §4.1
-    statement: a(n) rises from AIC to HQ, RIC and BIC (the smallest step)
+    statement: a(n) rises from AIC to HQ, RIC and BIC
+    quantity: the smallest step
     measure:
       kind: contrast
       of: joo_two
@@ -197,7 +213,8 @@ entries:
     claim: &positive [at least, 0]
   error-order-case-one:
     location: §4.1
-    statement: Under T1 the error rate rises from AIC to HQ, RIC and BIC (the smallest step)
+    statement: Under T1 the error rate rises from AIC to HQ, RIC and BIC
+    quantity: the smallest step
     measure: &exact_errors
       kind: contrast
       of: joo_exact
@@ -210,23 +227,27 @@ entries:
     digits: 6
   error-order-case-two:
     location: §4.1
-    statement: Under T2 that order is reversed (the step nearest to zero)
+    statement: Under T2 that order is reversed
+    quantity: the step nearest to zero
     measure: {<<: *exact_errors, where: {method: exact, truth: T2, n: [50, 100]}}
     claim: [at most, 0]
   harder-range:
     location: §4.1
-    statement: Under T1 errors are more frequent on [3, 5] than on [1, 3] (the smallest excess)
+    statement: Under T1 errors are more frequent on [3, 5] than on [1, 3]
+    quantity: the excess
     measure: {<<: *exact_errors, by: x_low, pairs: [[3, 1]]}
     claim: *positive
   errors-fall:
     location: §4.1
-    statement: Every error rate of Table 1 falls from n = 50 to 100 (the smallest fall)
+    statement: Every error rate of Table 1 falls from n = 50 to 100
+    quantity: the fall
     measure: {<<: *exact_errors, where: {method: exact}, by: n, pairs: [[50, 100]]}
     claim: *positive
     digits: 4
   closer-range:
     location: §4.1, Figure 1
-    statement: T1 is nearer to a quadratic on [3, 5] than on [1, 3] (difference in L1 distance)
+    statement: T1 is nearer to a quadratic on [3, 5] than on [1, 3]
+    quantity: the difference in L1 distance
     measure:
       {kind: contrast, of: joo_closest, where: {truth: T1}, column: distance, exact: true, by: x_low, pairs: [[1, 3]]}
     claim: *positive
@@ -239,6 +260,7 @@ entries:
   two-quadratics:
     location: §4.1 and the note to Table 1
     statement: T2 is given as 1 + x + x² and as 1 + x²; the rates do not depend on which
+    quantity: the difference in exact rates
     measure:
       kind: formula
       of: text - note
@@ -360,7 +382,8 @@ entries:
     replicates: 10000
   aic-best-fifty:
     location: §4.2
-    statement: AIC has the highest success rate on [3, 5] at n = 50 (its smallest lead)
+    statement: AIC has the highest success rate on [3, 5] at n = 50
+    quantity: its lead
     measure: &lead
       kind: contrast
       of: joo_ranking
@@ -370,26 +393,46 @@ entries:
     claim: *positive
   aic-best-hundred:
     location: §4.2
-    statement: AIC has the highest success rate on [3, 5] at n = 100 (its lead over HQ)
+    statement: AIC has the highest success rate on [3, 5] at n = 100
+    quantity: its lead over HQ
     measure: {<<: *lead, of: joo_close_race, where: {candidate: exact}, pairs: [[aic, hq]]}
     claim: *positive
     digits: 4
     context: Table 2 itself prints 0.739 for AIC and 0.740 for HQ.
   bic-best:
     location: §4.2
-    statement: BIC has the highest success rate on [1, 3] (its smallest lead)
+    statement: BIC has the highest success rate on [1, 3]
+    quantity: its lead
     measure: {<<: *lead, where: {candidate: exact, x_low: 1}, pairs: [[bic, aic], [bic, hq], [bic, ric]]}
     claim: *positive
   quadratic-rare:
     location: §4.2
     statement: On [1, 3] no criterion picks the quadratic more than very rarely
+    quantity: the rate
     measure: {kind: rate, of: joo_ranking, where: {candidate: quadratic, x_low: 1}}
     claim: [at most, 0]
     margin: near_zero
     digits: 4
+  hq-can-be-best:
+    location: §4.2
+    statement: With T1 at another distance from a quadratic, HQ can be the best criterion
+    quantity: its lead on [2, 4] at n = 100
+    measure: {<<: *lead, of: joo_middle, where: {candidate: exact, x_low: 2}, pairs: [[hq, aic], [hq, bic], [hq, ric]]}
+    claim: *positive
+    digits: 4
+    context: &our_example The paper gives no example. This one moves the range of x, and keeps all else.
+  ric-can-be-best:
+    location: §4.2
+    statement: With T1 at another distance from a quadratic, RIC can be the best criterion
+    quantity: its lead on [3.3, 5.3] at n = 100
+    measure: {<<: *lead, of: joo_middle, where: {candidate: exact, x_low: 3.3}, pairs: [[ric, aic], [ric, bic], [ric, hq]]}
+    claim: *positive
+    digits: 4
+    context: *our_example
   no-best-criterion:
     location: §4 and §5
-    statement: The ranking depends on the truth (BIC's lead over AIC on [1, 3], or AIC's on [3, 5])
+    statement: No criterion is best whatever the truth
+    quantity: the lesser of BIC's lead over AIC on [1, 3] and AIC's over BIC on [3, 5]
     measure:
       kind: formula
       of: min(bic, aic)
@@ -397,3 +440,45 @@ entries:
         bic: {<<: *lead, where: {candidate: exact, x_low: 1}, pairs: [[bic, aic]]}
         aic: {<<: *lead, where: {candidate: exact, x_low: 3}, pairs: [[aic, bic]]}
     claim: *positive
+
+values:
+  sigma: {setting: joo_two.sigma}
+  replicates: {setting: joo_two.replicates}
+  small-n: {setting: joo_two.n.0}
+  large-n: {setting: joo_two.n.-1}
+  cells: {measure: {kind: over-rows, rows: "joo-table?-cell-*"}, digits: 0}
+  cells-reproduced: {measure: {kind: over-rows, rows: "joo-table?-cell-*", where: {verdict: reproduced}}, digits: 0}
+  printed-total: {measure: {kind: over-rows, rows: joo-table2-total, take: min, column: published}}
+  aic-error-thousand: {measure: {<<: *aic_growing, n: 1e3}}
+  aic-error-ten-million: {measure: {<<: *aic_growing, n: 1e7}, digits: 4}
+  aic-bound-ten-million: {measure: {kind: null-error-bound, of: consistency_growing, n: 1e7}}
+  aic-error-fixed: {measure: {<<: *aic_growing, of: consistency_fixed}}
+  hq-lead-hundred: {measure: {<<: *lead, of: joo_close_race, where: {candidate: exact}, pairs: [[hq, aic]]}}
+
+summary:
+  - verdict: reproduced
+    rows: joo-table-rates
+    covers: joo-table?-cell-*
+    text: All {cells} rates of Tables 1 and 2 are regenerated within Monte Carlo error.
+  - verdict: reproduced
+    rows: [joo-no-best-criterion, joo-hq-can-be-best, joo-ric-can-be-best]
+    text: "The main conclusion holds: which criterion is best depends on the truth, and it can be any of the four."
+  - verdict: explained
+    rows: [joo-hq-factor, joo-grid-step, joo-spline-size, joo-quadratic-size, joo-exact-size, joo-ric-penalty]
+    text: >-
+      The text misstates HQ's penalty, the step of the grid and the order of the models' sizes,
+      and Table 2 keeps Table 1's penalty for RIC.
+  - verdict: differs
+    rows: [joo-aic-inconsistent, joo-cv-inconsistent]
+    text: >-
+      Remark 2 of the 2006 draft calls AIC inconsistent when a spline's knots grow with n, and
+      Corollary 1 infers the same of cross-validation. But AIC's error rate tends to zero: it is
+      {aic-error-thousand} at n = 10³ and {aic-error-ten-million} at n = 10⁷.
+  - verdict: differs
+    rows: [joo-table2-total, joo-knots-at-hundred]
+    text: >-
+      Two slips change no conclusion: one line of Table 2 adds up to {printed-total}, and the
+      suggested rule gives {knots-at-hundred} knots at n = 100 where the tables use two.
+  - verdict: differs
+    rows: joo-aic-best-hundred
+    text: §4.2 calls AIC the best criterion on [3, 5] at n = 100, where HQ is ahead by {hq-lead-hundred}.

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import pytest
 
-from selrate.audit.evidence import Results
 from selrate.audit.ledger import Ledger
 from selrate.audit.probes import probe_fits, probe_rates
 from selrate.audit.run import run_audit
@@ -84,10 +83,12 @@ class Bench:
 
     def run(self, *, readings=False):
         described = {k: item.model_dump(mode="json") for k, item in self.config.sources.items()}
-        results = Results(self.tables, described)
-        if not readings:
-            results.readings = {}
-        return run_audit(self.config.audit, self.published, self.ledgers, results)
+        tables = {
+            name: table if readings or "reading" not in table else table[table.reading == "default"]
+            for name, table in self.tables.items()
+        }
+        options = self.config.audit
+        return run_audit(options, self.published, self.ledgers, tables=tables, described=described)
 
     def rows(self):
         return self.run().audit.set_index("id")

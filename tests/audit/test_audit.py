@@ -1,18 +1,12 @@
 """The audit is complete, can fail, and seldom fails by chance."""
 
-import os
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 from selrate.audit.ledger import Ledger
-from selrate.audit.macros import macros, tally, typeset
-from selrate.pipeline.config import load_config
-from selrate.pipeline.jobs import Plan
-from selrate.pipeline.locations import PROJECT
-from selrate.pipeline.tables import read_table
+from selrate.audit.macros import macros, typeset
 from selrate.support.errors import InputError
 
 JOO = ("joo_two", "joo_three", "joo_exact")
@@ -20,6 +14,10 @@ JOO = ("joo_two", "joo_three", "joo_exact")
 
 def newly_differing(before, after):
     return set(after.index[(after.verdict == "differs") & (before.verdict != "differs")])
+
+
+def texts(findings):
+    return macros(findings.audit, findings.values)
 
 
 def with_entry(bench, **entry):
@@ -127,14 +125,14 @@ def test_other_grids_and_criteria_give_the_same_rows_and_macros(bench, rows):
     studies = dict.fromkeys(("joo_two", "joo_three", "consistency_growing"), named)
     studies["chaurasia_iid_normal"] = {"beta": [1, 1], "p_true": 2, "criteria": ["hq"]}
     overlay = {"studies": studies, "exhibits": None, "analyses": {"chaurasia_bic_sizes": {"p": 3}}}
-    after = bench.recomputed(overlay).run(readings=True).audit
-    assert list(after.id) == list(rows.index)
-    assert macros(after).keys() == macros(rows).keys()
+    after = bench.recomputed(overlay).run(readings=True)
+    assert list(after.audit.id) == list(rows.index)
+    assert texts(after).keys() == texts(bench.run()).keys()
 
 
 def test_every_reading_is_run_and_the_verdicts_that_it_changes_name_it(bench):
-    audit, readings = bench.run(readings=True)
-    assert set(readings.reading) == set(bench.config.audit.questions)
+    audit, readings, *_ = bench.run(readings=True)
+    assert set(readings.reading) > set(bench.config.audit.questions)
     depends_on = audit.set_index("id").depends_on
     assert depends_on["joo-table2-penalty-ric-n50"] == "ric_union"
     assert depends_on["joo-table2-penalty-bic-n50"] == ""
@@ -170,21 +168,9 @@ def test_a_bad_published_file_is_named(bench):
         replace(bench, published=bench.published | broken).run()
 
 
-def test_the_audits_own_settings_rerun_no_simulation():
-    before, after = (Plan(load_config(o)).jobs for o in ({}, {"audit": {"false_alarm": 0.05}}))
-    changed = {name for name in before if before[name].fingerprint != after[name].fingerprint}
-    assert changed == {"audit", "numbers", "report", "provenance"}
-
-
-def test_macros_are_letters_and_numbers_are_typeset(rows):
-    assert all(re.fullmatch("[A-Za-z]+", name) for name in macros(rows))
-    assert macros(rows)["chaurasiaBicPercentAtHundred"] == "72.93"
+def test_macros_are_letters_and_numbers_are_typeset(bench):
+    found = texts(bench.run())
+    assert all(re.fullmatch("[A-Za-z]+", name) for name in found)
+    assert (found["chaurasiaBicPercentAtHundred"], found["jooSigma"]) == ("72.93", "0.15")
     typeset_as = {(-0.5556, 2): "−0.56", (-1e-9, 3): "0.000", (3300, 0): "3,300"}
     assert {key: typeset(*key) for key in typeset_as} == typeset_as
-
-
-@pytest.mark.skipif("SELRATE_AUDIT" not in os.environ, reason="needs the default run's audit.csv")
-@pytest.mark.parametrize("page", ["README.md", "docs/audit.md"])
-def test_the_quoted_counts_are_those_of_the_default_run(page):
-    counts = tally(read_table(Path(os.environ["SELRATE_AUDIT"])))
-    assert counts in " ".join((PROJECT / page).read_text(encoding="utf-8").split())

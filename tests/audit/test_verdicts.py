@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from selrate.audit.verdicts import Estimate, clopper_pearson, compare, decide_claim
+from selrate.audit.verdicts import Computed, clopper_pearson, compare, decide_claim
 
 
 @pytest.mark.parametrize("hits", [0, 1, 500, 1000])
@@ -19,14 +19,14 @@ def test_false_alarms_keep_to_their_level_at_any_rate(rate):
     pairs = np.random.default_rng(0).binomial(replicates, rate, (2000, 2)) / replicates
     options = {"rounding": 0.0005, "replicates": replicates, "alpha": alpha, "resolution": 1}
     verdicts = [
-        compare(round(theirs, 3), Estimate.of_rate(ours, replicates, alpha), **options).verdict
+        compare(round(theirs, 3), Computed.of_rate(ours, replicates, alpha), **options).verdict
         for theirs, ours in pairs
     ]
     assert verdicts.count("differs") / len(pairs) <= alpha
 
 
 def test_z_is_the_usual_two_sample_statistic_away_from_the_ends():
-    ours = Estimate.of_rate(0.52, 10_000, 1e-4)
+    ours = Computed.of_rate(0.52, 10_000, 1e-4)
     found = compare(0.5, ours, rounding=0.0005, replicates=10_000, alpha=1e-4, resolution=1)
     assert found.z == pytest.approx(0.02 / np.sqrt(2 * 0.25 / 10_000), rel=0.01)
 
@@ -42,5 +42,5 @@ def test_z_is_the_usual_two_sample_statistic_away_from_the_ends():
     ],
 )
 def test_a_claim_needs_every_interval_inside_or_one_outside(relation, intervals, verdict):
-    estimates = [Estimate((low + high) / 2, low, high) for low, high in intervals]
+    estimates = [Computed((low + high) / 2, low, high) for low, high in intervals]
     assert decide_claim(0, relation, 0.05, estimates).verdict == verdict

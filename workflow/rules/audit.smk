@@ -9,6 +9,8 @@ if CONFIG.audit:
         output:
             audit=report("results/audit/audit.csv", caption="../report/audit.rst", category="Audit"),
             readings="results/audit/readings.csv",
+            summary="results/audit/summary.csv",
+            quoted="results/audit/values.csv",
         log:
             LOGS / "audit.log",
         resources:
@@ -24,6 +26,7 @@ if CONFIG.audit:
         """Write a LaTeX macro for each number that the audit computed."""
         input:
             audit=rules.audit.output.audit,
+            quoted=rules.audit.output.quoted,
         output:
             tex="results/manuscript/numbers.tex",
         log:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.ledger import Cause, Entry, Ledger, Measure
-from selrate.audit.measures import measure
-from selrate.audit.rows import Row, budget, comparison_note
+from selrate.audit.quantities import compute
+from selrate.audit.rows import Row, budget, figure, series
 from selrate.audit.verdicts import (
     DIFFERS,
     EXPLAINED,
+    PROOF,
     REPRODUCED,
     UNDETERMINED,
     Decision,
@@ -17,6 +18,8 @@ from selrate.audit.verdicts import (
     decide_claim,
 )
 from selrate.support.errors import InputError
+
+_OPENINGS = {REPRODUCED: "Holds", DIFFERS: "Does not hold", UNDETERMINED: "Too close to tell"}
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class EntryCheck:
         try:
             row = self._decided(row, evidence)
         except NoEvidence as lack:
-            row = row.noted(str(lack))
+            row = row.unchecked(str(lack))
         except InputError as error:
             raise InputError(f"the ledger of {self.ledger.paper}, {self.name}: {error}") from None
         yield row.noted(self.entry.context)
@@ -51,59 +54,72 @@ class EntryCheck:
             entry.statement,
             entry.published,
             headline=entry.headline,
-            macro=paper + self.name.title().replace("-", "") if entry.measure else "",
+            macro=self.ledger.macro(self.name) if entry.measure else "",
             digits=entry.decimals if entry.digits is None else entry.digits,
         )
 
     def _decided(self, row: Row, evidence: Evidence) -> Row:
         entry = self.entry
         if entry.measure is None:
-            return row
-        if entry.given and _verdicts(evidence, entry.given) != {REPRODUCED}:
+            return replace(row, finding="There is nothing to compare it with.")
+        if entry.given and {r.verdict for r in evidence.rows(entry.given)} != {REPRODUCED}:
             raise NoEvidence(f"It rests on {entry.given}, which this run does not establish.")
-        decision, note = self._decide(entry.measure, evidence)
-        row = row.decided(decision, note)
+        decision, cells = self._decide(entry.measure, evidence)
+        if entry.claim:
+            note = self._claim_note(decision, cells, evidence)
+            row = row.decided(decision, self._claim_finding(decision, cells), note)
+        else:
+            row = row.compared(decision)
+        if entry.proof and decision.verdict != UNDETERMINED:
+            row = replace(row, basis=PROOF).noted(f"Proof: {entry.proof}")
         if decision.verdict == DIFFERS and entry.cause:
             return self._with_cause(row, entry.cause, evidence)
         return row
 
-    def _decide(self, how: Measure, evidence: Evidence) -> tuple[Decision, str]:
-        entry, estimates = self.entry, measure(evidence, self.alpha, how)
+    def _decide(self, how: Measure, evidence: Evidence) -> tuple[Decision, int]:
+        entry, cells = self.entry, compute(evidence, self.alpha, how)
         if entry.claim:
             margin = self.ledger.margins[entry.margin].size if entry.margin else 0.0
-            decision = decide_claim(entry.published, entry.claim[0], margin, estimates)
-            return decision, self._claim_note(decision, len(estimates))
-        if len(estimates) > 1:
-            raise NoEvidence(f"This run has {len(estimates)} cells where the paper has one.")
+            return decide_claim(entry.published, entry.claim[0], margin, cells), len(cells)
+        if len(cells) > 1:
+            raise NoEvidence(f"This run has {len(cells)} cells where the paper has one.")
         decision = compare(
             entry.published,
-            estimates[0],
+            cells[0],
             rounding=10.0**-entry.decimals / 2,
             replicates=entry.replicates,
             alpha=self.alpha,
             resolution=entry.resolution or self.resolution,
         )
-        return decision, comparison_note(entry.published, decision)
+        return decision, 1
 
-    def _claim_note(self, decision: Decision, cells: int) -> str:
-        entry, ours = self.entry, decision.estimate
-        assert entry.claim
-        note = f"Claimed: {entry.claim[0]} {entry.published:g}"
-        if entry.margin:
-            margin = self.ledger.margins[entry.margin]
-            note += f", with a margin of {margin.size:g} ({margin.reason})"
-        note += f". Computed: {ours.value:.4g}"
-        note += f" [{ours.low:.3g}, {ours.high:.3g}]" * (ours.low < ours.high)
+    def _claim_finding(self, decision: Decision, cells: int) -> str:
+        assert self.entry.claim
+        relation, claimed, ours = self.entry.claim[0], self.entry.published, decision.computed
+        found = f"{'at most ' * ours.is_bound}{figure(ours.value)}{' at worst' * (cells > 1)}"
+        needed = f"{relation} {figure(claimed, 6)}".removeprefix("equal to ")
+        needed += f", give or take {figure(decision.tolerance)}" * bool(decision.tolerance)
+        opening = _OPENINGS[decision.verdict]
+        return f"{opening}: {self.entry.quantity} is {found}, where the claim needs {needed}."
+
+    def _claim_note(self, decision: Decision, cells: int, evidence: Evidence) -> str:
+        ours = decision.computed
+        note = f"Computed {'a bound of ' * ours.is_bound}{figure(ours.value)}"
+        note += f" [{figure(ours.low, 3)}, {figure(ours.high, 3)}]" * bool(ours.replicates)
         note += budget(ours.replicates) + f" for {ours.cell}" * bool(ours.cell)
         note += f", the least favourable of {cells} cells." if cells > 1 else "."
-        return note + " The interval does not settle it." * (decision.verdict == UNDETERMINED)
+        if len(sizes := sorted(evidence.sizes)) > 1:
+            note += f" Checked at n = {series([f'{n:.0f}' for n in sizes])}."
+        if self.entry.margin:
+            note += f" The margin is {self.ledger.margins[self.entry.margin].reason}."
+        return note
 
     def _with_cause(self, row: Row, cause: Cause, evidence: Evidence) -> Row:
         verdicts, shown = set(), []
         if cause.measure:
             decision, _ = self._decide(cause.measure, evidence)
             verdicts.add(decision.verdict)
-            shown.append(f"it gives {decision.estimate.value:.6g}")
+            shown.append(f"it gives {figure(decision.computed.value)}")
         if cause.rows:
             rows = evidence.rows(cause.rows)
             verdicts |= {other.verdict for other in rows}
@@ -111,13 +127,9 @@ class EntryCheck:
             shown.append(f"{agreeing} of the {len(rows)} rows {cause.rows} are reproduced")
         check = " and ".join(shown)
         if verdicts == {REPRODUCED}:
-            return replace(row, verdict=EXPLAINED).noted(f"Cause: {cause.text}. Check: {check}.")
+            row = replace(row, verdict=EXPLAINED, finding=f"{row.finding} Cause: {cause.text}.")
+            return row.noted(f"Check of the cause: {check}.")
         if verdicts <= {REPRODUCED, UNDETERMINED}:
-            return replace(row, verdict=UNDETERMINED).noted(
-                f"This run cannot check a possible cause ({cause.text}): {check}."
-            )
+            finding = f"{row.finding} This run cannot check a possible cause: {cause.text}."
+            return replace(row, verdict=UNDETERMINED, finding=finding).noted(f"Check: {check}.")
         return row.noted(f"A possible cause ({cause.text}) is not confirmed: {check}.")
-
-
-def _verdicts(evidence: Evidence, pattern: str) -> set[str]:
-    return {row.verdict for row in evidence.rows(pattern)}

@@ -1,44 +1,53 @@
-"""What a check may read, under one reading, with a record of what it did read."""
+"""What a check may read, under some readings, with a record of what it did read."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from typing import Any
 
 import pandas as pd
 
-from selrate.audit.probes import AS_CONFIGURED
+from selrate.audit.readings import Joint, named
 from selrate.audit.rows import Row
-from selrate.model.schema import as_sequence, close_to
+from selrate.model.schema import as_sequence
 from selrate.model.study import CandidateStudy
 from selrate.specs.audit import ProbeFits, ProbeRates
 from selrate.support.errors import InputError
+from selrate.support.wording import close_to
 
 Where = dict[str, Any]
+_PROBE_KINDS: dict[Any, type[ProbeRates | ProbeFits]]
+_PROBE_KINDS = {"probe-rates": ProbeRates, "probe-fits": ProbeFits}
 
 
 class NoEvidence(Exception):
     """The run lacks what a check needs. The message is the note of its row."""
 
 
-class Results:
+class RunTables:
     """The tables of studies, analyses and probes, and the descriptions that they came from."""
 
     def __init__(self, tables: Mapping[str, pd.DataFrame], described: Mapping[str, Any]) -> None:
         self.described = described
-        self.tables = {(name, AS_CONFIGURED): table for name, table in tables.items()}
+        self.measures = {name: tables.get(f"measures/{name}") for name in described}
+        tables = {name: table for name, table in tables.items() if name in described}
+        self.tables: dict[str, dict[Joint, pd.DataFrame]] = {
+            name: {frozenset(): table} for name, table in tables.items()
+        }
         self.origins = {name: [name] for name in tables}
         self.readings: dict[str, dict[str, dict[str, Any]]] = {}
-        kinds: dict[str, type[ProbeRates | ProbeFits]]
-        kinds = {"probe-rates": ProbeRates, "probe-fits": ProbeFits}
         for name, table in tables.items():
-            if kind := kinds.get(described[name].get("kind")):
+            if kind := _PROBE_KINDS.get(described[name].get("kind")):
                 self._add_probes(name, kind.parse(described[name]), table)
+
+    def readings_of(self, names: Iterable[str]) -> set[str]:
+        """The readings that change any of these tables."""
+        return {r for name in names for joint in self.tables.get(name, ()) for r in joint}
 
     def _add_probes(self, name: str, options: ProbeRates | ProbeFits, table: pd.DataFrame) -> None:
         # A probe that is named after a study supplies that study's alternative readings.
-        for key, rows in table.groupby(["probe", "reading"]):
-            self.tables.setdefault(key, rows.dropna(axis=1, how="all").reset_index(drop=True))
+        for (probe, reading), rows in table.groupby(["probe", "reading"]):
+            rows = rows.dropna(axis=1, how="all").reset_index(drop=True)
+            self.tables.setdefault(probe, {}).setdefault(named(reading), rows)
         for probe, options_of_probe in options.probes.items():
             self.origins.setdefault(probe, [name, options_of_probe.source])
         self.readings = options.readings | self.readings
@@ -46,53 +55,68 @@ class Results:
 
 @dataclass
 class Evidence:
-    results: Results
-    reading: str
-    earlier: Mapping[str, tuple[Row, set[str]]]
-    """The rows that are already decided, each with the names that it read."""
+    run: RunTables
+    joint: Joint
+    earlier: Callable[[str, Joint], tuple[list[Row], set[str]]]
+    """The decided rows whose ids match a pattern, and the names that their checks read."""
     read: set[str] = field(default_factory=set)
+    sizes: set[int] = field(default_factory=set)
+    """The sample sizes of the rows that were selected."""
 
-    def table(self, name: str) -> pd.DataFrame:
+    def table(self, name: str, value: str = "") -> pd.DataFrame:
+        """A source's table. For one of a study's measures, its rows of the table of measures."""
         self._record(name)
-        for reading in (self.reading, AS_CONFIGURED):
-            if (name, reading) in self.results.tables:
-                return self.results.tables[name, reading]
-        raise NoEvidence(f"The probe {name} cannot be run on the studies as configured.")
+        measures = self.run.measures.get(name)
+        if measures is not None and (wanted := measures.measure == value).any():
+            return measures[wanted].rename(columns={"value": value})
+        versions = self.run.tables.get(name, {})
+        joint = self.joint & self.run.readings_of([name])
+        if joint not in versions:
+            raise NoEvidence(f"The probe {name} cannot be run on the studies as configured.")
+        return versions[joint]
 
-    def select(self, name: str, where: Where) -> pd.DataFrame:
+    def select(self, name: str, where: Where, value: str = "") -> pd.DataFrame:
         """The rows that have one of these values in each of these columns. None may be absent."""
-        rows = self.table(name)
-        for column, wanted in where.items():
+        rows = self.table(name, value)
+        for column in filter(None, [*where, value]):
             if column not in rows:
                 raise InputError(f"{name} has no column {column!r}: {close_to(column, rows)}")
+        for column, wanted in where.items():
             rows = rows[rows[column].isin(as_sequence(wanted))]
         for column, wanted in where.items():
             if set(as_sequence(wanted)) - set(rows[column]):
                 cells = ", ".join(f"{key} = {value}" for key, value in where.items())
                 raise NoEvidence(f"This run's {name} lacks cells with {cells}.")
+        self.sizes.update(rows.n.dropna() if "n" in rows else ())
         return rows
 
-    def study(self, name: str) -> CandidateStudy:
+    def description(self, name: str) -> dict[str, Any]:
+        """A study's or an analysis's keys."""
         self._record(name)
-        return CandidateStudy.parse(self.results.described.get(name))
+        if name not in self.run.described:
+            raise InputError(f"{name!r} is a probe, where a study or an analysis is needed")
+        return self.run.described[name]
+
+    def study(self, name: str) -> CandidateStudy:
+        return CandidateStudy.parse(self.description(name))
 
     def rows(self, pattern: str) -> list[Row]:
         """The earlier rows whose ids match a pattern with * in it."""
-        found = [item for key, item in self.earlier.items() if fnmatchcase(key, pattern)]
-        if not found:
+        rows, read = self.earlier(pattern, self.joint)
+        if not rows:
             raise NoEvidence(f"No earlier row matches {pattern}.")
-        self.read.update(*(names for _, names in found))
-        return [row for row, _ in found]
+        self.read.update(read)
+        return rows
 
     @property
     def sources(self) -> list[str]:
         """The studies and analyses behind what has been read."""
-        return sorted({source for name in self.read for source in self.results.origins[name]})
+        return sorted({source for name in self.read for source in self.run.origins[name]})
 
     def _record(self, name: str) -> None:
-        if name not in self.results.origins:
+        if name not in self.run.origins:
             raise InputError(
                 f"{name!r} is neither a probe nor among the audit's `evidence`: "
-                f"{close_to(name, self.results.origins)}"
+                f"{close_to(name, self.run.origins)}"
             )
         self.read.add(name)

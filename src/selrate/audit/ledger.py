@@ -1,16 +1,23 @@
 """The ledger: a paper's numbers and claims, each with a way to compute it. It has no verdicts."""
 
+import re
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from selrate.audit.verdicts import Relation
-from selrate.model.schema import Count, Strict, Whole, close_to
+from selrate.model.schema import Count, Strict, Whole
+from selrate.specs.audit import Names
 from selrate.support.errors import InputError
+from selrate.support.wording import close_to
 
 Measure = dict[str, Any]
-"""A `kind` from selrate.audit.measures, and its arguments."""
+"""A `kind` from selrate.audit.quantities, and its arguments."""
+Digits = Annotated[Whole, Field(le=12)]
+Key = Annotated[str, Field(pattern=r"^[a-z]+(-[a-z]+)*$")]
+"""Letters and hyphens only, since it also makes a LaTeX macro."""
+PLACEHOLDER = re.compile(r"\{([a-z-]+)\}")
 
 
 class Cause(Strict):
@@ -39,6 +46,9 @@ class Margin(Strict):
 class Entry(Strict):
     location: str
     statement: str
+    """What the paper says."""
+    quantity: str = "the computed value"
+    """For a claim: what the measure gives, as the subject of a sentence."""
     measure: Measure | None = None
     """Left out where the text is lost."""
     printed: (
@@ -54,10 +64,12 @@ class Entry(Strict):
     given: str | None = None
     """The id of an earlier row that must be reproduced for the measure to be the right one."""
     cause: Cause | None = None
+    proof: str = ""
+    """An argument that the verdict holds beyond the instance that the measure computes."""
     context: str = ""
     """Added to the note: an assumption, or what a reader should know besides."""
     headline: bool = False
-    digits: Annotated[Whole, Field(le=12)] | None = None
+    digits: Digits | None = None
     """Decimals in numbers.tex. By default those printed, or 3 for a claim."""
 
     @model_validator(mode="after")
@@ -83,17 +95,57 @@ class Entry(Strict):
         return -int(Decimal(self.printed).as_tuple().exponent) if self.printed else 3
 
 
+class Value(Strict):
+    """A number that the summary or a manuscript quotes, and that has no verdict."""
+
+    measure: Measure | None = None
+    setting: Annotated[str, Field(pattern=r"^[\w-]+(\.[\w-]+)+$")] | None = None
+    """In place of a measure, a key of the config, such as joo_two.sigma."""
+    readings: Names = ()
+    """Compute it under these alternatives."""
+    digits: Digits = 3
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.measure is None) == (self.setting is None):
+            raise InputError("give either `measure` or `setting`")
+        return self
+
+
+class Sentence(Strict):
+    """Part of the summary. It appears only in a run in which all its rows have this verdict."""
+
+    rows: Annotated[Names, Field(min_length=1)]
+    """Patterns of ids."""
+    covers: Names = ()
+    """Further rows that it accounts for, whatever their verdicts: those that its rows count."""
+    verdict: Literal["reproduced", "explained", "differs", "undetermined"]
+    text: str
+    """{name} stands for the computed value of one of the ledger's entries or values."""
+
+
 class Ledger(Strict):
     paper: Annotated[str, Field(pattern=r"^[a-z]+$")]
     margins: dict[str, Margin] = Field(default={})
-    entries: dict[Annotated[str, Field(pattern=r"^[a-z]+(-[a-z]+)*$")], Entry]
-    """A name has letters and hyphens only, since it also makes a LaTeX macro."""
+    entries: dict[Key, Entry] = Field(default={})
+    values: dict[Key, Value] = Field(default={})
+    summary: tuple[Sentence, ...] = ()
+
+    def macro(self, name: str) -> str:
+        return self.paper + name.title().replace("-", "")
 
     @model_validator(mode="after")
-    def _known_margins(self) -> Self:
+    def _known_names(self) -> Self:
         for name, entry in self.entries.items():
             if entry.margin and entry.margin not in self.margins:
                 raise InputError(
                     f"{name}: no margin {entry.margin!r}: {close_to(entry.margin, self.margins)}"
                 )
+        for name in sorted(self.entries.keys() & self.values.keys()):
+            raise InputError(f"{name!r} names both an entry and a value")
+        known = [*self.values, *(name for name, entry in self.entries.items() if entry.measure)]
+        for sentence in self.summary:
+            for name in PLACEHOLDER.findall(sentence.text):
+                if name not in known:
+                    raise InputError(f"summary: no value {name!r}: {close_to(name, known)}")
         return self

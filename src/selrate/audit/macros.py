@@ -1,10 +1,20 @@
-"""The numbers that a manuscript may quote, as plain text by the name of their macro."""
+"""The numbers that a summary or a manuscript may quote, as text by the name of their macro."""
 
+import functools
 import math
+from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
+from selrate.audit.assumptions import setting_text
+from selrate.audit.decisions import Decisions
+from selrate.audit.evidence import Evidence, NoEvidence
+from selrate.audit.ledger import Ledger, Value
+from selrate.audit.quantities import compute
 from selrate.audit.verdicts import VERDICTS
+from selrate.support.errors import InputError
+from selrate.support.wording import close_to
 
 UNKNOWN = "??"  # as LaTeX marks a reference that it cannot resolve
 _KINDS = {
@@ -16,10 +26,56 @@ _KINDS = {
 }
 
 
-def macros(audit: pd.DataFrame) -> dict[str, str]:
-    """Each ledger entry's computed value, then the counts. The names depend on the ledger alone."""
+def value_table(ledgers: Sequence[Ledger], decisions: Decisions) -> pd.DataFrame:
+    """A row for each of the ledgers' `values`, with a 95% interval if it is simulated."""
+    lines = []
+    for ledger in ledgers:
+        for name, value in ledger.values.items():
+            try:
+                found = _value(value, decisions.evidence(frozenset(value.readings)))
+            except NoEvidence:
+                found = {"text": UNKNOWN}
+            except InputError as error:
+                raise InputError(f"the ledger of {ledger.paper}, {name}: {error}") from None
+            lines.append({"id": f"{ledger.paper}-{name}", "macro": ledger.macro(name)} | found)
+    return pd.DataFrame(lines, columns=["id", "macro", "text", "computed", "low", "high"])
+
+
+def _value(value: Value, evidence: Evidence) -> dict[str, Any]:
+    if not evidence.joint <= evidence.run.readings.keys():
+        raise NoEvidence
+    if value.measure is None:
+        return {"text": setting_text(_setting(evidence, value.setting or ""))}
+    ours, *others = compute(evidence, 0.05, value.measure)
+    if others:
+        raise NoEvidence
+    found = {"text": typeset(ours.value, value.digits), "computed": ours.value}
+    return found | ({"low": ours.low, "high": ours.high} if ours.replicates else {})
+
+
+def _setting(evidence: Evidence, path: str) -> Any:
+    """A whole number in the path is a place in a list: 0 is the first, and -1 the last."""
+    name, *keys = path.split(".")
+    if name not in evidence.run.described:
+        raise InputError(f"the audit reads no {name!r}: {close_to(name, evidence.run.described)}")
+    try:
+        return functools.reduce(
+            lambda at, key: at[int(key) if isinstance(at, list) else key],
+            keys,
+            evidence.run.described[name],
+        )
+    except (LookupError, TypeError, ValueError):
+        raise NoEvidence from None
+
+
+def macros(audit: pd.DataFrame, values: pd.DataFrame) -> dict[str, str]:
+    """Each entry's computed value, the ledgers' values, then the counts of verdicts.
+
+    The names depend on the ledgers alone.
+    """
     named = audit[audit.macro.fillna("") != ""]
     found = {row.macro: typeset(row.computed, row.digits) for row in named.itertuples()}
+    found |= dict(zip(values.macro, values.text, strict=True))
     groups = {"": audit} | {name: audit[audit.kind == kind] for kind, name in _KINDS.items()}
     for name, rows in groups.items():
         found[f"audit{name or 'Rows'}"] = typeset(len(rows), 0)
@@ -32,8 +88,3 @@ def typeset(value: float, digits: int) -> str:
     if not math.isfinite(value):
         return UNKNOWN
     return f"{value:z,.{digits}f}".replace("-", "−")
-
-
-def tally(audit: pd.DataFrame) -> str:
-    """The counts of verdicts, in the words that the README and docs/audit.md quote."""
-    return ", ".join(f"{(audit.verdict == verdict).sum():,} {verdict}" for verdict in VERDICTS)

@@ -1,4 +1,4 @@
-"""Measures that read the tables of studies, analyses and probes."""
+"""Quantities that are read from the tables of studies, analyses and probes."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,26 +6,29 @@ from typing import Any
 import pandas as pd
 
 from selrate.audit.evidence import Evidence, Where
-from selrate.audit.verdicts import Estimate, critical_z
-from selrate.curves.published import published_curve
-from selrate.model.schema import close_to
+from selrate.audit.verdicts import Computed
 from selrate.specs.audit import Names
-from selrate.support.errors import InputError
+from selrate.support.wording import as_text
 
+Record = dict[str, Any]
 _KEYS = ("criterion", "design", "truth", "x_low", "n", "p", "p_true", "candidate")
 _LABELS = {"p_true": "p* =", "x_low": "x from"}
 
 
 def rate(
     evidence: Evidence, alpha: float, of: Names, where: Where, column: str = "rate"
-) -> list[Estimate]:
-    """A simulated proportion."""
-    return _rates(_selected(evidence, of, where, column), column, alpha)
+) -> list[Computed]:
+    """A simulated proportion, or the mean of one of a study's measures."""
+    rows = selected(evidence, of, where, column)
+    keys = _keys(evidence, of, rows)
+    return [simulated(row, column, alpha / len(rows), _cell(row, keys)) for row in records(rows)]
 
 
-def value(evidence: Evidence, of: Names, where: Where, column: str) -> list[Estimate]:
+def value(evidence: Evidence, of: Names, where: Where, column: str) -> list[Computed]:
     """A column that has no Monte Carlo error."""
-    return _values(_selected(evidence, of, where, column), column)
+    rows = selected(evidence, of, where, column)
+    keys = _keys(evidence, of, rows)
+    return [Computed.exact(row[column], _cell(row, keys)) for row in records(rows)]
 
 
 def contrast(
@@ -37,73 +40,62 @@ def contrast(
     pairs: list[tuple[Any, Any]],
     column: str = "rate",
     exact: bool = False,
-) -> list[Estimate]:
+) -> list[Computed]:
     """For each pair of values of `by`, the first's column less the second's, in like cells."""
-    levels = list(dict.fromkeys(level for pair in pairs for level in pair))
-    rows = _selected(evidence, of, where | ({} if by == "design" else {by: levels}), column)
-    cells = [_cell(row, without=by) for row in rows.itertuples()]
-    estimates = _values(rows, column) if exact else _rates(rows, column, alpha)
-    found = dict(zip(zip(rows[by], cells, strict=True), estimates, strict=True))
+    where = where | {by: list(dict.fromkeys(level for pair in pairs for level in pair))}
+    if by == "design":  # each source has one
+        where.pop(by)
+    rows = selected(evidence, of, where, column)
+    same = {by, *(("criterion", "method") if by in ("criterion", "method") else ())}
+    keys = [key for key in _keys(evidence, of, rows) if key not in same]
+    cells = [_cell(row, keys) for row in records(rows)]
+    values = (
+        value(evidence, of, where, column) if exact else rate(evidence, alpha, of, where, column)
+    )
+    found = dict(zip(zip(rows[by], cells, strict=True), values, strict=True))
     return [
-        _less(found[one, cell], found[other, cell], f"{cell} ({_label(by)} {one}, less {other})")
+        less(found[one, cell], found[other, cell], f"{cell} ({_label(by)} {one}, less {other})")
         for one, other in pairs
         for cell in dict.fromkeys(cells)
         if (one, cell) in found and (other, cell) in found
     ]
 
 
-def misfit(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Estimate]:
-    """The simulated rate less eq. 8 or 9."""
-    rows, found = _selected(evidence, of, where, "p_true"), []
-    for row, ours in zip(rows.itertuples(), _rates(rows, "rate", alpha), strict=True):
-        curve = float(published_curve(row.criterion).rate(row.n, row.p, row.p - row.p_true))
-        cell = f"{ours.cell} (rate {ours.value:.3f}, equation {curve:.3f})"
-        found.append(_less(ours, Estimate.exact(curve), cell))
-    return found
+def selected(evidence: Evidence, of: Names, where: Where, column: str) -> pd.DataFrame:
+    return pd.concat([evidence.select(name, where, column) for name in of])
 
 
-def constant(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Estimate]:
-    """A fitted constant of the mean function."""
-    rows, found = _selected(evidence, of, where, "estimate"), []
-    for row in rows.itertuples():
-        # The fit's 95% interval is cut at the constant's bounds, so its longer arm is the true one.
-        arm = max(row.estimate - row.low, row.high - row.estimate)
-        arm *= critical_z(alpha / len(rows)) / critical_z(0.05)
-        interval = row.estimate - arm, row.estimate + arm
-        found.append(Estimate(row.estimate, *interval, "", int(row.replicates), fitted=True))
-    return found
+def records(rows: pd.DataFrame) -> list[Record]:
+    return rows.to_dict("records")
 
 
-def _selected(evidence: Evidence, of: Names, where: Where, column: str) -> pd.DataFrame:
-    rows = pd.concat([evidence.select(name, where) for name in of])
-    if column not in rows:
-        raise InputError(f"{of[0]} has no column {column!r}: {close_to(column, rows)}")
-    return rows
+def simulated(row: Record, column: str, alpha: float, cell: str = "") -> Computed:
+    """A row's value with its interval: a measure has a standard error, and a rate is binomial."""
+    if "replicates" not in row:
+        return Computed.exact(row[column], cell)
+    if "measure" in row:
+        return Computed.of_mean(row[column], row["se"], row["replicates"], alpha, cell)
+    return Computed.of_rate(row[column], row["replicates"], alpha, cell)
 
 
-def _rates(rows: pd.DataFrame, column: str, alpha: float) -> list[Estimate]:
-    return [
-        Estimate.of_rate(getattr(row, column), row.replicates, alpha / len(rows), _cell(row))
-        for row in rows.itertuples()
-    ]
-
-
-def _values(rows: pd.DataFrame, column: str) -> list[Estimate]:
-    return [Estimate.exact(getattr(row, column), _cell(row)) for row in rows.itertuples()]
-
-
-def _less(one: Estimate, other: Estimate, cell: str) -> Estimate:
+def less(one: Computed, other: Computed, cell: str) -> Computed:
     low, high = one.low - other.high, one.high - other.low
     return replace(one, value=one.value - other.value, low=low, high=high, cell=cell)
+
+
+def _keys(evidence: Evidence, of: Names, rows: pd.DataFrame) -> list[str]:
+    studies = [evidence.run.origins[name][-1] for name in of]
+    varied = [key for name in studies for key in evidence.run.described[name].get("vary") or ()]
+    method = ["method"] * ("criterion" not in rows)
+    return [key for key in dict.fromkeys([*method, *_KEYS, *varied]) if key in rows]
 
 
 def _label(key: str) -> str:
     return _LABELS.get(key, f"{key} =")
 
 
-def _cell(row: Any, without: str = "") -> str:
-    values = {key: getattr(row, key) for key in _KEYS if key != without and hasattr(row, key)}
+def _cell(row: Record, keys: list[str]) -> str:
     return ", ".join(
-        value if isinstance(value, str) else f"{_label(key)} {value:.12g}"
-        for key, value in values.items()
+        row[key] if isinstance(row[key], str) else f"{_label(key)} {as_text(row[key])}"
+        for key in keys
     )

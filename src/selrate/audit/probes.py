@@ -1,10 +1,11 @@
-"""Runs probes: narrowed studies, as configured and under each alternative reading."""
+"""Runs probes: narrowed studies, as configured and under the alternative readings."""
 
 import logging
 from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
+from selrate.audit.readings import Joint, joint_readings, name_of
 from selrate.curves.fitting import fit_counts
 from selrate.model.study import Study, SubsetStudy
 from selrate.rates.engine import count_simulated
@@ -12,8 +13,6 @@ from selrate.rates.simulate import simulate
 from selrate.specs.analyses import MeanFunctionFit
 from selrate.specs.audit import Changes, Probe, ProbeFits, ProbeRates
 from selrate.support.errors import InputError
-
-AS_CONFIGURED = "default"
 
 
 def probe_rates(
@@ -37,14 +36,16 @@ def probe_fits(
     parts = []
     for name, reading, study in variants(options, studies):
         assert isinstance(study, SubsetStudy)
-        try:
-            fit.check({fit.source: study})
-        except InputError as error:
-            logging.warning("%s is not fitted: %s", name, error)
-            continue
         counts = count_simulated(study, seed, range(study.replicates), threads=threads)
-        constants = fit_counts(study, counts, fit)
-        parts.append(constants.assign(probe=name, reading=reading, replicates=study.replicates))
+        for n_from in dict.fromkeys([fit.n_from, *(options.cuts or ())]):
+            cut = fit.changed(n_from=n_from)
+            try:
+                cut.check({fit.source: study})
+            except InputError as error:
+                logging.warning("%s is not fitted: %s", name, error)
+                continue
+            about = {"probe": name, "reading": reading, "replicates": study.replicates}
+            parts.append(fit_counts(study, counts, cut).assign(**about, n_from=n_from))
     return _stacked(parts, options.columns)
 
 
@@ -52,20 +53,34 @@ def variants(
     options: ProbeRates | ProbeFits, studies: Mapping[str, Study]
 ) -> Iterator[tuple[str, str, Study]]:
     """Each probe's name, a reading, and the study to run. A reading of no effect is left out."""
-    for name, probe in options.probes.items():
-        readings = {key: changes.get(probe.source, {}) for key, changes in options.readings.items()}
-        seen: list[Study] = []
-        for reading in (AS_CONFIGURED, *readings):
-            changes = readings.get(reading, {})
-            try:
-                study = _narrowed(studies[probe.source], probe, changes, options.max_replicates)
-            except InputError as error:
-                # An overlay can leave a study without a probe's cells; its claims stay undecided.
-                logging.warning("%s is not run under the %s reading: %s", name, reading, error)
-                continue
-            if study not in seen[:1]:
-                seen.append(study)
-                yield name, reading, study
+    for name in options.probes:
+        if (configured := _variant(options, name, studies, frozenset())) is None:
+            continue
+        yield name, name_of(frozenset()), configured
+        effective = [
+            reading
+            for reading, changes in options.readings.items()
+            if options.probes[name].source in changes
+            and _variant(options, name, studies, frozenset([reading])) not in (configured, None)
+        ]
+        for joint in joint_readings(effective, options.readings):
+            if study := _variant(options, name, studies, joint):
+                yield name, name_of(joint), study
+
+
+def _variant(
+    options: ProbeRates | ProbeFits, name: str, studies: Mapping[str, Study], joint: Joint
+) -> Study | None:
+    probe = options.probes[name]
+    changes = {
+        k: v for reading in joint for k, v in options.readings[reading][probe.source].items()
+    }
+    try:
+        return _narrowed(studies[probe.source], probe, changes, options.max_replicates)
+    except InputError as error:
+        # An overlay can leave a study without a probe's cells; its claims stay undecided.
+        logging.warning("%s is not run under the %s reading: %s", name, name_of(joint), error)
+        return None
 
 
 def _narrowed(study: Study, probe: Probe, reading: Changes, most: int | None) -> Study:

@@ -1,10 +1,10 @@
-"""A row of the audit."""
+"""A row of the audit, and the sentences that report a comparison."""
 
 import math
 from dataclasses import dataclass, replace
 from typing import Self
 
-from selrate.audit.verdicts import UNDETERMINED, Decision
+from selrate.audit.verdicts import DIFFERS, REPRODUCED, UNDETERMINED, Decision
 
 SEPARATOR = ", "  # between the names in one column
 
@@ -33,32 +33,53 @@ class Row:
     headline: bool = False
     macro: str = ""
     digits: int = 3
+    finding: str = ""
+    basis: str = ""
+    value: str = ""
+    shortfall: float = math.nan
+    extrapolated: bool = False
 
-    def decided(self, decision: Decision, *notes: str) -> Self:
-        estimate = decision.estimate
+    def decided(self, decision: Decision, finding: str, note: str = "") -> Self:
+        ours = decision.computed
         return replace(
             self,
-            computed=estimate.value,
-            low=estimate.low if estimate.low < estimate.high else math.nan,
-            high=estimate.high if estimate.low < estimate.high else math.nan,
+            computed=ours.value,
+            low=ours.low if ours.low < ours.high else math.nan,
+            high=ours.high if ours.low < ours.high else math.nan,
             tolerance=decision.tolerance,
             z=decision.z,
             verdict=decision.verdict,
-        ).noted(*notes)
+            finding=finding,
+            basis=ours.basis,
+        ).noted(note)
+
+    def compared(self, decision: Decision, *, explain: bool = True) -> Self:
+        """Decided as a printed number. Without `explain`, plain agreement gets no note."""
+        ours = decision.computed
+        pair = f"printed {figure(self.published, 6)}, computed {figure(ours.value)}"
+        opening = {REPRODUCED: "Agrees", DIFFERS: "Does not agree"}.get(decision.verdict)
+        finding = f"{opening}: {pair}." if opening else f"Too imprecise to tell: {pair}."
+        note = f"Computed {figure(ours.value, 6)}{budget(ours.replicates)}; "
+        note += f"the tolerance is {figure(decision.tolerance, 2)}."
+        return self.decided(decision, finding, note * (explain or decision.verdict != REPRODUCED))
+
+    def unchecked(self, reason: str) -> Self:
+        return replace(self, finding="Not checked in this run.").noted(reason)
 
     def noted(self, *notes: str) -> Self:
         return replace(self, note=" ".join(filter(None, [self.note, *notes])))
 
 
-def comparison_note(published: float, decision: Decision) -> str:
-    """The evidence for a verdict on a printed number."""
-    ours = decision.estimate
-    note = f"Printed {published:.6g}, computed {ours.value:.6g}{budget(ours.replicates)}; "
-    note += f"the tolerance is {decision.tolerance:.2g}."
-    if decision.verdict == UNDETERMINED:
-        note += " The Monte Carlo error is too large for agreement to mean much."
-    return note
+def figure(value: float, significant: int = 4) -> str:
+    """A number in a sentence: whole ones in full, the rest to so many figures."""
+    whole = float(value).is_integer() or 10**significant <= abs(value) < math.inf
+    return format(value, "z,.0f" if whole else f".{significant}g").replace("-", "−")
 
 
 def budget(replicates: int) -> str:
     return f" from {replicates:,} replicates" if replicates else ""
+
+
+def series(items: list[str], last: str = "and") -> str:
+    """`a, b and c`."""
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

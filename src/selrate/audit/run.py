@@ -1,124 +1,81 @@
-"""The whole audit: every check as configured, then again under each alternative reading."""
+"""The whole audit: the verdicts, the alternative readings, the quoted values and the summary."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from selrate.audit.assumptions import reread
+from selrate.audit.cells import CellChecks
+from selrate.audit.decisions import Check, Decisions
 from selrate.audit.entries import EntryCheck
-from selrate.audit.evidence import Evidence, Results
+from selrate.audit.evidence import RunTables
 from selrate.audit.ledger import Ledger
+from selrate.audit.macros import macros, value_table
+from selrate.audit.papers.chaurasia_tables import KEYS, SizeChecks
 from selrate.audit.printed import Printed
-from selrate.audit.probes import AS_CONFIGURED
-from selrate.audit.rate_tables import RateChecks
-from selrate.audit.rows import SEPARATOR, Row
-from selrate.audit.size_tables import SizeChecks
+from selrate.audit.rows import Row
+from selrate.audit.summary import summarise
 from selrate.specs.audit import Audit
-from selrate.support.errors import InputError
-
-READING_COLUMNS = (
-    *("reading", "question", "default", "alternative", "id"),
-    *("verdict", "alternative_verdict", "computed", "alternative_computed"),
-)
-
-Check = Callable[[Evidence], Iterable[Row]]
-Decided = dict[str, tuple[Row, set[str]]]  # by id: a row, and the names that it read
 
 
 class Findings(NamedTuple):
+    """The files of results/audit/."""
+
     audit: pd.DataFrame
     readings: pd.DataFrame
+    summary: pd.DataFrame
+    values: pd.DataFrame
 
 
 def run_audit(
     options: Audit,
     published: Mapping[str, pd.DataFrame],
     ledgers: Sequence[Ledger],
-    results: Results,
+    *,
+    tables: Mapping[str, pd.DataFrame],
+    described: Mapping[str, Any],
 ) -> Findings:
-    """`published` holds the papers' tables, by file name."""
-    decided: Decided = {}
-    ran = [
-        (check, _run(check, results, AS_CONFIGURED, decided))
-        for check in _checks(options, published, ledgers)
-    ]
-    if len(decided) < sum(len(ids) for _, ids in ran):
-        raise InputError("two rows of the audit have one id")
-    compared = [
-        (reading, *_described(options, results, reading), *outcome)
-        for reading in results.readings
-        for outcome in _reread(ran, results, reading, decided)
-    ]
-    readings = pd.DataFrame(compared, columns=READING_COLUMNS)
-    changed = readings[readings.verdict != readings.alternative_verdict]
-    depends = changed.groupby("id").reading.agg(SEPARATOR.join).to_dict()
-    rows = [
-        vars(replace(row, depends_on=depends.get(key, ""))) for key, (row, _) in decided.items()
-    ]
-    audit = pd.DataFrame(rows, columns=[field.name for field in fields(Row)])
-    return Findings(audit.astype({"row": "Int64"}), readings)
+    """`published` holds the papers' tables by file name, and the rest are by source.
+
+    A study's table of measures is `tables["measures/STUDY"]`.
+    """
+    run = RunTables(tables, described)
+    printed = [Printed(name, item, published[item.file]) for name, item in options.tables.items()]
+    decisions = Decisions(_checks(options, printed, ledgers, described), run)
+    rows, readings = reread(decisions, options.questions)
+    audit = pd.DataFrame(map(vars, rows), columns=[field.name for field in fields(Row)])
+    audit, values = audit.astype({"row": "Int64"}), value_table(ledgers, decisions)
+    summary = summarise(audit, readings, ledgers, macros(audit, values))
+    return Findings(audit, readings, summary, values)
 
 
 def _checks(
-    options: Audit, published: Mapping[str, pd.DataFrame], ledgers: Sequence[Ledger]
+    options: Audit, tables: list[Printed], ledgers: Sequence[Ledger], described: Mapping[str, Any]
 ) -> list[Check]:
-    """The printed rates, the printed sample sizes and the entries each share one false alarm."""
-    tables = [Printed(name, table, published[table.file]) for name, table in options.tables.items()]
-    rates = sum(len(t.cells) * (1 + bool(t.options.exact)) for t in tables if t.has_rates)
-    sizes = sum(t.cells.n.count() for t in tables if not t.has_rates)
+    """The printed values, the promised reliabilities and the entries each share one false alarm."""
+    of_sizes, cells, promises = set(), 0, 0
+    for table in tables:
+        if described[table.options.source].get("kind") == "published-sample-sizes":
+            table.validate(KEYS, [*KEYS, "n"])
+            of_sizes.add(table.exhibit)
+            promises += table.lines.n.count()
+        else:
+            cells += len(table.lines) * (len(table.options.values) + bool(table.options.exact))
     checks: list[Check] = []
     for table in tables:
-        if table.has_rates:
-            of_rates = RateChecks(table, options.false_alarm / rates, options.resolution)
-            checks += [of_rates.cells, of_rates.penalties, of_rates.totals, of_rates.exact_cells]
-        else:
+        if table.exhibit in of_sizes:
             # Only one tail can refute a promise.
-            of_sizes = SizeChecks(table, 2 * options.false_alarm / sizes, options.resolution)
-            checks += [of_sizes.cells, of_sizes.headings, of_sizes.delivered]
+            sizes = SizeChecks(
+                table, 2 * options.false_alarm / max(promises, 1), options.resolution
+            )
+            checks += [sizes.cells, sizes.headings, sizes.delivered]
+        else:
+            values = CellChecks(table, options.false_alarm / max(cells, 1), options.resolution)
+            checks += [values.cells, values.penalties, values.totals, values.exact_cells]
     entries = [(ledger, name) for ledger in ledgers for name in ledger.entries]
     return checks + [
         EntryCheck(ledger, name, options.false_alarm / len(entries), options.resolution)
         for ledger, name in entries
     ]
-
-
-def _run(check: Check, results: Results, reading: str, decided: Decided) -> list[str]:
-    """Add a check's rows to those decided, and return their ids."""
-    evidence = Evidence(results, reading, decided)
-    rows = list(check(evidence))
-    source = SEPARATOR.join(evidence.sources)
-    decided.update(
-        {row.id: (replace(row, source=row.source or source), evidence.read) for row in rows}
-    )
-    return [row.id for row in rows]
-
-
-def _reread(
-    ran: list[tuple[Check, list[str]]], results: Results, reading: str, decided: Decided
-) -> Iterable[tuple[str, str, str, float, float]]:
-    """Run again each check that read something which the reading changes."""
-    altered = {name for name, under in results.tables if under == reading}
-    again = dict(decided)
-    for check, ids in ran:
-        if ids and decided[ids[0]][1] & altered:
-            for key in _run(check, results, reading, again):
-                (row, _), (other, _) = decided[key], again[key]
-                yield key, row.verdict, other.verdict, row.computed, other.computed
-
-
-def _described(options: Audit, results: Results, reading: str) -> tuple[str, str, str]:
-    """A reading's question, and its two answers as they stand in the config."""
-    changes = results.readings[reading]
-    name = next(name for name in changes if name in results.described)
-    default = {key: results.described[name][key] for key in changes[name]}
-    return options.questions.get(reading, reading), _settings(default), _settings(changes[name])
-
-
-def _settings(values: Mapping[str, Any]) -> str:
-    def text(value: Any) -> str:
-        if isinstance(value, list | tuple):
-            return f"({', '.join(map(text, value))})"
-        return f"{value:g}" if isinstance(value, float) else str(value)
-
-    return "; ".join(f"{key} = {text(value)}" for key, value in values.items())

@@ -12,13 +12,14 @@ REPRODUCED, EXPLAINED, DIFFERS, UNDETERMINED = VERDICTS = (
     "differs",
     "undetermined",
 )
+PROOF, EXACT, SIMULATION = "proof", "exact", "simulation"
 FLOAT_NOISE = 1e-9
 
 Relation = Literal["equal to", "at least", "at most"]
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Computed:
     """A computed value, with an interval that has already been widened for multiplicity."""
 
     value: float
@@ -28,8 +29,14 @@ class Estimate:
     """Where it was computed, in words."""
     replicates: int = 0
     """0 if it is exact."""
-    fitted: bool = False
-    """A fitted constant, whose error is not binomial."""
+    binomial: bool = False
+    """A proportion. Any other simulated value, such as a mean, has a normal error."""
+    is_bound: bool = False
+    """The value is a proven upper bound on the quantity."""
+
+    @property
+    def basis(self) -> str:
+        return PROOF if self.is_bound else SIMULATION if self.replicates else EXACT
 
     @classmethod
     def exact(cls, value: float, cell: str = "") -> Self:
@@ -37,12 +44,22 @@ class Estimate:
 
     @classmethod
     def of_rate(cls, rate: float, replicates: int, alpha: float, cell: str = "") -> Self:
-        return cls(rate, *clopper_pearson(rate, replicates, alpha), cell, int(replicates))
+        interval = clopper_pearson(rate, replicates, alpha)
+        return cls(rate, *interval, cell, int(replicates), binomial=True)
+
+    @classmethod
+    def of_mean(cls, mean: float, se: float, replicates: int, alpha: float, cell: str = "") -> Self:
+        arm = se * critical_z(alpha)
+        return cls(mean, mean - arm, mean + arm, cell, int(replicates))
+
+    @classmethod
+    def rate_at_most(cls, bound: float, cell: str = "") -> Self:
+        return cls(bound, 0.0, bound, cell, is_bound=True)
 
 
 class Decision(NamedTuple):
     verdict: str
-    estimate: Estimate
+    computed: Computed
     tolerance: float
     z: float = math.nan
 
@@ -61,7 +78,7 @@ def critical_z(alpha: float) -> float:
 
 def compare(
     published: float,
-    ours: Estimate,
+    ours: Computed,
     *,
     rounding: float,
     replicates: int | None,
@@ -77,7 +94,7 @@ def compare(
     our_arm = ours.value - ours.low if difference > 0 else ours.high - ours.value
     if replicates is None:
         their_arm = 0.0
-    elif ours.fitted:
+    elif ours.replicates and not ours.binomial:
         their_arm = our_arm * math.sqrt(ours.replicates / replicates)
     else:
         nearest = published + math.copysign(min(rounding, abs(difference)), difference)
@@ -98,7 +115,7 @@ def _arm(rate: float, trials: int, alpha: float, *, upward: bool) -> float:
 
 
 def decide_claim(
-    claimed: float, relation: Relation, margin: float, estimates: list[Estimate]
+    claimed: float, relation: Relation, margin: float, cells: list[Computed]
 ) -> Decision:
     """The rule for a claim about every one of some cells. It reports the least favourable.
 
@@ -110,8 +127,8 @@ def decide_claim(
     def excess(low: float, high: float) -> float:
         return max(floor - low, high - ceiling)
 
-    refuting = [e for e in estimates if excess(e.high, e.low) > FLOAT_NOISE]
-    unsettled = [e for e in estimates if not excess(e.low, e.high) <= FLOAT_NOISE]
-    worst = max(refuting or unsettled or estimates, key=lambda e: excess(e.value, e.value))
+    refuting = [e for e in cells if excess(e.high, e.low) > FLOAT_NOISE]
+    unsettled = [e for e in cells if not excess(e.low, e.high) <= FLOAT_NOISE]
+    worst = max(refuting or unsettled or cells, key=lambda e: excess(e.value, e.value))
     verdict = DIFFERS if refuting else UNDETERMINED if unsettled else REPRODUCED
     return Decision(verdict, worst, margin)

@@ -25,6 +25,7 @@ SMALLEST = 1e-6  # stands for the open end of (0, 1]
 def fit_counts(study: SubsetStudy, counts: Ints, options: MeanFunctionFit) -> pd.DataFrame:
     """A row a constant, for each criterion and true model, and for all true models pooled."""
     n = np.array(study.n, float)
+    n, counts = n[n >= options.n_from], counts[n >= options.n_from]
     p, p_true = np.array([(p, np.count_nonzero(study.beta[:k])) for p, k in study.cells]).T
     sizes = counts[0, 0, 0, :, :-1].sum(axis=-1)
     late = n >= (options.limit_from or 0.8 * n[-1])
@@ -59,13 +60,14 @@ def fit_counts(study: SubsetStudy, counts: Ints, options: MeanFunctionFit) -> pd
 
 
 Grid = tuple[Floats, Ints, Ints]  # n (a column), p and d (rows)
-# An estimate, its derivative with respect to each cell's rate, and its bounds.
-Estimate = tuple[float, Floats, tuple[float, float]]
+Bounds = dict[str, tuple[float, float]]
+# A constant's estimate, its derivative with respect to each cell's rate, and its bounds.
+_Constant = tuple[float, Floats, tuple[float, float]]
 
 
 def _fit(
     grid: Grid, rates: Floats, late: Flags, known_a: float | None, free_w: bool, equation: int
-) -> dict[str, Estimate]:
+) -> dict[str, _Constant]:
     d, share = grid[2], (late / late.sum())[:, None]
     if known_a is None:
         limits = (share * rates).sum(axis=0)
@@ -75,12 +77,8 @@ def _fit(
         limits = 2.0 ** (-known_a * d)
         found = {"a": (known_a, np.zeros_like(rates), (0.0, 1.0))}
 
-    bounds = {"w": (SMALLEST, 1e6 if free_w else 1.0), "k": (SMALLEST, 1.0), "c": (SMALLEST, 1.0)}
-    if equation == 14:
-        bounds["r"] = 0.0, float(grid[0].max() - grid[1].max())
-    if len(set(d)) == 1:
-        del bounds["k"]  # w·d^k is then one number, and k stays 1
-    estimates, jacobian = _fit_gaps(grid, limits, limits - rates, bounds)
+    bounds = _bounds(grid, equation, free_w)
+    estimates, jacobian = _fit_gaps(grid, limits, limits - rates, bounds, floored=equation == 14)
     scale = np.maximum(np.linalg.norm(jacobian, axis=0), 1e-300)
     to_gaps = (np.linalg.pinv(jacobian / scale) / scale[:, None]).reshape(-1, *rates.shape)
     for name, estimate, influence in zip(bounds, estimates, to_gaps, strict=True):
@@ -89,14 +87,33 @@ def _fit(
     return found
 
 
+def closest_curve(n: Floats, p: Ints, d: Ints, rates: Floats, equation: int) -> MeanFunction:
+    """Eq. 5 or 14 with a = 0, nearest these rates within the paper's bounds and floored at zero."""
+    bounds = _bounds((n, p, d), equation, free_w=False)
+    estimates, _ = _fit_gaps((n, p, d), np.ones(len(n)), 1 - rates, bounds, floored=True)
+    return _curve(bounds, estimates)
+
+
+def _bounds(grid: Grid, equation: int, free_w: bool) -> Bounds:
+    bounds = {"w": (SMALLEST, 1e6 if free_w else 1.0), "k": (SMALLEST, 1.0), "c": (SMALLEST, 1.0)}
+    if equation == 14:
+        bounds["r"] = 0.0, float(grid[0].max() - grid[1].max())
+    if len(set(grid[2])) == 1:
+        del bounds["k"]  # w·d^k is then one number, and k stays 1
+    return bounds
+
+
+def _curve(bounds: Bounds, values: Floats) -> MeanFunction:
+    return replace(MeanFunction(a=0, w=1, k=1, c=1), **dict(zip(bounds, values, strict=True)))
+
+
 def _fit_gaps(
-    grid: Grid, limits: Floats, gaps: Floats, bounds: dict[str, tuple[float, float]]
+    grid: Grid, limits: Floats, gaps: Floats, bounds: Bounds, *, floored: bool
 ) -> tuple[Floats, Floats]:
     def residuals(values: Floats) -> Floats:
-        curve = replace(MeanFunction(a=0, w=1, k=1, c=1), **dict(zip(bounds, values, strict=True)))
-        gap = 1 - curve.rate(*grid)
-        # Eq. 14 is taken as zero up to n = p + r, and where it is still negative after that.
-        return ((np.fmin(gap, limits) if "r" in bounds else gap) - gaps).ravel()
+        gap = 1 - _curve(bounds, values).rate(*grid)
+        # A floored curve is zero up to n = p + r, and where it is still negative after that.
+        return ((np.fmin(gap, limits) if floored else gap) - gaps).ravel()
 
     # The loss has kinks in r, so eq. 14 is started from several values of it.
     early = np.quantile(grid[0], [0, 0.03, 0.1, 0.2]) - grid[1].max() - 1

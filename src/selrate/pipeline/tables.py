@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-_TEXT = dict.fromkeys(("truth", "mean", "criterion", "candidate", "setting"), str)
+_TEXT = dict.fromkeys(("truth", "mean", "criterion", "candidate", "setting", "text"), str)
 # A spreadsheet takes a cell that starts so for a formula; an apostrophe keeps it text.
 _FORMULA = r"[=+@\t\r-]"
 

@@ -90,6 +90,8 @@ class MeanFunctionFit(AnalysisKind):
     equation: Annotated[Literal[5, 14], BeforeValidator(int)] = 5
     limit_from: Whole | None = None
     """The limit is the mean rate from this n on. By default, from 80% of the largest n."""
+    n_from: Whole = 0
+    """Smaller sample sizes are left out of the fit."""
     known_a: dict[str, Annotated[float, Field(ge=0, lt=1)]] = Field(default={})
     """Criteria whose a is known, such as 0 for a consistent one. Adds an adjusted fit."""
     free_w: bool = False
@@ -97,9 +99,11 @@ class MeanFunctionFit(AnalysisKind):
 
     def check(self, sources: Sources) -> None:
         study = expect(sources, self.source, SubsetStudy, "a subset study")
-        if len(study.n) < 4 or all(p == k for p, k in study.cells) or study.replicates < 2:
+        sizes = sum(n >= self.n_from for n in study.n)
+        if sizes < 4 or all(p == k for p, k in study.cells) or study.replicates < 2:
+            cut = f" from {self.n_from} on" if self.n_from else ""
             raise InputError(
-                f"{self.source!r} needs four values of n, two replicates, and a p above p_true"
+                f"{self.source!r} needs four values of n{cut}, two replicates, and a p above p_true"
             )
         criteria = [criterion.name for criterion in study.criteria]
         # A built-in name may be left over from the config under an overlay, and does no harm.

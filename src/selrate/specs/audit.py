@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
-from selrate.model.schema import Count, Name, Probability, Strict, as_sequence, close_to
+from selrate.model.schema import Count, Grid, Name, Probability, Strict, Whole, as_sequence
 from selrate.model.study import CandidateStudy, Replicates, SubsetStudy
 from selrate.specs.analyses import AnalysisKind, MeanFunctionFit, Sources, expect
 from selrate.support.errors import InputError
+from selrate.support.wording import close_to
 
 Names = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
 Changes = dict[str, Any]
+MAX_READINGS = 6  # of one study, since a probe is run under every combination of them
 
 
 class Publication(Strict):
@@ -68,10 +70,13 @@ class _Probes(AnalysisKind):
             known = type(study).model_fields
             for key in changes.keys() - known:
                 raise InputError(f"a study has no key {key!r}: {close_to(key, known)}")
+        for name in self.sources():
+            if sum(name in reading for reading in self.readings.values()) > MAX_READINGS:
+                raise InputError(f"readings: at most {MAX_READINGS} may change {name!r}")
 
 
 class ProbeRates(_Probes):
-    """The rates of probes, as configured and under each reading that changes them."""
+    """The rates of probes, as configured and under the readings, singly and jointly."""
 
     columns = (
         *("probe", "reading", "design", "n", "p", "p_true", "truth", "x_low", "x_high"),
@@ -84,10 +89,12 @@ class ProbeRates(_Probes):
 class ProbeFits(_Probes):
     """The mean function fitted to probes, as configured and under each reading."""
 
-    columns = ("probe", "reading", "replicates", *MeanFunctionFit.columns)
+    columns = ("probe", "reading", "replicates", "n_from", *MeanFunctionFit.columns)
     kind: Literal["probe-fits"]
     fit: str
     """The mean-function analysis whose options are used."""
+    cuts: Grid | None = None
+    """Fit again on the sample sizes from each of these on."""
 
     def sources(self) -> list[str]:
         return [*super().sources(), self.fit]
@@ -103,28 +110,56 @@ class PrintedTable(Strict):
     """A paper's table, and what its cells are compared with."""
 
     file: str
-    """In config/published/."""
+    """A CSV with a line for each setting. A bare name is in config/published/."""
     source: str
-    """The study, or the published-sample-sizes analysis, that regenerates it."""
+    """The study or analysis that regenerates it."""
+    values: Annotated[Names, Field(min_length=1)] = ("rate",)
+    """The file's columns of printed values, named as the source's columns or measures are."""
+    keys: Names | None = None
+    """The columns that identify a line. By default, all the others that the source has too."""
+    digits: Annotated[Whole, Field(le=12)] = 3
+    """The decimals that the paper prints."""
     replicates: Count | None = None
-    """For a table of rates: the paper's."""
+    """The paper's, if it simulated the values."""
+    resolution: Annotated[float, Field(gt=0)] | None = None
+    """In place of the audit's, in the units of the values."""
     exact: str | None = None
-    """For a table of rates: an error-rates analysis with their exact values."""
+    """For the rates of two candidates: an error-rates analysis with their exact values."""
     delivered: str | None = None
     """For a table of sample sizes: a delivered-reliability analysis."""
     probes: Names = ()
     """Probes at the printed sample sizes that are not the regenerated ones."""
+    simulated: dict[Literal["n", "p", "p_true"], tuple[Whole, Whole]] = Field(default={})
+    """For a table of sample sizes: the ranges that the paper's own simulations cover."""
+
+
+class Question(Strict):
+    """What a paper's text leaves open. One line of text stands for `question`."""
+
+    question: str
+    default: str = ""
+    """The reading that the config takes, in words. By default, its keys and values."""
+    alternative: str = ""
+    why: str = ""
+    """The reason for the default."""
+    settled_by: str = ""
+    """The fact that would answer it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spelled_out(cls, value: Any) -> Any:
+        return {"question": value} if isinstance(value, str) else value
 
 
 class Audit(Strict):
-    tables: dict[Annotated[str, Field(pattern=r"^\w+/table\d+$")], PrintedTable] = Field(default={})
+    tables: dict[Annotated[str, Field(pattern=r"^\w+/[\w-]+$")], PrintedTable] = Field(default={})
     """By the name of the exhibit."""
     ledgers: Names = ()
-    """Files of numbers and claims, in config/published/."""
+    """Files of numbers and claims. A bare name is in config/published/."""
     evidence: Names = ()
     """The studies and analyses that the ledgers read, besides those of the tables."""
-    questions: dict[Name, str] = Field(default={})
-    """What each reading settles."""
+    questions: dict[Name, Question] = Field(default={})
+    """By the name of the reading that gives it another answer."""
     false_alarm: Probability = 0.01
     """The most chance that Monte Carlo error makes any row of one family differ."""
     resolution: Probability = 0.03
@@ -132,7 +167,6 @@ class Audit(Strict):
 
     @property
     def files(self) -> list[str]:
-        """Data files in config/published/."""
         return [*(table.file for table in self.tables.values()), *self.ledgers]
 
     def sources(self) -> list[str]:

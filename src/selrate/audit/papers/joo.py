@@ -1,11 +1,13 @@
-"""Measures for Joo's models and theory. None has Monte Carlo error."""
+"""Quantities for Joo's models and theory. None has Monte Carlo error."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
 
 from selrate.audit.evidence import Evidence, NoEvidence
-from selrate.audit.verdicts import Estimate
+from selrate.audit.verdicts import Computed
+from selrate.curves.bounds import aic_overfit_bound
 from selrate.curves.error_rates import exact_rates
 from selrate.curves.exact import nested_wins
 from selrate.model.bases import orthonormal
@@ -20,39 +22,39 @@ POINTS = 200  # enough to tell the papers' basis functions apart
 Range = tuple[float, float]
 
 
-def dimension(models: list[Candidate], x: Range) -> list[Estimate]:
+def dimension(models: list[Candidate], x: Range) -> list[Computed]:
     """The number of coefficients in the model that encompasses these."""
     grid = np.linspace(*x, POINTS)
     union = orthonormal(np.column_stack([model.basis(grid) for model in models]))
-    return [Estimate.exact(union.shape[1])]
+    return [Computed.exact(union.shape[1])]
 
 
-def sizes(evidence: Evidence, of: str, place: Count, ascending: bool = False) -> list[Estimate]:
+def sizes(evidence: Evidence, of: str, place: Count, ascending: bool = False) -> list[Computed]:
     """The number of coefficients of a study's first, second, … candidate."""
     study = evidence.study(of)
     found = [model.size(study.n[0]) for model in study.candidates.values()]
     return [
-        Estimate.exact(size) for size in (sorted(found) if ascending else found)[place - 1 : place]
+        Computed.exact(size) for size in (sorted(found) if ascending else found)[place - 1 : place]
     ]
 
 
-def grid_step(evidence: Evidence, of: str) -> list[Estimate]:
+def grid_step(evidence: Evidence, of: str) -> list[Computed]:
     """The step between the x of a study's first case, times n − 1."""
     study = evidence.study(of)
     x = study.cases[0].grid(study.n[0])
-    return [Estimate.exact(round((x[1] - x[0]) * (len(x) - 1), 9))]
+    return [Computed.exact(round((x[1] - x[0]) * (len(x) - 1), 9))]
 
 
-def exact_error(evidence: Evidence, of: str, case: Case) -> list[Estimate]:
+def exact_error(evidence: Evidence, of: str, case: Case) -> list[Computed]:
     """The exact error rates of a study's two candidates in a case of the ledger's own."""
     study = evidence.study(of)
     if len(study.candidates) != 2 or case.best not in study.candidates:
         raise NoEvidence(f"This run's {of} has other candidates than the paper's.")
     rows = exact_rates(study.changed(cases=[case])).itertuples()
-    return [Estimate.exact(row.error_rate, f"{row.criterion}, n = {row.n}") for row in rows]
+    return [Computed.exact(row.error_rate, f"{row.criterion}, n = {row.n}") for row in rows]
 
 
-def null_error(evidence: Evidence, of: str, criteria: Names, n: Count) -> list[Estimate]:
+def null_error(evidence: Evidence, of: str, criteria: Names, n: Count) -> list[Computed]:
     """The exact error rate in case (ii), for two nested candidates and a truth in the smaller.
 
     The F statistic is then central, so no design matrix is needed and n can be of any size.
@@ -66,33 +68,45 @@ def null_error(evidence: Evidence, of: str, criteria: Names, n: Count) -> list[E
     for name in criteria:
         gap = np.ptp(study.penalty(known[name], n, study.encompassing or large))
         error = nested_wins(n, small, large, float(gap), 0, 0).larger
-        found.append(Estimate.exact(error, f"{name}, n = {n:.0e}, {large} coefficients"))
+        found.append(Computed.exact(error, f"{name}, n = {n:.0e}, {large} coefficients"))
     return found
 
 
-def approximation_error(models: list[Candidate], mean: str, x: Range, n: Count) -> list[Estimate]:
+def null_error_bound(evidence: Evidence, of: str, n: Count) -> list[Computed]:
+    """The most that AIC's error rate in case (ii) can be."""
+    sizes = sorted(model.size(n) for model in evidence.study(of).candidates.values())
+    return [Computed.rate_at_most(aic_overfit_bound(n, sizes[0], sizes[-1]), f"n = {n:.0e}")]
+
+
+def approximation_error(models: list[Candidate], mean: str, x: Range, n: Count) -> list[Computed]:
     """The root mean square distance from a mean function to each model."""
     grid = np.linspace(*x, n)
     truth, found = evaluate(mean, x=grid), []
     for model in models:
         distance = np.sqrt(np.mean(_residuals(model, grid, truth) ** 2))
-        found.append(Estimate.exact(distance, f"n = {n}, {model.size(n)} coefficients"))
+        found.append(Computed.exact(distance, f"n = {n}, {model.size(n)} coefficients"))
     return found
 
 
 def logspline_as_normal(
     model: Candidate, y: str, x: Range, part: Literal["log-likelihood", "parameters"]
-) -> list[Estimate]:
+) -> list[Computed]:
     """Eq. 1 with B = (y, y²), less normal regression, on data given by a formula in x."""
     grid = np.linspace(*x, POINTS)
     response = evaluate(y, x=grid)
     fit = fit_logspline(response, model.basis(grid))
     if part == "parameters":
-        return [Estimate.exact(fit.parameters - model.size(POINTS))]
+        return [Computed.exact(fit.parameters - model.size(POINTS))]
     variance = np.mean(_residuals(model, grid, response) ** 2)
-    return [Estimate.exact(fit.log_likelihood + POINTS / 2 * (np.log(2 * np.pi * variance) + 1))]
+    return [Computed.exact(fit.log_likelihood + POINTS / 2 * (np.log(2 * np.pi * variance) + 1))]
 
 
 def _residuals(model: Candidate, x: Floats, y: Floats) -> Floats:
     frame = orthonormal(model.basis(x))
     return y - frame @ (frame.T @ y)
+
+
+QUANTITIES: list[Callable[..., list[Computed]]] = [
+    *(dimension, sizes, grid_step, exact_error, null_error, null_error_bound),
+    *(approximation_error, logspline_as_normal),
+]

@@ -1,0 +1,166 @@
+"""Checks of a printed table of rates or measures, whatever its keys."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from selrate.audit.evidence import Evidence
+from selrate.audit.observed import Record, records, simulated
+from selrate.audit.printed import ABSENT, Printed, by_key, key_of
+from selrate.audit.rows import Row
+from selrate.audit.verdicts import Computed, compare
+from selrate.support.errors import InputError
+from selrate.support.wording import as_text, close_to, interval
+
+PENALTY_ROUNDING = 0.005
+_RESULTS = ("penalty", "rate", "overfit", "underfit", "low", "high", "se", "replicates")
+_FIRST = ("criterion", "method", "n")
+
+
+@dataclass(frozen=True)
+class CellChecks:
+    printed: Printed
+    alpha: float
+    """For one comparison."""
+    resolution: float
+
+    def cells(self, evidence: Evidence) -> Iterator[Row]:
+        options, keys = self.printed.options, self._keys(evidence)
+        for value in options.values:
+            computed = self._computed(evidence, keys, value)
+            for line in records(self.printed.lines.dropna(subset=value)):
+                name = _name(line, keys) + f"-{value}" * (len(options.values) > 1)
+                row = self.printed.row(
+                    f"cell-{name}", "cell", _statement(line, keys, value), line[value]
+                )
+                row = replace(row, exhibit=self.printed.exhibit, value=value, digits=options.digits)
+                ours = computed.get(key_of(line, keys))
+                if ours and not math.isnan(ours[value]):
+                    row = replace(row, row=ours["index"])
+                    yield self._compared(row, simulated(ours, value, self.alpha))
+                else:
+                    yield row.unchecked(ABSENT)
+
+    def penalties(self, evidence: Evidence) -> Iterator[Row]:
+        """The a(n) of each criterion and n, if the table has them."""
+        if "penalty" not in self.printed.lines:
+            return
+        keys = ["criterion", "n"]
+        self.printed.validate(self._keys(evidence), ["penalty"])
+        computed = by_key(evidence.select(self.printed.options.source, {}, "penalty"), keys)
+        for (criterion, n), printed in self.printed.lines.groupby(keys, sort=False).penalty:
+            statement = f"a(n) of {criterion.upper()} at n = {n}"
+            name = f"penalty-{criterion}-n{n}"
+            row = self.printed.row(name, "penalty", statement, printed.iloc[0])
+            if ours := computed.get((criterion, as_text(n))):
+                # The file repeats a penalty in each cell of its line: check the furthest.
+                row = replace(row, published=printed[(printed - ours["penalty"]).abs().idxmax()])
+                yield self._compared(row, Computed.exact(ours["penalty"]), PENALTY_ROUNDING)
+            else:
+                yield row.unchecked(ABSENT)
+
+    def totals(self, evidence: Evidence) -> Iterator[Row]:
+        """One candidate is picked from each data set, so the rates of all of them add up to one."""
+        keys, options = self._keys(evidence), self.printed.options
+        if "candidate" not in keys or "rate" not in options.values:
+            return
+        keys.remove("candidate")
+        totals = self.printed.lines.groupby(keys).rate.agg(["sum", "count"]).reset_index()
+        totals = totals[totals["count"] >= evidence.table(options.source).candidate.nunique()]
+        for worst in records(totals.assign(gap=(totals["sum"] - 1).abs()).nlargest(1, "gap")):
+            statement = "The total of one setting's rates, where furthest from 1"
+            statement += f": {_setting(worst, keys)}"
+            row = self.printed.row("total", "number", statement, round(worst["sum"], 9))
+            yield self._compared(row, Computed.exact(1), 10.0**-options.digits / 2 * worst["count"])
+
+    def exact_cells(self, evidence: Evidence) -> Iterator[Row]:
+        """The printed rates beside exact ones: the only Monte Carlo error is the paper's."""
+        if not (options := self.printed.options).exact:
+            return
+        setting = ["criterion", "n", "truth", "x_low", "x_high"]
+        self.printed.validate(keys := [*setting, "candidate"], ["rate"])
+        table = evidence.table(options.exact)
+        exact = by_key(table[table.method == "exact"], setting)
+        best = {(c.truth, *c.x): c.best for c in evidence.study(options.source).cases}
+        for line in records(self.printed.lines.dropna(subset="rate")):
+            statement = f"{_statement(line, keys, 'rate')}, against the exact rate"
+            name = f"exact-{_name(line, keys)}"
+            row = self.printed.row(name, "number", statement, line["rate"], digits=4)
+            if ours := exact.get(key_of(line, setting)):
+                right = best.get((line["truth"], line["x_low"], line["x_high"]))
+                error = ours["error_rate"]
+                rate = 1 - error if right == line["candidate"] else error
+                yield self._compared(row, Computed.exact(rate))
+            else:
+                yield row.unchecked(ABSENT)
+
+    def _keys(self, evidence: Evidence) -> list[str]:
+        options = self.printed.options
+        known = evidence.table(options.source, options.values[0]).columns
+        keys = options.keys or [
+            column
+            for column in self.printed.lines
+            if column in known and column not in (*options.values, *_RESULTS)
+        ]
+        self.printed.validate(keys, options.values)
+        return sorted(keys, key=lambda key: (*_FIRST, key).index(key))
+
+    def _computed(
+        self, evidence: Evidence, keys: list[str], value: str
+    ) -> dict[tuple[str, ...], Record]:
+        options = self.printed.options
+        table = evidence.table(options.source, value)
+        if value not in table:
+            measures = evidence.run.measures.get(options.source)
+            hint = close_to(
+                value, [*(() if measures is None else measures.measure.unique()), *table]
+            )
+            raise InputError(f"{options.source} has no column or measure {value!r}: {hint}")
+        if len(computed := by_key(table, keys)) < len(table):
+            raise InputError(
+                f"{options.file}: the keys {', '.join(keys)} do not tell the rows of "
+                f"{options.source} apart; give the file a column for each key that varies"
+            )
+        return computed
+
+    def _compared(self, row: Row, ours: Computed, rounding: float | None = None) -> Row:
+        """A `rounding` of its own marks a number that the paper did not simulate."""
+        options = self.printed.options
+        resolution = options.resolution or self.resolution
+        if ours.replicates and not ours.binomial and not options.resolution:
+            # A mean has units of its own, so the yardstick is the paper's precision.
+            resolution = math.inf if ours.replicates >= (options.replicates or 0) else 0
+        decision = compare(
+            row.published,
+            ours,
+            rounding=rounding or 10.0**-options.digits / 2,
+            replicates=None if rounding else options.replicates,
+            alpha=self.alpha,
+            resolution=resolution,
+        )
+        return row.compared(decision, explain=False)
+
+
+def _name(line: Record, keys: list[str]) -> str:
+    parts = {
+        key: line[key] if isinstance(line[key], str) else f"{key}{line[key]:g}" for key in keys
+    }
+    if {"x_low", "x_high"} <= parts.keys():
+        parts |= {"x_low": f"x{line['x_low']:g}to{line['x_high']:g}", "x_high": ""}
+    return re.sub(r"[^\w.-]+", "_", "-".join(filter(None, parts.values())))
+
+
+def _setting(line: Record, keys: list[str]) -> str:
+    parts = {key: f"{key.replace('p_true', 'p*')} = {as_text(line[key])}" for key in keys}
+    parts |= {key: as_text(line[key]).upper() for key in ("criterion", "method") if key in keys}
+    if {"truth", "x_low", "x_high"} <= parts.keys():
+        parts["truth"] = f"{line['truth']} on {interval(line['x_low'], line['x_high'])}"
+        parts |= {"x_low": "", "x_high": ""}
+    return ", ".join(text for key, text in parts.items() if text and key != "candidate")
+
+
+def _statement(line: Record, keys: list[str], value: str) -> str:
+    what = value.replace("_", " ").capitalize()
+    what += f" of picking the {line['candidate']} model" if "candidate" in keys else ""
+    return f"{what}: {_setting(line, keys)}"

@@ -1,0 +1,117 @@
+"""Chaurasia's equations, their fit to simulated rates, and the exact values they stand for."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from selrate.audit import observed
+from selrate.audit.evidence import Evidence, NoEvidence, Where
+from selrate.audit.verdicts import Computed, critical_z
+from selrate.curves import bounds
+from selrate.curves.fitting import closest_curve
+from selrate.curves.overfit import no_overfit_limit
+from selrate.curves.published import aic_most_noise, published_curve, published_sample_size
+from selrate.model.criteria import Criterion
+from selrate.model.expressions import evaluate
+from selrate.model.schema import Count, Grid, Probability
+from selrate.specs.audit import Names
+
+
+def curve(
+    criterion: str, n: str, p: Count, d: Count, part: Literal["rate", "limit", "gap"] = "rate"
+) -> list[Computed]:
+    """Eq. 8 or 9, its limit, or the gap between the two. n may be a formula."""
+    equation, size = published_curve(criterion), float(evaluate(n))
+    rate, limit = float(equation.rate(size, p, d)), float(equation.limit(d))
+    value = {"rate": rate, "limit": limit, "gap": limit - rate}[part]
+    return [Computed.exact(value, f"n = {size:.6g}, p = {p}, p* = {p - d}")]
+
+
+def sample_size(criterion: str, p: Count, d: Count, reliability: Probability) -> list[Computed]:
+    """Eq. 11 or 12."""
+    return [Computed.exact(published_sample_size(criterion, p, d, reliability) or np.nan)]
+
+
+def most_noise(reliability: Probability) -> list[Computed]:
+    """Eq. 13."""
+    return [Computed.exact(aic_most_noise(reliability))]
+
+
+def defined(n: Grid, p: Count, r: float) -> list[Computed]:
+    """The share of these n at which eq. 14, with eq. 9's other constants, is a real number."""
+    rates = replace(published_curve("bic"), r=r).rate(n, p, 1)
+    return [Computed.exact(np.isfinite(rates).mean(), f"p = {p}, r = {r:g}, n = {n[0]} to {n[-1]}")]
+
+
+def aic_limit(d: Count) -> list[Computed]:
+    """AIC's exact rate as n → ∞, with d independent noise predictors."""
+    step = float(Criterion.parse("aic").penalty(1e12, [1], d)[0])
+    return [Computed.exact(no_overfit_limit(step, np.eye(d)), f"d = {d}")]
+
+
+def rate_bound(criterion: str, n: Count, p: Count, d: Count) -> list[Computed]:
+    """The most that the rate can be with independent normal predictors, for any coefficients."""
+    cell = f"n = {n}, p = {p}, p* = {p - d}"
+    return [Computed.rate_at_most(bounds.rate_bound(criterion, n, p, d), cell)]
+
+
+def tail(law: Literal["normal", "t5", "laplace"], beyond: float) -> list[Computed]:
+    """P(|ε| > beyond)."""
+    below = {
+        "normal": special.ndtr(-beyond),
+        "t5": special.stdtr(5, -beyond),
+        "laplace": np.exp(-beyond) / 2,
+    }
+    return [Computed.exact(2 * below[law])]
+
+
+def misfit(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Computed]:
+    """The simulated rate less eq. 8 or 9."""
+    rows, found = observed.selected(evidence, of, where, "p_true"), []
+    for row, ours in zip(rows.itertuples(), observed.rate(evidence, alpha, of, where), strict=True):
+        drawn = float(published_curve(row.criterion).rate(row.n, row.p, row.p - row.p_true))
+        cell = f"{ours.cell} (rate {ours.value:.3f}, equation {drawn:.3f})"
+        found.append(observed.less(ours, Computed.exact(drawn), cell))
+    return found
+
+
+def constant(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Computed]:
+    """A fitted constant of the mean function. Unless `where` names a cut in n, it has the least."""
+    rows, found = observed.selected(evidence, of, where, "estimate"), []
+    rows = rows.assign(n_from=rows.get("n_from", 0))
+    rows = rows[rows.n_from == rows.n_from.min()]
+    for row in rows.itertuples():
+        # The fit's 95% interval is cut at the constant's bounds, so its longer arm is the true one.
+        se = max(row.estimate - row.low, row.high - row.estimate) / critical_z(0.05)
+        found.append(Computed.of_mean(row.estimate, se, row.replicates, alpha / len(rows)))
+    return found
+
+
+def shift_gain(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Computed]:
+    """The root mean square error of the best eq. 5 less that of the best eq. 14, with a = 0.
+
+    The interval is the delta method's. At a least-squares optimum the constants may be held fixed.
+    """
+    rows = observed.selected(evidence, of, where, "p_true")
+    if rows.n.nunique() < 5 or rows.criterion.nunique() > 1:
+        raise NoEvidence("It needs one criterion's rates at five sample sizes or more.")
+    n, p, d, rates = (v.to_numpy() for v in (rows.n, rows.p, rows.p - rows.p_true, rows.rate))
+    errors, slopes = [], []
+    for equation in (5, 14):
+        residuals = rates - np.fmax(closest_curve(n, p, d, rates, equation).rate(n, p, d), 0)
+        errors.append(np.sqrt(np.mean(residuals**2)))
+        slopes.append(residuals / len(rows) / max(errors[-1], 1e-12))
+    shrunk = (rates * rows.replicates + 1) / (rows.replicates + 2)  # so that no variance is 0
+    terms = abs(slopes[0] - slopes[1]) * np.sqrt(shrunk * (1 - shrunk) / rows.replicates)
+    se = np.linalg.norm(terms.groupby(n).sum())  # the cells of one n share their data sets
+    cell = f"errors of {errors[0]:.3f} and {errors[1]:.3f}"
+    return [Computed.of_mean(errors[0] - errors[1], se, rows.replicates.min(), alpha, cell)]
+
+
+QUANTITIES: list[Callable[..., list[Computed]]] = [
+    *(curve, sample_size, most_noise, defined, aic_limit, rate_bound, tail),
+    *(misfit, constant, shift_gain),
+]

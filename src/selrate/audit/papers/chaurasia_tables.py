@@ -1,0 +1,180 @@
+"""Checks of Chaurasia's tables of sample sizes, and of the reliabilities that they promise."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from selrate.audit.evidence import Evidence, NoEvidence
+from selrate.audit.observed import Record, records
+from selrate.audit.printed import ABSENT, Printed, by_key, key_of
+from selrate.audit.rows import SEPARATOR, Row, budget, figure
+from selrate.audit.verdicts import (
+    DIFFERS,
+    EXPLAINED,
+    FLOAT_NOISE,
+    REPRODUCED,
+    UNDETERMINED,
+    Computed,
+    Decision,
+    clopper_pearson,
+    critical_z,
+)
+from selrate.curves.bounds import rate_bound
+from selrate.curves.published import published_curve
+from selrate.support.wording import as_text
+
+KEYS = ["p", "reliability"]
+CONDITION = "with independent normal predictors"
+
+
+@dataclass(frozen=True)
+class SizeChecks:
+    printed: Printed
+    alpha: float
+    """For one delivered reliability."""
+    resolution: float
+
+    def cells(self, evidence: Evidence) -> Iterator[Row]:
+        computed = by_key(evidence.table(self.printed.options.source), KEYS)
+        criterion = self._options(evidence)["criterion"]
+        for cell in records(self.printed.lines):
+            statement = f"Sample size for {criterion.upper()} at {_setting(cell)}"
+            row = self.printed.row(f"cell-{_name(cell)}", "cell", statement, cell["n"], digits=0)
+            row = replace(row, exhibit=self.printed.exhibit, value="n")
+            if ours := computed.get(key_of(cell, KEYS)):
+                row = _matched(replace(row, row=ours["index"]), ours["n"])
+                yield _by_float_rounding(row, criterion, ours) if row.verdict == DIFFERS else row
+            else:
+                yield row.unchecked(ABSENT)
+
+    def headings(self, evidence: Evidence) -> Iterator[Row]:
+        """The d_max above each column, if the table has them."""
+        if "d_max" not in self.printed.lines:
+            return
+        computed = by_key(evidence.table(self.printed.options.source), ["reliability"])
+        for reliability, printed in self.printed.lines.groupby("reliability").d_max:
+            name, statement = f"dmax-R{reliability:.2f}", f"d_max at R = {reliability:.2f}"
+            row = self.printed.row(name, "number", statement, printed.iloc[0], digits=0)
+            if ours := computed.get((as_text(reliability),)):
+                furthest = printed[(printed - ours["d_max"]).abs().idxmax()]
+                yield _matched(replace(row, published=furthest), ours["d_max"])
+            else:
+                yield row.unchecked(ABSENT)
+
+    def delivered(self, evidence: Evidence) -> Iterator[Row]:
+        """Does each printed n give the reliability at the head of its column? Proof comes first."""
+        if not (name := self.printed.options.delivered):
+            return
+        computed, options = by_key(evidence.table(name), KEYS), self._options(evidence)
+        for cell in records(self.printed.lines.dropna(subset="n")):
+            n, p, ours = int(cell["n"]), cell["p"], computed.get(key_of(cell, KEYS), {})
+            d = cell.get("d_max", p - options["p_true"])
+            where = {"n": n, "p": p, "p_true": p - d}
+            row = self._promised(cell, options["criterion"], where)
+            bound = rate_bound(options["criterion"], n, p, d) if 0 <= d <= p < n - 1 else 1.0
+            if bound < row.published:
+                yield _refuted(row, bound, ours.get("limit", math.nan))
+            elif ours.get("n") == n and not math.isnan(ours["rate"]):
+                yield self._simulated(row, ours, evidence)
+            else:
+                yield self._probed(row, where | {"criterion": options["criterion"]}, evidence)
+
+    def _options(self, evidence: Evidence) -> Record:
+        return evidence.description(self.printed.options.source)
+
+    def _promised(self, cell: Record, criterion: str, where: dict[str, int]) -> Row:
+        statement = (
+            f"n = {where['n']} gives {criterion.upper()} a reliability of at least "
+            f"{cell['reliability']:.2f} at p = {where['p']}, p* = {where['p_true']}"
+        )
+        beyond = [
+            f"{key.replace('_true', '*')} from {low} to {high}"
+            for key, (low, high) in self.printed.options.simulated.items()
+            if not low <= where[key] <= high
+        ]
+        name = f"delivered-{_name(cell)}"
+        row = self.printed.row(name, "delivered", statement, cell["reliability"])
+        if beyond:
+            note = f"It lies beyond the paper's simulations, which have {SEPARATOR.join(beyond)}."
+            return replace(row, extrapolated=True, note=note)
+        return row
+
+    def _probed(self, row: Row, where: Record, evidence: Evidence) -> Row:
+        """The analysis simulated the regenerated n, and the printed one is another."""
+        for probe in self.printed.options.probes:
+            # With a record of its own, since the other cells have no alternative readings.
+            aside = replace(evidence, read=set())
+            try:
+                found = records(aside.select(probe, where))[0]
+            except NoEvidence:
+                continue
+            return self._simulated(replace(row, source=SEPARATOR.join(aside.sources)), found, aside)
+        return row.unchecked("This run does not simulate the printed sample size.")
+
+    def _simulated(self, row: Row, found: Record, evidence: Evidence) -> Row:
+        """One-sided: a rate above the promised one keeps the promise."""
+        promised, rate, replicates = row.published, found["rate"], int(found["replicates"])
+        ours = Computed.of_rate(rate, replicates, self.alpha)
+        tolerance = promised - clopper_pearson(promised, replicates, self.alpha)[0]
+        z = (rate - promised) / tolerance * critical_z(self.alpha)
+        finding = f"{CONDITION} the simulated rate is {rate:.3f}"
+        if promised - rate > tolerance:
+            verdict, finding = DIFFERS, f"Falls short by {promised - rate:.3f}: {finding}."
+            row = replace(row, shortfall=promised - rate)
+        elif ours.low < promised and tolerance > min(self.resolution, 1 - promised):
+            verdict, finding = UNDETERMINED, f"Too imprecise to tell: {finding}."
+        elif rate < promised:
+            verdict, finding = REPRODUCED, f"Holds within Monte Carlo error: {finding}."
+        else:
+            verdict, finding = REPRODUCED, f"Holds: {finding}."
+        beta = evidence.run.described[self.printed.options.delivered or ""]["beta"]
+        note = f"Coefficients {SEPARATOR.join(map(figure, beta))}; rate{budget(replicates)}."
+        return row.decided(Decision(verdict, ours, tolerance, z), finding, note)
+
+
+def _refuted(row: Row, bound: float, limit: float) -> Row:
+    shortfall = row.published - bound
+    digits = max(3, 1 - math.floor(math.log10(shortfall)))
+    finding = (
+        f"Falls short by at least {shortfall:.{digits}f}: {CONDITION} the rate is at most "
+        f"{bound:.{digits}f}, whatever the coefficients."
+    )
+    note = f"Proven by the bound F^d = {bound:.6f}."
+    note += f" No n would do: the limit is {limit:.4f}." * (limit < row.published)
+    decision = Decision(DIFFERS, Computed.rate_at_most(bound), 0)
+    return replace(row, shortfall=shortfall).decided(decision, finding, note)
+
+
+def _matched(row: Row, computed: float) -> Row:
+    """Whole numbers agree exactly or not at all. A dash is NaN, and matches only a dash."""
+    printed, ours = ("a dash" if math.isnan(n) else f"{n:.0f}" for n in (row.published, computed))
+    verdict = REPRODUCED if row.published == computed or printed == ours == "a dash" else DIFFERS
+    opening = "Agrees" if verdict == REPRODUCED else "Does not agree"
+    finding = f"{opening}: printed {printed}, and the equation gives {ours}."
+    note = f"The equation, in exact arithmetic, gives {ours}." * (verdict == DIFFERS)
+    return row.decided(Decision(verdict, Computed.exact(computed), 0), finding, note)
+
+
+def _by_float_rounding(row: Row, criterion: str, ours: Record) -> Row:
+    """The registered cause: the value is a whole number, and floating point lands just above it."""
+    if math.isnan(ours["n"]):
+        return row
+    curve = published_curve(criterion)
+    room = float(curve.limit(ours["d_max"])) - ours["reliability"]
+    spare = (curve.w * ours["d_max"] / room) ** (1 / curve.c)
+    is_whole = math.isclose(spare + ours["p"] + 1, ours["n"], rel_tol=FLOAT_NOISE)
+    if is_whole and math.ceil(spare) + ours["p"] + 1 == row.published:
+        finding = f"{row.finding} Cause: floating-point rounding."
+        return replace(row, verdict=EXPLAINED, finding=finding).noted(
+            f"n − p − 1 is exactly {round(spare)}, double precision gives {spare!r}, and its "
+            "ceiling leads to the printed n."
+        )
+    return row
+
+
+def _name(cell: Record) -> str:
+    return f"p{cell['p']}-R{cell['reliability']:.2f}"
+
+
+def _setting(cell: Record) -> str:
+    return f"p = {cell['p']}, R = {cell['reliability']:.2f}"

@@ -1,0 +1,104 @@
+"""The quantities that a ledger's `measure` can name. Each gives a value for every cell it covers.
+
+One that is simulated shares its error probability `alpha` among its cells (Bonferroni), so its
+intervals hold together whatever data sets the cells have in common.
+"""
+
+import functools
+import inspect
+import itertools
+import math
+from collections.abc import Callable
+from dataclasses import fields, replace
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import ConfigDict, ValidationError, validate_call
+
+from selrate.audit import observed
+from selrate.audit.evidence import Evidence, NoEvidence, Where
+from selrate.audit.ledger import Measure
+from selrate.audit.papers import chaurasia, joo
+from selrate.audit.rows import Row
+from selrate.audit.verdicts import DIFFERS, UNDETERMINED, Computed
+from selrate.model.expressions import evaluate
+from selrate.model.schema import as_sequence
+from selrate.support.errors import InputError
+from selrate.support.wording import close_to
+
+
+def compute(evidence: Evidence, alpha: float, how: Measure) -> list[Computed]:
+    arguments = dict(how)
+    if (kind := str(arguments.pop("kind", ""))) not in QUANTITIES:
+        raise InputError(f"unknown measure {kind!r}: {close_to(kind, QUANTITIES)}")
+    wanted = inspect.signature(QUANTITIES[kind]).parameters
+    context = {"evidence": evidence, "alpha": alpha}
+    try:
+        cells = _validating(kind)(**{k: v for k, v in context.items() if k in wanted} | arguments)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"{kind}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+    if not cells or any(math.isnan(cell.value) for cell in cells):
+        raise NoEvidence("This run gives no value for it.")
+    return cells
+
+
+@functools.cache
+def _validating(kind: str) -> Callable[..., list[Computed]]:
+    config = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True)
+    return validate_call(config=config)(QUANTITIES[kind])
+
+
+def formula(
+    evidence: Evidence, alpha: float, of: str, let: dict[str, Measure] | None = None
+) -> list[Computed]:
+    """A formula in other measures, cell by cell. It must be monotone in each that is simulated."""
+    terms = {
+        name: compute(evidence, alpha / len(let or ()), how) for name, how in (let or {}).items()
+    }
+    if len({len(cells) for cells in terms.values()}) > 1:
+        raise NoEvidence("Its terms cover different cells in this run.")
+    cells = zip(*terms.values(), strict=True) if terms else [()]
+    return [_combined(of, dict(zip(terms, cell, strict=True))) for cell in cells]
+
+
+def _combined(expression: str, terms: dict[str, Computed]) -> Computed:
+    value = float(evaluate(expression, **{name: term.value for name, term in terms.items()}))
+    corners = np.array(list(itertools.product(*((t.low, t.high) for t in terms.values()))))
+    ends = evaluate(expression, **dict(zip(terms, corners.T, strict=True)))
+    first = max(terms.values(), key=lambda t: t.replicates > 0, default=Computed.exact(value))
+    return replace(first, value=value, low=ends.min(), high=ends.max(), is_bound=False)
+
+
+def differing(evidence: Evidence, rows: str) -> list[Computed]:
+    """How many of some earlier rows differ. The interval takes in those that are undetermined."""
+    verdicts = [row.verdict for row in evidence.rows(rows)]
+    count, unknown = verdicts.count(DIFFERS), verdicts.count(UNDETERMINED)
+    return [Computed(count, count, count + unknown, f"the {len(verdicts)} rows {rows}")]
+
+
+def over_rows(
+    evidence: Evidence,
+    rows: str,
+    where: Where | None = None,
+    take: Literal["count", "min", "median", "max"] = "count",
+    column: Literal["published", "computed", "shortfall", "tolerance", "z"] = "computed",
+) -> list[Computed]:
+    """A summary of the earlier rows that have these values in the audit's own columns."""
+    found, known = evidence.rows(rows), [field.name for field in fields(Row)]
+    for key, wanted in (where or {}).items():
+        if key not in known:
+            raise InputError(f"the audit has no column {key!r}: {close_to(key, known)}")
+        found = [row for row in found if getattr(row, key) in as_sequence(wanted)]
+    if take == "count":
+        return [Computed.exact(len(found))]
+    values = [value for row in found if not math.isnan(value := getattr(row, column))]
+    return [Computed.exact(getattr(np, take)(values))] if values else []
+
+
+_ALL: list[Callable[..., Any]] = [
+    *(formula, differing, over_rows, observed.rate, observed.value, observed.contrast),
+    *chaurasia.QUANTITIES,
+    *joo.QUANTITIES,
+]
+QUANTITIES = {function.__name__.replace("_", "-"): function for function in _ALL}

@@ -1,0 +1,34 @@
+"""Alternative readings of a paper's text, and the ways in which they can hold together."""
+
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+
+from selrate.specs.audit import Changes
+
+AS_CONFIGURED = "default"
+JOINT = " + "
+
+Readings = Mapping[str, Mapping[str, Changes]]
+"""For each reading, the keys that it replaces in each study."""
+Joint = frozenset[str]
+"""Readings that are taken together. With none, it is the config as it stands."""
+
+
+def joint_readings(names: Iterable[str], readings: Readings) -> list[Joint]:
+    """Each of these alone, then each set of them that gives no key two values."""
+    names = sorted(names)
+    keys = {name: [(s, key) for s in readings[name] for key in readings[name][s]] for name in names}
+    return [
+        frozenset(chosen)
+        for size in range(1, len(names) + 1)
+        for chosen in combinations(names, size)
+        if len(changed := [key for name in chosen for key in keys[name]]) == len(set(changed))
+    ]
+
+
+def name_of(joint: Joint) -> str:
+    return JOINT.join(sorted(joint)) or AS_CONFIGURED
+
+
+def named(name: str) -> Joint:
+    return frozenset(name.split(JOINT)) - {AS_CONFIGURED}

@@ -1,0 +1,111 @@
+"""A few plain sentences a paper, made from the verdicts.
+
+A ledger's own sentence appears only if its rows have the verdict that it needs. Whatever those
+sentences leave out is reported in stock words, so nothing that fails can go unmentioned.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import filter as matching
+from typing import NamedTuple
+
+import pandas as pd
+
+from selrate.audit.ledger import PLACEHOLDER, Ledger
+from selrate.audit.macros import UNKNOWN
+from selrate.audit.rows import SEPARATOR, series
+from selrate.audit.verdicts import DIFFERS, EXPLAINED, REPRODUCED, SIMULATION, UNDETERMINED
+from selrate.support.wording import counted
+
+COLUMNS = ["paper", "verdict", "heading", "text", "rows"]
+HEADINGS = {
+    REPRODUCED: "Confirmed",
+    EXPLAINED: "Misprinted",
+    DIFFERS: "Provably wrong",
+    SIMULATION: "Contradicted by simulation",
+    UNDETERMINED: "Undecided",
+}
+SPELLED_OUT = 3  # more rows than this that no sentence covers are counted, not listed
+_NOUNS = {"cell": "cell", "penalty": "penalty value", "delivered": "promised rate"}
+_PREDICATES = {
+    REPRODUCED: "reproduced",
+    EXPLAINED: "different, for a known cause",
+    DIFFERS: "not reproduced",
+    UNDETERMINED: "undecided in this run",
+}
+
+
+class _Said(NamedTuple):
+    verdict: str
+    text: str
+    rows: pd.DataFrame
+    covered: Sequence[str] = ()
+
+    @property
+    def heading(self) -> str:
+        simulated = self.verdict == DIFFERS and (self.rows.basis == SIMULATION).all()
+        return HEADINGS[SIMULATION if simulated else self.verdict]
+
+
+def summarise(
+    audit: pd.DataFrame, readings: pd.DataFrame, ledgers: Sequence[Ledger], texts: Mapping[str, str]
+) -> pd.DataFrame:
+    """A row a sentence, in reading order. `texts` holds each macro's text."""
+    lines = []
+    for paper, rows in audit.set_index("id").groupby("paper", sort=False):
+        said = [s for each in ledgers if each.paper == paper for s in _written(each, rows, texts)]
+        rest = rows.drop([key for sentence in said for key in sentence.covered])
+        said += [*_stock(rest, rows), *_to_settle(rows, readings)]
+        for sentence in sorted(said, key=lambda s: list(HEADINGS.values()).index(s.heading)):
+            ids = SEPARATOR.join(sentence.rows.index)
+            lines.append((paper, sentence.verdict, sentence.heading, sentence.text, ids))
+    return pd.DataFrame(lines, columns=COLUMNS)
+
+
+def _written(ledger: Ledger, rows: pd.DataFrame, texts: Mapping[str, str]) -> Iterator[_Said]:
+    for sentence in ledger.summary:
+        found = [matching(rows.index, pattern) for pattern in sentence.rows]
+        behind = rows.loc[list(dict.fromkeys(key for keys in found for key in keys))]
+        text = PLACEHOLDER.sub(lambda name: texts[ledger.macro(name[1])], sentence.text)
+        if all(found) and (behind.verdict == sentence.verdict).all() and UNKNOWN not in text:
+            more = [key for pattern in sentence.covers for key in matching(rows.index, pattern)]
+            yield _Said(sentence.verdict, text, behind, [*behind.index, *more])
+
+
+def _stock(rest: pd.DataFrame, rows: pd.DataFrame) -> Iterator[_Said]:
+    """On the rows that no sentence covers."""
+    in_table = rows.kind.isin(_NOUNS)
+    for (location, kind), whole in rows[in_table].groupby(["location", "kind"], sort=False):
+        for verdict, part in whole[whole.index.isin(rest.index)].groupby("verdict"):
+            if (kind, verdict) == ("penalty", REPRODUCED):
+                continue
+            total = counted(len(whole), _NOUNS[kind])
+            text = f"{location}: of {total}, {_are(len(part))} {_PREDICATES[verdict]}."
+            yield _Said(verdict, text, part)
+    of_text = rows[~in_table & (rows.macro != "")]
+    if (agreeing := (of_text.verdict == REPRODUCED).sum()) > 0:
+        total = f"{len(of_text):,} numbers and claims checked in the text"
+        text = f"Of the {total}, {_are(agreeing)} reproduced."
+        yield _Said(REPRODUCED, text, of_text[:0])
+    others = rest[~rest.kind.isin(_NOUNS) & (rest.verdict != REPRODUCED)]
+    for verdict, part in others.groupby("verdict"):
+        if len(part) > SPELLED_OUT:
+            text = f"{len(part):,} other numbers and claims are {_PREDICATES[verdict]}."
+            yield _Said(verdict, text, part)
+            continue
+        for key, row in part.iterrows():
+            yield _Said(
+                verdict, f"{row.location}, “{row.statement}”. {row.finding}", part.loc[[key]]
+            )
+
+
+def _to_settle(rows: pd.DataFrame, readings: pd.DataFrame) -> Iterator[_Said]:
+    """The facts that would decide the verdicts that depend on a plausible reading."""
+    undecided = rows[rows.verdict == UNDETERMINED]
+    names = set(undecided.depends_on.str.split(SEPARATOR).explode())
+    asked = readings[readings.reading.isin(names) & (readings.ruled_out_by == "")]
+    if facts := [fact for fact in dict.fromkeys(asked.settled_by) if fact]:
+        yield _Said(UNDETERMINED, f"What would settle the readings: {series(facts)}.", rows[:0])
+
+
+def _are(count: int) -> str:
+    return f"{count:,} {'is' if count == 1 else 'are'}"
