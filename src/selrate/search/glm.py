@@ -1,282 +1,241 @@
-"""The exact best subsets of a logistic or Poisson model, by branch and bound.
+"""Exact best subsets, and batches of fits, in every family that Newton's method fits."""
 
-A node is a model with a list of free groups, costliest first. Its i-th child drops the i-th of
-them and keeps those before it for good. No submodel has a smaller deviance than its parent, so a
-lower bound for a child, plus the penalty of what it must keep, bounds its whole subtree.
-All criteria share one tree, and so share the fits.
-"""
-
-import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from selrate.search import likelihood, newton
-from selrate.search.newton import BOUNDED, DELTA, DIVERGED, SEPARATED, THETA, UNSOLVED
-from selrate.search.ranking import FAILED, FORCED, TIE, Ranking, group_mask, is_ranked, offer
+from selrate.model.families import MAX_TERMS, Family, family_named
+from selrate.search import glm_tree, newton
+from selrate.search.glm_batches import Endings, GlmData, Part, restored, taken
+from selrate.search.glm_nodes import Space, empty_stack
+from selrate.search.ranking import FORCED, Ranking, closure
 from selrate.support.arrays import Flags, Floats, Ints, Keys
-from selrate.support.jit import entry, kernel
-
-MASK, FREE = 0, 1  # a pending node's integers: its groups, and those still free
-ESTIMATE = 3  # the row of `vectors`, after Newton's own, for θ plus the last step
+from selrate.support.errors import InputError
 
 
 @dataclass(frozen=True)
-class GlmSearch:
+class GlmSearch(Endings):
+    """`separated` and `boundary` describe the full model; `failure`, any fit of the search."""
+
     ranking: Ranking
     """Shaped replicates × criteria × places."""
-    separated: Flags
-    """Whether the full model has no finite estimate."""
+
+
+@dataclass(frozen=True)
+class GlmFit(Endings):
+    """With an entry a replicate. A failed fit has NaN throughout."""
+
     deviance: Floats
-    """The full model's: its infimum under separation, and NaN if the fit failed."""
+    """−2·log-likelihood less the family's `constant`. Under separation, its infimum."""
     coefficients: Floats
-    """The full model's. Under separation, a point on the way to infinity."""
+    """… × columns, or … × (K − 1) × columns in a multinomial model. A column that is not selected
+    has 0. Under separation, they are a point on the way to infinity."""
+    covariance: Floats | None
+    """Of the coefficients, flattened: from the observed information of all the parameters."""
+    nuisance: Floats
+    """… × the family's `nuisance`."""
 
 
 def search_glm(
     x: NDArray[np.floating],
-    y: Floats,
-    family: str,
-    penalties: Floats,
+    y: ArrayLike,
+    family: Family,
+    penalties: Floats | Callable[[Family], Floats],
     keys: Keys,
     *,
+    intercept: bool = False,
     groups: Ints | None = None,
-    incumbent: int | None = None,
-    start: Floats | None = None,
+    offset: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    requires: Flags | None = None,
+    incumbent: Flags | None = None,
+    start: ArrayLike | None = None,
     nested: bool = False,
     places: int = 1,
-    max_nodes: int = 2**62,
+    max_work: float = np.inf,
+    max_nodes: int | None = None,
+    progress: Callable[[float], object] | None = None,
 ) -> GlmSearch:
     """The `places` models with least deviance + penalty, for each replicate and criterion.
 
-    x is replicates × p × n, or 1 × p × n if all share it; an intercept is a FORCED column of
-    ones. y is replicates × n. `penalties` has a row a criterion. `incumbent`, a mask, and `start`,
-    coefficients near the fit's, only save time. The rest is as in `search_linear`.
+    Parameters
+    ----------
+    x, y, family, intercept, offset, weights, start
+        As in `fit_glm`.
+    penalties : array, or function of a family
+        Criteria × (p + 1): the penalty of a model with each number of x's columns. It may fall,
+        and be infinite. A function is called with the family of the categories that a data set
+        has, which may have fewer parameters.
+    keys : array
+        One for each replicate; they break ties.
+    groups, requires, nested, places, max_work, progress
+        As in `search_linear`, with at most 62 groups.
+    incumbent : array of bool, optional
+        The groups of a model to fit first. It only saves time.
+
+    Examples
+    --------
+    >>> from selrate.model.families import family_named
+    >>> from selrate.search.masks import unpack
+    >>> rng = np.random.default_rng(0)
+    >>> x = rng.normal(size=(1, 3, 200))
+    >>> y = rng.poisson(np.exp(x[:, 1]))
+    >>> bic = np.log(200) * np.arange(4)[None]
+    >>> found = search_glm(x, y, family_named("poisson"), bic, np.zeros(1, np.uint64))
+    >>> unpack(found.ranking.packed[0, 0, 0], 3)
+    array([False,  True, False])
     """
-    (count, n), p = y.shape, x.shape[1]
-    groups = np.arange(p) if groups is None else np.asarray(groups, np.int64)
-    result = GlmSearch(
-        Ranking.empty(count, len(penalties), places),
-        np.zeros(count, bool),
-        np.full(count, np.nan),
-        np.zeros((count, p)) + (0 if start is None else start),
+    family = family_named(family) if isinstance(family, str) else family
+    if isinstance(incumbent, int):
+        incumbent = np.array([incumbent >> g & 1 for g in range(int(np.max(groups)) + 1)], bool)
+    max_work = max_work if max_nodes is None else max_nodes * x[0].size * (x.shape[1] + 20.0)
+    groups = np.arange(x.shape[1]) if groups is None else np.asarray(groups, np.int64)
+    if (terms := int(groups.max(initial=FORCED)) + 1) > MAX_TERMS:
+        raise InputError(f"a {family.name} search takes at most {MAX_TERMS} terms, not {terms}")
+    data = GlmData(
+        x,
+        y,
+        family,
+        intercept=intercept,
+        offset=offset,
+        weights=weights,
+        start=start,
+        count=len(keys),
     )
-    pending = (int(groups.max(initial=0)) + 3) ** 2 // 2
-    _search(
-        np.ascontiguousarray(x, float),
-        np.ascontiguousarray(y, float),
-        np.ascontiguousarray(penalties, float),
-        family == "poisson",
-        groups,
-        group_mask(groups),
-        FAILED if incumbent in (None, group_mask(groups)) else incumbent,
-        nested,
-        max_nodes,
-        keys,
-        result.ranking.values,
-        result.ranking.masks,
-        result.separated,
-        result.deviance,
-        result.coefficients,
-        np.empty((pending, 2), np.int64),
-        np.empty((pending, p + 1)),
-        np.zeros((2, p + 2), np.int64),
-        np.zeros((4, p + 2)),
-        np.zeros((p + 2, p + 2)),
-        np.zeros((likelihood.ROW_VECTORS, n)),
+    bit = 1 << np.arange(terms)
+    widths = np.bincount(groups[groups != FORCED], minlength=terms)
+    bits = np.append(bit, 0)[np.append(np.full(data.ones, FORCED), groups)]
+    needs, direct = np.eye(terms, dtype=bool), closure(requires, nested, terms)
+    needs |= False if direct is None else direct
+    full = first = int((widths > 0) @ bit)
+    if incumbent is not None and not (needs[held := np.asarray(incumbent, bool)] & ~held).any():
+        first &= int(held @ bit)
+
+    def penalties_of(family: Family) -> Floats:
+        table = np.asarray(penalties(family) if callable(penalties) else penalties, float)
+        return np.ascontiguousarray(np.hstack([table[:, : data.ones], table]))
+
+    criteria = len(penalties_of(family))
+    ranking = Ranking.empty(data.count, criteria, places)
+
+    def run(part: Part) -> tuple[Ints, Floats]:
+        rows, extra = part.replicates, len(part.family.nuisance)
+        found = Ranking.empty(len(rows), criteria, places)
+        results = glm_tree.Results(
+            found.values,
+            found.packed,
+            found.unexplored,
+            np.zeros(len(rows), np.int64),
+            np.zeros((len(rows), extra)),
+        )
+        table, limit = penalties_of(part.family), float(max_work)
+        space = Space(bits, widths, needs @ bit, bit @ needs, table, full, first, limit)
+        stack = empty_stack(terms, part.batch.start.shape[1] + extra)
+        work, cursor, paused = part.workspace(), np.array([0, glm_tree.UNLOADED]), False
+        while cursor[0] < len(rows):
+            done = glm_tree.search(
+                part.kernels, part.batch, space, keys[rows], results, work, stack, cursor
+            )
+            if progress and (paused := paused or cursor[0] < len(rows)):
+                progress(done)
+        ranking.values[rows], ranking.packed[rows] = found.values, found.packed
+        ranking.unexplored[rows] = found.unexplored
+        return results.endings, results.nuisance
+
+    endings, _ = data.solve(run)
+    ranking.values[endings.failure != ""] = np.nan
+    return GlmSearch(endings.separated, endings.boundary, endings.failure, ranking)
+
+
+def fit_glm(
+    x: NDArray[np.floating],
+    y: ArrayLike,
+    family: Family,
+    *,
+    intercept: bool = False,
+    selected: Flags | None = None,
+    offset: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    start: ArrayLike | None = None,
+    covariance: bool = False,
+) -> GlmFit:
+    """Maximum-likelihood fits of a batch of models.
+
+    Every array has an entry a replicate along its first axis, or one entry that all share. So one
+    call fits many data sets, many subsets of one, or many bootstrap weightings of one.
+
+    Parameters
+    ----------
+    x : array
+        Replicates × p × n.
+    y, offset, weights : array
+        Replicates × n. The offset joins the linear predictor, and each row's log-likelihood is
+        multiplied by its weight.
+    family : Family
+    intercept : bool
+        Add one, as the first of the coefficients. Where thresholds take its place it is 0.
+    selected : array of bool, optional
+        Replicates × p: the columns to fit. By default, all.
+    start : array, optional
+        Shaped like the coefficients, and near them. It only saves time.
+    covariance : bool
+        Whether to compute the coefficients' covariance.
+
+    Examples
+    --------
+    >>> from selrate.model.families import family_named
+    >>> x = np.array([[[0.0, 0, 1, 1]]])
+    >>> fit = fit_glm(x, [1, 3, 5, 7], family_named("poisson"), intercept=True)
+    >>> np.exp(fit.coefficients).round(6)
+    array([[2., 3.]])
+    """
+    family = family_named(family) if isinstance(family, str) else family
+    chosen = np.atleast_2d(np.ones(x.shape[1], bool) if selected is None else selected)
+    data = GlmData(
+        x,
+        y,
+        family,
+        intercept=intercept,
+        offset=offset,
+        weights=weights,
+        start=start,
+        count=len(chosen),
     )
-    return result
+    chosen = np.hstack([np.ones((len(chosen), data.ones), bool), chosen.astype(bool)])
+    count, predictors, width = data.count, family.linear_predictors, x.shape[1] + int(intercept)
+    own = slice(int(intercept) - data.ones, None)  # the coefficients that the kernel estimates
+    deviance, coefficients = np.zeros(count), np.zeros((count, predictors, width))
+    covariances = np.zeros((count * covariance, predictors, width, predictors, width))
 
+    def run(part: Part) -> tuple[Ints, Floats]:
+        rows, shape = part.replicates, (part.kernels.predictors, chosen.shape[1])
+        endings, values = np.zeros(len(rows), np.int64), np.zeros(len(rows))
+        estimates, nuisance = (
+            np.zeros((len(rows), *shape)),
+            np.zeros((len(rows), len(part.family.nuisance))),
+        )
+        inverses = np.zeros((len(rows) * covariance, *shape, *shape))
+        outputs = endings, values, estimates, inverses, nuisance
+        columns = np.ascontiguousarray(taken(chosen, rows))
+        newton.fit_each(part.kernels, part.batch, columns, part.workspace(), *outputs)
+        deviance[rows], coefficients[rows, :, own] = values, restored(estimates, part.predictors, 1)
+        if covariance:
+            inverses = restored(restored(inverses, part.predictors, 1), part.predictors, 3)
+            covariances[rows, :, own, :, own] = inverses
+        return endings, nuisance
 
-def fit_glm(x: Floats, y: Floats, family: str) -> GlmSearch:
-    """Fit the one model that holds every column of x."""
-    p = x.shape[1]
-    keys = np.zeros(len(y), np.uint64)
-    return search_glm(x, y, family, np.zeros((1, p + 1)), keys, groups=np.full(p, FORCED))
-
-
-@entry
-def _search(
-    xs: Floats,
-    ys: Floats,
-    penalties: Floats,
-    poisson: bool,
-    groups: Ints,
-    full_mask: int,
-    incumbent: int,
-    nested: bool,
-    max_nodes: int,
-    keys: Keys,
-    all_values: Floats,
-    all_masks: Ints,
-    separated: Flags,
-    full_deviance: Floats,
-    coefficients: Floats,
-    nodes: Ints,
-    starts: Floats,
-    indices: Ints,
-    vectors: Floats,
-    inverse: Floats,
-    rows: Floats,
-) -> None:
-    # The stack of pending nodes: starts[d] has a starting θ, then a lower bound on the deviance.
-    p, columns, order = len(groups), indices[0], indices[1]
-    for r in range(len(ys)):
-        x, y, values, masks = xs[r if len(xs) > 1 else 0], ys[r], all_values[r], all_masks[r]
-        sound = _prepare(y, poisson, rows)
-        # The incumbent is fitted first. It has no children, and starts the full model's fit.
-        top = 0 if incumbent == FAILED else 1
-        nodes[0, MASK], nodes[0, FREE] = full_mask, full_mask
-        nodes[1, MASK], nodes[1, FREE] = incumbent, 0
-        for j in range(p + 1):
-            starts[0, j] = starts[1, j] = coefficients[r, j] if j < p else 0.0
-        at_root, fitted = False, 0
-
-        while top >= 0 and sound and fitted < max_nodes:
-            mask, free, floor = nodes[top, MASK], nodes[top, FREE], starts[top, p]
-            is_full = mask == full_mask
-            size = _list_columns(groups, mask, columns)
-            for j in range(size):
-                vectors[THETA, j] = starts[top, columns[j]]
-            top -= 1
-            wanted = hopeless = np.inf
-            if not is_full:
-                wanted = _ceiling(penalties, size, values)
-                hopeless = _ceiling(penalties, _size(groups, mask & ~free), values)
-            if floor > hopeless or (free == 0 and _settled(mask, masks)):
-                continue
-            fitted += 1
-            ending, least, deviance = newton.fit(
-                x, y, poisson, columns, size, wanted, hopeless, vectors, inverse, rows
-            )
-            sound, regular = ending != UNSOLVED, ending != SEPARATED and ending != DIVERGED
-            if ending != BOUNDED:
-                for c in range(len(penalties)):
-                    offer(least + penalties[c, size], mask, keys[r], values[c], masks[c])
-            for j in range(size):
-                estimate = vectors[THETA, j] + (0.0 if ending == SEPARATED else vectors[DELTA, j])
-                vectors[ESTIMATE, j] = estimate
-                if is_full:
-                    coefficients[r, columns[j]] = estimate
-                elif not at_root and ending != SEPARATED:
-                    starts[0, columns[j]] = estimate
-            if is_full:
-                at_root, separated[r] = True, not regular
-                full_deviance[r] = least if sound else np.nan
-
-            floor = max(floor, least)
-            count = _order(
-                groups, columns, size, free, nested, regular, vectors[ESTIMATE], inverse, order
-            )
-            for i in range(count):
-                j = order[i]
-                group = 1 << groups[columns[j]]
-                if not free & group:
-                    continue
-                free &= ~group
-                hopeless = _ceiling(penalties, _size(groups, mask & ~group & ~free), values)
-                if floor > hopeless:
-                    break
-                bound = floor
-                if regular:
-                    bound = newton.bound_without(
-                        j, x, columns, size, deviance, vectors, inverse, rows
-                    )
-                if bound <= hopeless:
-                    top += 1
-                    nodes[top, MASK], nodes[top, FREE] = mask & ~group, free
-                    starts[top, p] = max(bound, floor)
-                    for k in range(size):
-                        shift = inverse[j, k] / inverse[j, j] * vectors[ESTIMATE, j]
-                        starts[top, columns[k]] = vectors[ESTIMATE, k] - shift if regular else 0.0
-                if nested:
-                    break
-
-        for c in range(0 if sound and top < 0 else len(penalties)):
-            for i in range(masks.shape[1]):
-                values[c, i], masks[c, i] = np.inf if sound else np.nan, FAILED
-
-
-@kernel
-def _prepare(y: Floats, poisson: bool, rows: Floats) -> bool:
-    """Fill the row vectors that depend on y alone. False if y is not all numbers."""
-    sound = True
-    for i in range(len(y) if poisson else 0):
-        sound &= y[i] >= 0
-        rows[likelihood.ABOVE, i] = 1.0
-        rows[likelihood.SATURATED, i] = y[i] * math.log(y[i]) - y[i] if y[i] > 0 else 0.0
-    return sound
-
-
-@kernel
-def _ceiling(penalties: Floats, size: int, values: Floats) -> float:
-    """The largest deviance with which a model of this size enters some criterion's ranking."""
-    ceiling = -np.inf
-    for c in range(len(penalties)):
-        if penalties[c, size] < np.inf:
-            ceiling = max(ceiling, values[c, -1] + TIE - penalties[c, size])
-    return ceiling
-
-
-@kernel
-def _settled(mask: int, masks: Ints) -> bool:
-    """A model that one ranking holds has been offered to them all."""
-    found = False
-    for c in range(len(masks)):
-        found |= is_ranked(mask, masks[c])
-    return found
-
-
-@kernel
-def _list_columns(groups: Ints, mask: int, columns: Ints) -> int:
-    size = 0
-    for j in range(len(groups)):
-        if groups[j] < 0 or mask >> groups[j] & 1:
-            columns[size] = j
-            size += 1
-    return size
-
-
-@kernel
-def _size(groups: Ints, mask: int) -> int:
-    size = 0
-    for j in range(len(groups)):
-        size += groups[j] < 0 or mask >> groups[j] & 1 == 1
-    return size
-
-
-@kernel
-def _order(
-    groups: Ints,
-    columns: Ints,
-    size: int,
-    free: int,
-    nested: bool,
-    regular: bool,
-    estimate: Floats,
-    inverse: Floats,
-    order: Ints,
-) -> int:
-    """Sort the positions of the free columns by falling Wald statistic; returns their number."""
-    count = 0
-    for j in range(size):
-        group = groups[columns[j]]
-        if group < 0 or not free >> group & 1:
-            continue
-        i = count
-        while i > 0:
-            k = order[i - 1]
-            if nested:
-                ahead = group > groups[columns[k]]
-            elif regular:
-                ahead = estimate[j] ** 2 * inverse[k, k] > estimate[k] ** 2 * inverse[j, j]
-            else:
-                ahead = abs(estimate[j]) > abs(estimate[k])
-            if not ahead:
-                break
-            order[i] = k
-            i -= 1
-        order[i] = j
-        count += 1
-    return count
+    endings, nuisance = data.solve(run)
+    coefficients[:, :, : data.ones] += data.origin[:, None, None]
+    for array in (deviance, coefficients, nuisance, *[covariances] * covariance):
+        array[endings.failure != ""] = np.nan
+    return GlmFit(
+        endings.separated,
+        endings.boundary,
+        endings.failure,
+        deviance,
+        coefficients[:, 0] if predictors == 1 else coefficients,
+        covariances.reshape(count, *[predictors * width] * 2) if covariance else None,
+        nuisance,
+    )

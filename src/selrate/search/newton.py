@@ -1,153 +1,213 @@
-"""Maximum likelihood for one logistic or Poisson model, with certified lower bounds on the way.
+"""Maximum likelihood for one model of any family, with certified lower bounds on the way."""
 
-By duality, any means α within their range that satisfy X'(y − α) = 0 bound the least deviance:
-it is at least D(θ) + 2·θ'X'(y − α) − 2·KL(α ‖ μ(θ)). A Newton step δ supplies α = μ + W·X·δ.
-"""
-
-import math
+from typing import NamedTuple
 
 import numpy as np
 
-from selrate.search import likelihood
-from selrate.search.likelihood import PREDICTOR, SHIFT, STEP, combine, divergence
-from selrate.support.arrays import Floats, Ints
-from selrate.support.jit import kernel
+from selrate.model.families.rows import (
+    ESTIMATE,
+    INFORMATION,
+    OFFSET,
+    PREDICTOR,
+    PRIOR,
+    RESPONSE,
+    SEPARATING,
+    STEP,
+    WEIGHT,
+    WIDTH,
+    mixed,
+)
+from selrate.search.family_kernels import Kernels
+from selrate.search.newton_step import DELTA, ORIGIN, THETA, VECTORS
+from selrate.support.arrays import Flags, Floats, Ints
+from selrate.support.jit import entry, kernel
 
 # How a fit ends.
 CONVERGED = 0
-DIVERGED = 1  # quasi-separation: the deviance has reached its infimum, which no θ attains
-SEPARATED = 2  # complete separation: the infimum is 0
-BOUNDED = 3  # stopped early with a lower bound
-UNSOLVED = 4
+BOUNDED = 1  # stopped early with a lower bound
+DIVERGED = 2  # the deviance has reached its infimum, which no finite estimate attains
+SEPARATED = 3  # complete separation: the infimum is 0
+STALLED = 4  # this and the next are failures
+OVERFLOWED = 5
 
-# Rows of `vectors`.
-THETA, DELTA, SCORE = 0, 1, 2
 MAX_ITERATIONS = 400
-PRECISION = 1e-9  # of a deviance
-ROUGH = 0.25  # a bound this close to the deviance is as good as converged for pruning
+PRECISION = 1e-9  # of a deviance of ordinary size
+ROUGH = 0.25  # a quadratic approximation this close to its bound is as good as converged
+# Up to this variance inflation, rounding in an inverse costs a bound less than SLACK of its rise.
+MAX_INFLATION, SLACK = 1e9, 1e-3
+
+# Entries of `Workspace.scalars`.
+AT_ZERO, ROUNDING, INFLATION, QUADRATIC, SPENT = range(5)
+
+
+class Batch(NamedTuple):
+    """Data sets. Each array's first axis has an entry a replicate, or one that all share."""
+
+    x: Floats
+    """… × columns × n."""
+    y: Floats
+    prior: Floats
+    offset: Floats
+    start: Floats
+    """… × coefficients: every column's in each linear predictor in turn."""
+
+
+class Workspace(NamedTuple):
+    rows: Floats
+    nuisance: Floats
+    vectors: Floats
+    matrices: Floats
+    """The inverse of the information, and a spare."""
+    columns: Ints
+    """Those of the model in hand."""
+    scalars: Floats
+
+
+def workspace(n: int, columns: int, predictors: int, nuisance: int) -> Workspace:
+    width = predictors * columns + nuisance + 2
+    return Workspace(
+        np.zeros((mixed(predictors, predictors, nuisance), n)),
+        np.zeros((INFORMATION + nuisance, max(nuisance + 1, WIDTH))),
+        np.zeros((VECTORS, width)),
+        np.zeros((2, width, width)),
+        np.zeros(columns + 2, np.int64),
+        np.zeros(SPENT + 1),
+    )
+
+
+@kernel
+def load(family: Kernels, batch: Batch, r: int, work: Workspace) -> None:
+    """Make replicate r the data set in hand."""
+    rows, theta = work.rows, work.vectors[THETA]
+    _copy(batch.y[r % len(batch.y)], rows[RESPONSE])
+    _copy(batch.prior[r % len(batch.prior)], rows[PRIOR])
+    _copy(batch.offset[r % len(batch.offset)], rows[OFFSET])
+    for j in range(len(theta)):
+        theta[j] = 0.0
+    family.predict(
+        batch.x[0], work.columns, 0, family.predictors, theta, rows, work.nuisance, PREDICTOR
+    )
+    at_zero, information = family.evaluate(rows, work.nuisance, family.predictors, True), 0.0
+    for i in range(rows.shape[1]):
+        information += rows[WEIGHT, i]
+    # With huge counts, the rounding of η puts a floor under the decrement.
+    work.scalars[AT_ZERO] = at_zero
+    work.scalars[ROUNDING] = PRECISION + 1e-28 * abs(at_zero) + 1e-26 * information
+
+
+@kernel
+def _copy(source: Floats, target: Floats) -> None:
+    for i in range(len(target)):
+        target[i] = source[i]
 
 
 @kernel
 def fit(
-    x: Floats,
-    y: Floats,
-    poisson: bool,
-    columns: Ints,
-    size: int,
-    wanted: float,
-    hopeless: float,
-    vectors: Floats,
-    inverse: Floats,
-    rows: Floats,
-) -> tuple[int, float, float]:
-    """Newton's method from vectors[THETA]. Returns the ending, the least deviance and D(θ).
+    family: Kernels, x: Floats, size: int, wanted: float, hopeless: float, work: Workspace
+) -> tuple[int, float]:
+    """Newton's method from vectors[THETA]. Returns the ending and the least deviance.
 
     It stops early, with a lower bound for the least deviance, once that exceeds `hopeless`, or
-    exceeds `wanted` and is nearly tight. It leaves θ, the next step and (X'WX)⁻¹ behind.
+    exceeds `wanted` and is nearly tight. It leaves behind the quadratic approximation at θ: the
+    step to its optimum, its value there (QUADRATIC) and the inverse of the information.
     """
-    theta, delta, score = vectors[THETA], vectors[DELTA], vectors[SCORE]
-    previous, length, trusted = np.inf, 1.0, False
-    for iteration in range(MAX_ITERATIONS):
-        combine(x, columns, size, theta, rows[PREDICTOR])
-        if poisson:
-            deviance = likelihood.poisson_deviance(y, rows)
-        else:
-            deviance = likelihood.logistic_deviance(y, rows)
-            if deviance == 0:
-                return SEPARATED, 0.0, 0.0
-        if iteration == 0 and deviance > _deviance_at_zero(y, poisson, rows):
-            for j in range(size):
+    rows, nuisance, vectors, matrices, columns, scalars = work
+    theta, delta, predictors = vectors[THETA], vectors[DELTA], family.predictors
+    count = predictors * size + len(nuisance) - INFORMATION
+    previous, length, trusted, iteration = np.inf, 1.0, False, 0
+    for attempt in range(10 * MAX_ITERATIONS):
+        family.predict(x, columns, size, predictors, theta, rows, nuisance, PREDICTOR)
+        deviance = family.evaluate(rows, nuisance, predictors, False)
+        scalars[SPENT] += rows.shape[1] * (count / 3 + 6 * predictors)
+        if deviance == SEPARATING:
+            return SEPARATED, 0.0
+        if attempt == 0 and not deviance <= scalars[AT_ZERO] + scalars[ROUNDING]:
+            for j in range(count):
                 theta[j] = 0.0
             continue
-        if deviance > previous + PRECISION and not trusted:
-            for j in range(size):
-                theta[j] -= 0.75 * length * delta[j]
+        precision = scalars[ROUNDING] + 1e-14 * abs(min(previous, deviance))
+        if not (deviance <= previous + precision or trusted):
+            for j in range(count):
+                theta[j] = vectors[ORIGIN, j] + 0.25 * length * delta[j]
             length *= 0.25
             continue
 
-        likelihood.derivatives(x, columns, size, rows, score, inverse)
-        _invert(inverse, size)
-        decrement = 0.0
-        for j in range(size):
-            delta[j] = 0.0
-            for k in range(size):
-                delta[j] += inverse[j, k] * score[k]
-            decrement += delta[j] * score[j]
+        decrement, inflation = family.solve(
+            x, columns, size, predictors, rows, nuisance, vectors, matrices
+        )
         if not abs(decrement) < 1e200:
-            break
-        combine(x, columns, size, delta, rows[STEP])
-        gap, reach = divergence(rows, 0.0)
-        if reach < 0.5 and gap * reach < PRECISION and gap < 1e-5:
-            return CONVERGED, deviance - decrement, deviance
+            return OVERFLOWED, np.nan
+        family.predict(x, columns, size, predictors, delta, rows, nuisance, STEP)
+        excess, reach = family.excess(rows, nuisance, predictors)
+        scalars[SPENT] += count * (count * count + rows.shape[1] * (count / 8 + 1)) + 500
+        scalars[QUADRATIC], scalars[INFLATION] = deviance - decrement, inflation
+
+        bound = deviance - decrement - excess
+        near = 0.5 if family.certified else 0.01
+        error = max(abs(excess), decrement * max(reach, 1e-4 if family.certified else 1e-2))
+        if reach < near and error < precision and decrement >= 0:
+            return CONVERGED, bound
         # Each step divides the decrement by e, until X'WX is singular to rounding and it stalls.
-        if abs(decrement) < (
-            PRECISION / 100 if iteration < MAX_ITERATIONS // 2 else 10 * PRECISION
-        ):
-            return DIVERGED, deviance, deviance
-        if reach < 1 and (deviance - gap > hopeless or (deviance - gap > wanted and gap < ROUGH)):
-            return BOUNDED, deviance - gap, deviance
+        if abs(decrement) < precision * (0.01 if iteration < MAX_ITERATIONS // 2 else 10):
+            return DIVERGED, deviance
+        if family.certified and reach < 1 and inflation < MAX_INFLATION:
+            bound -= SLACK * decrement
+            if bound > hopeless or (bound > wanted and abs(excess) < ROUGH and reach < near):
+                return BOUNDED, bound
+        iteration += 1
+        if iteration == MAX_ITERATIONS:
+            break
 
         # Close to the optimum, rounding in the deviance can exceed the gain of a sound step.
-        previous, length, trusted = deviance, 1.0, gap < 1e-4 and reach < 0.01
-        for j in range(size):
+        previous, length = deviance, 1.0
+        trusted = reach < 0.01 and abs(excess) < 0.01 * decrement
+        for j in range(count):
+            vectors[ORIGIN, j] = theta[j]
             theta[j] += delta[j]
-    return UNSOLVED, 0.0, np.nan
+    return STALLED, np.nan
 
 
-@kernel
-def bound_without(
-    j: int,
-    x: Floats,
-    columns: Ints,
-    size: int,
-    deviance: float,
-    vectors: Floats,
-    inverse: Floats,
-    rows: Floats,
-) -> float:
-    """After `fit`, a lower bound on the deviance of every submodel that lacks column j.
+@entry
+def fit_each(
+    family: Kernels,
+    batch: Batch,
+    selected: Flags,
+    work: Workspace,
+    endings: Ints,
+    deviances: Floats,
+    coefficients: Floats,
+    covariances: Floats,
+    estimates: Floats,
+) -> None:
+    """Fit each replicate's selected columns. Covariances are skipped if they have no room."""
+    rows, nuisance, vectors, matrices, columns, _ = work
+    theta, predictors, p = vectors[THETA], family.predictors, batch.x.shape[1]
+    shared = len(batch.y) == len(batch.prior) == len(batch.offset) == 1
+    for r in range(len(endings)):
+        if r == 0 or not shared:
+            load(family, batch, r, work)
+        x, start, size = batch.x[r % len(batch.x)], batch.start[r % len(batch.start)], 0
+        for j in range(p):
+            if selected[r % len(selected), j]:
+                columns[size] = j
+                size += 1
+        count = predictors * size
+        for j in range(count + estimates.shape[1]):
+            theta[j] = start[j // size * p + columns[j % size]] if j < count else 0.0
+        endings[r], deviances[r] = fit(family, x, size, np.inf, np.inf, work)
 
-    Moving α along X·(X'WX)⁻¹·e_j keeps all the other score equations. It goes as far towards
-    θ_j = 0 as the range of the means allows.
-    """
-    theta = vectors[THETA, j]
-    combine(x, columns, size, inverse[j], rows[SHIFT])
-    t = -(theta + vectors[DELTA, j]) / inverse[j, j]
-    for _ in range(3):
-        gap, reach = divergence(rows, t)
-        if reach < 1:
-            return deviance - 2 * t * theta - gap
-        t *= 0.9 / reach
-    return 0.0
-
-
-@kernel
-def _deviance_at_zero(y: Floats, poisson: bool, rows: Floats) -> float:
-    """A start that is worse than θ = 0 is given up for it."""
-    total = float(len(y)) if poisson else len(y) * math.log(2)
-    for i in range(len(y) if poisson else 0):
-        total += rows[likelihood.SATURATED, i]
-    return 2 * total * (1 + PRECISION)
-
-
-@kernel
-def _invert(matrix: Floats, size: int) -> None:
-    """Invert in place, from the lower triangle.
-
-    Under quasi-separation some directions lose all their weight; the small ridge bounds the step
-    along them, and leaves the others to within rounding.
-    """
-    for j in range(size):
-        matrix[j, j] = matrix[j, j] * (1 + 1e-15) + 1e-100
-        for k in range(j):
-            matrix[k, j] = matrix[j, k]
-    for j in range(size):
-        reciprocal = 1 / abs(matrix[j, j])
-        matrix[j, j] = 1.0
-        for k in range(size):
-            matrix[j, k] *= reciprocal
-        for i in range(size):
-            if i != j:
-                ratio, matrix[i, j] = matrix[i, j], 0.0
-                for k in range(size):
-                    matrix[i, k] -= ratio * matrix[j, k]
+        for j in range(count + estimates.shape[1] if endings[r] == CONVERGED else 0):
+            theta[j] += vectors[DELTA, j]
+        if endings[r] == CONVERGED and (covariances.size or estimates.size):
+            family.predict(x, columns, size, predictors, theta, rows, nuisance, PREDICTOR)
+            family.evaluate(rows, nuisance, predictors, False)
+            if covariances.size:
+                family.solve(x, columns, size, predictors, rows, nuisance, vectors, matrices)
+        for k in range(estimates.shape[1]):
+            estimates[r, k] = nuisance[ESTIMATE, k]
+        for j in range(count):
+            a, column = j // size, columns[j % size]
+            coefficients[r, a, column] = theta[j]
+            for k in range(count if covariances.size else 0):
+                value = np.nan if endings[r] == SEPARATED else matrices[0, j, k]
+                covariances[r, a, column, k // size, columns[k % size]] = value

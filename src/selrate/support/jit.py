@@ -6,8 +6,8 @@ cache folder is named by a hash of the module and everything it imports.
 
 import functools
 import os
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -15,6 +15,7 @@ import numba
 import numpy as np
 from filelock import FileLock
 from numba.core.caching import InTreeCacheLocator
+from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
 from selrate.support.sources import source_digest
@@ -51,16 +52,10 @@ def entry(function: Kernel) -> Kernel:
     if numba.config.DISABLE_JIT:
         # The streams' arithmetic wraps around on purpose.
         return np.errstate(all="ignore")(function)
-    folder = _folder(function.__code__.co_filename)
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    if not os.access(folder, os.W_OK):
+    if not (folder := _writable_folder(function)):
         return cast(Kernel, numba.njit(fastmath=_REORDER, **_OPTIONS)(function))
-
-    users_locators = numba.config.CACHE_LOCATOR_CLASSES
-    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
-    compiled = numba.njit(cache=True, fastmath=_REORDER, **_OPTIONS)(function)
-    numba.config.CACHE_LOCATOR_CLASSES = users_locators
+    with _our_locator():
+        compiled = numba.njit(cache=True, fastmath=_REORDER, **_OPTIONS)(function)
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
@@ -70,6 +65,37 @@ def entry(function: Kernel) -> Kernel:
         return compiled(*arguments)
 
     return cast(Kernel, call)
+
+
+def pointer(function: Callable[..., Any], signature: Any, *, finite: bool, cache: bool) -> Any:
+    """Compile a function now, as an argument for kernels, which need no compiling anew for it."""
+    if numba.config.DISABLE_JIT:
+        return function
+    options = _OPTIONS | {"fastmath": finite or _REORDER}
+    if not (cache and (folder := _writable_folder(function))):
+        return numba.cfunc(signature, **options)(function)
+    # Its module need not import this one, so the folder's name does not vouch for the options.
+    function.__qualname__ += f"_{_digest(__file__)}"
+    with FileLock(folder / f"{function.__qualname__}.lock"), _our_locator():
+        return numba.cfunc(signature, cache=True, **options)(function)
+
+
+def _writable_folder(function: Callable[..., Any]) -> Path | None:
+    folder = _folder(function.__code__.co_filename)
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else None
+
+
+@contextmanager
+def _our_locator() -> Iterator[None]:
+    with global_compiler_lock:
+        users_locators = numba.config.CACHE_LOCATOR_CLASSES
+        numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
+        try:
+            yield
+        finally:
+            numba.config.CACHE_LOCATOR_CLASSES = users_locators
 
 
 class CacheLocator(InTreeCacheLocator):

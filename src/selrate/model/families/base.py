@@ -131,6 +131,10 @@ class Family:
         """The responses and prior weights that the kernels read."""
         return y, weights
 
+    def null_intercept(self, y: Floats, weights: Floats, offset: Floats) -> Floats:
+        """For each replicate or for all, an intercept from which fits can start."""
+        return np.zeros(1)
+
     def constant(self, y: Floats, weights: Floats | float = 1.0) -> Floats:
         """What a fit's deviance lacks of −2·log-likelihood, summed along the last axis."""
         return np.zeros(np.broadcast(y, weights).shape[:-1])

@@ -77,6 +77,11 @@ class Poisson(Family):
         super().check(y, column)
         check_total(y, f"the counts of {column}", "Model their logarithm in the linear family.")
 
+    def null_intercept(self, y: Floats, weights: Floats, offset: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            intercept = np.log(np.vecdot(weights, y) / np.vecdot(weights, np.exp(offset)))
+        return np.where(np.isfinite(intercept), intercept, 0.0)
+
     def constant(self, y: Floats, weights: Floats | float = 1.0) -> Floats:
         from scipy.special import gammaln, xlogy  # slow to load
 
