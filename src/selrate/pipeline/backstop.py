@@ -144,7 +144,8 @@ class CheckedDAG(snakemake.dag.DAG):
             raise InputError("--touch cannot make an output current, only building it can")
         self._prepared.update(jobs)
         compile_by_hash({file for job in jobs for file in self._sources(job)})
-        forkserver.start_server()
+        scripts = [ours.script for job, ours in self.ours.items() if job in self._prepared and job.is_local]
+        forkserver.start_server([str(PROJECT / script) for script in dict.fromkeys(scripts)])
         self._keep(jobs)
         for job in jobs:
             self._write_down(job)

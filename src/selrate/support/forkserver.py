@@ -5,6 +5,7 @@ script's imports once, and forks for every job. Where there is no server, as on 
 the command runs the script itself, with the same result.
 """
 
+import functools
 import gc
 import json
 import os
@@ -19,8 +20,11 @@ FLAGS = ("-P", "-Xutf8")
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
 
 
-def start_server() -> None:
-    """Serve the commands that this process starts, until it ends. Only Linux forks safely."""
+def start_server(scripts: list[str]) -> None:
+    """Serve the commands that this process starts, until it ends. Only Linux forks safely.
+
+    While it has nothing else to do, the server loads what `scripts` import.
+    """
     import atexit
     import subprocess
     import tempfile
@@ -33,7 +37,7 @@ def start_server() -> None:
         listener.bind(address := f"{folder.name}/socket")
         listener.listen(1024)
         server = subprocess.Popen(
-            [sys.executable, *FLAGS, __file__, "--serve", str(listener.fileno())],
+            [sys.executable, *FLAGS, __file__, "--serve", str(listener.fileno()), *scripts],
             pass_fds=[listener.fileno()],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -52,12 +56,16 @@ def _request(command: list[str]) -> int | str:
     return status[0] if status else "Error: the job was killed, perhaps for want of memory"
 
 
-def _serve(listener: socket.socket) -> int:
+def _serve(descriptor: str, *scripts: str) -> None:
     import select
     import signal
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+    listener, coming = socket.socket(fileno=int(descriptor)), list(scripts)
+    while sys.stdin not in (ready := select.select([listener, sys.stdin], [], [], 0 if coming else None)[0]):
+        if not ready:
+            _preload(coming.pop(0))
+            continue
         with listener.accept()[0] as connection:
             message, streams, *_ = socket.recv_fds(connection, 65536, 3)
             if message:
@@ -71,7 +79,7 @@ def _serve(listener: socket.socket) -> int:
         _reap(os.WNOHANG)
     listener.close()
     _reap(0)
-    return 0
+    os._exit(0)  # taking the libraries apart would only keep the run waiting
 
 
 def _reap(options: int) -> None:
@@ -80,6 +88,7 @@ def _reap(options: int) -> None:
             pass
 
 
+@functools.cache
 def _preload(script: str) -> None:
     """A failure is left for the job to meet, and to report."""
     from importlib import import_module
@@ -91,6 +100,33 @@ def _preload(script: str) -> None:
         for name in sorted(imported_names(Path(script))):
             with suppress(ModuleNotFoundError):  # `from a import b` need not name a module
                 import_module(name)
+        if "numba" in sys.modules:
+            _warm_numba()
+        if "matplotlib" in sys.modules:
+            _warm_matplotlib()
+
+
+@functools.cache
+def _warm_numba() -> None:
+    """Most of numba is loaded on first use."""
+    import numba
+
+    numba.njit(lambda: None)()
+
+
+@functools.cache
+def _warm_matplotlib() -> None:
+    """So are matplotlib's writers, its font tools and its parser of mathematics."""
+    import io
+
+    import matplotlib.figure
+
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams["pdf.fonttype"] = 42
+        (figure := matplotlib.figure.Figure((1, 1))).text(0, 0, "warm $up$")
+        for kind in ("pdf", "png", "svg"):
+            figure.savefig(io.BytesIO(), format=kind)
 
 
 def _answer(connection: socket.socket, command: list[str], streams: list[int]) -> None:
@@ -134,7 +170,8 @@ if __name__ == "__main__":
     os.environ.update(_ONE_THREAD)
     # Libraries' objects live as long as the process, so searching them for garbage is wasted.
     gc.set_threshold(200_000)
-    serving = sys.argv[1] == "--serve"
-    ending = _serve(socket.socket(fileno=int(sys.argv[2]))) if serving else _request(sys.argv[1:])
+    if sys.argv[1] == "--serve":
+        _serve(*sys.argv[2:])
+    ending = _request(sys.argv[1:])
     gc.freeze()
     sys.exit(ending)
