@@ -1,5 +1,7 @@
 """The commands that work on a folder: run, init, verify, clean and schema."""
 
+import atexit
+import gc
 import os
 import re
 import shutil
@@ -38,7 +40,17 @@ def run(arguments: tuple[str, ...]) -> None:
     if profile in (None, "", "none") and not any(map(_SETS_CORES.match, words)):
         words = ["--cores=all", *words]
     ours = [f"--snakefile={PROJECT}/Snakefile", f"--workflow-profile={PROJECT}/profiles/default"]
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *ours, *words])
+    _snakemake([*ours, *words])
+
+
+def _snakemake(words: list[str]) -> None:
+    # Most of a short run is loading libraries. Searching them for garbage would add a fifth.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    from snakemake.cli import main
+
+    sys.argv = ["snakemake", *words]
+    main()
 
 
 def _packaged(arguments: tuple[str, ...]) -> Iterator[str]:

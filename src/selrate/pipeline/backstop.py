@@ -6,8 +6,6 @@ before it decides what to run, each job is held to its stamp, and the stale ones
 only reads, unless jobs are about to run.
 """
 
-import functools
-import json
 import os
 import re
 import sys
@@ -21,19 +19,16 @@ import snakemake.workflow
 from snakemake.exceptions import MissingRuleException
 from snakemake.logging import logger
 
-from selrate.pipeline.bytecode import compile_by_hash
 from selrate.pipeline.console import Console
 from selrate.pipeline.folder import keep_foreign, take_folder
-from selrate.pipeline.freshness import Job, code_behind, why_stale
-from selrate.pipeline.job import stopping
-from selrate.pipeline.locations import LOGS, PROJECT, RUN_VARIABLE, SHARDS, WORK, portable
+from selrate.pipeline.freshness import Job, why_stale
+from selrate.pipeline.job import stopping, write_down
+from selrate.pipeline.locations import PROJECT, RUN_VARIABLE, SHARDS, WORK
 from selrate.support import forkserver
 from selrate.support.errors import InputError
-from selrate.support.sources import file_digest, source_files
 from selrate.support.wording import close_to
 
 _SCRIPT = re.compile(r'"\$SELRATE_PROJECT"/(\S+)')
-_first_digest = functools.cache(file_digest)
 
 
 def python(script: str) -> str:
@@ -51,12 +46,9 @@ def install(workflow: Any) -> None:
             "so edits here would have no effect; run `pip install -e .` here"
         )
     snakemake.workflow.DAG = CheckedDAG
-    os.environ.pop(forkserver.ADDRESS, None)
-    os.environ.update(
-        SELRATE_PYTHON=sys.executable,
-        SELRATE_LAUNCHER=forkserver.__file__,
-        SELRATE_PROJECT=str(PROJECT),
-    )
+    os.environ.pop(forkserver.ADDRESS, None)  # a cluster job must do its own work
+    os.environ["SELRATE_PYTHON"], os.environ["SELRATE_PROJECT"] = sys.executable, str(PROJECT)
+    os.environ["SELRATE_LAUNCHER"] = forkserver.__file__
     if workflow.is_main_process:
         os.environ[RUN_VARIABLE] = str(WORK / f"run-{uuid.uuid4().hex}")
 
@@ -64,15 +56,15 @@ def install(workflow: Any) -> None:
 class CheckedDAG(snakemake.dag.DAG):
     async def init(self, *arguments: Any, **options: Any) -> None:
         workflow, output = self.workflow, self.workflow.output_settings
-        self.ours: dict[Any, Job] = {}
-        self._stale: dict[Any, str] = {}
-        self._prepared: set[Any] = set()
+        self.ours, self._stale, self._prepared = dict[Any, Job](), dict[Any, str](), set[Any]()
         if executes := workflow.executor_plugin is not None and not workflow.dryrun:
             os.environ["SELRATE_LATENCY"] = str(workflow.execution_settings.latency_wait)
         self._writes = executes and workflow.is_main_process
-        self._console = Console(
-            brief=self._writes and not (output.verbose or output.printshellcmds)
-        )
+        self._console = Console(self._writes and not (output.verbose or output.printshellcmds))
+        # Snakemake would spend half a second loading pandas, to see if a param is a DataFrame.
+        records = workflow.persistence
+        full, plain = records._serialize_param_pandas, records._serialize_param_builtin
+        records._serialize_param_pandas = lambda v: (full if "pandas" in sys.modules else plain)(v)
         with stopping():
             if self._writes:
                 # Before anything is judged current, or another run could replace it meanwhile.
@@ -80,130 +72,64 @@ class CheckedDAG(snakemake.dag.DAG):
             try:
                 await super().init(*arguments, **options)
             except MissingRuleException:
-                self._explain_targets()
+                known = [str(file) for rule in self.rules for file in rule.input]
+                for target in map(str, self.targetfiles):
+                    if not any(rule.is_producer(target) for rule in self.rules):
+                        hint = close_to(target, [*known, *map(str, self.rules)])
+                        hint = hint if hint.endswith("?") else "--list-target-rules has the targets"
+                        raise InputError(f"this config makes no {target!r}: {hint}") from None
                 raise
 
-    async def update_needrun(self, create_inventory: bool = False) -> None:
+    async def update_needrun(self, *arguments: Any, **options: Any) -> None:
         for level in self.toposorted() if self.workflow.is_main_process else ():
             for job in set(level) - self.ours.keys():
                 if script := _SCRIPT.search(job.rule.shellcmd or ""):
-                    self.ours[job] = self._described(job, script[1].format(params=job.params))
+                    needs = [self.ours[n] for n in self.dependencies[job] if n in self.ours]
+                    self.ours[job] = Job.of(job, script[1].format(params=job.params), needs)
                     if reason := why_stale(self.ours[job]):
                         self._stale[job] = reason
                         self.forcefiles.update(job.output)
-        await super().update_needrun(create_inventory)
+        await super().update_needrun(*arguments, **options)
 
     async def postprocess(self, *arguments: Any, **options: Any) -> None:
+        """Snakemake has chosen the jobs, or chosen again after a checkpoint of the user's."""
         await super().postprocess(*arguments, **options)
-        with stopping():
-            self._prepare()
+        chosen = set(self.needrun_jobs()) - self._prepared
+        self._prepared |= chosen
+        for job in chosen:
+            name = self.ours[job].name if job in self.ours else job.rule.name
+            self._console.jobs[self.jobid(job)] = name, self._stale.get(job)
+        if self._writes and (jobs := [job for job in self.ours if job in chosen]):
+            with stopping():
+                self._prepare(jobs)
 
     async def clean(self, only_temp: bool = False, dryrun: bool = False) -> None:
         """`--delete-all-output`."""
-        with stopping():
-            if not dryrun:
+        if not (dryrun or only_temp):
+            with stopping():
                 self._lock = take_folder()
-                self._keep([] if only_temp else list(self.ours))
+                self._keep(list(self.ours))
+                self.workflow.iocache.deactivate()
         await super().clean(only_temp, dryrun)
 
-    def _described(self, job: Any, script: str) -> Job:
-        needs = [self.ours[need] for need in self.dependencies[job] if need in self.ours]
-        files, code = self._files(job), dict(code_behind(PROJECT / script))
-        for file in files:
-            code |= code_behind(file) if file.suffix == ".py" else {}
-        recipe = {
-            "params": dict(job.params.items()),
-            "code": code,
-            "files": {portable(file): _first_digest(file) for file in files},
-        }
-        name = str(Path(job.log[0]).relative_to(LOGS).with_suffix(""))
-        return Job(
-            name, script, {key: str(path) for key, path in job.output.items()}, recipe, needs
-        )
-
-    def _files(self, job: Any) -> list[Path]:
-        """The inputs that no job of ours makes."""
-        made = {
-            f for need, files in self.dependencies[job].items() if need in self.ours for f in files
-        }
-        return [Path(file) for file in job.input if file not in made]
-
-    def _prepare(self) -> None:
-        """Get ready for the jobs that Snakemake has chosen."""
-        for job in self.needrun_jobs():
-            name = self.ours[job].name if job in self.ours else job.rule.name
-            self._console.names[self.jobid(job)] = name
-            if job in self._stale:
-                self._console.reasons[self.jobid(job)] = self._stale[job]
-        jobs = [
-            job for job in self.needrun_jobs() if job in self.ours and job not in self._prepared
-        ]
-        if not (self._writes and jobs):
-            return
+    def _prepare(self, jobs: list[Any]) -> None:
         if self.workflow.touch:
             raise InputError("--touch cannot make an output current, only building it can")
-        self._prepared.update(jobs)
-        compile_by_hash({file for job in jobs for file in self._sources(job)})
-        scripts = [ours.script for job, ours in self.ours.items() if job in self._prepared and job.is_local]
-        forkserver.start_server([str(PROJECT / script) for script in dict.fromkeys(scripts)])
+        forkserver.compile_by_hash({file for job in jobs for file in self.ours[job].sources})
+        scripts = dict.fromkeys(self.ours[job].script for job in jobs if job.is_local)
+        forkserver.start_server([str(PROJECT / script) for script in scripts])
         self._keep(jobs)
         for job in jobs:
-            self._write_down(job)
+            write_down(self.ours[job])
         inputs = {Path(file) for job in self.jobs for file in job.input}
         # Data are large, and a killed run with another config may have left some.
         for data in set(SHARDS.glob("*/*/*.data")) - inputs:
             data.unlink()
         # Snakemake fails a job whose input is dated after its output.
-        for path in filter(Path.exists, inputs):
-            if path.stat().st_mtime > time.time():
+        for path in inputs:
+            if path.exists() and path.stat().st_mtime > time.time():
                 path.touch()
 
     def _keep(self, jobs: list[Any]) -> None:
         for path, kept in keep_foreign(str(file) for job in jobs for file in job.output).items():
             logger.warning(f"{path} is not as the workflow wrote it, so it was moved to {kept}")
-
-    def _sources(self, job: Any) -> list[Path]:
-        files = [PROJECT / self.ours[job].script, *self._files(job)]
-        return [
-            s for file in files for s in (source_files(file) if file.suffix == ".py" else [file])
-        ]
-
-    def _write_down(self, job: Any) -> None:
-        """For `current_job` to read."""
-        ours, path = self.ours[job], Path(os.environ[RUN_VARIABLE], f"{self.ours[job].name}.json")
-        description = {
-            "input": {
-                key: _utf8(files) if isinstance(files, str) else list(map(_utf8, files))
-                for key, files in job.input.items()
-            },
-            "output": ours.output,
-            "wildcards": dict(job.wildcards.items()),
-            "recipe": ours.recipe,
-            "fingerprint": ours.fingerprint,
-            "needs": {
-                need.name: {
-                    "script": need.script,
-                    "fingerprint": need.fingerprint,
-                    "outputs": list(need.output.values()),
-                }
-                for need in ours.needs
-            },
-            "sources": {_utf8(file): _first_digest(file) for file in self._sources(job)},
-        }
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(description))
-
-    def _explain_targets(self) -> None:
-        known = [
-            f for rule in self.rules for f in rule.input if isinstance(f, str) and "{" not in f
-        ]
-        known += [rule.name for rule in self.rules if not rule.has_wildcards()]
-        for target in self.targetfiles:
-            if not any(rule.is_producer(target) for rule in self.rules):
-                hint = close_to(str(target), map(str, known))
-                raise InputError(f"this config makes no {str(target)!r}: {hint[:200]}")
-
-
-def _utf8(path: str | Path) -> str:
-    """Jobs run in Python's UTF-8 mode, whatever the locale of the run."""
-    return os.fsencode(path).decode("utf-8", "surrogateescape")

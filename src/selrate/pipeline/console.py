@@ -11,9 +11,9 @@ from snakemake_interface_logger_plugins.common import LogEvent
 class Console(logging.Filter):
     """A filter for Snakemake's messages. It also gives each stale job its true reason."""
 
-    def __init__(self, *, brief: bool) -> None:
-        self.brief, self.names, self.reasons = brief, dict[int, str](), dict[int, str]()
-        self._finished = ""
+    def __init__(self, brief: bool) -> None:
+        self._brief, self._finished = brief, ""
+        self.jobs: dict[int, tuple[str, str | None]] = {}  # each one's name, and why it is stale
         for handler in logger.handlers:
             if type(handler).__name__ == "ColorizingTextHandler":
                 handler.addFilter(self)
@@ -21,11 +21,11 @@ class Console(logging.Filter):
     def filter(self, record: Any) -> bool:
         event, terminal = getattr(record, "event", None), sys.stderr.isatty()
         if event == LogEvent.JOB_INFO:
-            record.reason = self.reasons.get(record.jobid, record.reason)
-        if not self.brief:
+            record.reason = self.jobs[record.jobid][1] or record.reason
+        if not self._brief:
             return True
         if event == LogEvent.JOB_FINISHED:
-            self._finished = self.names[record.job_id]
+            self._finished = self.jobs[record.job_id][0]
         elif event == LogEvent.PROGRESS:
             end = "\033[K\r" if terminal and record.done < record.total else "\n"
             line = f"[{record.done}/{record.total}] {self._finished}"

@@ -11,15 +11,16 @@ import json
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from selrate.pipeline.locations import STAMPS, portable
+from selrate.pipeline.locations import LOGS, PROJECT, STAMPS, portable
 from selrate.support.sources import code_digest, file_digest, imported_names, source_files
 
 # The libraries whose version can change an output.
 LIBRARIES = ("jinja2", "jupytext", "matplotlib", "nbformat", "numba", "numpy", "pandas", "scipy")
 
 library_version = functools.cache(metadata.version)
+_first_digest = functools.cache(file_digest)
 
 
 @dataclass
@@ -29,14 +30,36 @@ class Job:
     name: str
     """The rule, then its wildcards: `render_figure/joo/figure1`."""
     script: str
+    input: dict[str, Any]
     output: dict[str, str]
+    wildcards: dict[str, str]
     recipe: dict[str, Any]
     needs: list["Job"]
+    sources: dict[Path, str]
+    """The SHA-256 of its code, and of the inputs that no job makes, as the run began."""
+
+    @classmethod
+    def of(cls, job: Any, script: str, needs: list["Job"]) -> Self:
+        made = {path for need in needs for path in need.output.values()}
+        files = {Path(file): _first_digest(Path(file)) for file in job.input if file not in made}
+        code, sources = {}, dict(files)
+        for file in (PROJECT / script, *(file for file in files if file.suffix == ".py")):
+            code |= code_behind(file)
+            sources |= {source: _first_digest(source) for source in source_files(file)}
+        contents = {portable(file): sha for file, sha in files.items()}
+        recipe = {"params": dict(job.params.items()), "code": code, "files": contents}
+        output = {key: str(path) for key, path in job.output.items()}
+        parts = dict(job.input.items()), output, dict(job.wildcards.items())
+        return cls(job_name(job.log[0]), script, *parts, recipe, needs, sources)
 
     @functools.cached_property
     def fingerprint(self) -> str:
         # Every shard of a study has the same one, so it does not matter how many there are.
         return digest([self.recipe, sorted({need.fingerprint for need in self.needs})])
+
+
+def job_name(log: str) -> str:
+    return str(Path(log).relative_to(LOGS).with_suffix(""))
 
 
 def digest(value: Any) -> str:

@@ -2,7 +2,8 @@
 
 Loading pandas, numba and matplotlib takes longer than most jobs' work. So one server loads each
 script's imports once, and forks for every job. Where there is no server, as on a cluster's node,
-the command runs the script itself, with the same result.
+the command runs the script itself, with the same result. Every job starts this file, so what only
+the server needs is imported where it is used.
 """
 
 import functools
@@ -11,6 +12,7 @@ import json
 import os
 import socket
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 
 ADDRESS = "SELRATE_SERVER"
@@ -47,6 +49,27 @@ def start_server(scripts: list[str]) -> None:
         os.environ[ADDRESS] = address
 
 
+def compile_by_hash(sources: Iterable[os.PathLike[str]]) -> None:
+    """Make sure that jobs will run these modules as they now are.
+
+    Python reuses bytecode while its source has the same size and the same time in whole seconds,
+    which an edit can leave true. Bytecode that carries its source's hash has no such gap (PEP 552).
+    """
+    import py_compile
+    from importlib.util import cache_from_source, source_hash
+    from pathlib import Path
+
+    from selrate.support.sources import is_library
+
+    # A read-only install cannot be edited either.
+    with suppress(OSError):
+        for source in filter(is_library, map(Path, sources)):
+            cached = Path(cache_from_source(str(source)))
+            if not cached.exists() or cached.read_bytes()[8:16] != source_hash(source.read_bytes()):
+                mode = py_compile.PycInvalidationMode.CHECKED_HASH
+                py_compile.compile(str(source), invalidation_mode=mode, quiet=2)
+
+
 def _request(command: list[str]) -> int | str:
     with socket.socket(socket.AF_UNIX) as connection:
         if connection.connect_ex(os.environ.get(ADDRESS, os.devnull)):
@@ -62,7 +85,9 @@ def _serve(descriptor: str, *scripts: str) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     listener, coming = socket.socket(fileno=int(descriptor)), list(scripts)
-    while sys.stdin not in (ready := select.select([listener, sys.stdin], [], [], 0 if coming else None)[0]):
+    while sys.stdin not in (
+        ready := select.select([listener, sys.stdin], [], [], 0 if coming else None)[0]
+    ):
         if not ready:
             _preload(coming.pop(0))
             continue
