@@ -3,7 +3,7 @@
 import numpy as np
 
 from selrate.search.glm import fit_glm
-from selrate.search.ranking import FAILED, Ranking, offer
+from selrate.search.ranking import FAILED, Ranking, insert
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import entry
 
@@ -30,12 +30,16 @@ def deviances(
 def pick(scores: Floats, keys: Keys) -> Ints:
     """Each row's least score, ties broken at random; FAILED if any of its fits failed."""
     ranking = Ranking.empty(len(scores), 1)
-    _pick(np.ascontiguousarray(scores), keys, ranking.values, ranking.masks)
-    return np.where(np.isnan(scores).any(axis=1), FAILED, ranking.masks[:, 0])
+    _pick(
+        np.ascontiguousarray(scores), keys, ranking.values, ranking.packed, np.empty(1, np.uint64)
+    )
+    failed = np.isnan(scores).any(axis=1) | ~ranking.filled[:, 0]
+    return np.where(failed, FAILED, ranking.packed[:, 0, 0].view(np.int64))
 
 
 @entry
-def _pick(scores: Floats, keys: Keys, values: Floats, masks: Ints) -> None:
+def _pick(scores: Floats, keys: Keys, values: Floats, packed: Keys, model: Keys) -> None:
     for r in range(len(scores)):
         for candidate in range(scores.shape[1]):
-            offer(scores[r, candidate], candidate, keys[r], values[r], masks[r])
+            model[0] = candidate
+            insert(scores[r, candidate], model, keys[r], values[r], packed[r])

@@ -8,8 +8,10 @@ import math
 
 import numpy as np
 
-from selrate.search.ranking import Ranking, offer
-from selrate.support.arrays import Floats, Ints, Keys
+from selrate.generate.variates import U64
+from selrate.search.masks import words
+from selrate.search.ranking import Ranking, closure, insert
+from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import entry, finite_kernel, kernel
 
 
@@ -27,30 +29,37 @@ def search_cv(
     keys: Keys,
     *,
     intercept: bool,
+    beta: Floats | None = None,
     groups: Ints | None = None,
+    requires: Flags | None = None,
     nested: bool = False,
     places: int = 1,
 ) -> Ranking:
     """The best subsets by CV(1). PRESS has no useful bound, so every subset is scored.
 
     x is replicates × p × n, or 1 × p × n if all share it. With an intercept, x and y must be
-    centred. The rest is as in `search_linear`.
+    centred. Given `beta`, y is the noise alone and the response is beta·x + y: the two are kept
+    apart, since their sum would lose noise that is small beside the signal. The rest is as in
+    `search_linear`.
     """
     (count, n), p = y.shape, x.shape[1]
     groups = np.arange(p) if groups is None else np.asarray(groups, np.int64)
-    order = np.argsort(groups, kind="stable")
-    ranking = Ranking.empty(count, places)
+    order, last = np.argsort(groups, kind="stable"), int(groups.max(initial=-1))
+    needs = closure(requires, nested, last + 1)
+    ranking = Ranking.empty(count, places, groups=last + 1)
     _search(
         np.ascontiguousarray(x[:, order], float),
         np.ascontiguousarray(y, float),
+        np.zeros(p) if beta is None else np.asarray(beta, float)[order],
         1 - intercept / n,
         groups[order],
-        nested,
+        np.zeros((0, 0), bool) if needs is None else np.ascontiguousarray(needs),
         keys,
         ranking.values,
-        ranking.masks,
+        ranking.packed,
         np.empty((3, p + 1, n)),
-        np.empty((2, p + 1), np.int64),
+        np.empty(p + 1, np.int64),
+        np.zeros((p + 1, words(last + 1)), np.uint64),
     )
     return ranking
 
@@ -65,38 +74,93 @@ def _scores(residuals: Floats, spare: Floats, scores: Floats) -> None:
 def _search(
     xs: Floats,
     ys: Floats,
+    beta: Floats,
     first_spare: float,
     groups: Ints,
-    nested: bool,
+    needs: Flags,
     keys: Keys,
     values: Floats,
-    masks: Ints,
+    packed: Keys,
     work: Floats,
-    path: Ints,
+    after: Ints,
+    models: Keys,
 ) -> None:
     # Depth-first Gram–Schmidt. At depth d the model has d columns, and tries column after[d] next.
-    frame, residuals, spare, after, model = work[0], work[1], work[2], path[0], path[1]
+    frame, residuals, spare = work[0], work[1], work[2]
     p, n = len(groups), ys.shape[1]
     for r in range(len(ys)):
         x = xs[r if len(xs) > 1 else 0]
         for i in range(n):
-            residuals[0, i], spare[0, i] = ys[r, i], first_spare
-        d, after[0], model[0], fresh = 0, 0, 0, True
+            spare[0, i] = first_spare
+        d, after[0], fresh = 0, 0, True
         while d >= 0:
-            j = after[d]
+            j, model = after[d], models[d]
+            if fresh and (d == 0 or beta[j - 1] != 0):
+                _regress_omitted(x, ys[r], beta, groups, model, j, frame[:d], residuals[d])
             # A forced column, or the rest of a group, has to follow.
-            bound = j < p and (groups[j] < 0 or model[d] >> groups[j] & 1 == 1)
-            if fresh and not bound:
-                offer(_score(residuals[d], spare[d]), model[d], keys[r], values[r], masks[r])
+            bound = j < p and _holds(model, groups[j])
+            if fresh and not bound and _is_closed(model, needs, len(needs)):
+                insert(_score(residuals[d], spare[d]), model, keys[r], values[r], packed[r])
             if j == p:
                 d, fresh = d - 1, False
                 continue
-            _extend(x[j], frame, residuals, spare, d)
-            after[d] = p if bound or nested else j + 1
+            after[d] = p if bound else j + 1
             while after[d] < p and groups[after[d]] == groups[j]:
                 after[d] += 1
-            after[d + 1], model[d + 1] = j + 1, model[d] | (1 << groups[j] if groups[j] >= 0 else 0)
-            d, fresh = d + 1, True
+            for w in range(len(model)):
+                models[d + 1, w] = model[w]
+            if groups[j] >= 0:
+                models[d + 1, groups[j] >> 6] |= U64(1) << U64(groups[j] & 63)
+            fresh = _is_closed(models[d + 1], needs, groups[j])
+            if fresh:
+                _extend(x[j], frame, residuals, spare, d)
+                d += 1
+                after[d] = j + 1
+
+
+@kernel
+def _holds(model: Keys, group: int) -> bool:
+    return group < 0 or model[group >> 6] >> U64(group & 63) & U64(1) != 0
+
+
+@kernel
+def _is_closed(model: Keys, needs: Flags, before: int) -> bool:
+    """Whether the model has all that its groups need, among the groups before this one."""
+    for h in range(min(before, len(needs))):
+        if not _holds(model, h):
+            for g in range(len(needs)):
+                if needs[g, h] and _holds(model, g):
+                    return False
+    return True
+
+
+@kernel
+def _regress_omitted(
+    x: Floats,
+    noise: Floats,
+    beta: Floats,
+    groups: Ints,
+    model: Keys,
+    untried: int,
+    frame: Floats,
+    residuals: Floats,
+) -> None:
+    """A model's residuals, from the noise and only that part of the signal which it omits."""
+    for i in range(len(noise)):
+        residuals[i] = noise[i]
+    for j in range(len(beta)):
+        if beta[j] != 0 and (j >= untried or not _holds(model, groups[j])):
+            for i in range(len(noise)):
+                residuals[i] += beta[j] * x[j, i]
+    _project_out(residuals, frame)
+
+
+@finite_kernel
+def _project_out(vector: Floats, frame: Floats) -> None:
+    for k in range(len(frame)):
+        along = _dot(vector, frame[k])
+        for i in range(len(vector)):
+            vector[i] -= along * frame[k, i]
 
 
 @finite_kernel
@@ -104,10 +168,7 @@ def _extend(column: Floats, frame: Floats, residuals: Floats, spare: Floats, d: 
     new = frame[d]
     for i in range(len(new)):
         new[i] = column[i]
-    for k in range(d):
-        along = _dot(new, frame[k])
-        for i in range(len(new)):
-            new[i] -= along * frame[k, i]
+    _project_out(new, frame[:d])
     scale = 1 / math.sqrt(max(_dot(new, new), 1e-300))
     for i in range(len(new)):
         new[i] *= scale

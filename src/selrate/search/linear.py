@@ -1,25 +1,46 @@
 """The exact best subsets of a linear model, by branch and bound.
 
-A node is a fitted model in which some columns are still free to leave. With V the free block of
-its inverse Gram matrix and b the free coefficients, dropping a set T raises RSS by
-b_T'·V_TT⁻¹·b_T. A model of size s can enter the ranking only if its RSS is below a cap(s).
-Lower bounds on the rise settle most columns without branching: see `_settle`.
+The search is depth first, over a stack of the nodes of `nodes.py`. `relaxation.py` has its bounds.
 """
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from selrate.search.ranking import FAILED, TIE, Ranking, group_mask, is_ranked, offer
+from selrate.search.masks import pack, unpack
+from selrate.search.nodes import (
+    DROP,
+    FREE,
+    HEIGHT,
+    KEEP,
+    LARGEST,
+    OPEN,
+    RSS,
+    SIZE,
+    SLOPE,
+    SMALLEST,
+    release,
+    remove,
+    spread,
+)
+from selrate.search.ranking import FORCED, TIE, Ranking, closure, contains, insert
 from selrate.search.regression import FullFit
-from selrate.support.arrays import Floats, Ints, Keys
-from selrate.support.jit import entry, inlined_kernel, kernel
+from selrate.search.relaxation import BRANCH, PRUNE, SCRATCH_ROWS, settle
+from selrate.support.arrays import Flags, Floats, Ints, Keys
+from selrate.support.jit import entry, kernel
 
-# A node's integers: how many columns are free, how many it has in all, and its mask.
-FREE, SIZE, MASK = 0, 1, 2
-PRUNE = -1
-Mask = int | np.int64
-NONE = np.int64(0)  # as a plain 0, numba would compile its callee a second time
+PAUSE = 200_000_000  # a search returns to Python after this much work, about a tenth of a second
+REPLICATE, DEPTH, SPENT = range(3)  # the cursor, from which a search resumes
+
+
+class _Stack(NamedTuple):
+    tables: Floats
+    members: Ints
+    nodes: Ints
+    reals: Floats
+    models: Keys
 
 
 def search_linear(
@@ -29,277 +50,301 @@ def search_linear(
     keys: Keys,
     *,
     groups: Ints | None = None,
-    incumbent: tuple[int, Floats] | None = None,
+    incumbent: tuple[Flags, Floats] | None = None,
+    requires: Flags | None = None,
+    variance: Floats | None = None,
     nested: bool = False,
     places: int = 1,
-    max_nodes: int = 2**62,
+    max_work: float = math.inf,
+    progress: Callable[[int], object] | None = None,
+    max_nodes: int | None = None,
 ) -> Ranking:
     """The `places` models with least n·log(RSS) + penalty, for each replicate.
 
-    `penalty[s]` belongs to a model with s of the p columns, and never falls with s. `groups`
-    numbers the sets of columns that enter or leave together, from 0 to at most 62, with FORCED for
-    a column that stays. `incumbent`, a mask with each replicate's RSS under it, only saves time.
-    `nested` keeps to models that hold the first groups. `keys` break ties. A search that needs
-    more than `max_nodes` is given up: its masks are FAILED and its values infinite, not NaN.
+    Parameters
+    ----------
+    penalty
+        `penalty[s]` belongs to a model with s of the p columns. It may fall with s, and infinity
+        makes a size ineligible.
+    keys
+        One a replicate. They break ties.
+    groups
+        Numbers the sets of columns that enter or leave together, from 0, with FORCED for a column
+        that stays. By default each column is a group.
+    incumbent
+        A model, as a flag for each group, and each replicate's RSS under it. It only saves time.
+    requires
+        Where `requires[g, h]`, group g may enter only with group h.
+    variance
+        One a replicate. The score is then RSS / variance + penalty, as in Mallows' Cp.
+    nested
+        Keeps to the models that hold the first groups.
+    max_work
+        A limit for each replicate, in passes over one value. See `Ranking.exhausted`.
+    progress
+        During a long search, it is called with the work done since its last call.
     """
-    count, p = fit.coefficients.shape
-    groups = np.arange(p) if groups is None else np.asarray(groups, np.int64)
-    ranking = Ranking.empty(count, places)
+    groups = _groups(fit, groups)
+    penalty, count = np.ascontiguousarray(penalty, float), int(groups.max(initial=-1)) + 1
+    needs = closure(requires, nested, count)
+    ranking = Ranking.empty(len(fit.rss), 1, places, groups=count)
+    if max_nodes is not None:
+        max_work = max_nodes * (2 * np.count_nonzero(groups != FORCED) ** 2 + 500)
     if incumbent is not None:
-        mask, rss = incumbent
-        size = sum(group < 0 or mask >> group & 1 for group in groups.tolist())
-        if np.isfinite(penalty[size]):
-            ranking.values[:, 0], ranking.masks[:, 0] = n * np.log(rss) + penalty[size], mask
-    depth = int(groups.max(initial=0)) + 2
-    _search(
+        held, rss = incumbent
+        if isinstance(held, int):
+            held = unpack(np.array([held], np.uint64), count)
+        if needs is None or not needs[held][:, ~held].any():
+            size = np.count_nonzero(np.append(held, True)[groups])
+            ranking.values[:, 0, 0] = _fit_term(rss, n, variance) + penalty[size]
+            if penalty[size] < np.inf:
+                ranking.packed[:, 0, 0] = pack(held)
+    _run(fit, n, penalty, keys, groups, needs, variance, ranking, max_work, progress)
+    if max_nodes is not None:
+        ranking.packed[ranking.exhausted] = ~np.uint64(0)
+    return Ranking(ranking.values[:, 0], ranking.packed[:, 0], ranking.unexplored[:, 0])
+
+
+def best_of_each_size(
+    fit: FullFit, keys: Keys, *, groups: Ints | None = None, max_work: float = math.inf
+) -> Ranking:
+    """The model with least RSS among those of 0, 1, …, p columns; its value is log(RSS).
+
+    The ranking is shaped replicates × (p + 1) × 1, and is unfilled at a size that no model has.
+    The arguments are as in `search_linear`.
+    """
+    groups = _groups(fit, groups)
+    forced, *widths = np.bincount(groups - FORCED, minlength=1).tolist()
+    penalty = np.where(np.arange(len(groups) + 1) == forced, 0.0, np.inf)
+    for width in filter(None, widths):
+        penalty[width:] = np.minimum(penalty[width:], penalty[:-width])
+    ranking = Ranking.empty(len(fit.rss), len(penalty), 1, groups=len(widths))
+    _run(fit, 1, penalty, keys, groups, None, None, ranking, max_work, None)
+    return ranking
+
+
+def _groups(fit: FullFit, groups: Ints | None) -> Ints:
+    p = fit.coefficients.shape[1]
+    return np.arange(p) if groups is None else np.ascontiguousarray(groups, np.int64)
+
+
+def _fit_term(rss: Floats, n: int, variance: Floats | None) -> Floats:
+    return n * np.log(rss) if variance is None else rss / variance
+
+
+def _run(
+    fit: FullFit,
+    n: int,
+    penalty: Floats,
+    keys: Keys,
+    groups: Ints,
+    needs: Flags | None,
+    variance: Floats | None,
+    ranking: Ranking,
+    max_work: float,
+    progress: Callable[[int], object] | None,
+) -> None:
+    """Fill a ranking of replicates × 1 × places, or with a row for each size in place of the 1."""
+    p, count = len(groups), int(groups.max(initial=-1)) + 1
+    depth, full = count + 2, pack(np.bincount(groups - FORCED, minlength=1)[1:])
+    stack = _Stack(
+        np.empty((depth, p + 1, p)),
+        np.empty((depth, p), np.int64),
+        np.empty((depth, 4), np.int64),
+        np.empty((depth, 3)),
+        np.empty((depth, len(full)), np.uint64),
+    )
+    least = min(penalty.min(), np.finfo(float).max)
+    arguments = (
         np.ascontiguousarray(fit.inverse, float),
         np.ascontiguousarray(fit.coefficients, float),
         np.ascontiguousarray(fit.rss, float),
-        np.ascontiguousarray(penalty, float),
+        np.ascontiguousarray(() if variance is None else variance, float),
         float(n),
-        np.exp((penalty[0] - penalty) / n),
+        penalty,
+        least,
+        np.exp((least - penalty) / n),
         groups,
-        group_mask(groups),
-        nested,
-        max_nodes,
+        full,
+        np.zeros((0, 0), bool) if needs is None else np.ascontiguousarray(needs),
         keys,
         ranking.values,
-        ranking.masks,
-        np.empty((depth, p + 1, p)),
-        np.empty((depth, p), np.int64),
-        np.empty((depth, 3), np.int64),
-        np.empty(depth),
-        np.empty((4, p)),
+        ranking.packed,
+        *stack,
+        np.empty(p + 1),
+        np.full(count + 1, KEEP),
+        np.empty((SCRATCH_ROWS, p)),
     )
-    return ranking
+    cursor = np.array([0, -1, 0])
+    while cursor[REPLICATE] < len(fit.rss):
+        done = _search(cursor, PAUSE, int(min(max_work, 2**62)), *arguments)
+        if progress is not None and done >= PAUSE:
+            progress(done)
+        r, d, spent = cursor
+        if d >= 0 and spent >= max_work:
+            scale = None if variance is None else variance[r]
+            floors = _fit_term(_least_rss(stack, d + 1, p), n, scale) + penalty
+            ranking.unexplored[r] = floors if ranking.values.shape[1] > 1 else floors.min()
+            cursor[:] = r + 1, -1, 0
+
+
+def _least_rss(stack: _Stack, depth: int, p: int) -> Floats:
+    """For each size, a lower bound on the RSS of the models that the stack has yet to rule out."""
+    nodes, reals, sizes = stack.nodes[:depth].T, stack.reals[:depth].T, np.arange(p + 1)[:, None]
+    within = (nodes[SIZE] - nodes[FREE] <= sizes) & (sizes <= nodes[SIZE])
+    within &= (nodes[SMALLEST] <= sizes) & (sizes <= nodes[LARGEST])
+    height = reals[HEIGHT] * (1 - 1e-12)  # under a huge penalty, the line's two terms cancel
+    least = np.maximum(reals[RSS], height - reals[SLOPE] * sizes)
+    return least.min(axis=1, where=within, initial=np.inf)
 
 
 @entry
 def _search(
+    cursor: Ints,
+    pause: int,
+    max_work: int,
     inverse: Floats,
     coefficients: Floats,
     full_rss: Floats,
-    penalty: Floats,
+    variances: Floats,
     n: float,
+    penalty: Floats,
+    least_penalty: float,
     discount: Floats,
     groups: Ints,
-    full_mask: int,
-    nested: bool,
-    max_nodes: int,
+    full: Keys,
+    needs: Flags,
     keys: Keys,
-    values: Floats,
-    masks: Ints,
+    all_values: Floats,
+    all_packed: Keys,
     tables: Floats,
     members: Ints,
     nodes: Ints,
-    rss: Floats,
+    reals: Floats,
+    models: Keys,
+    caps: Floats,
+    verdict: Ints,
     work: Floats,
-) -> None:
-    # The stack of nodes: tables[d] is V with b as its last row; members[d] has the columns' groups.
-    p = len(groups)
-    for r in range(len(full_rss)):
-        source = r if len(inverse) > 1 else 0
-        sound = 0 < full_rss[r] < np.inf
-        for i in range(p):
-            for j in range(p):
-                tables[0, i, j] = inverse[source, i, j]
-            tables[0, p, i], members[0, i] = coefficients[r, i], groups[i]
-            sound &= 0 < tables[0, i, i] < np.inf
-        nodes[0, FREE], nodes[0, SIZE], nodes[0, MASK], rss[0] = p, p, full_mask, full_rss[r]
-        _release(tables[0], members[0], nodes[0], NONE, NONE)
+) -> int:
+    """Search on from the cursor, until a pause or a replicate's limit. Returns the work done."""
+    p, by_size = len(groups), all_values.shape[1] > 1
+    r, d, spent, done = cursor[REPLICATE], cursor[DEPTH], cursor[SPENT], 0
+    while r < len(full_rss):
+        values, packed, sound, stale = all_values[r], all_packed[r], True, True
+        variance = variances[r] if len(variances) else 0.0
+        if d < 0:
+            d, spent, source = 0, 0, r if len(inverse) > 1 else 0
+            sound = 0 < full_rss[r] < np.inf
+            for i in range(p):
+                for j in range(p):
+                    tables[0, i, j] = inverse[source, i, j]
+                tables[0, p, i], members[0, i] = coefficients[r, i], groups[i]
+                sound &= 0 < tables[0, i, i] < np.inf and abs(coefficients[r, i]) < np.inf
+            for w in range(len(full)):
+                models[0, w] = full[w]
+            for g in range(len(verdict) - 1):
+                verdict[g] = OPEN
+            nodes[0, FREE] = nodes[0, SIZE] = nodes[0, LARGEST] = p
+            nodes[0, SMALLEST] = 0
+            reals[0, RSS], reals[0, HEIGHT], reals[0, SLOPE] = full_rss[r], 0.0, 0.0
+            release(tables[0], members[0], nodes[0], models[0], verdict)
 
-        # cap(s) = level · discount[s]
-        level = math.exp((values[r, -1] + TIE - penalty[0]) / n)
-        d, visited = 0, 0
-        while d >= 0 and sound and visited < max_nodes:
-            visited += 1
-            table, member, node = tables[d], members[d], nodes[d]
-            if rss[d] <= level * discount[node[SIZE]]:
-                value = n * math.log(rss[d]) + penalty[node[SIZE]]
-                offer(value, node[MASK], keys[r], values[r], masks[r])
-                level = math.exp((values[r, -1] + TIE - penalty[0]) / n)
-            if node[FREE] == 0:
+        while d >= 0 and sound and spent < max_work and done < pause:
+            if stale:
+                _set_caps(values, variance, n, penalty, least_penalty, discount, caps)
+            table, member, node, model = tables[d], members[d], nodes[d], models[d]
+            free, size, rss = node[FREE], node[SIZE], reals[d, RSS]
+            spent, done = spent + 3 * free * free + 200, done + 3 * free * free + 200
+            stale = rss <= caps[size]
+            if stale:
+                row = size if by_size else 0
+                value = (rss / variance if variance else n * math.log(rss)) + penalty[size]
+                insert(value, model, keys[r], values[row], packed[row])
+                _set_caps(values, variance, n, penalty, least_penalty, discount, caps)
+                stale = False
+            outcome = settle(table, member, node, reals[d], caps, verdict, work)
+            if outcome == PRUNE:
                 d -= 1
                 continue
 
-            if nested:
-                keep, drop, branch = 0, 1 << _highest(member, node[FREE]), 0
-            else:
-                keep, drop, branch = _settle(table, member, node, rss[d], level, discount, work)
-            if keep == PRUNE or (
-                keep | drop == _free_mask(member, node[FREE])
-                and not nested
-                and is_ranked(node[MASK] & ~drop, masks[r])
+            if outcome == BRANCH:
+                # The likelier side goes on top, and the other waits below.
+                _copy(tables, members, nodes, reals, models, d)
+            elif not by_size and _is_ranked(
+                member, free, model, verdict, models[-1], values, packed
             ):
                 d -= 1
                 continue
-            if keep | drop == 0:
-                # The likelier side of the costliest group goes on top; the other waits below.
-                _copy_node(tables, members, nodes, d)
-                keep, drop = max(branch, 0), max(-branch, 0)
-                rss[d + 1] = rss[d]
-                rss[d] += _release(table, member, node, drop, keep)
-                sound = rss[d] < np.inf
-                d += 1
-            rss[d] += _release(tables[d], members[d], nodes[d], keep, drop)
-            sound &= rss[d] < np.inf
-        if d >= 0 or not sound:
-            for i in range(masks.shape[1]):
-                values[r, i], masks[r, i] = np.inf if sound else np.nan, FAILED
+            group, first = 0, OPEN
+            for j in range(free if outcome == BRANCH else 0):
+                if verdict[member[j]] != OPEN:
+                    group, first = member[j], verdict[member[j]]
+            for side in range(2 if outcome == BRANCH else 1):
+                if outcome == BRANCH:
+                    d += side
+                    for j in range(free):
+                        verdict[members[d, j]] = OPEN
+                    verdict[group] = first if side else KEEP + DROP - first
+                if len(needs):
+                    spread(verdict, members[d], free, needs)
+                reals[d, RSS] += release(tables[d], members[d], nodes[d], models[d], verdict)
+                sound &= reals[d, RSS] < np.inf
+        if not sound:
+            for row in range(len(values)):
+                for i in range(values.shape[1]):
+                    values[row, i] = np.nan
+                    packed[row, i, 0] = ~np.uint64(0)
+        elif d >= 0:
+            break
+        r, d = r + 1, -1
+    cursor[REPLICATE], cursor[DEPTH], cursor[SPENT] = r, d, spent
+    return done
 
 
-@inlined_kernel
-def _settle(
-    table: Floats,
-    member: Ints,
-    node: Ints,
-    rss: float,
-    level: float,
+@kernel
+def _set_caps(
+    values: Floats,
+    variance: float,
+    n: float,
+    penalty: Floats,
+    least_penalty: float,
     discount: Floats,
-    work: Floats,
-) -> tuple[int, int, int]:
-    """Masks of the groups that every model worth ranking keeps, and drops; or PRUNE.
-
-    The third value is the group to branch on, as a mask, negated if dropping it looks better.
-    """
-    free, size, b, cost = node[FREE], node[SIZE], table[-1], work[0]
-    cap = level * discount[size - free]
-    if rss > cap:
-        return PRUNE, 0, 0
-    keep, costliest = 0, 0
-    for j in range(free):
-        cost[j] = b[j] * b[j] / table[j, j]
-        if rss + cost[j] > cap:
-            keep |= 1 << member[j]
-        if cost[j] > cost[costliest]:
-            costliest = j
-    branch = 1 << member[costliest]
-    if keep:
-        return keep, 0, 0
-    if level == np.inf:
-        stays = (rss + cost[costliest]) * discount[size] > rss * discount[size - 1]
-        return 0, 0, branch if stays and discount[size] > 0 else -branch
-
-    # With k columns dropped, cap ≤ base + slope·k: the bound becomes a sum over columns.
-    slope = level * (discount[size - free] - discount[size]) / free
-    base = 0.0
-    for k in range(free + 1):
-        base = max(base, level * discount[size - k] - slope * k)
-    margin, sign = work[0], work[1]
-    slack = base - rss - _bound(table, free, slope, margin, sign, work[2], work[3])
-    if slack < 0:
-        return PRUNE, 0, 0
-    drop = 0
-    for j in range(free):
-        if abs(margin[j]) > slack:
-            if margin[j] * sign[j] > 0:
-                keep |= 1 << member[j]
-            else:
-                drop |= 1 << member[j]
-    if keep & drop:
-        return PRUNE, 0, 0
-    return keep, drop, branch if sign[costliest] > 0 else -branch
-
-
-@inlined_kernel
-def _bound(
-    table: Floats, free: int, slope: float, margin: Floats, sign: Floats, t: Floats, left: Floats
-) -> float:
-    """A lower bound, over all sets T, on the rise in RSS less slope·|T|.
-
-    For any t, the rise is at least 2·t_T'b_T − t_T'V_TT·t_T, with equality at t_T = V_TT⁻¹b_T.
-    A Gauss–Seidel sweep chooses a likely T (sign −1) and nearly that t. Moving column j in or
-    out of T then adds at least margin[j], once each harmful interaction between two moves is
-    charged half to each. The sweep only affects how tight the bound is.
-    """
-    b = table[-1]
-    for j in range(free):
-        t[j], left[j] = 0.0, b[j]
-    for j in range(free):
-        reciprocal = 1 / table[j, j]
-        sign[j] = -1.0 if left[j] * left[j] * reciprocal < slope else 1.0
-        if sign[j] < 0:
-            t[j] = step = left[j] * reciprocal
-            for k in range(free):
-                left[k] -= step * table[j, k]
-
-    bound = 0.0
-    for j in range(free):
-        if sign[j] < 0:
-            bound += t[j] * (b[j] + left[j]) - slope
-            t[j] = -t[j]
-        else:
-            t[j] = left[j] / table[j, j]
-    for j in range(free):
-        harm = 0.0
-        for k in range(free):
-            interaction = t[j] * t[k] * table[j, k]
-            harm += interaction + abs(interaction)
-        margin[j] = 2 * t[j] * left[j] - harm / 2 - sign[j] * slope
-        bound += min(margin[j], 0.0)
-    return bound
+    caps: Floats,
+) -> None:
+    """The largest RSS with which a model of each size earns a place, or ties for one."""
+    level = math.exp((values[0, -1] + TIE - least_penalty) / n)
+    for s in range(len(caps)):
+        caps[s] = level * discount[s]  # one exponential serves every size, unless it overflows
+        if variance or len(values) > 1 or not 0 < caps[s] < np.inf:
+            room = values[s if len(values) > 1 else 0, -1] + TIE - penalty[s]
+            cap = variance * room if variance else math.exp(room / n)
+            caps[s] = cap if penalty[s] < np.inf else 0.0
 
 
 @kernel
-def _release(table: Floats, member: Ints, node: Ints, keep: Mask, drop: Mask) -> float:
-    """Take forced columns and two masks of groups off the free list. Returns the rise in RSS."""
-    b, free, rise = table[-1], node[FREE], 0.0
-    for j in range(free - 1, -1, -1):
-        if member[j] < 0 or keep >> member[j] & 1:
-            free -= 1
-            _swap(table, member, j, free)
-    for j in range(free - 1, -1, -1):
-        if drop >> member[j] & 1:
-            free -= 1
-            _swap(table, member, j, free)
-            if not table[free, free] > 0:
-                return np.inf
-            pivot, reciprocal = table[free], 1 / table[free, free]
-            rise += b[free] * b[free] * reciprocal
-            for i in range(free):
-                ratio = pivot[i] * reciprocal
-                b[i] -= ratio * b[free]
-                for k in range(free):
-                    table[i, k] -= ratio * pivot[k]
-            node[SIZE] -= 1
-    node[FREE] = free
-    node[MASK] &= ~drop
-    return rise
-
-
-@inlined_kernel
-def _swap(table: Floats, member: Ints, j: int, last: int) -> None:
-    if j == last:
-        return
-    for k in range(last + 1):
-        table[j, k], table[last, k] = table[last, k], table[j, k]
-    for k in range(last + 1):
-        table[k, j], table[k, last] = table[k, last], table[k, j]
-    table[-1, j], table[-1, last] = table[-1, last], table[-1, j]
-    member[j], member[last] = member[last], member[j]
+def _is_ranked(
+    member: Ints, free: int, model: Keys, verdict: Ints, left: Keys, values: Floats, packed: Keys
+) -> bool:
+    """Whether the verdicts leave one model only, which has its place already."""
+    for w in range(len(model)):
+        left[w] = model[w]
+    for j in range(free):
+        if verdict[member[j]] == OPEN:
+            return False
+        if verdict[member[j]] == DROP:
+            remove(left, member[j])
+    return contains(left, values[0], packed[0])
 
 
 @kernel
-def _copy_node(tables: Floats, members: Ints, nodes: Ints, d: int) -> None:
+def _copy(tables: Floats, members: Ints, nodes: Ints, reals: Floats, models: Keys, d: int) -> None:
     for i in range(nodes[d, FREE]):
         for j in range(nodes[d, FREE]):
             tables[d + 1, i, j] = tables[d, i, j]
         tables[d + 1, -1, i], members[d + 1, i] = tables[d, -1, i], members[d, i]
-    for i in range(3):
+    for i in range(nodes.shape[1]):
         nodes[d + 1, i] = nodes[d, i]
-
-
-@kernel
-def _free_mask(member: Ints, free: int) -> int:
-    mask = 0
-    for j in range(free):
-        mask |= 1 << member[j]
-    return mask
-
-
-@kernel
-def _highest(member: Ints, free: int) -> int:
-    highest = 0
-    for j in range(free):
-        highest = max(highest, member[j])
-    return highest
+    for i in range(reals.shape[1]):
+        reals[d + 1, i] = reals[d, i]
+    for w in range(models.shape[1]):
+        models[d + 1, w] = models[d, w]
