@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from selrate.search.masks import pack, unpack
+from selrate.search.masks import FORCED, TIE, pack, unpack
 from selrate.search.nodes import (
     DROP,
     FREE,
@@ -25,7 +25,7 @@ from selrate.search.nodes import (
     remove,
     spread,
 )
-from selrate.search.ranking import FORCED, TIE, Ranking, closure, contains, insert
+from selrate.search.ranking import Ranking, closure, contains, insert
 from selrate.search.regression import FullFit
 from selrate.search.relaxation import BRANCH, PRUNE, SCRATCH_ROWS, settle
 from selrate.support.arrays import Flags, Floats, Ints, Keys
@@ -102,7 +102,7 @@ def search_linear(
     _run(fit, n, penalty, keys, groups, needs, variance, ranking, max_work, progress)
     if max_nodes is not None:
         ranking.packed[ranking.exhausted] = ~np.uint64(0)
-    return Ranking(ranking.values[:, 0], ranking.packed[:, 0], ranking.unexplored[:, 0])
+    return ranking[:, 0]
 
 
 def best_of_each_size(
@@ -170,6 +170,7 @@ def _run(
         keys,
         ranking.values,
         ranking.packed,
+        ranking.work,
         *stack,
         np.empty(p + 1),
         np.full(count + 1, KEEP),
@@ -186,6 +187,7 @@ def _run(
             floors = _fit_term(_least_rss(stack, d + 1, p), n, scale) + penalty
             ranking.unexplored[r] = floors if ranking.values.shape[1] > 1 else floors.min()
             cursor[:] = r + 1, -1, 0
+    ranking.work[:] = ranking.work[:, :1]
 
 
 def _least_rss(stack: _Stack, depth: int, p: int) -> Floats:
@@ -193,8 +195,8 @@ def _least_rss(stack: _Stack, depth: int, p: int) -> Floats:
     nodes, reals, sizes = stack.nodes[:depth].T, stack.reals[:depth].T, np.arange(p + 1)[:, None]
     within = (nodes[SIZE] - nodes[FREE] <= sizes) & (sizes <= nodes[SIZE])
     within &= (nodes[SMALLEST] <= sizes) & (sizes <= nodes[LARGEST])
-    height = reals[HEIGHT] * (1 - 1e-12)  # under a huge penalty, the line's two terms cancel
-    least = np.maximum(reals[RSS], height - reals[SLOPE] * sizes)
+    rounding = 1e-12 * p  # it shows under a huge penalty, where the line's two terms cancel
+    least = np.maximum(reals[RSS], reals[HEIGHT] - reals[SLOPE] * (sizes + rounding))
     return least.min(axis=1, where=within, initial=np.inf)
 
 
@@ -217,6 +219,7 @@ def _search(
     keys: Keys,
     all_values: Floats,
     all_packed: Keys,
+    all_spent: Ints,
     tables: Floats,
     members: Ints,
     nodes: Ints,
@@ -289,6 +292,7 @@ def _search(
                     spread(verdict, members[d], free, needs)
                 reals[d, RSS] += release(tables[d], members[d], nodes[d], models[d], verdict)
                 sound &= reals[d, RSS] < np.inf
+        all_spent[r, 0] = spent
         if not sound:
             for row in range(len(values)):
                 for i in range(values.shape[1]):

@@ -6,6 +6,8 @@ from numpy.typing import ArrayLike
 from selrate.support.arrays import Flags, Keys
 
 WORD = 64
+FORCED = -1  # the group of a column that every model holds
+TIE = 1e-7  # criterion values this close, on the deviance scale, are tied
 
 
 def words(groups: int) -> int:

@@ -1,17 +1,16 @@
 """The best models found so far. A model is a bit mask of its column groups."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from selrate.generate.variates import STEP, U64, scramble
-from selrate.search.masks import words
+from selrate.search.masks import FORCED, TIE, words
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import kernel
 
-TIE = 1e-7  # criterion values this close, on the deviance scale, are tied
 FAILED = -1  # the mask of a search whose fit failed, and of an unfilled place
-FORCED = -1  # the group of a column that every model holds
 
 
 @dataclass(frozen=True)
@@ -24,12 +23,22 @@ class Ranking:
     """… × places × words: the models, as in `masks.pack`. Meaningless in an unfilled place."""
     unexplored: Floats
     """…: no model that a search left unexamined has a smaller value. Infinite if it finished."""
+    work: Ints
+    """…: what a search spent, in passes over one value. Searches that share a tree share it."""
 
     @classmethod
     def empty(cls, *shape: int, groups: int = 1) -> "Ranking":
         """`shape` is the batch's, then the number of places."""
-        packed = np.full((*shape, words(groups)), ~U64(0))
-        return cls(np.full(shape, np.inf), packed, np.full(shape[:-1], np.inf))
+        packed, batch = np.full((*shape, words(groups)), ~U64(0)), shape[:-1]
+        return cls(
+            np.full(shape, np.inf), packed, np.full(batch, np.inf), np.zeros(batch, np.int64)
+        )
+
+    def __getitem__(self, index: Any) -> "Ranking":
+        """Part of the batch."""
+        return Ranking(
+            self.values[index], self.packed[index], self.unexplored[index], self.work[index]
+        )
 
     @property
     def filled(self) -> Flags:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selrate.search.ranking import FORCED, closure
+from selrate.search.masks import FORCED
+from selrate.search.ranking import closure
 from selrate.search.regression import FullFit
 from selrate.support.arrays import Flags, Floats, Ints
 from selrate.support.jit import entry, kernel
