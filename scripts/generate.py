@@ -1,6 +1,7 @@
 """Draw one shard's data sets."""
 
 from selrate.generate.shards import write_shard
+
 from selrate.model.study import parse_study
 from selrate.pipeline.job import current_job
 from selrate.pipeline.shards import replicates_of

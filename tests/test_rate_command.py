@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -17,7 +18,8 @@ def run(words):
 
 def test_the_command_gives_the_apis_and_a_studys_numbers():
     printed = json.loads(run(f"{MODEL} --replicates 2e3 --seed 4 --threads 2 --json").stdout)
-    assert printed == vars(selrate.rate(n=100, p=8, beta=[3, 2], replicates=2000, seed=4))
+    found = selrate.rate(n=100, p=8, beta=[3, 2], replicates=2000, seed=4)
+    assert printed | {"failure": None} == vars(found)
     study = selrate.SubsetStudy(n=100, p=8, beta=[3, 2], criteria="bic", replicates=2000)
     row = selrate.simulate(study, seed=4).iloc[0]
     assert all(printed[key] == row[key] for key in ("rate", "overfit", "underfit", "low", "high"))
@@ -44,12 +46,34 @@ def test_closed_forms_print_a_rate_alone(method, expected, tolerance):
         (f"{MODEL} --replicates 0.5", "whole number"),
         (f"{MODEL} --sigma nan", "sigma"),
         ("rate --n 100 --p 8", "--beta"),
+        (f"{MODEL} --search lasso --criterion p0.05", "like lasso-bic or lasso-cv10"),
+        (f"{MODEL} --search forwards", "did you mean 'forward'"),
+        (f"{MODEL} --search forward --method formula", "simulate forward-bic"),
+        (f"{MODEL} --family probit", "family: unknown name 'probit'"),
+        ("rate --n 42 --p 40 --beta 0.1 --criterion aic --work-limit 1e4", "Raise --work-limit"),
     ],
 )
 def test_bad_input_exits_2_with_its_cause(words, message):
     result = run(words)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    "option", ["intercept", "sigma", "rho", "n", "p", "beta", "replicates", "seed", "threads"]
+)
+@pytest.mark.parametrize("value", [False, True, np.True_])
+def test_no_number_takes_a_boolean(option, value):
+    with pytest.raises(selrate.InputError, match=option):
+        selrate.rate(**{"n": 12, "p": 4, "beta": [1, 1], option: value})
+
+
+def test_cv_keeps_noise_that_is_tiny_beside_the_signal():
+    # Neither model ever misses a signal, so their rates are those of the same noise.
+    plain = selrate.rate(n=25, p=5, beta=[100, 100], criterion="cv")
+    extreme = selrate.rate(n=25, p=5, beta=[1e8, 1], sigma=1e-8, criterion="cv")
+    assert extreme == plain
+    assert extreme.low < 0.535 < extreme.high
 
 
 def test_help_loads_no_numerical_library():

@@ -7,11 +7,11 @@ import statsmodels.api as sm
 from oracles import assert_binomial
 from scipy import stats
 
-from selrate.generate.sampler import sampler
-from selrate.generate.shards import write_shard
+from selrate.generate.samples import samples
 from selrate.model.study import SubsetStudy, parse_study
-from selrate.rates.engine import count_shard, count_simulated
+from selrate.rates.engine import count_simulated
 from selrate.rates.intervals import wilson
+from selrate.rates.shards import estimate_shard, merge_shards, write_shard
 from selrate.rates.simulate import simulate
 from selrate.rates.tables import rate_table
 
@@ -64,12 +64,13 @@ def test_one_noise_predictor_gives_the_beta_law(criterion, step, intercept):
 
 
 def test_any_split_of_the_replicates_and_any_threads_give_the_same_counts(study, tmp_path):
-    write_shard(study, 1, range(73, 200), tmp_path / "shard", threads=2)
-    later = count_shard(study, tmp_path / "shard", range(73, 200), threads=3)
-    assert (
-        count_simulated(study, 1, range(73)) + later == count_simulated(study, 1, range(200))
-    ).all()
-    assert (count_simulated(study, 2, range(200)) != count_simulated(study, 1, range(200))).any()
+    data, first, second = (tmp_path / name for name in ("data", "first", "second"))
+    estimate_shard(study, 1, range(73), None, first)
+    write_shard(study, 1, range(73, 200), data, threads=2)
+    estimate_shard(study, 1, range(73, 200), data, second, threads=3)
+    merged = merge_shards(study, {"criteria": [first, second]}, tmp_path / "tally")
+    pd.testing.assert_frame_equal(merged, simulate(study, seed=1), check_exact=True)
+    assert not merged.equals(simulate(study, seed=2))
 
 
 def test_adding_criteria_or_sample_sizes_changes_no_other_number(study):
@@ -88,8 +89,12 @@ def test_a_cell_is_the_same_alone_as_in_its_grid(family, criteria):
 
 
 def test_failed_fits_are_counted_and_the_outcomes_add_up():
-    table = simulate(SubsetStudy(n=30, p=2, beta=[9], family="poisson", replicates=300))
-    assert table.failed.between(1, 299).all()
+    rare = {"kind": "binary", "probability": 0.05}
+    study = SubsetStudy(n=30, p=2, beta=[1], margins=rare, intercept=0, replicates=300)
+    singular = [s.replicate for s in samples(study, 30) if np.linalg.matrix_rank(s.x - s.x[0]) < 2]
+    table = simulate(study)
+    assert (table.failed == len(singular)).all()
+    assert table.failure.str.startswith(f"replicate {singular[0]}: a column of X is constant").all()
     np.testing.assert_allclose(table.rate + table.overfit + table.underfit + table.failed / 300, 1)
 
 
@@ -104,7 +109,7 @@ def test_named_poisson_candidates_are_picked_as_statsmodels_aic_does():
     bases = np.c_[np.vander(x, 4), np.maximum(x - 1, 0) ** 3], np.vander(x, 2)
     aics = [
         [sm.GLM(y, basis, sm.families.Poisson()).fit().aic for basis in bases]
-        for y in sampler(study, (0, 40), 0)(range(60))["y"]
+        for y in (sample.y for sample in samples(study, 40))
     ]
     np.testing.assert_allclose(simulate(study).rate, np.bincount(np.argmin(aics, axis=1)) / 60)
 

@@ -1,11 +1,10 @@
 """The command line. Commands import the library when they run, so `--help` is instant."""
 
-import re
 from typing import Any
 
 import click
 
-from selrate.cli import plan, rate, select, workflow
+from selrate.cli import options, plan, rate, select, workflow
 from selrate.support.errors import InputError
 
 
@@ -19,13 +18,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             command = self.commands.get(ctx.invoked_subcommand or "", self)
-            raise _BadInput(_with_flags(str(error), command)) from None
-
-
-def _with_flags(message: str, command: click.Command) -> str:
-    """The library names its options as `keyword=`; here they are flags."""
-    flags = {option.name: option.opts[0] for option in command.params}
-    return re.sub(r"`(\w+)=`", lambda m: flags.get(m[1], f"--{m[1].replace('_', '-')}"), message)
+            raise _BadInput(options.with_flags(str(error), command)) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 import textwrap
 from collections.abc import Callable
 from typing import Any
@@ -26,15 +27,23 @@ threads = click.option("--threads", type=WholeNumber(1, 256), default=1, show_de
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 family = click.option(
     "--family",
-    type=click.Choice(["linear", "logistic", "poisson"], case_sensitive=False),
+    type=str.lower,
+    metavar="NAME",
     default="linear",
     show_default=True,
+    help="Or logistic, poisson, binomial, negative-binomial, ordinal, multinomial.",
 )
 criterion = click.option(
     "--criterion",
     default="bic",
     show_default=True,
-    help="aic, bic, hq, ric, aicc, cv, or your own a(n) as name=formula.",
+    help="aic, bic, hq, ric, aicc, ebic, cp, gcv, cv, or your own a(n) as name=formula.",
+)
+work_limit = click.option(
+    "--work-limit",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="OPERATIONS",
+    help="Of one exact search; 1e9 is about a second.",
 )
 
 
@@ -54,6 +63,13 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
+def with_flags(text: str, command: click.Command | None = None) -> str:
+    """The library names its options as `keyword=`; on the command line they are flags."""
+    options = (command or click.get_current_context().command).params
+    flags = {option.name: option.opts[0] for option in options}
+    return re.sub(r"`(\w+)=`", lambda m: flags.get(m[1], f"--{m[1].replace('_', '-')}"), text)
+
+
 def print_json(value: Any) -> None:
     """JSON has no NaN or infinity; they are written as null."""
     plain = json.loads(json.dumps(value), parse_constant=lambda _: None)
@@ -65,7 +81,21 @@ model = together(
     click.option("--p", type=WholeNumber(min=1), help="Number of predictors."),
     click.option("--beta", help="The first coefficients, such as 3,2. The rest are zero."),
     criterion,
+    click.option(
+        "--search",
+        help="best-subset (the default), forward, backward, stepwise, lasso or adaptive-lasso. "
+        "The criterion may then be cv10 for 10 folds or, stepwise, p0.157 for p-values.",
+    ),
     family,
+    click.option("--trials", type=WholeNumber(min=1), help="Binomial: in each row."),
+    click.option("--theta", type=float, help="Negative binomial: the variance is μ + μ²/theta."),
+    click.option("--categories", type=WholeNumber(min=2), help="Ordinal or multinomial."),
+    click.option("--thresholds", help="Ordinal: increasing logits, such as -1,0,1."),
+    click.option(
+        "--margins",
+        help="Each predictor's law: continuous, binary, proportion, ordinal or nominal. "
+        "The last stands for the rest, as in binary,continuous.",
+    ),
     click.option(
         "--design", help="iid-normal (the default), correlated-normal or correlated-gamma."
     ),
@@ -77,14 +107,16 @@ model = together(
         "--errors", help="normal, t5, laplace or gumbel.  [default: normal; none in a GLM]"
     ),
     click.option("--sigma", type=float, help="Multiplies the errors.  [default: 1]"),
+    click.option("--snr", type=float, help="Var(Xβ) / Var(σε), in place of --sigma."),
     click.option("--intercept", type=float, help="The true intercept; every model then fits one."),
     click.option("--candidates", help="all-subsets (the default) or nested."),
+    work_limit,
 )
 
 
 def study_settings(options: dict[str, Any]) -> dict[str, Any]:
     """The keywords of `rate` or `plan` that these options set."""
     settings = given(options)
-    if "beta" in settings:
-        settings["beta"] = settings["beta"].split(",")
+    for name in settings.keys() & {"beta", "thresholds", "margins"}:
+        settings[name] = [part.strip() for part in settings[name].split(",")]
     return settings

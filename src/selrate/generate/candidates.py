@@ -12,8 +12,10 @@ from selrate.model.fixed_design import FixedDesign
 from selrate.model.study import CandidateStudy, Case
 
 
-def candidate_sampler(study: CandidateStudy, case: Case, n: int, seed: int) -> Sampler:
-    """A function that draws any range of the case's replicates at sample size n."""
+def candidate_sampler(
+    study: CandidateStudy, case: Case, n: int, seed: int, *, rows: bool = False
+) -> Sampler:
+    """A function that draws any range of the case's replicates at n; with `rows`, always with y."""
     design = FixedDesign.of(study, case, n)
     frame, rank = design.frame, design.frame.shape[1]
     centre = design.reduced(design.mean)
@@ -32,7 +34,7 @@ def candidate_sampler(study: CandidateStudy, case: Case, n: int, seed: int) -> S
         inside = draw.normal(rank)
         rest = np.sqrt(draw.chisquare(n - rank, 1)) if n > rank else np.zeros((len(draw), 1))
         block["coordinates"] = centre + study.sigma * np.hstack([inside, rest])
-        if study.cross_validates:
+        if rows or study.cross_validates:
             # Rows drawn given the coordinates: cv sees the same data sets as the other criteria.
             y = draw.normal(n)
             y -= (y @ frame) @ frame.T

@@ -5,9 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from selrate.generate.responses import draw_response
 from selrate.generate.streams import Streams
-from selrate.model.laws import ERRORS
 from selrate.model.study import Study
 from selrate.support.arrays import Floats
 
@@ -18,14 +16,12 @@ Sampler = Callable[[range], Block]
 
 def draw_errors(study: Study, n: int, streams: Streams) -> Floats:
     """ε, before it is multiplied by σ. Asked twice, it gives the same errors."""
-    return ERRORS[study.errors](streams.fork("errors"), n)
+    return study.error_law.draw(streams.fork("errors"), n)
 
 
 def respond(study: Study, signal: Floats, errors: Floats, streams: Streams) -> Floats:
-    """y, given the true mean or linear predictor."""
-    noisy = signal + study.sigma * errors
-    if study.family == "linear":
-        return noisy
+    """y, given the true mean or linear predictor. A multinomial response has several of those."""
+    noisy = signal + study.sigma * (errors[:, None] if signal.ndim == 3 else errors)
     if study.response == "threshold":
         return np.where(noisy > 0, 1.0, 0.0)
-    return draw_response(study.family, noisy, streams.fork("response"))
+    return study.drawn_family.draw(noisy, streams.fork("response"))

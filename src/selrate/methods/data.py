@@ -1,17 +1,20 @@
 """What a method is given, and what it returns."""
 
+import copy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
-from selrate.model.criteria import Criterion
+from selrate.generate.data import Block
 from selrate.model.families import Family
+from selrate.model.study import SubsetStudy
 from selrate.search.masks import pack, unpack
-from selrate.search.regression import FullFit
+from selrate.search.regression import FullFit, leading_rss, regress
 from selrate.support.arrays import Flags, Floats, Ints, Keys
+from selrate.support.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Selections:
     """Why the method failed, by row. What else it returns for those rows is ignored."""
     separated: Flags | None = None
     """Where a fit had no finite estimate."""
+    boundary: Flags | None = None
+    """Where a category was empty, or a dispersion was estimated on the edge of its range."""
 
     @classmethod
     def of(
@@ -38,6 +43,7 @@ class Selections:
         intercept: Floats | None = None,
         failures: Mapping[int, str] | None = None,
         separated: Flags | None = None,
+        boundary: Flags | None = None,
     ) -> Self:
         """From flags, shaped data sets × predictors.
 
@@ -46,7 +52,7 @@ class Selections:
         >>> Selections.of(np.array([[True, False, True]])).selected(3).tolist()
         [[True, False, True]]
         """
-        return cls(pack(selected), coefficients, intercept, failures or {}, separated)
+        return cls(pack(selected), coefficients, intercept, failures or {}, separated, boundary)
 
     def selected(self, p: int) -> Flags:
         return unpack(self.packed, p)
@@ -69,8 +75,36 @@ class Model:
     """The true coefficient of each column."""
     intercept: float
     """The true one."""
-    penalty: Callable[[Criterion], Floats]
-    """A criterion's penalty, on the deviance scale, for a model of 0, 1, … columns."""
+    penalty: Callable[..., Floats]
+    """A criterion's penalty, on the deviance scale, for a model of 0, 1, … columns. With
+    `family=`, that of a data set that lacks some categories."""
+
+    work_limit: float = np.inf
+    """The operations after which an exact search is refused."""
+
+    @classmethod
+    def of(cls, study: SubsetStudy, p: int, truth: int) -> Self:
+        """One cell of the study, at its first n."""
+        model = cls(
+            study.response_family,
+            study.n[0],
+            study.column_predictors[: study.column_count(p)],
+            study.kept(p),
+            study.has_intercept,
+            study.candidates == "nested",
+            study.coefficients(p, truth),
+            np.asarray(study.intercept or 0.0)[()],
+            partial(study.penalty, n=study.n[0], p=p),
+            study.work_limit,
+        )
+        _ = model.groups, model.packed_truth, model._packed_kept, model.leading
+        return model
+
+    def at(self, n: int, penalty: Callable[..., Floats]) -> Self:
+        """At another n, with all that has been worked out."""
+        model = copy.copy(self)
+        model.__dict__.update(n=n, penalty=penalty)
+        return model
 
     @property
     def p(self) -> int:
@@ -84,19 +118,50 @@ class Model:
     @cached_property
     def truth(self) -> Flags:
         """The predictors of the correct model: those with an effect, and the kept ones."""
-        return self.kept | (np.bincount(self.predictors, self.beta != 0) > 0)
+        effects = np.atleast_2d(self.beta).any(axis=0)
+        return self.kept | (np.bincount(self.predictors, effects) > 0)
+
+    @cached_property
+    def packed_truth(self) -> Keys:
+        return pack(self.truth)
+
+    @cached_property
+    def _packed_kept(self) -> Keys:
+        return pack(self.kept)
+
+    def with_kept(self, packed: Keys) -> Keys:
+        """An exact search's models, whose bits are only of the predictors that it could drop."""
+        if lacking := len(self._packed_kept) - packed.shape[-1]:
+            packed = np.pad(packed, [(0, 0)] * (packed.ndim - 1) + [(0, lacking)])
+        return packed | self._packed_kept
+
+    @property
+    def takes_intercept(self) -> bool:
+        """Is an intercept among the estimates? An ordinal model's thresholds take its place."""
+        return self.has_intercept and not self.family.has_thresholds
+
+    @cached_property
+    def leading(self) -> tuple[Flags, int]:
+        """The groups up to the last true predictor, and that model's number of columns."""
+        flags = np.logical_or.accumulate(self.truth[::-1])[::-1]
+        groups = self.groups.max(initial=-1) + 1
+        return (flags & ~self.kept)[:groups], int(flags[self.predictors].sum())
 
 
 class DataSets:
     """A batch of data sets. Arrays have a row a data set, and are worked out when first read."""
 
-    model: Model
-    keys: Keys
-    """A random word for each data set, from which ties, folds and generators are made."""
-    wider: "DataSets | None" = None
-    """The same data sets with more columns, if methods have just seen those."""
-    selections: dict[str, Selections]
-    """What each method has picked so far, by its name."""
+    def __init__(
+        self, model: Model, block: Block, response: int = 0, wider: "DataSets | None" = None
+    ) -> None:
+        self.model, self._block, self._response = model, block, response
+        self._columns = len(model.predictors)
+        self.keys: Keys = block["keys"]
+        """A random word for each data set, from which ties, folds and generators are made."""
+        self.wider = wider
+        """The same data sets with more columns, if methods have just seen those."""
+        self.selections: dict[str, Selections] = {}
+        """What each method has picked so far, by its name."""
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -104,12 +169,16 @@ class DataSets:
     @cached_property
     def x(self) -> Floats:
         """Data sets × columns × n, as drawn."""
-        raise NotImplementedError
+        return np.ascontiguousarray(self._block["x"][:, : self._columns], float)
 
     @cached_property
     def y(self) -> Floats:
         """Data sets × n, as drawn."""
-        raise NotImplementedError
+        return np.ascontiguousarray(self._block["y"][:, self._response])
+
+    def rows(self, which: Flags) -> tuple[Floats, Floats]:
+        """x and y of some of the data sets."""
+        return self._block["x"][which, : self._columns], self._block["y"][which, self._response]
 
     @cached_property
     def means(self) -> Floats:
@@ -125,26 +194,76 @@ class DataSets:
 
 
 class LinearDataSets(DataSets):
-    """y = Xβ + σε. Sums of squares are kept for ε, which rounding would lose in a large y."""
+    """y = Xβ + σε. Sums of squares are kept for ε, which rounding would lose in a large y.
 
-    sigma: float
+    Only a method that asks for rows can read `x`, `y` and `noise`.
+    """
+
+    def __init__(self, model: Model, block: Block, sigma: float, shared: dict) -> None:
+        super().__init__(model, block)
+        self.sigma = sigma
+        self._shared = shared  # among the block's cells
 
     @cached_property
-    def noise_gram(self) -> Floats:
-        """The cross-products of [σε, X], about their means where models have an intercept."""
-        raise NotImplementedError
+    def centred(self) -> Floats:
+        """The rows of [ε, X], less their means where models have an intercept."""
+        if "rows" not in self._block:
+            raise InputError("a method that reads the rows is registered with rows=True")
+        return self._block["rows"][:, : self._columns + 1]
+
+    @cached_property
+    def x(self) -> Floats:
+        return self.centred[:, 1:] + self.noise_means[:, 1:, None]
 
     @cached_property
     def noise(self) -> Floats:
         """σε, as drawn: data sets × n."""
-        raise NotImplementedError
+        return self.sigma * self.centred[:, 0] + self.noise_means[:, :1]
+
+    @cached_property
+    def y(self) -> Floats:
+        return self.model.intercept + self.model.beta @ self.x + self.noise
+
+    @cached_property
+    def noise_means(self) -> Floats:
+        """Of [σε, X]; zeros where models have no intercept."""
+        if not self.model.has_intercept:
+            return np.zeros((len(self), self._columns + 1))
+        return self._block["means"][:, : self._columns + 1] * [self.sigma, *[1] * self._columns]
+
+    @cached_property
+    def means(self) -> Floats:
+        means = self.noise_means.copy()
+        means[:, 0] += self.model.intercept + np.vecdot(means[:, 1:], self.model.beta)
+        return means
+
+    @cached_property
+    def noise_gram(self) -> Floats:
+        """The cross-products of [σε, X], about their means where models have an intercept."""
+        return self._gram(np.zeros(self._columns))
+
+    @cached_property
+    def gram(self) -> Floats:
+        return self._gram(self.model.beta)
+
+    def _gram(self, beta: Floats) -> Floats:
+        root = self._block["factor"][:, : self._columns + 1].copy()
+        root[:, 0] = self.sigma * root[:, 0] + beta @ root[:, 1:]
+        return root @ root.mT
 
     @cached_property
     def full_fit(self) -> FullFit:
         """The least-squares fit of every column. It needs more rows than columns."""
-        raise NotImplementedError
+        if self._shared.get("columns") != self._columns:
+            self._shared.update(
+                columns=self._columns, fit=regress(self._block["factor"], self._columns)
+            )
+        return self._shared["fit"].with_signal(self.model.beta, self.sigma)
 
     @cached_property
     def true_fit(self) -> tuple[Flags, Floats]:
         """A model that holds the truth, and its RSS: a good start for an exact search."""
-        raise NotImplementedError
+        leading, columns = self.model.leading
+        if columns not in self._shared:
+            self._shared[columns] = leading_rss(self._block["factor"], columns)
+        return leading, self.sigma**2 * self._shared[columns]

@@ -39,6 +39,8 @@ class Search:
     rows
         Whether it reads the rows of a linear data set, and not just their sufficient statistics.
         Cross-validation always gets rows.
+    standardises
+        Whether it scales columns by their standard deviations.
     wide
         Whether it takes more columns than rows.
     factors
@@ -47,6 +49,8 @@ class Search:
         The names of the families that it takes; by default, all.
     together
         Whether `select` takes a list of methods, so that they share work, and returns a list.
+    description
+        What it does, for the report. The rule is added: "… by BIC".
     work
         Roughly, the nanoseconds of one linear fit of n rows and p columns. It sizes the shards.
 
@@ -67,10 +71,12 @@ class Search:
     select: Callable[..., Any] | str
     rules: tuple[Rule, ...] = ()
     rows: bool = False
+    standardises: bool = False
     wide: bool = False
     factors: bool = True
     families: tuple[str, ...] | None = None
     together: bool = False
+    description: str = ""
     work: Callable[[int, int], float] = lambda n, p: 100 * p * p
 
     @property
@@ -89,8 +95,9 @@ def _lasso(name: str, label: str, **options: Any) -> Search:
         label,
         f"selrate.methods.lasso:{name.replace('-', '_')}",
         ("criterion", "folds"),
+        standardises=True,
         factors=False,
-        families=("linear", "logistic", "poisson"),
+        families=("linear", "logistic", "poisson", "binomial"),
         work=lambda n, p: 2000 * p + 20 * p * min(n, p),
         **options,
     )
@@ -104,14 +111,36 @@ METHODS = Registry[Search](
         "selrate.methods.best_subset:best_subsets",
         ("criterion", "folds"),
         together=True,
+        description="The best of all candidate models, found exactly and chosen",
     ),
-    _stepwise("forward", wide=True),
-    _stepwise("backward"),
-    _stepwise("stepwise", wide=True),
-    _lasso("lasso", "Lasso", wide=True),
-    _lasso("adaptive-lasso", "Adaptive lasso"),
-    Search("full", "Full model", "selrate.methods.yardsticks:full"),
-    Search("oracle", "Oracle", "selrate.methods.yardsticks:oracle", wide=True),
+    _stepwise(
+        "forward", wide=True, description="Predictors are added to the empty model, one at a time,"
+    ),
+    _stepwise("backward", description="Predictors are dropped from the full model, one at a time,"),
+    _stepwise(
+        "stepwise",
+        wide=True,
+        description="From the empty model, predictors are added or dropped, one at a time,",
+    ),
+    _lasso("lasso", "Lasso", wide=True, description="The lasso, with its penalty chosen"),
+    _lasso(
+        "adaptive-lasso",
+        "Adaptive lasso",
+        description="The lasso weighted by the full fit, with its penalty chosen",
+    ),
+    Search(
+        "full",
+        "Full model",
+        "selrate.methods.yardsticks:full",
+        description="Every predictor is kept",
+    ),
+    Search(
+        "oracle",
+        "Oracle",
+        "selrate.methods.yardsticks:oracle",
+        wide=True,
+        description="Exactly the true predictors are kept",
+    ),
     Search(
         "python",
         "Your function",
@@ -170,6 +199,25 @@ class Method(Strict):
             _check_function(self.python)
         return self
 
+    @classmethod
+    def of(cls, criterion: Criterion) -> Self:
+        """The best of all candidates by this criterion."""
+        return cls.model_construct(name=criterion.name, label=criterion.label, criterion=criterion)
+
+    @property
+    def description(self) -> str:
+        """One sentence, for the report."""
+        rule = ""
+        if self.criterion:
+            rule = f" by {self.criterion.label}"
+        elif self.folds:
+            rule = f" by {self.folds}-fold cross-validation"
+        elif self.level:
+            rule = f" by p-values, at the level {self.level:g}"
+        if isinstance(self.python, str):
+            return f"The function {Path(self.python).name}."
+        return f"{self.searcher.description or self.searcher.label}{rule}."
+
     @property
     def searcher(self) -> Search:
         return METHODS[self.search]
@@ -192,6 +240,17 @@ class Method(Strict):
         return Path(self.python.rpartition(":")[0]) if isinstance(self.python, str) else None
 
 
+def method_of(search: str, rule: str | Criterion | Method) -> Method:
+    """From the two options of `rate` and `plan`. `rule` may also name a whole method."""
+    if search == BEST_SUBSET:
+        return Method.parse(rule)
+    searcher = METHODS[str(search).lower()]
+    if isinstance(rule, Criterion):
+        names = {"name": f"{searcher.name}-{rule.name}", "label": f"{searcher.label}, {rule.label}"}
+        return Method.parse(names | {"search": searcher.name, "criterion": rule})
+    return Method.parse(f"{searcher.name}-{rule}" if searcher.rules else searcher.name)
+
+
 def _read(text: str) -> dict[str, Any]:
     name, equals, formula = map(str.strip, text.partition("="))
     name = name if equals or name in METHODS else name.lower()
@@ -209,7 +268,10 @@ def _read(text: str) -> dict[str, Any]:
         keys["criterion"] = Criterion.parse(rule + equals + formula)
         label = keys["criterion"].label
     else:
-        raise InputError(f"unknown method {name!r}: {close_to(name, _usual_names())}")
+        raise InputError(
+            f"unknown criterion or method {name!r}: {close_to(name, _usual_names())} "
+            "(your own criterion is written name=formula, such as root=sqrt(n)/4)"
+        )
     alone = search.name == BEST_SUBSET and "criterion" in keys
     return keys | {"label": label if alone else f"{search.label}, {label}"}
 

@@ -57,7 +57,19 @@ class Strict(BaseModel):
         try:
             return cls.model_validate(value)
         except ValidationError as error:
-            raise InputError("\n".join(map(_describe, error.errors()[:5]))) from None
+            raise InputError(describe(error)) from None
+
+    @classmethod
+    def config_keys(cls) -> dict[str, str]:
+        """Each key of a config, and the field that holds it."""
+        return {field.alias or name: name for name, field in cls.model_fields.items()}
+
+    def __copy__(self) -> Self:
+        """Without what was cached, which a change to the copy would outdate."""
+        copy = super().__copy__()
+        for name in copy.__dict__.keys() - type(self).model_fields:
+            del copy.__dict__[name]
+        return copy
 
     def changed(self, **changes: Any) -> Self:
         """A validated copy with some values replaced."""
@@ -88,6 +100,10 @@ def whole_number(name: str, value: Any, least: int = 0) -> int:
     return int(cast(int, value))
 
 
+def describe(error: ValidationError) -> str:
+    return "\n".join(map(_describe, error.errors()[:5]))
+
+
 def _describe(error: ErrorDetails) -> str:
     key = ".".join(str(part) for part in error["loc"] if not str(part).startswith("<"))
     message = error["msg"].removeprefix("Value error, ")
@@ -104,6 +120,17 @@ def _whole(value: Any) -> Any:
         except ValueError:
             return value
     return value
+
+
+def one_of(known: Iterable[str], *others: str) -> AfterValidator:
+    """For `Annotated`: a name in a table, as that stands at the time."""
+
+    def check(name: str) -> str:
+        if name not in (*known, *others):
+            raise InputError(f"unknown name {name!r}: {close_to(name, known)}")
+        return name
+
+    return AfterValidator(check)
 
 
 def as_sequence(value: Any) -> Any:

@@ -3,66 +3,120 @@
 Every replicate has its own stream, so none of these sizes affects a result.
 """
 
+import math
+from typing import NamedTuple
+
+from selrate.model.methods import BEST_SUBSET, Method
 from selrate.model.study import CandidateStudy, Study, SubsetStudy
+from selrate.model.variation import Labels
 
 BLOCK_BYTES = 2_000_000
 SHARD_BYTES = 256_000_000
 SHARD_COST = 4e10  # about a minute
 BATCHES = 10  # replicates are also counted by index modulo this, for resampling
 
-# One case (0 in a subset study) at one n. All cells of a point share its data sets.
-Point = tuple[int, int]
+
+class Point(NamedTuple):
+    """One scenario and case at one n. All cells and methods of a point share its data sets."""
+
+    study: Study
+    n: int
+    case: int = 0
+    labels: Labels = {}  # noqa: RUF012
 
 
 def points(study: Study) -> list[Point]:
-    cases = len(study.cases) if isinstance(study, CandidateStudy) else 1
-    return [(case, n) for case in range(cases) for n in study.n]
+    return [
+        Point(scenario, n, case, labels)
+        for labels, scenario in study.scenarios
+        for case in range(len(scenario.cases) if isinstance(scenario, CandidateStudy) else 1)
+        for n in scenario.n
+    ]
 
 
-def blocks(study: Study, n: int, replicates: range) -> list[range]:
+def blocks(point: Point, replicates: range) -> list[range]:
     """Pieces that fit in the processor's cache, and are brief enough to show progress."""
-    step = max(1, int(min(BLOCK_BYTES / stored_bytes(study, n), 2e8 / cost(study, n))))
+    study, n = point.study, point.n
+    # A method may keep a whole path of models for each data set.
+    most = math.inf if getattr(study, "counts_only", True) else 500
+    step = max(1, int(min(BLOCK_BYTES / _data_bytes(study, n), 2e8 / cost(study, n), most)))
     return [replicates[i : i + step] for i in range(0, len(replicates), step)]
+
+
+def stores_data(study: Study) -> bool:
+    """Do its data sets pass through a file? Those of a grid of scenarios would fill a disk."""
+    return not study.vary and not getattr(study, "listed_methods", ())
 
 
 def shard_size(study: Study) -> int:
     """The most replicates that one job takes."""
-    sizes = [n for _, n in points(study)]
-    by_disk = SHARD_BYTES / sum(stored_bytes(study, n) for n in sizes)
-    by_time = SHARD_COST / sum(cost(study, n) for n in sizes)
+    by_disk = SHARD_BYTES / max(replicate_bytes(study), 1)
+    by_time = SHARD_COST / sum(cost(point.study, point.n) for point in points(study))
     size = max(1, int(min(by_disk, by_time)))
     return size - size % 10 ** max(len(str(size)) - 2, 0)
 
 
-def stored_bytes(study: Study, n: int) -> int:
-    """Of one data set, as it passes from generation to estimation."""
-    if isinstance(study, SubsetStudy):
-        if study.family != "linear":
-            return 8 + n * (4 * study.width + 8 * len(study.truths))
-        return 8 + 8 * (study.width + 1) * (study.width + 1 + n * study.cross_validates)
-    rows = n * (study.cross_validates or not study.reduces)
-    return 8 * (3 + sum(study.parameters(n)) + rows)
+def replicate_bytes(study: Study) -> int:
+    """What one replicate of the whole grid writes: data sets, and its measures' values."""
+    stored, total = stores_data(study), 0
+    for scenario, n, *_ in points(study):
+        total += stored * _data_bytes(scenario, n)
+        if isinstance(scenario, SubsetStudy) and scenario.measures:
+            scores = sum(len(scenario.measure_names(p)) for p, _ in scenario.cells)
+            total += 4 * scores * len(scenario.methods)
+    return total
+
+
+def _data_bytes(study: Study, n: int) -> int:
+    if isinstance(study, CandidateStudy):
+        rows = n * (study.cross_validates or not study.reduces)
+        return 8 * (3 + sum(study.parameters(n)) + rows)
+    columns = study.column_count()
+    if study.family != "linear":
+        return 8 + n * (4 * columns + 8 * len(study.truths))
+    return 8 + 8 * (columns + 1) * (min(columns + 1, n) + n * study.needs_rows)
 
 
 def cost(study: Study, n: int) -> float:
     """Roughly, the nanoseconds that one data set takes."""
     if isinstance(study, CandidateStudy):
         per_row = 2000 if study.has_logspline else 200 if study.family != "linear" else 20
-        return 100 * len(study.criteria) + per_row * stored_bytes(study, n) / 8
+        return 100 * len(study.criteria) + per_row * _data_bytes(study, n) / 8
+    methods = study.methods
     if study.family != "linear":
-        return (n + 200) * row_cost(study)
-    # The search branches on noise predictors, the more so the closer n is to p.
-    searches = sum(
-        12 * p * p * (1 + 0.35 * (p / n) ** 0.5) ** max(p - k - 12, 0) for p, k in study.cells
-    )
-    return searches * len(study.criteria) + n * row_cost(study)
+        # Criteria share one search.
+        methods = (*[m for m in methods if m.is_exact][:1], *(m for m in methods if not m.is_exact))
+    selecting = sum(_selecting(study, m, n, p, k) for p, k in study.cells for m in methods)
+    measuring = sum(5 * p**3 + 500 for p, _ in study.cells) * len(methods) * bool(study.measures)
+    return selecting + measuring + n * _drawing(study)
 
 
 def row_cost(study: SubsetStudy) -> float:
-    """What each row adds to `cost`; nothing, if rows need not be drawn."""
-    widths = [p for p, _ in study.cells]
-    if study.family != "linear":
-        return sum(30 * 1.3**p for p in widths)
-    drawn = 0 if study.normal_design else study.width
-    enumerated = sum(2**p * (1 + p / 6) for p in widths) * study.cross_validates
-    return 6 * drawn + 15 * (study.errors != "normal") + enumerated
+    """What each row adds to `cost` once n is large; nothing, if rows need not be drawn."""
+    if not study.needs_rows:
+        return _drawing(study)
+    return (cost(study, 2 * 10**6) - cost(study, 10**6)) / 10**6
+
+
+def _drawing(study: SubsetStudy) -> float:
+    columns = study.column_count() * (study.needs_rows or not study.normal_design)
+    return (6 + columns / 4) * columns + 15 * (study.errors != "normal")
+
+
+def _selecting(study: SubsetStudy, method: Method, n: int, p: int, truth: int) -> float:
+    fits, linear = 1 + (method.folds or 0), study.family == "linear"
+    if method.search != BEST_SUBSET:
+        work = method.searcher.work(n, p)
+        if method.python:
+            return work
+        return (
+            fits * work + n * p * p * bool(method.folds) if linear else fits * work * (n + 50) / 8
+        )
+    if not linear:
+        searched = 30 * 1.3 ** min(p, 20) * max(p / 20, 1) ** 4
+        return fits * (n + 200) * searched * study.response_family.linear_predictors**2
+    if method.is_exact and method.cross_validates:
+        return n * 2**p * (1 + p / 6)
+    # The search branches on noise predictors, the more so the closer n is to p.
+    branching = (1 + 0.35 * (p / n) ** 0.5) ** min(max(p - truth - 12, 0), 28)
+    return 12 * p * p * branching * (fits * p if method.folds else 1)

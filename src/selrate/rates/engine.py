@@ -1,71 +1,92 @@
-"""Runs a study's replicates: in one go, or as the workflow does, with a file in between."""
+"""Runs a study's replicates, block by block."""
 
+import itertools
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
-from selrate.generate.data import Block, Sampler
+from selrate.generate.data import Block
 from selrate.generate.sampler import sampler
-from selrate.generate.shards import read_block
+from selrate.model.schema import whole_number
 from selrate.model.sharding import Point, blocks, points
-from selrate.model.study import Study
-from selrate.rates.counts import Counter, counter
-from selrate.support.arrays import Ints
+from selrate.model.study import CandidateStudy, Study
+from selrate.rates.candidates import candidate_counter
+from selrate.rates.scores import Scores
+from selrate.rates.subsets import subset_counter
+from selrate.rates.tally import Tally
 from selrate.support.parallel import in_order
 
 # Gives a point's blocks in order, each as a function that any thread may call.
 Source = Callable[[Point, list[range]], Iterator[Callable[[], Block]]]
+Counter = Callable[[Block, range], tuple[Tally, Scores]]
+
+
+def drawing(seed: int) -> Source:
+    seed = whole_number("seed", seed)
+
+    def source(point: Point, pieces: list[range]) -> Iterator[Callable[[], Block]]:
+        sample = sampler(point, seed)
+        return (partial(sample, piece) for piece in pieces)
+
+    return source
 
 
 def count_simulated(
     study: Study, seed: int, replicates: range, *, threads: int = 1, progress: bool = False
-) -> Ints:
-    """Counts shaped points × cells × criteria × batches × outcomes."""
-
-    def source(point: Point, pieces: list[range]) -> Iterator[Callable[[], Block]]:
-        sample: Sampler = sampler(study, point, seed)
-        return (partial(sample, piece) for piece in pieces)
-
-    return _count(study, replicates, source, threads, progress)
-
-
-def count_shard(study: Study, path: Path, replicates: range, *, threads: int = 1) -> Ints:
-    """The same counts, from the data sets that `write_shard` stored."""
-    with path.open("rb") as file:
-
-        def source(point: Point, pieces: list[range]) -> Iterator[Callable[[], Block]]:
-            return (read_block(file).copy for _ in pieces)
-
-        return _count(study, replicates, source, threads, progress=True)
+) -> Tally:
+    """What each method picks in these replicates of each cell."""
+    tallies = [
+        Tally.stacked(
+            [tally for tally, _ in run(part, replicates, drawing(seed), threads, progress)]
+        )
+        for part in study.parts.values()
+    ]
+    return Tally.stacked(tallies, methods=True)
 
 
-def _count(study: Study, replicates: range, source: Source, threads: int, progress: bool) -> Ints:
-    def run(
-        point: Point, count: Counter, block: Callable[[], Block], piece: range
-    ) -> tuple[Point, int, Ints]:
-        return point, len(piece), count(block(), piece)
+def run(
+    study: Study, replicates: range, source: Source, threads: int = 1, progress: bool = False
+) -> Iterator[tuple[Tally, Scores]]:
+    """Each point's tally and scores.
 
-    def tasks() -> Iterator[Callable[[], tuple[Point, int, Ints]]]:
-        for point in points(study):
-            count, pieces = counter(study, point), blocks(study, point[1], replicates)
+    The scores have a column a replicate, and a row for each cell, method and measure's name.
+    """
+    grid = points(study)
+
+    def work(
+        index: int, count: Counter, block: Callable[[], Block], piece: range
+    ) -> tuple[int, Tally, Scores]:
+        return index, *count(block(), piece)
+
+    def tasks() -> Iterator[Callable[[], tuple[int, Tally, Scores]]]:
+        for index, point in enumerate(grid):
+            count, pieces = _counter(point), blocks(point, replicates)
             for block, piece in zip(source(point, pieces), pieces, strict=True):
-                yield partial(run, point, count, block, piece)
+                yield partial(work, index, count, block, piece)
 
-    totals: dict[Point, Ints] = {}
-    total = len(replicates) * len(points(study))
     with tqdm(
-        total=total,
+        total=len(replicates) * len(grid),
         unit=" data sets",
         delay=2,
         mininterval=0.2 if sys.stderr.isatty() else 10,
         leave=False,
         disable=not progress,
     ) as bar:
-        for point, done, counts in in_order(tasks(), threads):
-            totals[point] = totals.get(point, 0) + counts
-            bar.update(done)
-    return np.array(list(totals.values()))
+        results = in_order(tasks(), whole_number("threads", threads, 1))
+        for _, of_point in itertools.groupby(results, lambda result: result[0]):
+            total, scores = None, []
+            for _, tally, scored in of_point:
+                total = tally if total is None else total + tally
+                scores.append(scored)
+                bar.update(scored.shape[1])
+            assert total is not None
+            yield total, np.concatenate(scores, axis=1)
+
+
+def _counter(point: Point) -> Counter:
+    if isinstance(study := point.study, CandidateStudy):
+        return candidate_counter(study, study.cases[point.case], point.n)
+    return subset_counter(study, point.n)

@@ -1,56 +1,73 @@
-"""Counts as a table of rates, a row a cell and criterion (and, if they are named, candidate)."""
+"""A tally as a table of rates: a row for each cell and method (and, if named, candidate)."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from selrate.model.fixed_design import FixedDesign
-from selrate.model.sharding import points
+from selrate.model.sharding import Point, points
 from selrate.model.study import CandidateStudy, Study, SubsetStudy
-from selrate.rates.outcomes import candidate_rates, subset_rates
-from selrate.support.arrays import Ints
+from selrate.rates.intervals import wilson
+from selrate.rates.tally import Tally
 
 
-def rate_table(study: Study, counts: Ints) -> pd.DataFrame:
-    """`counts` must hold exactly the study's replicates."""
+def rate_table(study: Study, tally: Tally) -> pd.DataFrame:
+    """`tally` must hold exactly the study's replicates. If any failed, `failure` says why."""
+    if (found := np.unique(tally.replicates.sum(axis=-1)).tolist()) != [study.replicates]:
+        raise RuntimeError(f"expected {study.replicates} replicates, counted {found}")
     if isinstance(study, SubsetStudy):
-        return _subset_rows(study).assign(**subset_rates(counts, study.replicates))
-    return _candidate_rows(study).assign(**candidate_rates(counts, study.replicates))
+        shares = {"rate": tally.correct, "overfit": tally.overfit, "underfit": tally.underfit}
+    else:
+        shares = {"rate": tally.picks}
+    counts = {name: share.sum(axis=2).ravel() for name, share in shares.items()}
+    each = len(counts["rate"]) // tally.failed[..., 0].size
+    low, high = wilson(counts["rate"], study.replicates)
+    rows = pd.DataFrame([row | point.labels for point in points(study) for row in _rows(point)])
+    table = rows.assign(
+        replicates=study.replicates,
+        **{name: count / study.replicates for name, count in counts.items()},
+        low=low,
+        high=high,
+        separated=tally.separated.sum(axis=2).repeat(each),
+        failed=tally.failed.sum(axis=2).repeat(each),
+        boundary=tally.boundary.sum(axis=2).repeat(each),
+        method=rows["criterion"],
+    )[list(study.columns())]
+    if tally.failures:
+        reasons = [tally.failure(*place) for place in np.ndindex(tally.failed.shape[:2])]
+        table["failure"] = [reason for reason in reasons for _ in range(each)]
+    return table
 
 
-def _subset_rows(study: SubsetStudy) -> pd.DataFrame:
-    cells = [(p, np.count_nonzero(study.beta[:k])) for p, k in study.cells]
-    rows = [
-        (study.family, study.design, study.errors, n, p, p_true, criterion.name)
-        for n in study.n
-        for p, p_true in cells
-        for criterion in study.criteria
-    ]
-    return pd.DataFrame(
-        rows, columns=["family", "design", "errors", "n", "p", "p_true", "criterion"]
-    )
+def _rows(point: Point) -> Iterator[dict[str, Any]]:
+    if isinstance(study := point.study, CandidateStudy):
+        yield from _candidate_rows(study, point.case, point.n)
+        return
+    laws = {"family": study.family, "design": study.design_name, "errors": study.errors}
+    sizes = {truth: study.true_size(truth) for truth in study.truths}
+    for p, truth in study.cells:
+        for method in study.methods:
+            yield laws | {"n": point.n, "p": p, "p_true": sizes[truth], "criterion": method.name}
 
 
-def _candidate_rows(study: CandidateStudy) -> pd.DataFrame:
-    rows = []
-    for index, n in points(study):
-        case, sizes = study.cases[index], study.parameters(n)
-        union = study.encompassing or FixedDesign.of(study, case, n).encompassing
-        best = sizes[list(study.candidates).index(case.best)]
-        for criterion in study.criteria:
-            for name, size in zip(study.candidates, sizes, strict=True):
-                weight = np.nan if criterion.cross_validates else criterion.weight(n, size, union)
-                wrong = "overfit" if size > best else "underfit"
-                rows.append(
-                    {
-                        "truth": case.truth,
-                        "x_low": case.x[0],
-                        "x_high": case.x[1],
-                        "n": n,
-                        "criterion": criterion.name,
-                        "penalty": float(weight),
-                        "candidate": name,
-                        "parameters": size,
-                        "outcome": "correct" if name == case.best else wrong,
-                    }
-                )
-    return pd.DataFrame(rows)
+def _candidate_rows(study: CandidateStudy, index: int, n: int) -> Iterator[dict[str, Any]]:
+    case, sizes = study.cases[index], study.parameters(n)
+    union = study.encompassing or FixedDesign.of(study, case, n).encompassing
+    best = sizes[list(study.candidates).index(case.best)]
+    for criterion in study.criteria:
+        for name, size in zip(study.candidates, sizes, strict=True):
+            weight = np.nan if criterion.cross_validates else criterion.weight(n, size, union)
+            wrong = "overfit" if size > best else "underfit"
+            yield {
+                "truth": case.truth,
+                "x_low": case.x[0],
+                "x_high": case.x[1],
+                "n": n,
+                "criterion": criterion.name,
+                "penalty": float(weight),
+                "candidate": name,
+                "parameters": size,
+                "outcome": "correct" if name == case.best else wrong,
+            }

@@ -1,0 +1,136 @@
+"""The best of all candidates, found exactly."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
+from selrate.model.criteria import Criterion
+from selrate.model.families import Family
+from selrate.model.methods import Method
+from selrate.search.cv import search_cv
+from selrate.search.glm import search_glm
+from selrate.search.linear import search_linear
+from selrate.search.ranking import Ranking
+from selrate.support.arrays import Flags, Floats, Keys
+from selrate.support.errors import InputError
+
+_INELIGIBLE = "the criterion is infinite for every model"
+
+
+def best_subsets(data: DataSets, methods: Sequence[Method]) -> list[Selections]:
+    """By each method's criterion, or of the size that its cross-validation picks."""
+    exact = {method.name: method.criterion for method in methods if method.criterion}
+    if isinstance(data, LinearDataSets):
+        found = {name: _linear(data, criterion) for name, criterion in exact.items()}
+    else:
+        found = _glm(data, exact) if exact else {}
+    for method in methods:
+        if method.folds:
+            from selrate.methods.best_size import best_subset_by_folds  # not for the papers
+
+            found[method.name] = best_subset_by_folds(data, method)
+    return [found[method.name] for method in methods]
+
+
+def _linear(data: LinearDataSets, criterion: Criterion) -> Selections:
+    model = data.model
+    if criterion.cross_validates:
+        best = search_cv(
+            data.centred[:, 1:],
+            data.sigma * data.centred[:, 0],
+            data.keys,
+            beta=model.beta,
+            intercept=model.has_intercept,
+            groups=model.groups,
+            nested=model.nested,
+        )
+    else:
+        df = model.n - len(model.predictors) - model.has_intercept
+        best = search_linear(
+            data.full_fit,
+            model.n,
+            model.penalty(criterion),
+            data.keys,
+            groups=model.groups,
+            incumbent=data.true_fit,
+            variance=data.full_fit.rss / df if criterion.known_variance else None,
+            nested=model.nested,
+            max_work=model.work_limit,
+        )
+    refuse_unfinished(best, model, criterion.label)
+    failures = {
+        row: "X is singular to rounding" if best.failed[row] else _INELIGIBLE
+        for row in np.flatnonzero(~best.filled).tolist()
+    }
+    return Selections(model.with_kept(best.packed[:, 0]), failures=failures)
+
+
+def _glm(data: DataSets, criteria: dict[str, Criterion]) -> dict[str, Selections]:
+    """All criteria share one search, and so share its fits."""
+    model = data.model
+
+    def penalties(family: Family) -> Floats:
+        return np.array(
+            [model.penalty(criterion, family=family) for criterion in criteria.values()]
+        )
+
+    packed, open_ = _inherited(data, criteria)
+    start = model.beta
+    if model.has_intercept:
+        start = np.insert(start, 0, model.intercept, axis=-1)
+    found = search_glm(
+        *data.rows(open_),
+        model.family,
+        penalties,
+        data.keys[open_],
+        intercept=model.has_intercept,
+        groups=model.groups,
+        incumbent=model.truth[: model.groups.max() + 1],
+        start=start[None],
+        nested=model.nested,
+        max_work=model.work_limit,
+    )
+    refuse_unfinished(found.ranking, model, " or ".join(c.label for c in criteria.values()))
+    separated, boundary = np.zeros((2, len(data)), bool)
+    packed[open_] = model.with_kept(found.ranking.packed[:, :, 0])
+    separated[open_], boundary[open_] = found.separated, found.boundary
+    rows, selections = np.flatnonzero(open_), {}
+    for index, name in enumerate(criteria):
+        unfilled = np.flatnonzero(~found.ranking.filled[:, index, 0])
+        failures = {int(rows[i]): str(found.failure[i]) or _INELIGIBLE for i in unfilled}
+        selections[name] = Selections(packed[:, index], None, None, failures, separated, boundary)
+    return selections
+
+
+def _inherited(data: DataSets, criteria: dict[str, Criterion]) -> tuple[Keys, Flags]:
+    """The picks among more columns, and which data sets must be searched all the same.
+
+    Under the same penalties, the best of more columns is the best of fewer if it uses only those.
+    """
+    model, wider = data.model, data.wider
+    if (
+        wider is None
+        or model.family.nuisance  # whether they lie on a boundary depends on the columns
+        or model.family.linear_predictors > 1
+        or not all(
+            np.array_equal(model.penalty(c), wider.model.penalty(c)[: len(model.predictors) + 1])
+            for c in criteria.values()
+        )
+    ):
+        return np.zeros((len(data), len(criteria), 1), np.uint64), np.ones(len(data), bool)
+    before = [wider.selections[name] for name in criteria]
+    packed = np.stack([found.packed for found in before], axis=1)
+    open_ = (packed >> np.uint64(model.p)).any(axis=(1, 2)) | before[0].separated
+    open_[[row for found in before for row in found.failures]] = True
+    return packed, open_
+
+
+def refuse_unfinished(ranking: Ranking, model: Model, label: str) -> None:
+    """Counting hard data sets as failures would bias the rate."""
+    if ranking.exhausted.any():
+        raise InputError(
+            f"the exact search by {label} at n = {model.n}, p = {model.p} met its work "
+            f"limit of {model.work_limit:g} operations in one data set. Raise `work_limit=`, or "
+            "use fewer predictors, a stronger penalty, or a stepwise search or the lasso"
+        )

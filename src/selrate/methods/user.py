@@ -1,0 +1,119 @@
+"""A user's own function of (x, y, rng), called on one data set at a time."""
+
+import functools
+import random
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from selrate.methods.data import DataSets, Model, Selections
+from selrate.model.methods import Method
+from selrate.model.plugins import describe, load_file
+from selrate.support.arrays import Flags, Floats
+from selrate.support.errors import InputError
+
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def users_function(data: DataSets, method: Method) -> Selections:
+    """An exception counts as a failure. A value that is no selection is refused."""
+    model, file = data.model, method.file and method.file.resolve()
+    selected = np.zeros((len(data), model.p), bool)
+    # The intercept, then the columns. A row stays NaN, and is refitted, if a mask comes back.
+    estimates = np.full((len(data), 1 + len(model.predictors)), np.nan)
+    failures, x, y = {}, data.x, data.y
+    with _undisturbed(method) as pick:
+        for row, key in enumerate(data.keys.tolist()):
+            # Libraries that are given no generator draw from these two.
+            np.random.seed(key % 2**32)  # noqa: NPY002
+            random.seed(key)
+            try:
+                returned = pick(x[row].T.copy(), y[row].copy(), np.random.default_rng(key))
+            except Exception as error:
+                failures[row] = describe(error, file)
+                continue
+            value = _checked(returned, model, method.name)
+            if not np.isfinite(value).all():
+                failures[row] = "it returned coefficients that are not finite"
+            elif value.dtype == bool:
+                selected[row] = value if len(value) == model.p else _by_predictor(value, model)
+            else:
+                estimates[row, -len(value) :] = value
+                selected[row] = _by_predictor(estimates[row, 1:] != 0, model)
+    selected |= model.kept
+    if np.isnan(estimates).all():
+        return Selections.of(selected, failures=failures)
+    coefficients, intercept = estimates[:, 1:], estimates[:, 0]
+    if model.takes_intercept and (open_ := np.isnan(intercept) & ~np.isnan(estimates[:, -1])).any():
+        intercept[open_] = _intercepts(data, open_, coefficients[open_])
+    return Selections.of(
+        selected, coefficients=coefficients, intercept=intercept, failures=failures
+    )
+
+
+@contextmanager
+def _undisturbed(method: Method) -> Iterator[Callable[..., Any]]:
+    """The function, on one thread of everything, so that cores cannot change what it returns."""
+    with _ONE_AT_A_TIME:
+        pick = method.python
+        if isinstance(pick, str) and method.file:
+            pick = getattr(load_file(method.file), pick.rpartition(":")[2], None)
+        if not callable(pick):
+            raise InputError(f"{method.name}: {method.python} is not a function")
+        states = np.random.get_state(), random.getstate()  # noqa: NPY002
+        try:
+            with _thread_pools(pick).limit(limits=1):
+                yield pick
+        finally:
+            np.random.set_state(states[0])  # noqa: NPY002
+            random.setstate(states[1])
+
+
+@functools.lru_cache(maxsize=32)
+def _thread_pools(pick: Callable[..., Any]) -> ThreadpoolController:
+    """Looked for once a function, after its file has loaded its libraries."""
+    return ThreadpoolController()
+
+
+def _checked(returned: Any, model: Model, name: str) -> np.ndarray:
+    """A mask as booleans, or coefficients as floats."""
+    columns = len(model.predictors)
+    try:
+        value = np.asarray(returned)
+    except ValueError:
+        value = np.asarray(None)
+    if value.ndim == 2 and 1 in value.shape:
+        value = value.ravel()
+    whole = value.dtype.kind in "iu"
+    flags = value.dtype == bool or (whole and ((value == 0) | (value == 1)).all())
+    if flags and value.shape in ((model.p,), (columns,)):
+        return value.astype(bool)
+    fits = value.shape in ((columns,), (columns + model.takes_intercept,))
+    if value.dtype.kind == "f" and fits and model.family.linear_predictors == 1:
+        return value
+    expected = f"a mask of {model.p} booleans"
+    if model.family.linear_predictors == 1:
+        expected += f", or {columns} coefficients as floats"
+        expected += " (one more with the intercept first)" * model.takes_intercept
+    hint = "; for indices, set mask[indices] = True" * whole
+    shown = " ".join(repr(returned).split())
+    raise InputError(f"the method {name!r} must return {expected}, not {shown:.80}{hint}")
+
+
+def _by_predictor(columns: Flags, model: Model) -> Flags:
+    return columns if len(columns) == model.p else np.bincount(model.predictors, columns) > 0
+
+
+def _intercepts(data: DataSets, rows: Flags, coefficients: Floats) -> Floats:
+    """The maximum-likelihood intercepts, given the other coefficients."""
+    if data.model.family.least_squares:
+        return data.means[rows, 0] - np.vecdot(data.means[rows, 1:], coefficients)
+    from selrate.search.glm import fit_glm
+
+    offset = (coefficients[:, None] @ data.x[rows])[:, 0]
+    ones = np.ones((1, 1, data.model.n))
+    return fit_glm(ones, data.y[rows], data.model.family, offset=offset).coefficients[:, 0]

@@ -1,0 +1,137 @@
+"""Measures: each turns a method's selections into a number for each data set."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from selrate.support.arrays import Flags, Floats
+from selrate.support.registry import Registry
+
+
+class Selected(Protocol):
+    """What a measure can read of one method's work on a batch. Arrays have a row a data set."""
+
+    @property
+    def selected(self) -> Flags:
+        """Data sets × predictors."""
+
+    @property
+    def truth(self) -> Flags:
+        """The predictors of the correct model."""
+
+    @property
+    def errors(self) -> Floats:
+        """Estimated minus true coefficients. A dropped predictor's estimate is 0."""
+
+    @property
+    def model_error(self) -> Floats:
+        """The mean over X of (fitted − true linear predictor)²."""
+
+    @property
+    def covered(self) -> Floats:
+        """1 where the refitted model's 95% interval holds the true coefficient; NaN if dropped."""
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One way to score a selection. A study reports its mean, with a Monte Carlo standard error.
+
+    Parameters
+    ----------
+    name, label
+        What configs and exhibits call it.
+    value
+        A function of a `Selected`, which returns a number for each data set. NaN leaves a data
+        set out.
+    each
+        If it has a number for each `predictor` or `coefficient`: NAME_1, NAME_2, ….
+    root
+        Whether the square root of the mean is reported.
+    description
+        One sentence, for the report.
+
+    Examples
+    --------
+    >>> import selrate
+    >>> empty = Measure("empty", "Nothing selected", lambda s: ~s.selected.any(axis=1))
+    >>> _ = selrate.MEASURES.register(empty)
+    >>> study = selrate.SubsetStudy(n=50, p=4, beta=[5], measures=["empty"], replicates=100)
+    >>> selrate.evaluate(study).measures.query("measure == 'empty'").value.tolist()
+    [0.0, 0.0]
+    """
+
+    name: str
+    label: str
+    value: Callable[[Selected], ArrayLike]
+    each: Literal["predictor", "coefficient"] | None = None
+    root: bool = False
+    description: str = ""
+
+
+CORRECT = Measure(
+    "correct",
+    "Correct selection rate",
+    lambda s: np.all(s.selected == s.truth, 1),
+    description="The share of data sets in which exactly the true predictors are selected.",
+)
+
+MEASURES = Registry[Measure](
+    "measure",
+    CORRECT,
+    Measure(
+        "size",
+        "Predictors selected",
+        lambda s: s.selected.sum(axis=1),
+        description="The mean number of predictors selected.",
+    ),
+    Measure(
+        "true_positives",
+        "True positives",
+        lambda s: (s.selected & s.truth).sum(axis=1),
+        description="The mean number of true predictors selected.",
+    ),
+    Measure(
+        "false_positives",
+        "False positives",
+        lambda s: (s.selected & ~s.truth).sum(axis=1),
+        description="The mean number of noise predictors selected.",
+    ),
+    Measure(
+        "model_error",
+        "Model error",
+        lambda s: s.model_error,
+        description="The mean over X of (fitted − true linear predictor)².",
+    ),
+    Measure(
+        "inclusion",
+        "Inclusion rate",
+        lambda s: s.selected,
+        each="predictor",
+        description="The share of data sets in which a predictor is selected.",
+    ),
+    Measure(
+        "bias",
+        "Bias",
+        lambda s: s.errors,
+        each="coefficient",
+        description="An estimate's mean error. A dropped predictor's estimate is 0.",
+    ),
+    Measure(
+        "rmse",
+        "RMSE",
+        lambda s: s.errors**2,
+        each="coefficient",
+        root=True,
+        description="An estimate's root mean squared error. A dropped predictor's estimate is 0.",
+    ),
+    Measure(
+        "coverage",
+        "Coverage of 95% intervals",
+        lambda s: s.covered,
+        each="coefficient",
+        description="How often a kept predictor's refitted 95% interval holds its coefficient.",
+    ),
+)

@@ -1,0 +1,52 @@
+"""Picks among a study's named candidates in a block of data sets."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from selrate.generate.data import Block
+from selrate.model.fixed_design import FixedDesign
+from selrate.model.study import CandidateStudy, Case
+from selrate.rates.tally import Tally
+from selrate.search.candidates import deviances, pick
+from selrate.search.cv import press_scores
+
+
+def candidate_counter(
+    study: CandidateStudy, case: Case, n: int
+) -> Callable[[Block, range], tuple[Tally, np.ndarray]]:
+    """A function from a block, and its replicates' indices, to their tally and no scores."""
+    design = FixedDesign.of(study, case, n)
+    bases = [design.reduced(basis) for basis in design.bases] if study.reduces else design.bases
+    penalties = [
+        None if criterion.cross_validates else study.penalty(criterion, n, design.encompassing)
+        for criterion in study.criteria
+    ]
+    names = list(study.candidates)
+
+    def count(block: Block, replicates: range) -> tuple[Tally, np.ndarray]:
+        y = block["coordinates" if study.reduces else "y"]
+        fits = [
+            deviances(y, basis, study.family, model.density_knots, n)
+            for basis, model in zip(bases, study.candidates.values(), strict=True)
+        ]
+        deviance, separated = (np.column_stack(part) for part in zip(*fits, strict=True))
+        picks, failures = [], {}
+        for index, penalty in enumerate(penalties):
+            if penalty is None:
+                values = np.column_stack([press_scores(block["y"], b) for b in design.bases])
+            else:
+                values = deviance + penalty
+            picks.append(pick(values, block["keys"]))
+            for row in np.flatnonzero(picks[-1] < 0).tolist():
+                unsolved = np.flatnonzero(np.isnan(values[row]))
+                failures.setdefault((0, index), {})[row] = (
+                    f"the likelihood of {names[unsolved[0]]} could not be maximised"
+                    if len(unsolved)
+                    else "the criterion is infinite for every candidate"
+                )
+        apart = {(0, index): separated.any(axis=1) for index in range(len(penalties))}
+        tally = Tally.of(np.array([picks]), len(bases), replicates, failures, apart, {})
+        return tally, np.empty((0, len(replicates)), np.float32)
+
+    return count

@@ -1,0 +1,85 @@
+"""One rate of correct selection."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from selrate.rates.intervals import wilson
+from selrate.rates.tally import Tally
+
+
+@dataclass(frozen=True)
+class Rate:
+    """The chance of picking exactly the true model. Only simulation fills the other fields.
+
+    Examples
+    --------
+    >>> print(Rate(0.8, "formula"))
+    rate       0.8000  (formula)
+    """
+
+    rate: float
+    method: str
+    """How it was found: `simulate`, `formula` or `published`."""
+    low: float | None = None
+    high: float | None = None
+    """`low` to `high` is the 95% Wilson interval."""
+    overfit: float | None = None
+    underfit: float | None = None
+    replicates: int | None = None
+    separated: int | None = None
+    failed: int | None = None
+    boundary: int | None = None
+    """How many had an empty category, or a dispersion on the edge of its range."""
+    failure: str | None = None
+    """Which data set failed first, and why."""
+    n: int | None = None
+
+    def __str__(self) -> str:
+        caveat = "; it is negative here, so not a probability" if self.rate < 0 else ""
+        return f"rate       {self.rate:.4f}  ({self.method}{caveat})"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimulatedRate(Rate):
+    """A `Rate` with every field filled."""
+
+    low: float
+    high: float
+    overfit: float
+    underfit: float
+    replicates: int
+    separated: int
+    failed: int
+    boundary: int
+    n: int
+
+    @classmethod
+    def of(cls, tally: Tally, n: int) -> Self:
+        """From the tally of one cell and method."""
+        replicates, correct = int(tally.replicates.sum()), int(tally.correct.sum())
+        low, high = map(float, wilson(correct, replicates))
+        return cls(
+            correct / replicates,
+            "simulate",
+            low=low,
+            high=high,
+            overfit=int(tally.overfit.sum()) / replicates,
+            underfit=int(tally.underfit.sum()) / replicates,
+            replicates=replicates,
+            separated=int(tally.separated.sum()),
+            failed=int(tally.failed.sum()),
+            boundary=int(tally.boundary.sum()),
+            failure=tally.failure(0, 0),
+            n=n,
+        )
+
+    def __str__(self) -> str:
+        edge = f"{self.boundary} at a boundary, " if self.boundary else ""
+        counts = f"{self.separated} separated, {edge}{self.failed} failed"
+        lines = [
+            f"rate       {self.rate:.4f}  (95% interval {self.low:.4f} to {self.high:.4f})",
+            f"overfit    {self.overfit:.4f}",
+            f"underfit   {self.underfit:.4f}",
+            f"replicates {self.replicates:,}  ({counts})",
+        ]
+        return "\n".join([*lines, f"failure    {self.failure}"] if self.failure else lines)

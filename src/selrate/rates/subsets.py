@@ -1,0 +1,124 @@
+"""Runs a subset study's methods on a block of data sets, and scores what they pick."""
+
+import dataclasses
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from selrate.generate.data import Block
+from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
+from selrate.model.criteria import Criterion
+from selrate.model.families import Family
+from selrate.model.methods import Method
+from selrate.model.study import SubsetStudy
+from selrate.rates.scores import score
+from selrate.rates.tally import CORRECT, OVERFIT, UNDERFIT, Tally
+from selrate.support.arrays import Floats, Ints, Keys
+from selrate.support.errors import InputError
+
+Selector = Callable[[Block], Iterator[tuple[int, DataSets]]]
+SINGULAR = "a column of X is constant, or a combination of others, as when a rare level is missed"
+
+
+def selector(study: SubsetStudy, n: int) -> Selector:
+    """A function that runs every method on a block, and yields each cell's index and data sets."""
+    penalties = {p: _remembered(partial(study.penalty, n=n, p=p)) for p in study.p}
+    cells = [
+        (index, truth, model.at(n, penalties[p]), study.error_scale(truth, n))
+        for index, ((p, truth), model) in enumerate(zip(study.cells, _models(study), strict=True))
+    ]
+    calls = _calls(study.methods)
+    singular_fails = not study.x or study.x.singular_fails
+
+    def select(block: Block) -> Iterator[tuple[int, DataSets]]:
+        # From the widest down: the best of more columns is often the best of fewer too.
+        shared: dict = {}
+        widest: dict[int, DataSets] = {}
+        for index, truth, model, sigma in reversed(cells):
+            if study.family == "linear":
+                data: DataSets = LinearDataSets(model, block, sigma, shared)
+            else:
+                data = DataSets(model, block, study.truths.index(truth), widest.get(truth))
+                widest[truth] = data
+            for call in calls:
+                data.selections |= call(data)
+            data.wider = None
+            if singular_fails and "independent" in block:
+                singular = np.flatnonzero(block["independent"] < len(model.predictors)).tolist()
+                for name, found in data.selections.items():
+                    failures = {**found.failures, **dict.fromkeys(singular, SINGULAR)}
+                    data.selections[name] = dataclasses.replace(found, failures=failures)
+            yield index, data
+
+    return select
+
+
+def subset_counter(
+    study: SubsetStudy, n: int
+) -> Callable[[Block, range], tuple[Tally, np.ndarray]]:
+    """A function from a block, and its replicates' indices, to their tally and their scores."""
+    select, measures = selector(study, n), study.scored_measures
+    moments = study.x_moments(n) if measures else None
+    shape = len(study.cells), len(study.methods)
+
+    def count(block: Block, replicates: range) -> tuple[Tally, np.ndarray]:
+        picks = np.empty((*shape, len(replicates)), np.int8)
+        failures, separated, boundary, scores = {}, {}, {}, {}
+        for cell, data in select(block):
+            for index, method in enumerate(study.methods):
+                found = data.selections[method.name]
+                picks[cell, index] = classify(found.packed, data.model.packed_truth)
+                if moments:
+                    scores[cell, index] = score(measures, data, found, moments)
+                if found.failures:
+                    failures[cell, index] = found.failures
+                separated[cell, index], boundary[cell, index] = found.separated, found.boundary
+        rows = [np.empty((0, len(replicates)), np.float32), *(scores[i] for i in sorted(scores))]
+        return Tally.of(picks, 3, replicates, failures, separated, boundary), np.concatenate(rows)
+
+    return count
+
+
+def classify(packed: Keys, truth: Keys) -> Ints:
+    """Overfit is a strict superset of the true model; underfit misses a true predictor."""
+    missed = extra = np.zeros(len(packed), bool)
+    for words, true in zip(packed.T, truth, strict=True):
+        missed, extra = missed | (words & true != true), extra | (words != true)
+    return np.where(missed, UNDERFIT, np.where(extra, OVERFIT, CORRECT))
+
+
+def _remembered(penalty: Callable[..., Floats]) -> Callable[..., Floats]:
+    known: dict[tuple, Floats] = {}
+
+    def recalled(criterion: Criterion, family: Family | None = None) -> Floats:
+        if (key := (criterion.a, family and family.parameters(1, True))) not in known:
+            known[key] = penalty(criterion, family=family)
+        return known[key]
+
+    return recalled
+
+
+def _models(study: SubsetStudy) -> list[Model]:
+    """They are the same at every n, and a grid has many."""
+    if "_models" not in study.__dict__:
+        study.__dict__["_models"] = [Model.of(study, p, truth) for p, truth in study.cells]
+    return list(study.__dict__["_models"])
+
+
+def _calls(methods: tuple[Method, ...]) -> list[Callable[[DataSets], dict[str, Selections]]]:
+    """One call for each method, or for all those of a search that shares work among them."""
+    groups: dict[str, list[Method]] = {}
+    for method in methods:
+        groups.setdefault(method.search if method.searcher.together else method.name, []).append(
+            method
+        )
+
+    def call(group: list[Method], select: Callable, data: DataSets) -> dict[str, Selections]:
+        found = select(data, group) if group[0].searcher.together else [select(data, group[0])]
+        for method, one in zip(group, found, strict=True):
+            if not isinstance(one, Selections) or len(one.packed) != len(data):
+                raise InputError(f"{method.name} must return Selections, with a row a data set")
+        return {method.name: one for method, one in zip(group, found, strict=True)}
+
+    return [partial(call, group, group[0].searcher.function) for group in groups.values()]

@@ -1,0 +1,94 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from selrate import InputError, SubsetStudy, evaluate, samples, selections, simulate
+
+KEYS = {"n": 30, "p": 4, "beta": [1, 0.5], "intercept": 2, "replicates": 50}
+SOURCE = """
+import numpy as np
+
+def pick(x, y, rng):
+    if y[0] > 3.5:
+        raise ArithmeticError("too   large")
+    return rng.random(4) + np.random.random(4) < 1
+"""
+
+
+def least_squares(x, y, rng):
+    return np.linalg.lstsq(np.c_[np.ones(len(y)), x], y)[0]
+
+
+def slopes(x, y, rng):
+    return least_squares(x, y, rng)[1:]
+
+
+def everything(x, y, rng):
+    return [1, 1, 1, 1]
+
+
+def test_a_function_gets_the_samples_and_their_generators():
+    seen = []
+
+    def spy(x, y, rng):
+        seen.append((x.copy(), y.copy(), rng.random()))
+        x[:], y[:] = 0, 0
+        return x[0] > 0
+
+    study = SubsetStudy(**KEYS, methods=[spy, "bic"])
+    table = simulate(study, seed=3)
+    for (x, y, draw), sample in zip(seen, samples(study, 30, seed=3), strict=True):
+        np.testing.assert_allclose(np.c_[y, x], np.c_[sample.y, sample.x], atol=1e-12)
+        assert draw == np.random.default_rng(sample.key).random()
+    assert table.rate[1] == simulate(SubsetStudy(**KEYS, criteria="bic"), seed=3).rate[0]
+
+
+def test_masks_are_refitted_and_coefficients_taken_as_they_are():
+    methods = ["full", least_squares, slopes, everything]
+    study = SubsetStudy(**KEYS, methods=methods, measures=["model_error", "bias", "coverage"])
+    values = evaluate(study).measures.pivot(index="measure", columns="method", values="value")
+    for name in ("least_squares", "slopes", "everything"):
+        np.testing.assert_allclose(values[name], values["full"], atol=1e-6)
+
+
+def test_a_glms_intercept_is_fitted_to_the_coefficients_returned():
+    def truth(x, y, rng):
+        return np.array([1, 0.5, 0, 0])
+
+    study = SubsetStudy(**KEYS, family="poisson", methods=[truth], measures="model_error")
+    errors = [np.log(s.y.sum() / np.exp(s.x @ s.beta).sum()) - 2 for s in samples(study, 30)]
+    assert evaluate(study).measures.value[1] == pytest.approx(np.mean(np.square(errors)), rel=1e-5)
+
+
+def test_exceptions_are_counted_and_lead_to_their_data_set(tmp_path):
+    (tmp_path / "mine.py").write_text(SOURCE)
+    method = {"name": "mine", "python": f"{tmp_path}/mine.py:pick"}
+    study = SubsetStudy(**KEYS | {"replicates": 1200}, methods=[method], measures="size")
+    large = [sample.replicate for sample in samples(study, 30) if sample.y[0] > 3.5]
+    found = evaluate(study)
+    assert found.rates.failed[0] == len(large) == 1200 - found.measures.replicates[1]
+    assert found.rates.failure[0] == f"replicate {large[0]}: ArithmeticError: too large (line 6)"
+    assert next(samples(study, 30, start=large[0])).y[0] > 3.5
+    assert selections(study, 30).query("outcome == 'failed'").replicate.tolist() == large
+
+    state = np.random.get_state()[1].copy()  # noqa: NPY002
+    pd.testing.assert_frame_equal(evaluate(study, threads=3).measures, found.measures)
+    assert (np.random.get_state()[1] == state).all()  # noqa: NPY002
+    (tmp_path / "mine.py").write_text(SOURCE.replace("3.5", "9.5"))
+    assert simulate(study).failed[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        (None, "a mask of 4 booleans, or 4 coefficients as floats .* not None"),
+        ([True, False], r"not \[True, False\]"),
+        ([0, 2], "for indices"),
+        ([0, 1, 2, 3], "for indices"),
+        (["a"] * 4, "must return"),
+        ([[1, 2], [3]], "must return"),
+    ],
+)
+def test_a_wrong_return_value_is_refused(value, message):
+    with pytest.raises(InputError, match=message):
+        simulate(SubsetStudy(**KEYS, methods=[{"name": "mine", "python": lambda *_: value}]))
