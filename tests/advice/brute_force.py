@@ -1,6 +1,7 @@
 """Every subset fitted by statsmodels: the oracle for `select`."""
 
 import itertools
+import math
 import warnings
 
 import numpy as np
@@ -45,29 +46,51 @@ def fit(x, y, family):
         return sm.GLM(y, x, FAMILIES[family]).fit(tol=1e-11)
 
 
-def score(x, y, family, criterion, encompassing):
-    n, k = len(y), x.shape[1] + (family == "linear")
+def score(x, y, family, criterion, full, kept):
+    """`full` is the matrix of all terms, and `kept` counts the columns that every model has."""
+    (n, size), rank = x.shape, np.linalg.matrix_rank(orthogonal(full))
+    if np.linalg.matrix_rank(x := orthogonal(x)) < size:
+        return np.inf
     if criterion == "cv":
         rest = [np.arange(n) != i for i in range(n)]
         errors = [y[~i] - x[~i] @ np.linalg.lstsq(x[i], y[i])[0] for i in rest]
         return n * np.log(np.mean(np.square(errors)))
+    found, k = fit(x, y, family), size + (family == "linear")
+    if criterion == "cp":
+        residuals = y - full @ np.linalg.lstsq(full, y)[0]
+        return found.ssr / (residuals @ residuals / (n - rank)) + 2 * size - n
+    if criterion == "gcv":
+        return n * np.log(2 * np.pi * np.e * found.ssr / n / (1 - size / n) ** 2)
     penalty = {
         "aic": 2 * k,
         "bic": k * np.log(n),
         "hq": 2 * k * np.log(np.log(n)),
-        "ric": 2 * k * np.log(encompassing),
+        "ric": 2 * k * np.log(rank),
         "aicc": 2 * k + 2 * k * (k + 1) / (n - k - 1) if n > k + 1 else np.inf,
+        "ebic": k * np.log(n) + 2 * np.log(math.comb(full.shape[1] - kept, size - kept)),
         "root=sqrt(n)/4": k * np.sqrt(n) / 2,
     }[criterion]
-    return -2 * fit(x, y, family).llf + penalty
+    return -2 * found.llf + penalty
+
+
+def orthogonal(x):
+    """An orthonormal basis for the columns, of which the first is the intercept; then zeros."""
+    x = np.column_stack([x[:, 0], x[:, 1:] - x[:, 1:].mean(axis=0)])
+    basis, singular, _ = np.linalg.svd(x / np.maximum(np.abs(x).max(axis=0), 1e-300), False)
+    return basis * (singular > 1e-11 * singular[0])
 
 
 def ranked(frame, family="linear", criterion="bic", keep=()):
     """(value, names) of every eligible model, best first."""
     names, y = list(frame.columns.drop("y")), frame.y.to_numpy(float)
-    encompassing = matrix(frame, names).shape[1]
+    blocks = {name: matrix(frame, [name]).to_numpy()[:, 1:] for name in names}
+
+    def columns(subset):
+        return np.column_stack([np.ones(len(y)), *(blocks[name] for name in subset)])
+
+    full, kept = columns(names), columns(keep).shape[1]
     models = [
-        (score(matrix(frame, subset).to_numpy(), y, family, criterion, encompassing), list(subset))
+        (score(columns(subset), y, family, criterion, full, kept), list(subset))
         for size in range(len(names) + 1)
         for subset in itertools.combinations(names, size)
         if set(keep) <= set(subset)

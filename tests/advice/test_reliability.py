@@ -7,13 +7,7 @@ import pytest
 from advice.brute_force import matrix, sample
 from scipy import special, stats
 
-from selrate.advice.linear import LinearSelector
-from selrate.advice.reliability import simulate_reliability
 from selrate.advice.selection import select
-from selrate.advice.subsets import Subsets
-from selrate.datasets.datafile import read_data
-from selrate.datasets.terms import build_design
-from selrate.model.criteria import Criterion
 
 
 def deviances(x, y, family, criterion):
@@ -65,7 +59,7 @@ def brute_force_shares(frame, result, criterion, replicates):
 )
 def test_against_brute_force(family, criterion, n, replicates):
     frame = sample(1, family, n, beta=(0.5, 0), effects=(0, 0.3, 0))
-    options = {"family": family, "criterion": criterion, "replicates": replicates}
+    options = {"family": family, "criterion": criterion, "replicates": replicates, "bootstrap": 0}
     result = select(frame, "y", **options)
     expected = brute_force_shares(frame, result, criterion, replicates)
     found = result.reliability
@@ -96,7 +90,7 @@ def test_a_run_that_is_cut_short_says_so_and_equals_a_shorter_run():
     frame = sample(4)
     cut = select(frame, "y", time_limit=0)
     assert cut.reliability.replicates < 10_000
-    assert "--time-limit" in cut.notes[-1]
+    assert "`time_limit=`" in cut.notes[-1]
     assert select(frame, "y", replicates=cut.reliability.replicates).reliability == cut.reliability
 
 
@@ -106,11 +100,17 @@ def test_separated_replicates_are_counted_and_stay_in_the_rates():
     assert found.rate + found.overfit + found.underfit == pytest.approx(1)
 
 
-def test_searches_that_are_given_up_count_as_failed(monkeypatch):
-    design = build_design(read_data(sample(6, beta=[0.2] * 10), "y"), "y")
-    selector = LinearSelector(design, Subsets.of(design, "linear", Criterion.model_validate("bic")))
-    (truth,) = selector.best(1)
-    monkeypatch.setattr("selrate.advice.linear.ABANDON_WORK", 2e4)
-    found = simulate_reliability(selector, truth, "linear", replicates=200, seed=0, time_limit=30)
+def test_searches_that_are_given_up_count_as_failed():
+    frame = sample(6, beta=[0.2] * 7)  # so few models of the data themselves need no search
+    runs = (select(frame, "y", replicates=200, bootstrap=0, work_limit=2**k) for k in range(20))
+    found = next(run.reliability for run in runs if run.reliability.failed < 200)
     assert 0 < found.failed < 200
     assert found.rate + found.overfit + found.underfit + found.failed / 200 == pytest.approx(1)
+
+
+def test_a_default_run_ends_at_a_limit_of_work_and_says_so(monkeypatch):
+    monkeypatch.setattr("selrate.advice.selection.replicates.MOST_WORK", 1e6)
+    first, second = (select(sample(7), "y", threads=threads) for threads in (1, 2))
+    assert first.reliability.replicates < 10_000
+    assert "limit of work" in first.notes[-1]
+    assert first == second

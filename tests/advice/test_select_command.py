@@ -45,7 +45,26 @@ def test_text_shows_what_was_done_to_the_data(tmp_path):
         assert part in text
     result = json.loads(run(path, "--response y --family poisson --json"))
     assert result["coefficients"]["g[c]"] is None
-    assert "This assumes" in run(path, "--response y")
+    text = run(path, "--response y")
+    assert text.index("of the BIC weight") < text.index("averaged") < text.index("if the selected")
+    assert "--numeric 'id'" in text
+
+
+def test_a_plot_of_a_formula_with_an_offset(tmp_path):
+    frame = sample(3, "poisson", effects=(0, 1, 0)).assign(t=np.arange(60) / 60)
+    frame.to_csv(path := tmp_path / "data.csv", index=False)
+    options = "--formula y~x0*g --family poisson --offset t --bootstrap 20 --replicates 0 --json"
+    result = json.loads(run(path, f"{options} --plot {tmp_path / 'out.svg'}"))
+    assert list(result["inclusion"]) == ["x0", "g", "x0:g"]
+    assert (result["bootstrap"]["resamples"], result["reliability"]) == (20, None)
+    assert "x0:g[c]" in (tmp_path / "out.svg").read_text()
+
+
+def test_a_small_linear_search_loads_no_compiler(tmp_path):
+    sample(4).to_csv(path := tmp_path / "data.csv")
+    code = f"import sys, selrate; selrate.select({str(path)!r}, 'y', replicates=0)"
+    code += "; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 def test_help_needs_no_numerical_library():

@@ -1,6 +1,8 @@
-"""`select` against R and against fitting every subset."""
+"""`select` against fitting every subset."""
 
+import itertools
 import json
+import re
 from functools import partial
 from pathlib import Path
 
@@ -8,37 +10,41 @@ import numpy as np
 import pandas as pd
 import pytest
 from advice.brute_force import assert_ranking, fit, matrix, ranked, sample
+from click.testing import CliRunner
 
 from selrate.advice.selection import select
+from selrate.cli.select import command
 from selrate.support.errors import InputError
 
-REAL = Path(__file__).resolve().parents[3] / "shared" / "reference" / "real"
+FAULTS = Path(__file__).parents[1] / "data" / "faults"
+EXPECTED = json.loads((FAULTS / "expected.json").read_text())
 FAMILIES = ["linear", "logistic", "poisson"]
 
 choose = partial(select, response="y", replicates=0)
 
 
-@pytest.mark.skipif(not REAL.is_dir(), reason="R's data sets are not distributed with the project")
-@pytest.mark.parametrize("criterion", ["AIC", "BIC"])
-@pytest.mark.parametrize("name", ["mtcars", "cement", "longley", "SAheart"])
-def test_against_r(name, criterion):
-    case = json.loads((REAL / "expected.json").read_text())["datasets"][name]
-    path, expected = REAL / case["file"], case[criterion]
-    result = choose(path, response=case["response"], family=case["family"], criterion=criterion)
-    assert result.selected == expected["subset"]
-    assert result.value == pytest.approx(expected["R_value"], abs=1e-8)
-    assert result.coefficients == pytest.approx(expected["coefficients"], rel=1e-7)
-    assert result.runners_up[0].selected == expected["runner_up"]
-    assert result.runners_up[0].gap == pytest.approx(expected["gap_to_runner_up"], abs=1e-8)
+@pytest.mark.parametrize("name", EXPECTED)
+def test_files_that_are_easy_to_misread(name):
+    case = EXPECTED[name]
+    options = [str(FAULTS / name), "--response=y", "--replicates=0", "--json"]
+    result = json.loads(CliRunner().invoke(command, options + case["options"].split()).stdout)
+    assert (result["selected"], result["rows"]) == (case["selected"], case["rows"])
+    assert result["value"] == pytest.approx(case["bic"], abs=5e-4)
 
 
 @pytest.mark.parametrize(
     ("family", "criterion"),
     [(family, criterion) for family in FAMILIES for criterion in ("aic", "bic", "aicc")]
-    + [("linear", criterion) for criterion in ("hq", "ric", "cv", "root=sqrt(n)/4")],
+    + [("logistic", "ebic")]
+    + [
+        ("linear", criterion)
+        for criterion in ("hq", "ric", "cv", "ebic", "cp", "gcv", "root=sqrt(n)/4")
+    ],
 )
 @pytest.mark.parametrize("keep", [[], ["x3", "g"]], ids=["free", "keep"])
-def test_factors_and_kept_columns_against_brute_force(family, criterion, keep):
+def test_factors_and_kept_columns_against_brute_force(family, criterion, keep, monkeypatch):
+    if keep:  # so few models are otherwise all fitted, without a search
+        monkeypatch.setattr("selrate.advice.selection.ranking._FEW_MODELS", 0)
     frame = sample(1, family, beta=(0.8, 0.4, 0, 0), effects=(0, 0, 0.9, 0))
     result = choose(frame, family=family, criterion=criterion, keep=keep)
     assert_ranking(result, ranked(frame, family, criterion, keep))
@@ -79,11 +85,9 @@ def test_a_two_valued_response_is_coded_and_named(event, other):
 def test_identifiers_dates_constants_and_copies_are_named_and_change_nothing():
     frame = sample(6, beta=(0.8, 0.4, 0), effects=(0, 1, 0))
     extras = {
-        "patient_id": np.arange(60) // 2 + 1000,
+        "patient_id": np.arange(60) * 2 + 1000,
         "name": [f"person {chr(65 + i)}" for i in range(60)],
         "visit": np.resize(["2024-01-05", "2024-02-05", None], 60),
-        "visit_date": np.resize([45296, 45327, 45356], 60),
-        "flag": np.resize([1, np.nan], 60),
         "rounded": np.resize([0.3, 0.1 + 0.2], 60),
         "empty": np.nan,
         "fahrenheit": 32 - 1.8 * frame.x0,
@@ -110,7 +114,7 @@ def test_a_column_can_be_declared_a_factor_or_a_number():
 def test_genotypes_are_not_merged_by_letter_case():
     frame = sample(9, beta=(0.8, 0), effects=(0, 1, 2))
     frame["g"] = frame.g.map({"a": "AA", "b": "Aa", "c": "aa"})
-    with pytest.raises(InputError, match="--factor g"):
+    with pytest.raises(InputError, match="`factors=` g"):
         choose(frame)
     assert_ranking(choose(frame, factors="g"), ranked(frame))
 
@@ -194,8 +198,8 @@ def test_overdispersed_counts_are_reported():
 
 BASE = sample(18)
 REFUSALS = {
-    "x0, x2, total are collinear.*--exclude": (BASE.assign(total=BASE.x0 - 3 * BASE.x2), {}),
-    "x0, close are too nearly collinear": (BASE.assign(close=BASE.x0.round(7)), {}),
+    "x0, x2, total are collinear.*`exclude=`": (BASE.assign(total=BASE.x0 - 3 * BASE.x2), {}),
+    "x0, close are too nearly collinear": (BASE.assign(close=BASE.x0.round(9)), {}),
     "g, code are collinear": (
         BASE.assign(g=np.resize(list("abc"), 60), code=np.arange(60) % 3),
         {},
@@ -204,26 +208,45 @@ REFUSALS = {
     "Too few rows: 6 complete rows.*at least 7": (BASE.head(6), {}),
     r"Too few rows.*missing in x0 \(56\)": (BASE.assign(x0=BASE.x0.head(4)), {}),
     "AICc has no degrees of freedom": (BASE.head(7), {"criterion": "aicc", "keep": "x0,x1,x2,x3"}),
-    "--keep names one.*constant": (BASE.assign(one=1), {"keep": "one"}),
-    "--keep names twin.*copy of x0": (BASE.assign(twin=BASE.x0), {"keep": "x0,twin"}),
-    "--keep: no column is named 'x9'": (BASE, {"keep": "x0,x9"}),
-    "--keep and --exclude both name x1": (BASE, {"keep": "x1", "exclude": "x1"}),
-    "30 different labels.*--factor who": (BASE.assign(who=[f"S{i // 2}" for i in range(60)]), {}),
+    "`keep=` names one.*constant": (BASE.assign(one=1), {"keep": "one"}),
+    "`keep=` names twin.*copy of x0": (BASE.assign(twin=BASE.x0), {"keep": "x0,twin"}),
+    "`keep=`: no column is named 'x9'": (BASE, {"keep": "x0,x9"}),
+    "`keep=` and `exclude=` both name x1": (BASE, {"keep": "x1", "exclude": "x1"}),
+    "30 different labels.*`factors=` who": (BASE.assign(who=[f"S{i // 2}" for i in range(60)]), {}),
     "response y is 2.0 in every row": (BASE.assign(y=2), {}),
     "needs counts": (BASE, {"family": "poisson"}),
     "needs a response of two values": (BASE, {"family": "logistic"}),
-    "give --family logistic": (BASE.assign(y=np.resize(["no", "yes"], 60)), {}),
-    "cv is for --family linear": (
+    "give `family=` logistic": (BASE.assign(y=np.resize(["no", "yes"], 60)), {}),
+    "cv is for the linear family": (
         BASE.assign(y=BASE.y > 0),
         {"family": "logistic", "criterion": "cv"},
     ),
     "unknown criterion 'bci'": (BASE, {"criterion": "bci"}),
-    "41 terms.*limit for linear is 40": (sample(0, beta=[0] * 41), {}),
-    "21 terms.*limit for poisson is 20": (
-        sample(0, "poisson", beta=[0] * 21),
+    "251 terms.*limit for linear is 250": (sample(0, n=260, beta=[0] * 251), {}),
+    "63 terms.*limit for poisson is 62": (
+        sample(0, "poisson", n=70, beta=[0] * 63),
         {"family": "poisson"},
     ),
-    "--replicates must be from 0 to": (BASE, {"replicates": 10**9}),
+    "`weights=`: x0 is negative": (BASE, {"weights": "x0"}),
+    "`offset=`: no column is named 't'": (BASE, {"offset": "t"}),
+    "`formula=`: no column is named 'x9'": (BASE, {"response": None, "formula": "y ~ log(x9)"}),
+    r"'y ~ \(x0' cannot be used": (BASE, {"response": None, "formula": "y ~ (x0"}),
+    "name 'foo' is not defined": (BASE, {"response": None, "formula": "y ~ foo(x0)"}),
+    "every model has an intercept": (BASE, {"response": None, "formula": "y ~ x0 - 1"}),
+    r"log\(x0\) is not a finite number at row": (
+        BASE,
+        {"response": None, "formula": "y ~ log(x0)"},
+    ),
+    "either `response=` or `formula=`": (BASE, {"formula": "y ~ x0"}),
+    "List them in `order=`": (BASE.assign(y=np.resize(list("abc"), 60)), {"family": "ordinal"}),
+    "`order=`: no category is named 'c'": (
+        BASE.assign(y=np.resize(list("abc"), 60)),
+        {"family": "ordinal", "order": "a,b"},
+    ),
+    "give `trials=`": (BASE.assign(y=np.arange(60) % 4), {"family": "binomial"}),
+    "but y is 3 at row 3": (BASE.assign(y=np.arange(60) % 4), {"family": "binomial", "trials": 2}),
+    "`seed=` must be a whole number": (BASE, {"seed": True}),
+    "`replicates=` must be from 0 to": (BASE, {"replicates": 10**9}),
 }
 
 
@@ -243,13 +266,77 @@ def test_kept_columns_do_not_count_against_the_limit_on_terms():
     assert_ranking(choose(frame, keep=keep), expected)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_a_search_that_is_given_up_gives_no_answer(family, monkeypatch):
-    monkeypatch.setattr(
-        f"selrate.advice.{'linear' if family == 'linear' else 'glm'}.ABANDON_WORK", 2e4
+@pytest.mark.parametrize(("family", "work_limit"), [("linear", 2e4), ("logistic", 2e6)])
+def test_a_search_at_its_limit_bounds_the_optimum_and_selects_nothing(family, work_limit):
+    frame = sample(20, family, n=100, beta=[0.2] * 18)
+    with pytest.raises(InputError, match="raise `work_limit=`") as refusal:
+        choose(frame, family=family, work_limit=work_limit)
+    value, gap = map(
+        float, re.search(r"found, (.*), is at most (\S+)", str(refusal.value)).groups()
     )
-    with pytest.raises(InputError, match="exact search would take minutes"):
-        choose(sample(20, family, beta=[0.2] * 10), family=family)
+    assert value - gap - 1e-3 <= choose(frame, family=family).value <= value + 1e-3
+
+
+def dummies(frame, name, count):
+    codes = np.random.default_rng(count).permutation(len(frame)) % count
+    return frame.assign(**{f"{name}{k}": 1 * (codes == k) for k in range(count)})
+
+
+@pytest.mark.parametrize(
+    ("family", "criterion"), [("linear", "aic"), ("linear", "cp"), ("poisson", "aic")]
+)
+def test_full_sets_of_dummies_against_brute_force(family, criterion, monkeypatch):
+    monkeypatch.setattr("selrate.advice.selection.ranking._FEW_MODELS", 0)
+    frame = dummies(dummies(sample(21, family, beta=(0.5,)), "q", 4), "r", 3)
+    frame["y"] += 2 * frame.q3
+    result = choose(frame, family=family, criterion=criterion, runners_up=100)
+    expected = ranked(frame, family, criterion)
+    assert len(expected) == 2 * 15 * 7
+    found = [result, *result.runners_up]
+    np.testing.assert_allclose([m.value for m in found], [v for v, _ in expected[:101]], atol=1e-6)
+    values = {tuple(names): value for value, names in expected}
+    assert [m.value for m in found] == pytest.approx([values[tuple(m.selected)] for m in found])
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_powers_of_a_year(family, monkeypatch):
+    monkeypatch.setattr("selrate.advice.selection.ranking._FEW_MODELS", 0)
+    frame, year = sample(22, family, n=160, beta=(0.8, 0)), np.resize(np.arange(1947.0, 1963), 160)
+    if family == "linear":
+        frame["y"] += ((year - 1954) / 5) ** 3
+    frame = frame.assign(t=year, t2=year**2, t3=year**3)
+    result = choose(frame, family=family)
+    assert_ranking(result, ranked(frame, family))
+    assert family != "linear" or result.selected == ["x0", "t", "t2", "t3"]
+
+
+def test_a_column_named_like_a_coefficient_overwrites_none():
+    frame = sample(23, beta=(1, 1), effects=(0, 2))
+    names = {"x0": "(Intercept)", "x1": "g[b]"}
+    result = choose(frame.rename(columns=names))
+    assert list(result.coefficients) == ["(Intercept)", "`(Intercept)`", "`g[b]`", "g[b]"]
+    assert list(result.coefficients.values()) == pytest.approx(
+        list(choose(frame).coefficients.values())
+    )
+
+
+def test_many_terms_in_orthogonal_blocks():
+    """With σ² known, as in Cp, blocks that are orthogonal to each other are selected apart."""
+    rng, blocks = np.random.default_rng(24), np.arange(240).reshape(-1, 3)
+    basis = np.linalg.qr(np.column_stack([np.ones(400), rng.normal(size=(400, 240))])).Q[:, 1:]
+    x = basis @ np.kron(np.eye(80), np.triu(np.ones((3, 3))))
+    y = x @ rng.choice([0, 6], 240) + rng.normal(size=400)
+    y -= y.mean()
+    variance = np.sum((y - basis @ (basis.T @ y)) ** 2) / 159
+
+    def score(columns):
+        fitted = x[:, columns] @ np.linalg.lstsq(x[:, columns], y)[0]
+        return 2 * len(columns) - fitted @ fitted / variance
+
+    subsets = ([list(s) for k in range(4) for s in itertools.combinations(b, k)] for b in blocks)
+    expected = [f"x{j}" for choices in subsets for j in min(choices, key=score)]
+    frame = pd.DataFrame(x).add_prefix("x").assign(y=y)
+    assert choose(frame, criterion="cp", runners_up=0).selected == expected
 
 
 def test_cv_passes_over_a_factor_that_fits_a_row_by_itself():

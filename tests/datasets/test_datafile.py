@@ -226,6 +226,8 @@ def test_labels_that_resemble_gaps_numbers_or_totals_stay_labels(load):
         ["total", "partial"],
         ["Market 1", "Market 2"],
         ["1:10", "1:20"],
+        ["<25", "25-34", ">34"],
+        ["2019-20", "2020-21"],
     ):
         design = load(text(CLEAN.assign(group=np.resize(labels, 9))))
         assert design.terms[-1].levels == tuple(sorted(labels))

@@ -22,10 +22,18 @@ def _line_numbers(context: click.Context, option: click.Parameter, given: list[s
     return [number.convert(part, option, context) for entry in given for part in entry.split(",")]
 
 
+order = columns("--order", help="The response's categories, from the lowest or the baseline.")
+response_options = options.together(
+    click.option("--trials", metavar="COL", help="A binomial response's totals, or one number."),
+    order,
+    click.option("--offset", metavar="COL", help="A column to add to the linear predictor."),
+    click.option("--weights", metavar="COL", help="A column of prior weights, as in R."),
+)
+
 reading = options.together(
     columns("--exclude", help="Columns that no model holds."),
     columns("--factor", "factors", help="Columns whose values are levels, exactly as written."),
-    columns("--numeric", help="Columns that are numbers, though named like identifiers or dates."),
+    columns("--numeric", help="Columns to use as numbers: dates as a trend, or identifiers."),
     click.option("--separator", help="One character, tab or space.  [default: from the header]"),
     click.option("--decimal", type=click.Choice(".,"), help="[default: from the numbers]"),
     click.option("--encoding", default="utf-8-sig", show_default=True),

@@ -1,10 +1,9 @@
-"""`selrate select`: the best subset of a data file."""
+"""`selrate select`: the best subset of a data file, and how uncertain it is."""
 
 import dataclasses
 import math
 import sys
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,90 +14,146 @@ from selrate.cli.options import wrap
 from selrate.support.wording import counted, listing
 
 if TYPE_CHECKING:
-    from selrate.advice.reliability import Reliability
     from selrate.advice.selection import Selection
 
+_COUNT = options.WholeNumber(min=0)
+_HEADINGS = {"low": "2.5%", "high": "97.5%"}
 
-@click.command("select", short_help="The best subset of a data file, and its reliability.")
+
+@click.command("select", short_help="The best subset of a data file, and how uncertain it is.")
 @click.argument("data", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--response", required=True, metavar="Y", help="The column to predict.")
+@click.option("--response", metavar="Y", help="The column to predict from all the others.")
+@click.option("--formula", help="In place of --response, such as 'y ~ a*b + log(c)'.")
 @options.family
+@files.response_options
 @options.criterion
-@files.columns("--keep", help="Columns that every model holds.")
-@click.option("--runners-up", type=int, metavar="K", help="How many to list.  [default: 5]")
+@files.columns("--keep", help="Terms that every model holds.")
+@click.option("--runners-up", type=_COUNT, metavar="K", help="How many to list.  [default: 5]")
+@click.option("--bootstrap", type=_COUNT, help="Resamples.  [default: 1,000; fewer if large]")
 @click.option(
     "--replicates",
-    type=options.WholeNumber(min=0),
-    help="For reliability; 0 skips it.  [default: 10,000 linear, 1,000 GLM; fewer if large]",
+    type=_COUNT,
+    help="For the simulated reliability. 0 also skips the weights and the bootstrap.  "
+    "[default: 10,000 linear, 1,000 GLM; fewer if large]",
 )
+@options.work_limit
 @click.option(
     "--time-limit",
     type=click.FloatRange(min=0),
     metavar="SECONDS",
-    help="End the simulation early after this long.  [default: 30]",
+    help="End the bootstrap, and then the simulation, early after this long.",
+)
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Draw the inclusion and the coefficients to a PDF, SVG or PNG file.",
 )
 @options.seed
 @options.threads
 @files.reading
 @options.as_json
-def command(data: Path, response: str, as_json: bool, **settings: Any) -> None:
-    """Find the exact best subset of the columns of DATA, a CSV file with a header.
+def command(data: Path, plot: Path | None, as_json: bool, **settings: Any) -> None:
+    """Find the exact best subset of the columns of DATA, and how uncertain that choice is.
 
-    Every model has an intercept. A text column is a factor, which enters or leaves whole.
-    Reliability is how often the criterion would select the same model again if it were true.
+    DATA is a CSV file with a header, or an xlsx, Stata, SPSS or Parquet file. Every model has an
+    intercept. A text column is a factor, which enters or leaves whole.
     """
     from selrate.advice.selection import select
 
+    if plot:
+        _check_plot(plot, settings)
     form = files.take_format(settings)
-    chosen = options.given(settings)
-    result = select(data, response, file_format=form, progress=sys.stderr.isatty(), **chosen)
+    result = select(data, file_format=form, progress=sys.stderr.isatty(), **options.given(settings))
+    flags = options.with_flags
+    result.notes[:] = map(flags, result.notes)
+    result.set_aside.update({name: flags(reason) for name, reason in result.set_aside.items()})
     if as_json:
         options.print_json(dataclasses.asdict(result))
-        return
-    parts = _model(result), _runners_up(result), _reliability(result.reliability), _data(result)
-    click.echo("\n\n".join(filter(None, map("\n".join, parts))))
+    else:
+        parts = _headline, _models, _terms, _coefficients, _reliability, _data
+        click.echo("\n\n".join(filter(None, ("\n".join(part(result)) for part in parts))))
+    if plot:
+        from selrate.render.selection import selection_figure
+
+        selection_figure(result, save_as=plot)
 
 
-def _model(result: "Selection") -> Iterator[str]:
-    yield wrap(f"{result.criterion} selects {result.response} ~ {_formula(result.selected)}")
+def _check_plot(plot: Path, settings: dict[str, Any]) -> None:
+    if settings["replicates"] == 0 and not settings["bootstrap"]:
+        raise click.UsageError("--plot draws what --replicates 0 skips; add --bootstrap 1000.")
+    if not plot.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {plot.parent}.", param_hint="--plot")
+
+
+def _headline(result: "Selection") -> Iterator[str]:
+    yield from map(wrap, result.summary().split("\n"))
     fit = f"deviance {result.deviance:.6g}" if result.sigma is None else f"sigma {result.sigma:.6g}"
+    theta = "" if result.theta is None else f"theta {result.theta:.6g}, "
     yield (
-        f"{result.family}, {counted(result.rows, 'row')}, "
-        f"{counted(result.parameters, 'parameter')}, {fit}, {result.criterion} {result.value:.3f}\n"
+        f"{result.family}, {counted(result.rows, 'row')}, {counted(result.parameters, 'parameter')}"
+        f", {fit}, {theta}{result.criterion} {result.value:.3f}"
     )
-    width = max(map(len, result.coefficients))
-    for name, value in result.coefficients.items():
-        yield f"  {name:<{width}}  {'not finite' if math.isnan(value) else f'{value:.6g}':>12}"
 
 
-def _runners_up(result: "Selection") -> Iterator[str]:
-    if result.runners_up:
-        yield f"Runners-up, by their gap in {result.criterion}:"
-    for other in result.runners_up:
-        added = [f"+ {name}" for name in other.selected if name not in result.selected]
-        removed = [f"- {name}" for name in result.selected if name not in other.selected]
-        yield f"  {other.gap:9.3f}  {'  '.join(added + removed)}"
-
-
-def _reliability(found: "Reliability | None") -> Iterator[str]:
-    if found is None:
+def _models(result: "Selection") -> Iterator[str]:
+    if not result.runners_up:
         return
-    yield f"Reliability, from {counted(found.replicates, 'simulated data set')} (95% intervals):"
-    for label, share, (low, high) in (
-        ("this model again", found.rate, (found.low, found.high)),
-        ("this model and more", found.overfit, found.overfit_interval),
-        ("a term missed", found.underfit, found.underfit_interval),
-    ):
-        yield f"  {label:<20} {share:.3f}  ({low:.3f} to {high:.3f})"
-    if found.failed or found.separated:
-        yield f"  {found.failed:,} failed fits; {found.separated:,} data sets were separated"
-    yield textwrap.fill(found.assumes, 88)
+    found = result.bootstrap
+    rows = [["selected", "0.000", _share(result.weight), _share(found and found.frequency)]]
+    for other in result.runners_up:
+        change = _change(result, other.selected)
+        rows.append([change, f"{other.gap:.3f}", _share(other.weight), _share(other.bootstrap)])
+    yield from _table(["Best models", f"{result.criterion} gap", "weight", "bootstrap"], rows)
+    shown = [result.selected, *(other.selected for other in result.runners_up)]
+    if found and found.models and (first := found.models[0]).selected not in shown:
+        change = _change(result, first.selected)
+        yield wrap(f"The bootstrap's most frequent model ({first.frequency:.3f}): {change}")
+
+
+def _terms(result: "Selection") -> Iterator[str]:
+    rows = []
+    for name, term in sorted(result.inclusion.items(), key=lambda item: -item[1].weight):
+        interval = "{:.3f} to {:.3f}".format(*i) if (i := term.bootstrap_interval) else ""
+        mark = " *" if name in result.selected else ""
+        rows.append([name + mark, _share(term.weight), _share(term.bootstrap), interval])
+    yield from _table(["Terms (* selected)", "weight", "bootstrap", "95% interval"], rows)
+    if (found := result.bootstrap) and (found.failed or found.separated):
+        yield wrap(
+            f"Of {counted(found.resamples, 'resample')}, {found.failed:,} failed and count as "
+            f"selecting no term; {found.separated:,} selected a model with infinite coefficients."
+        )
+
+
+def _coefficients(result: "Selection") -> Iterator[str]:
+    table = result.table().drop(columns=["weight", "bootstrap"], errors="ignore")
+    digits = 4 if result.estimates else 6
+    rows = [
+        [name, *("not finite" if math.isnan(value) else f"{value:.{digits}g}" for value in values)]
+        for name, *values in table.itertuples()
+    ]
+    yield from _table(["Coefficients", *(_HEADINGS.get(name, name) for name in table)], rows)
+    if result.bootstrap:
+        yield "The last three are bootstrap percentiles, with 0 where a resample drops the term."
+
+
+def _reliability(result: "Selection") -> Iterator[str]:
+    if found := result.reliability:
+        failed = f", {found.failed:,} failed" if found.failed else ""
+        separated = f", {found.separated:,} separated" if found.separated else ""
+        yield wrap(
+            f"Simulated reliability, if the selected model were true: {found.rate:.3f} "
+            f"({found.low:.3f} to {found.high:.3f}{failed}{separated})"
+        )
 
 
 def _data(result: "Selection") -> Iterator[str]:
-    yield wrap(f"Candidates: {', '.join(result.candidates)}")
+    if not result.inclusion:
+        yield wrap(f"Candidates: {', '.join(result.candidates)}")
     if result.kept:
         yield wrap(f"Kept in every model: {', '.join(result.kept)}")
+    if len(result.categories) > 2:
+        sign = " < " if result.family == "ordinal" else ", "
+        yield wrap(f"Categories of {result.response}: {sign.join(result.categories)}")
     for name, (baseline, *levels) in result.factors.items():
         yield wrap(f"Factor {name}: {baseline} (baseline), {listing(levels)}")
     for name, reason in result.set_aside.items():
@@ -112,10 +167,24 @@ def _data(result: "Selection") -> Iterator[str]:
     if result.separation:
         yield wrap(
             f"Separation: some values of {result.response} are predicted perfectly by "
-            f"{_formula(result.separation)}"
+            f"{' + '.join(result.separation)}"
         )
     yield from (wrap(f"Note: {note}") for note in result.notes)
 
 
-def _formula(names: list[str]) -> str:
-    return " + ".join(names) or "1 (the intercept alone)"
+def _change(result: "Selection", other: list[str]) -> str:
+    added = [f"+ {name}" for name in other if name not in result.selected]
+    return "  ".join(added + [f"- {name}" for name in result.selected if name not in other])
+
+
+def _share(value: float | None) -> str:
+    return "" if value is None else f"{value:.3f}"
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Names on the left and numbers on the right, without the columns that are empty."""
+    lines = [headings, *([f"  {name}", *cells] for name, *cells in rows)]
+    columns = [column for column in zip(*lines, strict=True) if any(column[1:])]
+    widths = [max(map(len, column)) for column in columns]
+    for name, *cells in zip(*columns, strict=True):
+        yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])

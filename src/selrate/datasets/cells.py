@@ -20,7 +20,7 @@ MISSING = frozenset(
 # Among numbers these mark a gap. Among words they are levels: "none" and "some", "-" and "+".
 MISSING_NUMBER = frozenset({"-", "--", "–", "—", "None", "none", "missing", "Missing", "Na"})
 
-# A sign, a currency, the digits, and a unit. "2a" and "T1" are labels, "2 mg" and "2.5mg" are not.
+# A sign, a currency, the digits, and a unit. "2a" and "T1" are labels, "2 mg" is not.
 _NUMBER = {
     mark: re.compile(
         r"([-+]?)([$€£¥]?) ?((?:(?<![-+])[-+])?"

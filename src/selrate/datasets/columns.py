@@ -126,7 +126,9 @@ def _text(table: Table, name: str, column: pd.Categorical, role: str | None) -> 
         values, problem = _parsed(table, name, column, filled, role)
         if not problem:
             return _numbers(table, name, _spread(column, filled, values), role)
-        if role != "response" or len(labels) > 2:
+        # Without one number among them, a few labels such as <25, 25-34 and >34 are levels.
+        levels = np.isnan(values).all() and len(labels) <= min(MAX_LEVELS, len(column) / 2)
+        if role == "numeric" or not (levels or (role == "response" and len(labels) == 2)):
             raise InputError(problem)
     rows = sum(counts[label] for label in labels)
     if role in (None, "predictor") and len(labels) > max(0.9 * rows, 2):

@@ -1,4 +1,4 @@
-"""Terms that repeat others. Columns arrive centred and scaled, as a triangular factor."""
+"""Standardised columns, their triangular factor, and which of them repeat others."""
 
 import bisect
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from selrate.support.arrays import Floats, Ints
+from selrate.support.arrays import Flags, Floats, Ints
 
 # A copy in other units differs only by the rounding of its 15 printed digits.
 EXACT = 1e-11
@@ -15,6 +15,33 @@ MAX_CONDITION = np.finfo(float).eps ** -0.5
 # Below this variance inflation factor, the Gram matrix keeps a dozen digits.
 _MILD = 1e4
 _BLOCK_ROWS = 2_000
+
+
+def standardise(values: Floats) -> tuple[Floats, float, float]:
+    """The values with mean 0 and mean square 1, then their mean and their scale."""
+    (unit,), (centre,), (scale,) = standardise_all([values])
+    return unit, float(centre), float(scale)
+
+
+def standardise_all(columns: Sequence[np.ndarray]) -> tuple[Floats, Floats, Floats]:
+    """Like `standardise`, with a row for each column. A constant has scale 0."""
+    matrix = np.array(columns, float)
+    # Subtracting a value of the column first loses no digits of a year or a time stamp.
+    first, unit = matrix[:, 0].copy(), np.ones(len(matrix))
+    matrix -= first[:, None]
+    mean = matrix.mean(axis=1)
+    matrix -= mean[:, None]
+    with np.errstate(over="ignore", under="ignore"):
+        squares = np.vecdot(matrix, matrix)
+    for j in np.flatnonzero((squares > 1e200) | (squares < 1e-200)):
+        unit[j] = np.abs(matrix[j]).max() or 1
+        matrix[j] /= unit[j]
+        squares[j] = matrix[j] @ matrix[j]
+    spread = np.sqrt(squares / matrix.shape[1])
+    # 0.1 + 0.2 and 0.3 are one value; scaling would turn their difference into a predictor.
+    varies = unit * spread > 2 * np.spacing(np.abs(first))
+    matrix *= np.divide(1, spread, out=np.zeros(len(spread)), where=varies)[:, None]
+    return matrix, first + mean, unit * spread * varies
 
 
 def triangular_factor(columns: Floats) -> Floats:
@@ -39,6 +66,18 @@ def factorise(columns: Floats) -> tuple[Floats, Floats | None]:
         if (np.vecdot(inverse, inverse) * gram.diagonal()).max() < _MILD:
             return root, inverse
     return triangular_factor(columns), None
+
+
+def independent_columns(columns: Sequence[np.ndarray]) -> Flags:
+    """Which columns are not combinations of the intercept and those before them."""
+    root = triangular_factor(standardise_all(columns)[0].T) / np.sqrt(len(columns[0]))
+    new, basis = np.zeros(len(columns), bool), np.empty((len(root), 0))
+    for j, column in enumerate(root.T):
+        for _ in range(2):  # Gram–Schmidt loses digits in one pass
+            column = column - basis @ (basis.T @ column)
+        if (length := np.linalg.norm(column)) > EXACT:
+            new[j], basis = True, np.column_stack([basis, column / length])
+    return new
 
 
 def find_copies(root: Floats, groups: Ints, order: Sequence[int]) -> dict[int, int]:

@@ -1,16 +1,26 @@
 """From variables to one design matrix, whose terms can be told apart."""
 
-from collections.abc import Collection, Mapping, Sequence
+import itertools
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from selrate.advice.design.collinearity import factorise, find_copies, first_dependence
+from selrate.advice.design.collinearity import (
+    factorise,
+    find_copies,
+    first_dependence,
+    independent_columns,
+    standardise_all,
+)
+from selrate.advice.design.recipe import Recipe
+from selrate.advice.design.response import Response
 from selrate.datasets.datafile import Column
 from selrate.datasets.variables import Variables
-from selrate.support.arrays import Floats, Ints
+from selrate.model.families import Family, family_named
+from selrate.support.arrays import Flags, Floats, Ints
 from selrate.support.errors import InputError
 from selrate.support.wording import counted, listing
 
@@ -50,6 +60,12 @@ class Design:
     missing: dict[str, int]
     set_aside: dict[str, str]
     notes: tuple[str, ...]
+    family: Family
+    categories: tuple[str, ...]
+    """The labels of y = 0, 1, …, if the response has categories."""
+    offset: Floats | None
+    weights: Floats | None
+    recipe: Recipe
     root: Floats
     """On its few rows, every regression among the columns of x and standardised y is the same."""
     inverse_root: Floats | None
@@ -57,20 +73,59 @@ class Design:
     dummy_sets: tuple[tuple[str, ...], ...] = ()
     """Sets of 0/1 terms that add up to the intercept. Nothing else makes x rank-deficient."""
 
+    @property
+    def columns(self) -> list[str]:
+        return [name for term in self.terms for name in term.columns]
+
     def without(self, names: Collection[str]) -> Self:
         """The design less these terms."""
         stay = np.array([term.name not in names for term in self.terms])[self.groups]
-        root, inverse_root = factorise(self.root[:, [*stay, True]])
+        sets = tuple(one for one in self.dummy_sets if set(one).isdisjoint(names))
+        return replace(self._only(stay, self.root), dummy_sets=sets)
+
+    def on_rows(self, rows: Ints) -> Self:
+        """The design of these rows, less the columns for levels that they lack."""
+        x = self.x[rows]
+        stay = np.zeros(len(self.groups), bool)
+        for number, term in enumerate(self.terms):
+            before = np.array([other.name in term.requires for other in self.terms])[self.groups]
+            own = self.groups == number
+            stay[own] = independent_columns([*x.T[before], *x.T[own]])[before.sum() :]
+        matrix, centre, scale = standardise_all([*x.T, self.y[rows]])
+        if (
+            not stay.any()
+            or not scale[-1]
+            or len(np.unique(rows)) <= stay.sum() + 1 - len(self.dummy_sets)
+        ):
+            raise InputError("These rows are too few or too alike to select among the models.")
+        family = self.family
+        if np.ndim(trials := getattr(family, "trials", 1)):
+            family = family_named(family.name, trials=np.asarray(trials)[rows])
+        return replace(
+            self,
+            y=self.y[rows],
+            x=matrix[:-1].T,
+            centre=self.centre + self.scale * centre[:-1],
+            scale=self.scale * scale[:-1],
+            family=family,
+            offset=None if self.offset is None else self.offset[rows],
+            weights=None if self.weights is None else self.weights[rows],
+        )._only(stay, matrix.T)
+
+    def _only(self, stay: Flags, rows: Floats) -> Self:
+        """`rows` are those of x and y, or of their root."""
+        root, inverse_root = factorise(rows[:, [*stay, True]])
+        names = set(itertools.compress(self.columns, stay))
+        terms = (t._replace(columns=tuple(c for c in t.columns if c in names)) for t in self.terms)
         return replace(
             self,
             x=self.x[:, stay],
             centre=self.centre[stay],
             scale=self.scale[stay],
             groups=np.unique(self.groups[stay], return_inverse=True)[1],
-            terms=tuple(term for term in self.terms if term.name not in names),
+            terms=tuple(term for term in terms if term.columns),
             root=root,
             inverse_root=inverse_root,
-            dummy_sets=tuple(one for one in self.dummy_sets if set(one).isdisjoint(names)),
         )
 
 
@@ -92,20 +147,43 @@ def main_effects(values: Mapping[str, Column], kept: Collection[str] = ()) -> li
 
 
 def build_design(
-    variables: Variables, response: str, y: Floats, terms: list[Term], columns: list[np.ndarray]
+    variables: Variables,
+    response: Response,
+    terms: list[Term],
+    columns: Mapping[str, Floats],
+    *,
+    offset: Floats | None,
+    weights: Floats | None,
+    recipe: Recipe,
 ) -> Design:
     """Set aside constants and copies, which cannot change the answer. Refuse other dependences."""
-    check_rows(variables, 1)
-    set_aside = dict(variables.set_aside)
-    matrix, centre, scale = standardise_all([*columns, y])
+    y, set_aside = response.y, dict(variables.set_aside)
+    matrix, centre, scale = standardise_all([*(columns[c] for t in terms for c in t.columns), y])
     groups = np.repeat(np.arange(len(terms)), [len(term.columns) for term in terms])
-    if not scale.all():
-        reason = "constant on the rows used" if variables.missing else "constant"
-        set_aside |= {terms[term].name: reason for term in groups[scale[:-1] == 0]}
+    reason = "constant on the rows used" if variables.missing else "constant"
+    set_aside |= {terms[term].name: reason for term in groups[scale[:-1] == 0]}
+    set_aside |= {term.name: "adds nothing to its parts" for term in terms if not term.columns}
+    root, inverse_root = factorise(matrix.T)
     design = Design(
-        *(response, y, matrix[:-1].T, centre[:-1], scale[:-1], groups, tuple(terms)),
-        *(variables.rows, variables.dropped, variables.missing, set_aside, tuple(variables.notes)),
-        *factorise(matrix.T),
+        response=response.name,
+        y=y,
+        x=matrix[:-1].T,
+        centre=centre[:-1],
+        scale=scale[:-1],
+        groups=groups,
+        terms=tuple(terms),
+        rows=variables.rows,
+        dropped=variables.dropped,
+        missing=variables.missing,
+        set_aside=set_aside,
+        notes=tuple(variables.notes),
+        family=response.family,
+        categories=response.categories,
+        offset=offset,
+        weights=weights,
+        recipe=recipe,
+        root=root,
+        inverse_root=inverse_root,
     )
     if design.inverse_root is None:
         order = [t for t in range(len(terms)) if terms[t].name not in set_aside]
@@ -137,33 +215,6 @@ def check_rows(variables: Variables, columns: int) -> None:
         + (f"Values are missing in {gaps}. " if gaps else "")
         + "Add rows, or leave columns out with `exclude=`."
     )
-
-
-def standardise(values: Floats) -> tuple[Floats, float, float]:
-    """The values with mean 0 and mean square 1, then their mean and their scale."""
-    (unit,), (centre,), (scale,) = standardise_all([values])
-    return unit, float(centre), float(scale)
-
-
-def standardise_all(columns: Sequence[np.ndarray]) -> tuple[Floats, Floats, Floats]:
-    """Like `standardise`, with a row for each column. A constant has scale 0."""
-    matrix = np.array(columns, float)
-    # Subtracting a value of the column first loses no digits of a year or a time stamp.
-    first, unit = matrix[:, 0].copy(), np.ones(len(matrix))
-    matrix -= first[:, None]
-    mean = matrix.mean(axis=1)
-    matrix -= mean[:, None]
-    with np.errstate(over="ignore", under="ignore"):
-        squares = np.vecdot(matrix, matrix)
-    for j in np.flatnonzero((squares > 1e200) | (squares < 1e-200)):
-        unit[j] = np.abs(matrix[j]).max() or 1
-        matrix[j] /= unit[j]
-        squares[j] = matrix[j] @ matrix[j]
-    spread = np.sqrt(squares / matrix.shape[1])
-    # 0.1 + 0.2 and 0.3 are one value; scaling would turn their difference into a predictor.
-    varies = unit * spread > 2 * np.spacing(np.abs(first))
-    matrix *= np.divide(1, spread, out=np.zeros(len(spread)), where=varies)[:, None]
-    return matrix, first + mean, unit * spread * varies
 
 
 def _dummy_sets(design: Design) -> tuple[tuple[str, ...], ...]:

@@ -1,116 +1,199 @@
-"""From a user's data and options to the design of a selection or a pilot."""
+"""From a user's data and options to a design."""
 
-from collections.abc import Collection
+import itertools
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from numbers import Real
 
 import numpy as np
 import pandas as pd
 
-from selrate.advice.design.matrix import Design, build_design, check_rows, main_effects
-from selrate.datasets.cells import name_key
+from selrate.advice.design.collinearity import independent_columns
+from selrate.advice.design.formula import Formula
+from selrate.advice.design.matrix import Design, Term, build_design, check_rows, main_effects
+from selrate.advice.design.options import find_name, find_names
+from selrate.advice.design.recipe import Recipe
+from selrate.advice.design.response import code_response
 from selrate.datasets.columns import place
 from selrate.datasets.datafile import Column, Data, FileFormat, Names, as_list, read_table
-from selrate.datasets.variables import Variables, contrasts, read_variables
+from selrate.datasets.variables import Variables, read_variables
+from selrate.model.families import FAMILIES
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
 from selrate.support.wording import listing
 
-FAMILIES = ("linear", "logistic", "poisson")
-# Of two labels, these mark the event even where they sort first: "case" before "control".
-_EVENTS = frozenset({"case", "event", "ja", "+"})
-
 
 def read_design(
     data: Data,
-    response: str,
+    response: str | None = None,
     family: str = "linear",
     file_format: FileFormat | None = None,
     *,
+    formula: str | None = None,
     keep: Names = (),
     exclude: Names = (),
     factors: Names = (),
     numeric: Names = (),
+    offset: str | None = None,
+    weights: str | None = None,
+    trials: str | int | None = None,
+    order: Names = (),
 ) -> Design:
-    """Every usable column but the response and `exclude` becomes a term."""
-    if family not in FAMILIES:
-        raise InputError(f"`family=` must be one of {listing(FAMILIES)}, not {family!r}.")
-    table = read_table(data, str(response), file_format, as_list(factors) + as_list(exclude))
-    response = find_column(str(response), table.columns, "response")
-    options = {"keep": keep, "exclude": exclude, "factors": factors, "numeric": numeric}
-    named = {key: find_columns(names, table.columns, key) for key, names in options.items()}
-    named["response"] = {response}
-    clashes = [("response", "keep"), ("response", "exclude"), ("keep", "exclude")]
-    for first, second in [*clashes, ("factors", "numeric")]:
-        if both := named[first] & named[second]:
-            raise InputError(f"`{first}=` and `{second}=` both name {listing(sorted(both))}.")
-    roles: dict[str, str | None] = {response: "response"}
-    roles |= {name: None for name in table.columns if name not in named["exclude"] | {response}}
-    roles |= dict.fromkeys(named["keep"], "predictor")
-    roles |= dict.fromkeys(named["numeric"] - named["exclude"] - {response}, "numeric")
-    roles |= dict.fromkeys(named["factors"] - named["exclude"], "factor")
+    """The formula's terms, or else one for each usable column. The options are `select`'s."""
+    if (response is None) == (formula is None):
+        raise InputError("Give either `response=` or `formula=`.")
+    counts_trials = "trials" in FAMILIES[family].settings
+    if trials is not None and not counts_trials:
+        raise InputError(f"`trials=` is for `family=` binomial, not {family}.")
+    parsed = None if formula is None else Formula(formula)
+    response = parsed.response if parsed else str(response)
+    table = read_table(data, response, file_format, as_list(factors) + as_list(exclude))
+
+    names = table.columns
+    left, right = parsed.bind(names) if parsed else ([find_name(response, names, "response")], [])
+    given = {"offset": offset, "weights": weights, "trials": trials}
+    if isinstance(trials, Real) or (str(trials).isdecimal() and trials not in names):
+        del given["trials"]
+    special = {key: find_name(str(n), names, key) for key, n in given.items() if n is not None}
+    named = {
+        "response": set(left),
+        "formula": set(right),
+        "keep": set() if parsed else find_names(keep, names, "keep"),
+        "exclude": find_names(exclude, names, "exclude"),
+        "factors": find_names(factors, names, "factors"),
+        "numeric": find_names(numeric, names, "numeric"),
+    } | {
+        key: {special[key]} if key in special else set() for key in ("offset", "weights", "trials")
+    }
+    roles = _roles(names, named, every=not parsed or parsed.has_dot)
     variables = read_variables(table, roles)
-    for name in sorted((named["keep"] | {response}) & set(variables.set_aside)):
-        raise InputError(f"Column {name} cannot be in a model ({variables.set_aside[name]}).")
+    for name, reason in variables.set_aside.items():
+        if roles[name] and name not in named["factors"] | named["numeric"]:
+            raise InputError(f"Column {name} cannot be in a model ({reason}).")
+    if "weights" in special:
+        variables = _positive_weights(variables, special["weights"])
     check_rows(variables, 1)
-    values = dict(variables.values)
-    y = _response_values(variables, response, values.pop(response), family)
-    terms = main_effects(values, named["keep"])
+
+    values = variables.values
+    extra = {key: values[name] for key, name in special.items()}
+    if trials is not None and "trials" not in extra:
+        extra["trials"] = np.full(
+            len(variables.rows), int(trials) if isinstance(trials, str) else trials
+        )
+    response, column = parsed.left_side(values) if parsed else (left[0], values[left[0]])
+    if counts_trials and "trials" not in extra:
+        column = _successes(column, extra)
+    if column.ndim > 1:
+        raise InputError(
+            f"A response like {response} is for `family=` binomial, with no `trials=`."
+        )
+    if parsed:
+        _refuse_infinite({response: column}, variables)
+    coded = code_response(
+        response, column, family, variables, trials=extra.get("trials"), order=order
+    )
+
+    others = {*left, *special.values()}
+    predictors = {name: column for name, column in values.items() if name not in others}
+    terms = parsed.terms(values, predictors) if parsed else main_effects(predictors, named["keep"])
+    recipe = Recipe(values, tuple(terms), special.get("offset"), parsed, file_format)
+    columns, offsets = recipe.columns(values)
+    if parsed:
+        _refuse_infinite(columns | offsets, variables)
+        terms = _keeping([_estimable(term, terms, columns) for term in terms], keep)
+    if offsets and coded.family.linear_predictors > 1:
+        raise InputError(f"The {family} family has several linear predictors, and takes no offset.")
     return build_design(
-        variables, response, y, terms, [c for block in contrasts(values.values()) for c in block]
+        variables,
+        coded,
+        terms,
+        columns,
+        offset=np.sum(list(offsets.values()), axis=0) if offsets else None,
+        weights=extra.get("weights"),
+        recipe=recipe,
     )
 
 
-def _response_values(variables: Variables, name: str, column: Column, family: str) -> Floats:
-    if (column == column[0]).all():
-        raise InputError(f"The response {name} is {column[0]} in every row used.")
-    if family == "logistic" or isinstance(column, pd.Categorical):
-        return _binary(name, column, family, variables.notes)
-    if family == "poisson" and (bad := (column < 0) | (column != np.round(column))).any():
+def _roles(
+    names: Collection[str], named: dict[str, set[str]], every: bool
+) -> dict[str, str | None]:
+    """How each column is to be read. With `every`, also those that no option names."""
+    specials = ("offset", "weights", "trials")
+    clashes = [
+        *itertools.product(["response"], ["keep", "exclude", *specials]),
+        *itertools.product(["keep"], ["exclude", *specials]),
+        *itertools.product(["factors"], ["numeric", *specials]),
+        ("formula", "exclude"),
+    ]
+    for first, second in clashes:
+        if both := named[first] & named[second]:
+            raise InputError(f"`{first}=` and `{second}=` both name {listing(sorted(both))}.")
+    roles: dict[str, str | None] = dict.fromkeys(sorted(named["response"]), "response")
+    required, numbers = named["keep"] | named["formula"], set().union(*map(named.get, specials))
+    for name in names:
+        if name in numbers:
+            roles[name] = "numeric"
+        elif name in roles or name in required or (every and name not in named["exclude"]):
+            if name in named["factors"]:
+                roles[name] = "factor"
+            elif name not in roles:
+                usual = "predictor" if name in required else None
+                roles[name] = "numeric" if name in named["numeric"] else usual
+    return roles
+
+
+def _positive_weights(variables: Variables, name: str) -> Variables:
+    """A row of weight 0 is not an observation."""
+    weights = variables.values[name]
+    if (negative := weights < 0).any():
         raise InputError(
-            f"`family=` poisson needs counts, but {name} is {column[bad][0]:g} at "
-            f"{place(variables.rows, bad.argmax())}."
+            f"`weights=`: {name} is negative ({weights[negative][0]:g}) at "
+            f"{place(variables.rows, negative.argmax())}."
         )
-    if family == "linear" and len(set(column[:20])) <= 2 and len(np.unique(column)) == 2:
-        variables.notes.append(f"{name} has two values; `family=` logistic may suit it better.")
-    return np.array(column)
-
-
-def _binary(name: str, column: Column, family: str, notes: list[str]) -> Floats:
-    values = (
-        column.categories if isinstance(column, pd.Categorical) else np.unique(column)
-    ).tolist()
-    if len(values) != 2:
-        need = "two values" if family == "logistic" else "numbers"
-        raise InputError(
-            f"`family=` {family} needs a response of {need}, but {name} has "
-            f"{len(values):,} values: {listing(values)}. `missing=` drops rows with a stray one."
-        )
-    if family != "logistic":
-        raise InputError(
-            f"The response {name} is text with two values ({listing(values)}): "
-            "give `family=` logistic."
-        )
-    other, event = sorted(values, key=lambda value: str(value).casefold() in _EVENTS)
-    if values != [0, 1]:
-        notes.append(f"The model is for the probability that {name} is {event}, not {other}.")
-    return np.asarray(column == event, float)
-
-
-def find_column(name: str, names: Collection[str], option: str) -> str:
-    """The column that `name` means: itself, or the only one that differs in letter case."""
-    if name in names:
-        return name
-    matches = [other for other in names if name_key(other) == name_key(name)]
-    if len(matches) != 1:
-        raise InputError(
-            f"`{option}=`: no column is named {name!r}. There are {listing(names, 40)}."
-        )
-    return matches[0]
-
-
-def find_columns(given: Names, names: Collection[str], option: str) -> set[str]:
-    """`a,b` means two columns, unless one has that name."""
-    return {
-        find_column(part, names, option)
-        for entry in map(str, as_list(given))
-        for part in ([entry] if entry in names else filter(None, map(str.strip, entry.split(","))))
+    if (used := weights > 0).all():
+        return variables
+    where = f"{variables.rows.name} {listing(variables.rows[~used])}"
+    variables.notes.append(f"Rows of weight 0 are left out: {where}.")
+    values = {
+        key: c[used].remove_unused_categories() if isinstance(c, pd.Categorical) else c[used]
+        for key, c in variables.values.items()
     }
+    return replace(variables, values=values, rows=variables.rows[used])
+
+
+def _successes(column: Column, extra: dict[str, Column]) -> Column:
+    """R's other ways to give totals: `cbind(successes, failures)`, and proportions with weights."""
+    if column.ndim == 2:
+        extra["trials"] = column.sum(axis=1)
+        return column[:, 0]
+    if "weights" not in extra or isinstance(column, pd.Categorical):
+        return column
+    extra["trials"] = extra.pop("weights")
+    counts = column * extra["trials"]
+    # A proportion that was rounded for printing still shows which count it was.
+    near = np.abs(counts - counts.round()) <= np.minimum(5e-3 * extra["trials"], 0.25)
+    return np.where(near, counts.round(), counts)
+
+
+def _refuse_infinite(columns: Mapping[str, Column], variables: Variables) -> None:
+    for name, column in columns.items():
+        if column.dtype.kind == "f" and (bad := ~np.isfinite(column)).any():
+            where = place(variables.rows, bad.argmax())
+            raise InputError(f"`formula=`: {name} is not a finite number at {where}.")
+
+
+def _estimable(term: Term, terms: list[Term], columns: Mapping[str, Floats]) -> Term:
+    """The term less the columns that it or its main effects repeat, as for an empty cell."""
+    if not term.columns or (len(term.columns) == 1 and not term.requires):
+        return term
+    before = [name for other in terms if other.name in term.requires for name in other.columns]
+    new = independent_columns([columns[name] for name in (*before, *term.columns)])[len(before) :]
+    return term._replace(columns=tuple(itertools.compress(term.columns, new)))
+
+
+def _keeping(terms: list[Term], keep: Names) -> list[Term]:
+    """To keep an interaction is to keep its main effects."""
+    requires = {term.name: term.requires for term in terms}
+    kept = find_names([name.replace("**", "^") for name in as_list(keep)], requires, "keep", "term")
+    kept = kept.union(*(requires[name] for name in kept))
+    return [term._replace(kept=term.name in kept) for term in terms]

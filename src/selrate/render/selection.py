@@ -1,0 +1,94 @@
+"""The picture of a selection's uncertainty."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from selrate.advice.selection import Selection
+from selrate.render.style import colour, plain, save, styled
+from selrate.specs.style import Style
+from selrate.support.errors import InputError
+
+MOST_ROWS = 40
+
+
+def selection_figure(
+    result: Selection, *, style: Style | None = None, save_as: str | os.PathLike[str] | None = None
+) -> Figure:
+    """Draw each term's inclusion, and its coefficients in the full, selected and averaged models.
+
+    Parameters
+    ----------
+    result : Selection
+        From `select`, with its weights.
+    style : Style, optional
+    save_as : path, optional
+        Its suffix names the format.
+
+    Examples
+    --------
+    >>> import pandas as pd, selrate
+    >>> data = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 3)), columns=["a", "b", "y"])
+    >>> len(selection_figure(selrate.select(data, "y", bootstrap=100, replicates=0)).axes)
+    2
+    """
+    if not result.inclusion:
+        raise InputError("There is nothing to draw, since `replicates=` 0 skipped the weights.")
+    style = style or Style()
+    ranked = sorted(result.inclusion, key=lambda term: -result.inclusion[term].weight)
+    columns = [
+        (term, name, spread) for term in ranked for name, spread in result.spreads(term).items()
+    ][:MOST_ROWS]
+    with styled(style):
+        figure = Figure(figsize=(style.width, 1.3 + 0.24 * len(columns)))
+        left, right = figure.subplots(1, 2, sharey=True, width_ratios=(2, 3))
+        _inclusion(left, result, [term for term, _, _ in columns])
+        _coefficients(right, result, {name: spread for _, name, spread in columns}, style)
+        left.set_yticks(range(len(columns)), [plain(name) for _, name, _ in columns])
+        left.set_ylim(len(columns) - 0.5, -0.5)
+        for label, (term, _, _) in zip(left.get_yticklabels(), columns, strict=True):
+            label.set_fontweight("bold" if term in result.selected else "normal")
+        shown = len({term for term, _, _ in columns})
+        some = f"; the first {shown} of {len(ranked)} terms" if shown < len(ranked) else ""
+        title = f"{result.criterion} selection for {result.response} (selected terms in bold{some})"
+        figure.suptitle(plain(title), fontsize="medium")
+        figure.legend(loc="outside lower center", ncols=3)
+        if save_as is not None:
+            save(figure, Path(save_as))
+    return figure
+
+
+def _inclusion(axes: Axes, result: Selection, terms: list[str]) -> None:
+    """A term of several columns is drawn once, beside the first."""
+    rows = [terms.index(term) for term in dict.fromkeys(terms)]
+    found = [result.inclusion[terms[row]] for row in rows]
+    label = plain(f"{result.criterion} weight")
+    axes.barh(rows, [term.weight for term in found], 0.6, color="0.8", label=label)
+    if result.bootstrap:
+        low, high = np.array([term.bootstrap_interval for term in found]).T
+        axes.hlines(rows, low, high, color="black", linewidth=0.8)
+        shares = np.array([term.bootstrap for term in found])
+        axes.plot(shares, rows, "D", color="black", clip_on=False, label="Bootstrap frequency")
+    axes.set(xlim=(0, 1), xlabel="Inclusion")
+
+
+def _coefficients(axes: Axes, result: Selection, spreads: dict[str, float], style: Style) -> None:
+    table = result.table().loc[list(spreads)].mul(list(spreads.values()), axis="index")
+    rows = np.arange(len(table))
+    axes.axvline(0, color="0.5", linewidth=0.6)
+    for index, (model, shape) in enumerate({"full": "s", "selected": "o", "averaged": "^"}.items()):
+        places, name = rows + 0.22 * (index - 1), f"{model.capitalize()} model"
+        axes.plot(table[model], places, shape, color=colour(style, index), label=name, zorder=3)
+    if result.bootstrap:
+        # An infinite percentile runs to the edge of what is finite.
+        finite = table.drop(columns=["weight", "bootstrap"]).to_numpy()
+        finite = np.append(finite[np.isfinite(finite)], 0)
+        low, high = (
+            table[end].clip(1.1 * finite.min(), 1.1 * finite.max()) for end in ("low", "high")
+        )
+        axes.hlines(rows, low, high, color=colour(style, 1), label="Bootstrap 2.5% to 97.5%")
+    axes.set_xlabel("Coefficient × its column's standard deviation")
+    axes.tick_params(axis="y", length=0)
