@@ -143,7 +143,7 @@ analyses:
       laplace: {source: chaurasia_laplace, changes: *outliers}
       logistic_t5:
         source: chaurasia_logistic_t5
-        changes: &logistic {n: [20, 40, 60, 100, 200, 400, 1000], p: 5, p_true: 4, replicates: 1500}
+        changes: &logistic {n: [20, 40, 60, 100, 200, 400, 1000], p: 5, p_true: 4, replicates: 1000}
       logistic_laplace: {source: chaurasia_logistic_laplace, criteria: bic, changes: *logistic}
       logistic_late:
         source: chaurasia_logistic_t5
@@ -169,4 +169,4 @@ analyses:
           n: {start: 20, stop: 2000, step: 20}
           p: {start: 3, stop: 12}
           p_true: 2
-          replicates: 1000
+          replicates: 500

@@ -694,6 +694,8 @@ values:
   bic-four: {measure: &four {kind: rate, of: correlated_four, where: {criterion: bic, n: 100}}, digits: 2}
   bic-four-large: {measure: *four, readings: fourth_coefficient, digits: 2}
   bic-four-equation: {measure: {kind: curve, criterion: bic, n: 100, p: 8, d: 4}, digits: 2}
+  aic-limit-printed:
+    {measure: {kind: over-rows, rows: chaurasia-aic-limit-at-eight, take: min, column: published}, digits: 2}
   aic-limit-nested: {measure: {kind: rate, of: iid_late, where: {criterion: aic, n: 1800, p: 8}}, readings: candidates, digits: 2}
 
 summary:

@@ -449,6 +449,7 @@ values:
   cells: {measure: {kind: over-rows, rows: "joo-table?-cell-*"}, digits: 0}
   cells-reproduced: {measure: {kind: over-rows, rows: "joo-table?-cell-*", where: {verdict: reproduced}}, digits: 0}
   printed-total: {measure: {kind: over-rows, rows: joo-table2-total, take: min, column: published}}
+  ric-penalty-printed: {measure: {kind: over-rows, rows: joo-ric-penalty, take: min, column: published}, digits: 2}
   aic-error-thousand: {measure: {<<: *aic_growing, n: 1e3}}
   aic-error-ten-million: {measure: {<<: *aic_growing, n: 1e7}, digits: 4}
   aic-bound-ten-million: {measure: {kind: null-error-bound, of: consistency_growing, n: 1e7}}

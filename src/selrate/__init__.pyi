@@ -1,4 +1,4 @@
-from .advice.fit import fit_mean_function as fit_mean_function
+from .advice.mean_function import fit_mean_function as fit_mean_function
 from .advice.planning import Plan as Plan
 from .advice.planning import plan as plan
 from .advice.rate import rate as rate

@@ -69,6 +69,7 @@ class Bench:
     tables: dict
     published: dict
     ledgers: list
+    computed = staticmethod(compute)
 
     def recomputed(self, overlay, *names):
         """Under an overlay, with these tables (or all) made anew."""

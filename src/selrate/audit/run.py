@@ -16,7 +16,7 @@ from selrate.audit.macros import macros, value_table
 from selrate.audit.papers.chaurasia_tables import KEYS, SizeChecks
 from selrate.audit.printed import Printed
 from selrate.audit.rows import Row
-from selrate.audit.summary import summarise
+from selrate.audit.summary import summarise, summary_texts
 from selrate.specs.audit import Audit
 
 
@@ -48,7 +48,7 @@ def run_audit(
     audit = pd.DataFrame(map(vars, rows), columns=[field.name for field in fields(Row)])
     audit, values = audit.astype({"row": "Int64"}), value_table(ledgers, decisions)
     summary = summarise(audit, readings, ledgers, macros(audit, values))
-    return Findings(audit, readings, summary, values)
+    return Findings(audit, readings, summary, pd.concat([values, summary_texts(summary)]))
 
 
 def _checks(

@@ -4,6 +4,7 @@ A ledger's own sentence appears only if its rows have the verdict that it needs.
 sentences leave out is reported in stock words, so nothing that fails can go unmentioned.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import filter as matching
 from typing import NamedTuple
@@ -59,6 +60,18 @@ def summarise(
             ids = SEPARATOR.join(sentence.rows.index)
             lines.append((paper, sentence.verdict, sentence.heading, sentence.text, ids))
     return pd.DataFrame(lines, columns=COLUMNS)
+
+
+def summary_texts(summary: pd.DataFrame) -> pd.DataFrame:
+    """For a manuscript: the sentences under each heading, with a macro such as jooConfirmed."""
+    lines = []
+    for paper, rows in summary.groupby("paper", sort=False):
+        for heading in HEADINGS.values():
+            words = heading.lower().split()
+            macro = re.sub("[^A-Za-z]", "", paper) + "".join(map(str.title, words))
+            text = " ".join(rows.text[rows.heading == heading]) or "Nothing."
+            lines.append(("-".join([paper, *words]), macro, text))
+    return pd.DataFrame(lines, columns=["id", "macro", "text"])
 
 
 def _written(ledger: Ledger, rows: pd.DataFrame, texts: Mapping[str, str]) -> Iterator[_Said]:

@@ -26,7 +26,31 @@ def closest_polynomial(case: Case, degree: int = 2) -> tuple[Polynomial, float]:
 
 
 def closest_polynomials(study: CandidateStudy, degree: int = 2) -> pd.DataFrame:
-    """A row a case. Columns b0, b1, … are the coefficients of 1, x, …"""
+    """The polynomial nearest in L1 to the true mean of each of a study's cases.
+
+    Parameters
+    ----------
+    study
+        A study with named candidates.
+    degree
+        Of the polynomial.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row a case, with the `distance` and the coefficients b0, b1, … of 1, x, …
+
+    Examples
+    --------
+    >>> study = CandidateStudy(
+    ...     n=50,
+    ...     candidates={"line": {"terms": [1, "x"]}, "spline": {"knots": 0}},
+    ...     cases=[{"truth": "cube", "mean": "x^3", "x": [-1, 1], "best": "spline"}],
+    ... )
+    >>> closest_polynomials(study)[["distance", "b1"]].round(2)
+       distance   b1
+    0      0.25  0.5
+    """
     rows = []
     for case in study.cases:
         polynomial, distance = closest_polynomial(case, degree)

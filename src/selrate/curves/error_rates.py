@@ -10,6 +10,7 @@ from selrate.curves.exact import nested_wins
 from selrate.model.fixed_design import FixedDesign
 from selrate.model.study import CandidateStudy, Case
 from selrate.specs.analyses import ErrorRates
+from selrate.support.errors import InputError
 
 _KEYS = ["truth", "x_low", "x_high", "n", "criterion"]
 NESTED = 1e-9  # the smaller basis lies in the larger one's span if no more than this is left
@@ -33,24 +34,54 @@ def error_rates(
 
 
 def exact_rates(study: CandidateStudy, sizes: list[int] | None = None) -> pd.DataFrame:
-    """Doubly noncentral F probabilities. Cells that have no closed form are left out."""
+    """The exact error rates of a study with two nested normal candidates.
+
+    They are probabilities of a doubly noncentral F. Cells that have no closed form are left out.
+
+    Parameters
+    ----------
+    study
+        A study with two named candidates.
+    sizes
+        Sample sizes, in place of the study's.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each case, n and criterion, with the `error_rate` and the `larger_rate`: how
+        often the larger candidate is picked.
+
+    Examples
+    --------
+    >>> study = CandidateStudy(
+    ...     n=100,
+    ...     candidates={"line": {"terms": [1, "x"]}, "spline": {"knots": 2}},
+    ...     cases=[{"truth": "line", "mean": "x", "x": [0, 1], "best": "line"}],
+    ... )
+    >>> exact_rates(study)[["criterion", "error_rate"]].round(3)
+      criterion  error_rate
+    0       aic       0.107
+    1       bic       0.002
+    """
+    if len(study.candidates) != 2:
+        raise InputError(f"exact rates need two candidates, not {len(study.candidates)}")
     cells = [(case, n) for case in study.cases for n in sizes or study.n if study.reduces]
     return pd.DataFrame([row for case, n in cells for row in _exact_rows(study, case, n)])
 
 
 def _exact_rows(study: CandidateStudy, case: Case, n: int) -> Iterator[dict[str, Any]]:
     design = FixedDesign.of(study, case, n)
-    order = np.argsort(study.parameters(n))
-    small, large = (design.bases[i] for i in order)
+    by_size = np.argsort(study.parameters(n))
+    small, large = (design.bases[i] for i in by_size)
     if small.shape == large.shape or np.linalg.norm(small - large @ (large.T @ small)) > NESTED:
         return
     fits = [basis @ (basis.T @ design.mean) / study.sigma for basis in (small, large)]
     between = np.sum((fits[1] - fits[0]) ** 2)
     beyond = np.sum((design.mean / study.sigma - fits[1]) ** 2)
-    larger_is_best = case.best == list(study.candidates)[order[1]]
+    larger_is_best = case.best == list(study.candidates)[by_size[1]]
     for criterion in study.criteria:
         if not criterion.cross_validates:
-            gap = np.diff(study.penalty(criterion, n, design.encompassing)[order])[0]
+            gap = np.diff(study.penalty(criterion, n, design.encompassing)[by_size])[0]
             smaller, larger = nested_wins(n, small.shape[1], large.shape[1], gap, between, beyond)
             yield dict(zip(_KEYS, (case.truth, *case.x, n, criterion.name), strict=True)) | {
                 "case": "i" if larger_is_best else "ii",

@@ -34,9 +34,27 @@ def nested_wins(
 ) -> Wins:
     """The probabilities that a criterion picks the smaller and the larger of two nested models.
 
-    The models have `small` and `large` coefficients, and `penalty_gap` is the difference of their
-    penalties on the deviance scale (AIC: 2·(large − small)). With μ the true mean and P a model's
-    projection, `between` is |(P_large − P_small) μ|² / σ² and `beyond` is |(I − P_large) μ|² / σ².
+    Parameters
+    ----------
+    n
+        The number of rows.
+    small, large
+        The models' numbers of coefficients.
+    penalty_gap
+        The difference of their penalties on the deviance scale. AIC's is 2·(large − small).
+    between, beyond
+        With μ the true mean and P a model's projection, |(P_large − P_small) μ|² / σ² and
+        |(I − P_large) μ|² / σ². Both are 0 if the smaller model is true.
+
+    Returns
+    -------
+    Wins
+        The probabilities `smaller` and `larger`.
+
+    Examples
+    --------
+    >>> round(nested_wins(100, 3, 6, penalty_gap=6, between=0, beyond=0).larger, 3)
+    0.129
     """
     _check(n, small, large, penalty_gap, between, beyond)
     if penalty_gap <= 0:

@@ -16,7 +16,23 @@ DIGITS = 60  # AIC's exponent is irrational, so its ceilings are settled in long
 
 @dataclass(frozen=True)
 class MeanFunction:
-    """Eq. 14, 2^(−a·d) − w·d^k / (n − p − r)^c with d = p − p_true. With r = 1 it is eq. 5."""
+    """Eq. 14, 2^(−a·d) − w·d^k / (n − p − r)^c with d = p − p_true. With r = 1 it is eq. 5.
+
+    Parameters
+    ----------
+    a
+        How fast the limit falls with d. It is 0 for a consistent criterion.
+    w, k, c
+        The size of the gap to the limit, its growth with d, and its decay with n.
+    r
+        The curve starts at n = p + r.
+
+    Examples
+    --------
+    >>> curve = MeanFunction(a=0, w=0.5, k=1, c=0.6)
+    >>> curve.rate(n=[100, 1000], p=10, d=8).round(3)
+    array([0.729, 0.936])
+    """
 
     a: float
     w: float
@@ -25,6 +41,7 @@ class MeanFunction:
     r: float = 1
 
     def limit(self, d: ArrayLike) -> Floats:
+        """The rate as n → ∞."""
         return 2.0 ** (-self.a * np.asarray(d, float))
 
     def rate(self, n: ArrayLike, p: ArrayLike, d: ArrayLike) -> Floats:
@@ -45,6 +62,22 @@ PUBLISHED = {
 
 
 def published_curve(criterion: str) -> MeanFunction:
+    """The mean function with the constants that the paper prints.
+
+    Parameters
+    ----------
+    criterion
+        "aic" for eq. 8, or "bic" for eq. 9.
+
+    Returns
+    -------
+    MeanFunction
+
+    Examples
+    --------
+    >>> published_curve("bic")
+    MeanFunction(a=0, w=0.5, k=1, c=0.6, r=1)
+    """
     if criterion not in PUBLISHED:
         raise InputError(f"the paper gives a mean function for aic and bic, not for {criterion}")
     return PUBLISHED[criterion]
@@ -53,7 +86,27 @@ def published_curve(criterion: str) -> MeanFunction:
 def published_sample_size(criterion: str, p: int, d: int, reliability: float) -> int | None:
     """The least n at which eq. 8 or 9 reaches the reliability (eqs. 11 and 12), exactly.
 
-    None if no n does, or if there is no noise predictor (d = 0) for the equation to describe.
+    This is the paper's arithmetic. Such an n often delivers less than it promises; `plan` gives
+    one that delivers.
+
+    Parameters
+    ----------
+    criterion
+        "aic" or "bic".
+    p, d
+        The number of predictors, and of those that are noise.
+    reliability
+        The wanted chance of selecting the true model.
+
+    Returns
+    -------
+    int or None
+        None if no n reaches it, or if d = 0 leaves the equation nothing to describe.
+
+    Examples
+    --------
+    >>> published_sample_size("bic", p=10, d=8, reliability=0.8)
+    159
     """
     curve = published_curve(criterion)
     with localcontext(prec=DIGITS):

@@ -1,0 +1,136 @@
+"""Proofs, readings and the summary: a verdict follows its evidence, and the words the verdict."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from selrate.audit.ledger import Ledger
+from selrate.audit.probes import variants
+from selrate.audit.run import run_audit
+from selrate.audit.verdicts import VERDICTS
+from selrate.model.study import SubsetStudy
+from selrate.pipeline.locations import PROJECT
+from selrate.pipeline.tables import read_table
+from selrate.specs.audit import Audit, ProbeRates
+
+READINGS = {"a": {"study": {"sigma": 2}}, "b": {"study": {"errors": "t5"}}}
+PROBES = {"kind": "probe-rates", "readings": READINGS, "probes": {"probe": {"source": "study"}}}
+STUDY = SubsetStudy(n=50, p=3, beta=[3, 2])
+
+
+def audited(rates, *, summary=(), **printed):
+    """The claim that a rate is at least a half, given the rate under each reading."""
+    table = pd.DataFrame({"reading": list(rates), "rate": list(rates.values())})
+    entry = {"location": "§1", "statement": "It is high"}
+    entry["measure"] = {"kind": "rate", "of": "probe", "where": {}}
+    entries = {"claim": entry | {"claim": ["at least", 0.5]}}
+    entries |= {name: entry | {"printed": value} for name, value in printed.items()}
+    return run_audit(
+        Audit.parse({"questions": {"a": {"question": "How noisy?", "settled_by": "σ"}}}),
+        {},
+        [Ledger.parse({"paper": "smith", "entries": entries, "summary": summary})],
+        tables={"probes": table.assign(probe="probe", n=50, replicates=10**6)},
+        described={"probes": PROBES, "study": STUDY.model_dump(mode="json")},
+    )
+
+
+@pytest.mark.parametrize(
+    ("rates", "verdict", "depends_on"),
+    [
+        ([0.4, 0.3, 0.3, 0.2], "differs", ""),
+        ([0.4, 0.6, 0.3, 0.6], "undetermined", "a"),
+        ([0.4, 0.45, 0.45, 0.6], "undetermined", "a, b"),  # only both together change it
+        ([0.6, 0.6, 0.4, 0.4], "undetermined", "b"),
+    ],
+)
+def test_a_verdict_that_a_plausible_reading_changes_is_undetermined(rates, verdict, depends_on):
+    findings = audited(dict(zip(["default", "a", "b", "a + b"], rates, strict=True)))
+    row = findings.audit.iloc[0]
+    assert (row.verdict, row.depends_on) == (verdict, depends_on)
+    assert ("settle the readings: σ" in " ".join(findings.summary.text)) == ("a" in depends_on)
+
+
+def test_a_reading_that_a_printed_number_rules_out_casts_no_doubt():
+    findings = audited({"default": 0.4, "a": 0.6, "b": 0.4, "a + b": 0.6}, number="0.40")
+    assert list(findings.audit.verdict) == ["differs", "reproduced"]
+    ruled_out = findings.readings.set_index("reading").ruled_out_by.to_dict()
+    assert ruled_out == {"a": "smith-number", "b": ""}
+
+
+def test_readings_are_run_jointly_unless_they_answer_one_question():
+    readings = READINGS | {"c": {"study": {"sigma": 3}}, "idle": {"study": {"beta": [3, 2, 0]}}}
+    options = ProbeRates.parse(PROBES | {"readings": readings})
+    ran = {name: (s.sigma, s.errors) for _, name, s in variants(options, {"study": STUDY})}
+    assert list(ran) == ["default", "a", "b", "c", "a + b", "b + c"]
+    assert ran["b + c"] == (3, "t5")
+
+
+@pytest.mark.parametrize(
+    ("rate", "text"),
+    [
+        (0.4, "It is only 0.400."),
+        (0.5, "§1, “It is high”. Too close to tell: the computed value is 0.5, where the claim"),
+    ],
+)
+def test_a_ledgers_sentence_appears_only_with_its_verdict(rate, text):
+    sentence = {"rows": "smith-claim", "verdict": "differs", "text": "It is only {claim}."}
+    (said,) = audited({"default": rate}, summary=[sentence]).summary.text
+    assert said.startswith(text)
+
+
+def test_the_summary_owns_up_to_an_edited_table(bench):
+    said = " ".join(bench.edited("joo_table1.csv", 2, "rate", 0.05).run().summary.text)
+    assert "All 96" not in said
+    assert "Table 1: of 48 cells, 1 is not reproduced." in said
+
+
+def test_the_bound_decides_450_promises_on_any_budget_and_states_its_condition(rows):
+    proven = rows[(rows.kind == "delivered") & (rows.basis == "proof")]
+    assert proven.groupby("location").size().to_dict() == {"Table 1": 160, "Table 2": 290}
+    assert set(proven.verdict) == {"differs"}
+    assert proven.finding.str.contains("with independent normal predictors").all()
+    assert list(proven.shortfall) == pytest.approx(list(proven.published - proven.computed))
+
+
+def test_no_promised_minimum_has_a_margin(rows):
+    promises = rows[(rows.kind == "claim") & rows.location.str.contains("§6")]
+    assert len(promises) >= 8
+    assert (promises.tolerance == 0).all()
+
+
+def test_the_papers_own_limits_rule_out_nested_candidates(bench):
+    late = bench.config.analyses["audit_rates"].changed(max_replicates=3000).model_dump()
+    late["probes"] = {name: probe for name, probe in late["probes"].items() if name == "iid_late"}
+    config = bench.config.model_copy(update={"analyses": {"audit_rates": ProbeRates.parse(late)}})
+    tables = bench.tables | {"audit_rates": bench.computed(config, "audit_rates")}
+    readings = replace(bench, tables=tables).run(readings=True).readings
+    assert "chaurasia-aic-limit-at-eight" in readings.ruled_out_by[0]
+    assert set(readings.reading) == {"candidates"}
+
+
+def test_the_article_types_no_result():
+    source = (PROJECT / "examples/manuscript/manuscript.tex").read_text(encoding="utf-8")
+    text = source.partition(r"\begin{document}")[2].partition(r"\begin{thebibliography}")[0]
+    assert not re.findall(r"\d\.\d+|(?<![~\w])\d\d+", text.replace("draft of 2006", ""))
+
+
+@pytest.mark.skipif("SELRATE_AUDIT" not in os.environ, reason="needs the default run's audit.csv")
+def test_the_quoted_counts_and_findings_are_those_of_the_default_run():
+    path = Path(os.environ["SELRATE_AUDIT"])
+    verdicts = read_table(path).verdict
+    counts = ", ".join(f"{(verdicts == verdict).sum():,} {verdict}" for verdict in VERDICTS)
+    assert counts in " ".join((PROJECT / "docs/audit.md").read_text(encoding="utf-8").split())
+
+    readme = (PROJECT / "README.md").read_text(encoding="utf-8")
+    section = readme.partition("## What holds")[2].partition("\n## ")[0].replace("\\*", "*")
+    summary = read_table(path.with_name("summary.csv"))
+    quoted = re.findall(r"^- \*\*(.+?)\.\*\* (.+?)(?=\n- |\n\n)", section, re.M | re.S)
+    assert len(quoted) >= 6
+    for heading, text in quoted:
+        said = " ".join(summary.text[summary.heading == heading])
+        for sentence in re.split(r"(?<=\.) (?=[A-Z§])", " ".join(text.split())):
+            assert sentence in said
