@@ -4,9 +4,10 @@ from scipy import integrate
 
 import selrate
 from selrate.curves.closest import closest_polynomial
-from selrate.curves.fitting import fit_counts
+from selrate.curves.fitting import fit_tally
 from selrate.curves.refitted import refitted_curve
 from selrate.model.study import Case
+from selrate.rates.tally import Tally
 from selrate.specs.analyses import MeanFunctionFit
 
 # The last sizes are large enough for their rates to be the limit.
@@ -18,10 +19,11 @@ N, P = np.array(STUDY.n)[:, None], np.array(STUDY.p)
 
 def fitted(hits, size, **keys):
     """From successes shaped n × cells × batches."""
-    counts = np.zeros((*hits.shape[:2], 1, hits.shape[2], 5), int)
-    counts[:, :, 0, :, 0], counts[:, :, 0, :, 1] = hits, size - hits
+    hits = hits.reshape(-1, 1, hits.shape[2])
+    none = np.zeros_like(hits)
+    tally = Tally(np.stack([hits, size - hits, none], axis=-1), none, none, none)
     options = MeanFunctionFit.parse({"kind": "mean-function", "source": "study"} | keys)
-    return fit_counts(STUDY, counts, options)
+    return fit_tally(STUDY, tally, options)
 
 
 @pytest.mark.parametrize(
@@ -64,6 +66,13 @@ def test_aics_fitted_exponent_is_the_chi_square_one():
     a = selrate.fit_mean_function(study).iloc[0]
     assert a.constant == "a"
     assert abs(a.estimate + np.log2(0.8427007929)) < a.high - a.low < 0.03
+
+
+def test_each_scenario_is_fitted_as_if_alone_and_a_cut_as_if_the_grid_began_there():
+    study = STUDY.changed(n=[20, 40, 100, 200, 400, 1000], replicates=200)
+    varied = selrate.fit_mean_function(study.changed(vary={"sigma": [1, 9]}), n_from=100)
+    alone = selrate.fit_mean_function(study.changed(sigma=9, n=study.n[2:]))
+    np.testing.assert_array_equal(varied[varied.sigma == 9].estimate, alone.estimate)
 
 
 def test_the_closest_quadratic_to_a_cubic_leaves_chebyshevs_polynomial_of_the_second_kind():

@@ -5,7 +5,7 @@ from typing import Literal
 
 import pandas as pd
 
-from selrate.curves.fitting import fit_counts
+from selrate.curves.fitting import fit_tally
 from selrate.model.study import DEFAULT_SEED, SubsetStudy
 from selrate.rates.engine import count_simulated
 from selrate.specs.analyses import MeanFunctionFit
@@ -57,6 +57,6 @@ def fit_mean_function(
         {"kind": "mean-function", "source": "study", "known_a": known_a or {}} | keys
     )
     options.check({options.source: study})
-    return fit_counts(
+    return fit_tally(
         study, count_simulated(study, seed, range(study.replicates), threads=threads), options
     )

@@ -11,7 +11,7 @@ from selrate.audit.printed import ABSENT, Printed, by_key, key_of
 from selrate.audit.rows import Row
 from selrate.audit.verdicts import Computed, compare
 from selrate.support.errors import InputError
-from selrate.support.wording import as_text, close_to, interval
+from selrate.support.wording import as_text, interval
 
 PENALTY_ROUNDING = 0.005
 _RESULTS = ("penalty", "rate", "overfit", "underfit", "low", "high", "se", "replicates")
@@ -110,13 +110,7 @@ class CellChecks:
         self, evidence: Evidence, keys: list[str], value: str
     ) -> dict[tuple[str, ...], Record]:
         options = self.printed.options
-        table = evidence.table(options.source, value)
-        if value not in table:
-            measures = evidence.run.measures.get(options.source)
-            hint = close_to(
-                value, [*(() if measures is None else measures.measure.unique()), *table]
-            )
-            raise InputError(f"{options.source} has no column or measure {value!r}: {hint}")
+        table = evidence.select(options.source, {}, value)
         if len(computed := by_key(table, keys)) < len(table):
             raise InputError(
                 f"{options.file}: the keys {', '.join(keys)} do not tell the rows of "

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from selrate.audit.readings import Joint, joint_readings, name_of
-from selrate.curves.fitting import fit_counts
+from selrate.curves.fitting import fit_tally
 from selrate.model.study import Study, SubsetStudy
 from selrate.rates.engine import count_simulated
 from selrate.rates.simulate import simulate
@@ -22,7 +22,7 @@ def probe_rates(
         simulate(study, seed=seed, threads=threads).assign(probe=name, reading=reading)
         for name, reading, study in variants(options, studies)
     ]
-    return _stacked(parts, options.columns)
+    return _stacked(parts, options, studies)
 
 
 def probe_fits(
@@ -36,7 +36,7 @@ def probe_fits(
     parts = []
     for name, reading, study in variants(options, studies):
         assert isinstance(study, SubsetStudy)
-        counts = count_simulated(study, seed, range(study.replicates), threads=threads)
+        tally = count_simulated(study, seed, range(study.replicates), threads=threads)
         for n_from in dict.fromkeys([fit.n_from, *(options.cuts or ())]):
             cut = fit.changed(n_from=n_from)
             try:
@@ -45,8 +45,8 @@ def probe_fits(
                 logging.warning("%s is not fitted: %s", name, error)
                 continue
             about = {"probe": name, "reading": reading, "replicates": study.replicates}
-            parts.append(fit_counts(study, counts, cut).assign(**about, n_from=n_from))
-    return _stacked(parts, options.columns)
+            parts.append(fit_tally(study, tally, cut).assign(**about, n_from=n_from))
+    return _stacked(parts, options, studies)
 
 
 def variants(
@@ -84,14 +84,21 @@ def _variant(
 
 
 def _narrowed(study: Study, probe: Probe, reading: Changes, most: int | None) -> Study:
-    kept = [criterion for criterion in study.criteria if criterion.name in probe.criteria]
-    study = study.changed(**{"criteria": kept} | reading | probe.changes)
-    changes: Changes = {"replicates": min(study.replicates, most or study.replicates)}
+    kept: Changes = {"criteria": [c for c in study.criteria if c.name in probe.criteria]}
     if isinstance(study, SubsetStudy):
+        methods = [method for method in study.listed_methods if method.name in probe.criteria]
+        kept |= {"methods": methods, "measures": ()}
+    study = study.changed(**kept | reading | probe.changes)
+    changes: Changes = {"replicates": min(study.replicates, most or study.replicates)}
+    if isinstance(study, SubsetStudy) and not study.vary:
         # So that a reading of a coefficient that the probe does not use changes nothing.
         changes["beta"] = study.beta[: max(study.truths)]
-    return study.model_copy(update=changes)
+    return study.changed(**changes)
 
 
-def _stacked(parts: list[pd.DataFrame], columns: tuple[str, ...]) -> pd.DataFrame:
+def _stacked(
+    parts: list[pd.DataFrame], options: ProbeRates | ProbeFits, studies: Mapping[str, Study]
+) -> pd.DataFrame:
+    varied = [key for probe in options.probes.values() for key in studies[probe.source].varied]
+    columns = list(dict.fromkeys([*options.columns, *varied]))
     return pd.concat(parts or [pd.DataFrame()]).reindex(columns=columns)

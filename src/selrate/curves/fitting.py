@@ -15,33 +15,44 @@ from scipy import optimize, special
 
 from selrate.curves.published import MeanFunction
 from selrate.model.study import SubsetStudy
-from selrate.rates.outcomes import CORRECT
+from selrate.rates.tally import Tally
 from selrate.specs.analyses import MeanFunctionFit
 from selrate.support.arrays import Flags, Floats, Ints
 
 SMALLEST = 1e-6  # stands for the open end of (0, 1]
 
 
-def fit_counts(study: SubsetStudy, counts: Ints, options: MeanFunctionFit) -> pd.DataFrame:
-    """A row a constant, for each criterion and true model, and for all true models pooled."""
+def fit_tally(study: SubsetStudy, tally: Tally, options: MeanFunctionFit) -> pd.DataFrame:
+    """A row a constant, for each scenario, method and true model, and all true models pooled."""
+    parts, start, sizes = [], 0, tally.replicates[0, 0]
+    for labels, scenario in study.scenarios:
+        shape = len(scenario.n), len(scenario.cells), *tally.correct.shape[1:]
+        correct = tally.correct[start : (start := start + shape[0] * shape[1])].reshape(shape)
+        parts.append(_fit_scenario(scenario, correct, sizes, options).assign(**labels))
+    return pd.concat(parts, ignore_index=True)[[*study.varied, *options.columns]]
+
+
+def _fit_scenario(
+    study: SubsetStudy, correct: Ints, sizes: Ints, options: MeanFunctionFit
+) -> pd.DataFrame:
+    """`correct` is n × cells × methods × batches, and `sizes` has each batch's replicates."""
     n = np.array(study.n, float)
-    n, counts = n[n >= options.n_from], counts[n >= options.n_from]
-    p, p_true = np.array([(p, np.count_nonzero(study.beta[:k])) for p, k in study.cells]).T
-    sizes = counts[0, 0, 0, :, :-1].sum(axis=-1)
+    n, correct = n[n >= options.n_from], correct[n >= options.n_from]
+    p, p_true = np.array([(p, study.true_size(truth)) for p, truth in study.cells]).T
     late = n >= (options.limit_from or 0.8 * n[-1])
     fitted = np.unique(p_true[p > p_true])
     groups = {str(k): p_true == k for k in fitted}
     groups |= {"all": p_true >= 0} if len(fitted) > 1 else {}
 
     rows = []
-    for index, criterion in enumerate(study.criteria):
+    for index, method in enumerate(study.methods):
         procedures: dict[str, tuple[float | None, bool]] = {"paper": (None, False)}
-        if criterion.name in options.known_a or options.free_w:
-            procedures["adjusted"] = options.known_a.get(criterion.name), options.free_w
+        if method.name in options.known_a or options.free_w:
+            procedures["adjusted"] = options.known_a.get(method.name), options.free_w
         for group, member in groups.items():
             # Without noise predictors the equation is 1 whatever its constants.
             cells = member & (p > p_true)
-            hits = counts[:, :, index, :, CORRECT][:, cells]
+            hits = correct[:, cells, index]
             for procedure, (known_a, free_w) in procedures.items():
                 grid = n[:, None], p[cells], (p - p_true)[cells]
                 found = _fit(
@@ -54,7 +65,7 @@ def fit_counts(study: SubsetStudy, counts: Ints, options: MeanFunctionFit) -> pd
                     low, high = np.clip([estimate - half, estimate + half], *bounds)
                     at_bound = bool(np.isclose(estimate, bounds, atol=1e-5).any())
                     rows.append(
-                        (criterion.name, group, procedure, constant, estimate, low, high, at_bound)
+                        (method.name, group, procedure, constant, estimate, low, high, at_bound)
                     )
     return pd.DataFrame(rows, columns=options.columns)
 

@@ -92,8 +92,7 @@ class Config(_First):
                     raise InputError(
                         f"no study or analysis {name!r}: {close_to(name, self.sources)}"
                     )
-            if isinstance(item, Derived):
-                item.check(self.sources)
+            item.check(self.sources)
         except InputError as error:
             raise InputError(f"{key}: {error}") from None
 

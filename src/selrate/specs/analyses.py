@@ -33,6 +33,12 @@ def expect(sources: Sources, name: str, kind: type | UnionType, what: str) -> An
     return sources[name]
 
 
+def one_scenario(sources: Sources, name: str, kind: type, what: str) -> Any:
+    if (study := expect(sources, name, kind, what)).vary:
+        raise InputError(f"{name!r} must have one scenario, and varies {', '.join(study.varied)}")
+    return study
+
+
 def same_criteria(sources: Sources, names: Iterable[str], *keys: str) -> None:
     """Studies that are shown together must mean one thing by a criterion's name."""
     first: dict[str, tuple[str, list[Any]]] = {}
@@ -100,12 +106,13 @@ class MeanFunctionFit(AnalysisKind):
     def check(self, sources: Sources) -> None:
         study = expect(sources, self.source, SubsetStudy, "a subset study")
         sizes = sum(n >= self.n_from for n in study.n)
-        if sizes < 4 or all(p == k for p, k in study.cells) or study.replicates < 2:
+        noisy = all(any(p > k for p, k in scenario.cells) for _, scenario in study.scenarios)
+        if sizes < 4 or not noisy or study.replicates < 2:
             cut = f" from {self.n_from} on" if self.n_from else ""
             raise InputError(
                 f"{self.source!r} needs four values of n{cut}, two replicates, and a p above p_true"
             )
-        criteria = [criterion.name for criterion in study.criteria]
+        criteria = [method.name for method in study.methods]
         # A built-in name may be left over from the config under an overlay, and does no harm.
         for name in sorted(self.known_a.keys() - criteria - BUILT_IN.keys()):
             raise InputError(
@@ -128,7 +135,7 @@ class ClosestPolynomial(AnalysisKind):
     degree: Annotated[Whole, Field(le=8)] = 2
 
     def check(self, sources: Sources) -> None:
-        expect(sources, self.source, CandidateStudy, "a study with named candidates")
+        one_scenario(sources, self.source, CandidateStudy, "a study with named candidates")
 
 
 class PublishedSampleSizes(AnalysisKind):
@@ -225,7 +232,7 @@ class ErrorRates(AnalysisKind):
 
     def check(self, sources: Sources) -> None:
         for name in self.sources():
-            study = expect(sources, name, CandidateStudy, "a study with named candidates")
+            study = one_scenario(sources, name, CandidateStudy, "a study with named candidates")
             if len(study.candidates) != 2 or len(set(study.parameters(study.n[-1]))) < 2:
                 raise InputError(f"{name!r} must have two candidates, one larger than the other")
             if self.exact_n and study.reduces:
@@ -255,49 +262,28 @@ class CurveComparison(AnalysisKind):
         return [self.source, self.fit]
 
     def check(self, sources: Sources) -> None:
-        study = expect(sources, self.source, SubsetStudy, "a subset study")
+        study = one_scenario(sources, self.source, SubsetStudy, "a subset study")
+        if study.listed_methods:
+            raise InputError(f"{self.source!r} has `methods`, and the closed forms need `criteria`")
         fit = expect(sources, self.fit, MeanFunctionFit, "a mean-function analysis")
         if (study.family, study.candidates, fit.equation) != ("linear", "all-subsets", 5):
             raise InputError(
                 "it compares closed forms for all subsets of a linear model, and a fit of eq. 5; "
                 "for anything else, use a `curves` exhibit with a `mean_function`"
             )
-        expect(sources, fit.source, SubsetStudy, "a subset study")
+        one_scenario(sources, fit.source, SubsetStudy, "a subset study")
         same_criteria(sources, [self.source, fit.source], "a")
 
 
 Analysis = Annotated[AnalysisKind, one_kind_of(AnalysisKind)]
 
 
-def columns_of(source: Study | AnalysisKind) -> tuple[str, ...]:
-    """The columns of a study's or an analysis's CSV."""
-    counted = ("replicates", "rate", "low", "high", "separated", "failed")
-    if isinstance(source, SubsetStudy):
-        return (
-            "family",
-            "design",
-            "errors",
-            "n",
-            "p",
-            "p_true",
-            "criterion",
-            "overfit",
-            "underfit",
-            *counted,
-        )
-    if isinstance(source, CandidateStudy):
-        return (
-            "truth",
-            "x_low",
-            "x_high",
-            "n",
-            "criterion",
-            "penalty",
-            "candidate",
-            "parameters",
-            "outcome",
-            *counted,
-        )
+def columns_of(source: Study | AnalysisKind, sources: Sources | None = None) -> tuple[str, ...]:
+    """The columns of a study's or an analysis's CSV. A fit has its study's varied keys too."""
+    if not isinstance(source, AnalysisKind):
+        return source.columns()
     if isinstance(source, ClosestPolynomial):
         return (*source.columns, *(f"b{power}" for power in range(source.degree + 1)))
+    if isinstance(source, MeanFunctionFit) and sources:
+        return (*sources[source.source].varied, *source.columns)
     return source.columns

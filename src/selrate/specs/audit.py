@@ -7,7 +7,14 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from selrate.model.schema import Count, Grid, Name, Probability, Strict, Whole, as_sequence
 from selrate.model.study import CandidateStudy, Replicates, SubsetStudy
-from selrate.specs.analyses import AnalysisKind, MeanFunctionFit, Sources, expect
+from selrate.specs.analyses import (
+    AnalysisKind,
+    MeanFunctionFit,
+    PublishedSampleSizes,
+    Sources,
+    columns_of,
+    expect,
+)
 from selrate.support.errors import InputError
 from selrate.support.wording import close_to
 
@@ -44,7 +51,7 @@ class Probe(Strict):
 
     source: str
     criteria: Names = ("aic", "bic")
-    """Those of the study's criteria to keep."""
+    """Those of the study's criteria and methods to keep."""
     changes: Changes = Field(default={})
     """The study's keys to replace, such as n, p and replicates."""
 
@@ -67,7 +74,7 @@ class _Probes(AnalysisKind):
         changed += [item for reading in self.readings.values() for item in reading.items()]
         for name, changes in changed:
             study = expect(sources, name, SubsetStudy | CandidateStudy, "a study")
-            known = type(study).model_fields
+            known = study.config_keys()
             for key in changes.keys() - known:
                 raise InputError(f"a study has no key {key!r}: {close_to(key, known)}")
         for name in self.sources():
@@ -173,6 +180,20 @@ class Audit(Strict):
         """The names of the studies and analyses that it reads."""
         named = [n for t in self.tables.values() for n in (t.source, t.exact, t.delivered) if n]
         return list(dict.fromkeys([*named, *self.evidence]))
+
+    def check(self, sources: Sources) -> None:
+        """Raise an `InputError` if a printed table names what its source will not have."""
+        for name, table in self.tables.items():
+            if isinstance(source := sources[table.source], PublishedSampleSizes):
+                continue
+            known = [*columns_of(source, sources)]
+            known += source.measure_names() if isinstance(source, SubsetStudy) else []
+            for column in (*table.values, *(table.keys or ())):
+                if column not in known:
+                    raise InputError(
+                        f"tables.{name}: {table.source!r} has no column or measure {column!r}: "
+                        f"{close_to(column, known)}"
+                    )
 
 
 def papers_of(

@@ -11,9 +11,9 @@ from selrate.curves.bounds import aic_overfit_bound
 from selrate.curves.error_rates import exact_rates
 from selrate.curves.exact import nested_wins
 from selrate.model.bases import orthonormal
+from selrate.model.candidate_study import Candidate, Case
 from selrate.model.expressions import evaluate
 from selrate.model.schema import Count
-from selrate.model.study import Candidate, Case
 from selrate.search.logspline import fit_logspline
 from selrate.specs.audit import Names
 from selrate.support.arrays import Floats
