@@ -1,0 +1,175 @@
+"""Which term a stepwise search adds or drops next. Searches of every family ask `next_move`.
+
+A term is a group of columns. A model's loss is its RSS, PRESS or deviance. A `dispersion` of
+ESTIMATED puts the loss on the deviance scale as n·log(loss), with F tests; any other divides it,
+with likelihood-ratio tests.
+"""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from selrate.generate.variates import STEP, U64, scramble
+from selrate.methods.tails import log_chisquare_tail, log_f_tail
+from selrate.search.ranking import FORCED, TIE
+from selrate.support.arrays import Flags, Floats, Ints, Keys
+from selrate.support.jit import entry, inlined_kernel
+
+# What ends a search: no move lowers the criterion; no test calls for one; or every size is met.
+CRITERION, TEST, EVERY_SIZE = 0, 1, 2
+ESTIMATED = 0.0
+STOP = -1
+
+
+class Terms(NamedTuple):
+    """Term g has the columns `columns[starts[g]:starts[g + 1]]`. Kept columns come before them."""
+
+    columns: Ints
+    starts: Ints
+    widths: Ints
+    distinct_widths: Ints
+
+    @classmethod
+    def of(cls, groups: Ints) -> Self:
+        """From each column's group, or FORCED."""
+        widths = np.unique(groups[groups != FORCED], return_counts=True)[1]
+        starts = np.cumsum([len(groups) - widths.sum(), *widths])
+        return cls(np.argsort(groups, kind="stable"), starts, widths, np.unique(widths))
+
+
+class Steps(NamedTuple):
+    """How a search moves, and when it stops."""
+
+    adds: bool
+    drops: bool
+    until: int
+    penalty: Floats
+    """Of a model with each number of columns. No rule moves to a model whose penalty is ∞."""
+    log_level: float
+    n: float
+    residual_df: int
+    """Of the model with no columns."""
+    df_a_column: int
+
+    @property
+    def limit(self) -> int:
+        """The most moves. F tests of factors can go round in a circle."""
+        return 1000 + 20 * len(self.penalty)
+
+
+@inlined_kernel
+def next_move(
+    steps: Steps,
+    terms: Terms,
+    included: Flags,
+    size: int,
+    loss: float,
+    after: Floats,
+    smaller: float,
+    dispersion: float,
+    key: U64,
+) -> int:
+    """The term to move, or STOP, for a model with `size` columns and this `loss`.
+
+    `after[g]` is the loss once term g has moved. `smaller` is the least loss met so far with one
+    term fewer: on its way through EVERY_SIZE, a search that adds drops only to improve on that.
+    """
+    drop, drop_score, add, add_score = STOP, math.inf, STOP, math.inf
+    for width in terms.distinct_widths:
+        for leaving in (True, False):
+            new = size - width if leaving else size + width
+            if not (steps.drops if leaving else steps.adds) or not 0 <= new < len(steps.penalty):
+                continue
+            # An ineligible model may be left for any smaller one.
+            stuck = leaving and steps.penalty[size] == math.inf
+            if steps.penalty[new] == math.inf and not stuck:
+                continue
+            g = _least(after, included, terms.widths, leaving, width, steps.n, dispersion, key)
+            if g == STOP:
+                continue
+            if steps.until == CRITERION:
+                score = _deviance(after[g], steps.n, dispersion)
+                score += steps.penalty[new] if steps.penalty[new] < math.inf else 1e9
+            elif leaving:
+                score = -_log_p(steps, after[g], loss, size, width, dispersion)
+            else:
+                score = _log_p(steps, loss, after[g], new, width, dispersion)
+            if leaving and score < drop_score:
+                drop, drop_score = g, score
+            elif not leaving and score < add_score:
+                add, add_score = g, score
+
+    if steps.until == CRITERION:
+        now = _deviance(loss, steps.n, dispersion) + steps.penalty[size]
+        best = drop if drop_score <= add_score else add
+        return best if min(drop_score, add_score) < now - TIE else STOP
+    if steps.until == TEST:
+        if drop != STOP and -drop_score > steps.log_level:
+            return drop
+        return add if add_score < steps.log_level else STOP
+    if drop != STOP and (not steps.adds or after[drop] < smaller * (1 - TIE) - TIE * dispersion):
+        return drop
+    return add
+
+
+@entry
+def next_moves(
+    steps: Steps,
+    terms: Terms,
+    included: Flags,
+    size: Ints,
+    loss: Floats,
+    after: Floats,
+    smaller: Floats,
+    dispersion: float,
+    keys: Keys,
+    moves: Ints,
+) -> None:
+    """`next_move` for each replicate."""
+    for r in range(len(moves)):
+        moves[r] = next_move(
+            steps, terms, included[r], size[r], loss[r], after[r], smaller[r], dispersion, keys[r]
+        )
+
+
+@inlined_kernel
+def _least(
+    after: Floats,
+    included: Flags,
+    widths: Ints,
+    leaving: bool,
+    width: int,
+    n: float,
+    dispersion: float,
+    key: U64,
+) -> int:
+    """Of the moves of one direction and width, that with the least loss. The key breaks ties."""
+    least = math.inf
+    for g in range(len(after)):
+        least = min(least, after[g] if (included[g] == leaving) & (widths[g] == width) else least)
+    if least == math.inf:
+        return STOP
+    tied = least + TIE * (least / n if dispersion == ESTIMATED else dispersion)
+    best, best_lot = STOP, U64(0)
+    for g in range(len(after)):
+        if (after[g] <= tied) & (included[g] == leaving) & (widths[g] == width):
+            lot = scramble(key + U64(g + 1) * STEP)
+            if lot >= best_lot:
+                best, best_lot = g, lot
+    return best
+
+
+@inlined_kernel
+def _deviance(loss: float, n: float, dispersion: float) -> float:
+    return n * math.log(loss) if dispersion == ESTIMATED else loss / dispersion
+
+
+@inlined_kernel
+def _log_p(
+    steps: Steps, without: float, within: float, size: int, width: int, dispersion: float
+) -> float:
+    """Of the test of a term in a model with `size` columns, from the losses without and with it."""
+    if dispersion == ESTIMATED:
+        return log_f_tail(within / without, width, steps.residual_df - size)
+    return log_chisquare_tail((without - within) / dispersion, width * steps.df_a_column)

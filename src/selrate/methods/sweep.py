@@ -1,0 +1,205 @@
+"""The sweep operator (Goodnight 1979), which moves one column into or out of a least-squares fit.
+
+Only the rows of the columns in the model are stored, with the diagonal and the response's row.
+A move then costs O(p · size), and p may be far larger than n. For a column j,
+
+                    in the model           out of it
+    diagonal[j]     −((X'X)⁻¹)ⱼⱼ           its residual sum of squares
+    cross[j]        its coefficient        its product with the residuals
+
+so that moving it, either way, takes cross[j]² / diagonal[j] off the RSS.
+"""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from selrate.support.arrays import Floats, Ints
+from selrate.support.jit import finite_kernel, inlined_kernel, kernel
+
+# What `Source.matrix` holds: X'X; the columns of X, a row each; or the full model's (X'X)⁻¹.
+GRAM, COLUMNS, INVERSE = 0, 1, 2
+OUT = -1
+ALIASED = 1e-10  # a column cannot enter once this share of its sum of squares is all that is left
+
+
+class Source(NamedTuple):
+    """A batch of least-squares problems, with y = Xβ + e.
+
+    Sums are given for e, since those of y lose it to rounding when the signal is strong.
+    """
+
+    form: int
+    matrix: Floats
+    """With INVERSE, it may have one entry that all data sets share."""
+    cross: Floats
+    """X'e, or with INVERSE the full model's coefficients."""
+    rss: Floats
+    """e'e, or with INVERSE the full model's RSS."""
+    beta: Floats
+
+
+class Table(NamedTuple):
+    """One fit in progress. Its RSS and number of columns are passed beside it."""
+
+    rows: Floats
+    diagonal: Floats
+    cross: Floats
+    floor: Floats
+    """The diagonal at or below which each column is aliased."""
+    members: Ints
+    """The column that each row belongs to."""
+    slots: Ints
+    """The row of each column, or OUT."""
+    scratch: Floats
+
+    @classmethod
+    def empty(cls, p: int, largest: int) -> Self:
+        """Room for models with up to `largest` of p columns."""
+        rows, members = np.empty((largest, p)), np.empty(largest, np.int64)
+        diagonal, cross, floor, scratch = np.empty((4, p))
+        return cls(rows, diagonal, cross, floor, members, np.empty(p, np.int64), scratch)
+
+
+@kernel
+def start(table: Table, form: int, matrix: Floats) -> int:
+    """Begin at the empty model, or with INVERSE at the full one. Returns its size."""
+    p = len(table.cross)
+    for j in range(p):
+        table.cross[j] = 0.0
+        if form == INVERSE:
+            for i in range(p):
+                table.rows[j, i] = -matrix[j, i]
+            table.diagonal[j], table.floor[j] = -matrix[j, j], np.inf
+            table.members[j] = table.slots[j] = j
+        else:
+            table.diagonal[j] = square = _product(form, matrix, j, j)
+            table.floor[j], table.slots[j] = ALIASED * square, OUT
+    return p if form == INVERSE else 0
+
+
+@kernel
+def respond(table: Table, size: int, source: Source, r: int) -> float:
+    """Fit data set r's response on the model's columns, afresh. Returns the RSS.
+
+    The part of Xβ that the model holds is left out of the sums, and added to the coefficients.
+    """
+    products, beta, rss = table.scratch, source.beta, source.rss[r]
+    for i in range(len(beta)):
+        table.cross[i] = products[i] = source.cross[r, i]
+    if source.form == INVERSE:
+        return rss
+    for j in range(len(beta)):
+        if beta[j] != 0 and table.slots[j] == OUT:
+            for i in range(len(beta)):
+                products[i] += beta[j] * _product(source.form, source.matrix[r], j, i)
+    for j in range(len(beta)):
+        if table.slots[j] == OUT:
+            rss += beta[j] * (source.cross[r, j] + products[j])
+    _regress(table, size, table.cross)
+    for j in table.members[:size]:
+        rss -= products[j] * table.cross[j]
+        table.cross[j] += beta[j]
+    return rss
+
+
+@kernel
+def enter(table: Table, size: int, form: int, matrix: Floats, j: int) -> int:
+    """Add column j to a model of `size` columns, unless it is aliased. Returns the new size."""
+    if not table.diagonal[j] > table.floor[j] or size == len(table.rows):
+        return size
+    row = table.rows[size]
+    for i in range(len(row)):
+        table.scratch[i] = _product(form, matrix, j, i)
+    _regress(table, size, row)
+    for s in range(size):
+        row[table.members[s]] = table.rows[s, j]
+    table.members[size], table.slots[j] = j, size
+    _pivot(table, size, j, 1.0)
+    scale = -table.diagonal[j]
+    for i in range(len(row)):
+        row[i] *= scale
+    row[j] = -scale
+    return size + 1
+
+
+@kernel
+def leave(table: Table, size: int, j: int) -> int:
+    """Drop column j from a model of `size` columns. Returns the new size."""
+    slot, last = table.slots[j], size - 1
+    for i in range(len(table.cross)):
+        table.rows[slot, i], table.rows[last, i] = table.rows[last, i], table.rows[slot, i]
+    table.members[slot] = table.members[last]
+    table.slots[table.members[slot]] = slot
+    table.slots[j] = OUT
+    _pivot(table, last, j, -1.0)
+    return last
+
+
+@kernel
+def fall_with(
+    table: Table, size: int, form: int, matrix: Floats, columns: Ints, block: Floats
+) -> float:
+    """The fall in RSS if these columns all entered, or all left; −∞ if one is aliased."""
+    width, entering = len(columns), table.slots[columns[0]] == OUT
+    for a in range(width):
+        j = columns[a]
+        block[width, a] = table.cross[j]
+        for b in range(a + 1):
+            if entering:
+                block[a, b] = _product(form, matrix, j, columns[b])
+                for s in range(size):
+                    along = _product(form, matrix, j, table.members[s])
+                    block[a, b] -= along * table.rows[s, columns[b]]
+            else:
+                block[a, b] = table.rows[table.slots[j], columns[b]]
+    fall = 0.0
+    for a in range(width):
+        if entering and not block[a, a] > table.floor[columns[a]]:
+            return -math.inf
+        fall += block[width, a] ** 2 / block[a, a]
+        for i in range(a + 1, width + 1):
+            for b in range(a + 1, min(i + 1, width)):
+                block[i, b] -= block[i, a] * block[b, a] / block[a, a]
+    return fall
+
+
+@inlined_kernel
+def _pivot(table: Table, others: int, j: int, sign: float) -> None:
+    """Sweep on column j, whose row follows those of the `others`."""
+    rows, diagonal, cross = table.rows, table.diagonal, table.cross
+    pivot, reciprocal, along = rows[others], 1 / diagonal[j], cross[j]
+    for s in range(others):
+        ratio = rows[s, j] * reciprocal
+        for i in range(len(pivot)):
+            rows[s, i] -= ratio * pivot[i]
+        rows[s, j] = sign * ratio
+    for i in range(len(pivot)):
+        diagonal[i] -= pivot[i] * reciprocal * pivot[i]
+        cross[i] -= pivot[i] * reciprocal * along
+    diagonal[j], cross[j] = -reciprocal, sign * along * reciprocal
+
+
+@kernel
+def _regress(table: Table, size: int, row: Floats) -> None:
+    """The table's row for a vector whose products with the columns are in `scratch`."""
+    for i in range(len(row)):
+        row[i] = table.scratch[i] if table.slots[i] == OUT else 0.0
+    for s in range(size):
+        weight = table.scratch[table.members[s]]
+        for i in range(len(row)):
+            row[i] -= weight * table.rows[s, i]
+
+
+@inlined_kernel
+def _product(form: int, matrix: Floats, i: int, j: int) -> float:
+    return matrix[i, j] if form == GRAM else _dot(matrix[i], matrix[j])
+
+
+@finite_kernel
+def _dot(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
