@@ -3,7 +3,9 @@
 import numpy as np
 
 from selrate.methods.data import LinearDataSets
+from selrate.methods.moves import ESTIMATED
 from selrate.methods.sweep import COLUMNS, GRAM, INVERSE, Source
+from selrate.model.criteria import Criterion
 from selrate.support.arrays import Floats
 
 
@@ -28,10 +30,10 @@ def intercepts(data: LinearDataSets, coefficients: Floats) -> Floats:
     return data.means[:, :1] - np.matvec(coefficients, data.means[:, 1:])
 
 
-def dispersions(data: LinearDataSets, known_variance: bool) -> Floats:
-    """The full model's σ̂² for Mallows' Cp; otherwise 0, since each model estimates its own."""
-    if not known_variance:
-        return np.zeros(len(data))
+def dispersions(data: LinearDataSets, criterion: Criterion | None) -> Floats:
+    """The full model's σ̂² for Mallows' Cp; with any other rule each model estimates its own."""
+    if not (criterion and criterion.known_variance):
+        return np.full(len(data), ESTIMATED)
     model = data.model
     return data.full_fit.rss / (model.n - model.has_intercept - len(model.beta))
 

@@ -194,11 +194,11 @@ def _regress(table: Table, size: int, row: Floats) -> None:
 
 @inlined_kernel
 def _product(form: int, matrix: Floats, i: int, j: int) -> float:
-    return matrix[i, j] if form == GRAM else _dot(matrix[i], matrix[j])
+    return matrix[i, j] if form == GRAM else dot(matrix[i], matrix[j])
 
 
 @finite_kernel
-def _dot(a: Floats, b: Floats) -> float:
+def dot(a: Floats, b: Floats) -> float:
     total = 0.0
     for i in range(len(a)):
         total += a[i] * b[i]

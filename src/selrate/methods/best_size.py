@@ -1,0 +1,73 @@
+"""The best subset, found exactly, of the size that K-fold cross-validation picks."""
+
+import numpy as np
+
+from selrate.methods import least_squares
+from selrate.methods.best_subset import refuse_unfinished
+from selrate.methods.data import DataSets, LinearDataSets, Selections
+from selrate.methods.folds import cross_validate
+from selrate.methods.glm_fits import fit_models
+from selrate.methods.linear_fits import fit_linear
+from selrate.methods.paths import Path, failed
+from selrate.model.methods import Method
+from selrate.search.glm import search_glm
+from selrate.search.linear import best_of_each_size
+from selrate.search.masks import unpack
+
+
+def best_subset_by_folds(data: DataSets, method: Method) -> Selections:
+    def search(sample: DataSets) -> Path:
+        if isinstance(sample, LinearDataSets):
+            return _linear(sample, method)
+        return _glm(sample, method)
+
+    return cross_validate(data, method, search(data), search)
+
+
+def _linear(data: LinearDataSets, method: Method) -> Path:
+    model = data.model
+    best = best_of_each_size(
+        data.full_fit, data.keys, groups=model.groups, max_work=model.work_limit
+    )
+    refuse_unfinished(best, model, method.label)
+    filled = best.filled[..., 0]
+    selected = unpack(model.with_kept(best.packed[:, :, 0]), model.p) & filled[..., None]
+    source = least_squares.from_empty_model(data)
+    coefficients, _, rss = fit_linear(source, model.n, selected[..., model.predictors])
+    return Path(
+        coefficients,
+        least_squares.intercepts(data, coefficients),
+        np.where(filled, rss, np.inf),
+        failed(best.failed.any(axis=1), "X is singular to rounding"),
+        selected,
+    )
+
+
+def _glm(data: DataSets, method: Method) -> Path:
+    """Each size is a criterion of one search, under which no other size is eligible."""
+    model, sizes = data.model, len(data.model.predictors) + 1
+    found = search_glm(
+        data.x,
+        data.y,
+        model.family,
+        np.where(np.eye(sizes), 0.0, np.inf),
+        data.keys,
+        intercept=model.has_intercept,
+        groups=model.groups,
+        max_work=model.work_limit,
+    )
+    refuse_unfinished(found.ranking, model, method.label)
+    filled = found.ranking.filled[..., 0]
+    selected = unpack(model.with_kept(found.ranking.packed[:, :, 0]), model.p) & filled[..., None]
+    rows = np.repeat(np.arange(len(data)), sizes)
+    fits = fit_models(data, rows, selected[..., model.predictors].reshape(len(rows), -1))
+    failures = {row: str(why) for row, why in enumerate(found.failure) if why}
+    coefficients = fits.coefficients.reshape(len(data), sizes, -1)
+    return Path(
+        coefficients[..., 1:],
+        coefficients[..., 0],
+        np.where(filled, fits.deviances.reshape(filled.shape), np.inf),
+        fits.failures | failures,
+        selected,
+        fits.separated.reshape(filled.shape),
+    )

@@ -1,0 +1,129 @@
+"""K-fold cross-validation of a path of models. The whole search is repeated in each fold."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from selrate.generate.streams import Streams
+from selrate.methods.data import DataSets, LinearDataSets, Selections
+from selrate.methods.paths import Path, least
+from selrate.model.families.binomial import Logistic
+from selrate.model.methods import Method
+from selrate.search.regression import FullFit, regress
+from selrate.support.arrays import Floats, Ints, Keys
+
+# A column is constant in a training set if that keeps less than this share of its sum of squares.
+_NEGLIGIBLE = 1e-10
+_LARGEST_LOGIT = np.log(1e5 - 1)  # as in cv.glmnet, no prediction is surer than 1 − 10⁻⁵
+
+
+def deal(keys: Keys, n: int, folds: int) -> list[Ints]:
+    """Each fold's rows, shaped data sets × its size. Sizes differ by at most one."""
+    shuffled = Streams(keys).fork("folds").uniform(n).argsort(axis=1)
+    return np.array_split(shuffled, folds, axis=1)
+
+
+def cross_validate(
+    data: DataSets, method: Method, whole: Path, search: Callable[[DataSets], Path]
+) -> Selections:
+    """The model of the `whole` data's path whose counterparts predict held-out rows best.
+
+    A model competes only if the search reaches it in every fold.
+    """
+    errors, failures = np.where(whole.losses < np.inf, 0.0, np.inf), dict(whole.failures)
+    training = _LinearTraining if isinstance(data, LinearDataSets) else _Training
+    for held in deal(data.keys, data.model.n, method.folds or data.model.n):
+        fold = training(data, held)
+        path = search(fold)
+        models = min(errors.shape[1], path.losses.shape[1])
+        error = np.where(path.losses < np.inf, fold.errors(path), np.inf)
+        errors = errors[:, :models] + error[:, :models]
+        failures = {r: f"in a fold, {why}" for r, why in path.failures.items()} | failures
+    return whole.pick(least(errors), failures, data.model.kept)
+
+
+class _Training(DataSets):
+    """Data sets without the rows of one fold."""
+
+    def __init__(self, whole: DataSets, held: Ints) -> None:
+        self.model = whole.model.at(whole.model.n - held.shape[1], whole.model.penalty)
+        self.keys, self._whole = whole.keys, whole
+        self._held = np.arange(len(held))[:, None], held
+
+    @cached_property
+    def x(self) -> Floats:
+        return np.ascontiguousarray(self._whole.x.mT[self._others].mT)
+
+    @cached_property
+    def y(self) -> Floats:
+        return self._whole.y[self._others]
+
+    def errors(self, path: Path) -> Floats:
+        """The deviance of the held-out rows under each model."""
+        family, eta = self.model.family, self._predictions(path)
+        if isinstance(family, Logistic):
+            eta = eta.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)
+        return family.deviance(self._whole.y[self._held][:, None], eta).sum(axis=-1)
+
+    def _predictions(self, path: Path) -> Floats:
+        """Data sets × models × held-out rows."""
+        predictions = path.coefficients @ self._held_x.mT
+        predictions += path.intercepts[:, :, None]
+        return predictions
+
+    @cached_property
+    def _held_x(self) -> Floats:
+        return self._whole.x.mT[self._held]
+
+    @cached_property
+    def _others(self) -> tuple[Ints, Ints]:
+        stays = np.ones(self._whole.y.shape, bool)
+        stays[self._held] = False
+        return self._held[0], stays.nonzero()[1].reshape(len(self), -1)
+
+
+class _LinearTraining(_Training, LinearDataSets):
+    """Its sums are the whole data's less the fold's, so that only the fold's rows are read."""
+
+    _whole: LinearDataSets
+
+    @cached_property
+    def noise(self) -> Floats:
+        return self._whole.noise[self._others]
+
+    @cached_property
+    def means(self) -> Floats:
+        held = np.column_stack([self._whole.y[self._held].sum(axis=1), self._held_x.sum(axis=1)])
+        rest = self._whole.model.n * self._whole.means - held
+        return rest * (self.model.has_intercept / self.model.n)
+
+    @cached_property
+    def noise_gram(self) -> Floats:
+        whole, centred = self._whole, self.model.has_intercept
+        noise = whole.noise[self._held] - centred * whole.noise.mean(axis=1, keepdims=True)
+        rows = np.concatenate([noise[..., None], self._held_x - whole.means[:, None, 1:]], axis=2)
+        if centred:
+            # One more row moves the products to the training set's own means.
+            rows = np.concatenate([rows, rows.sum(axis=1)[:, None] / self.model.n**0.5], axis=1)
+        gram = whole.noise_gram - rows.mT @ rows
+        constant = _diagonal(gram) < _NEGLIGIBLE * _diagonal(whole.noise_gram)
+        gram[constant] = gram.mT[constant] = 0.0
+        return gram
+
+    @cached_property
+    def full_fit(self) -> FullFit:
+        """Leaving rows out can make X singular. A slight ridge keeps every column a candidate."""
+        ridge = _NEGLIGIBLE * _diagonal(self._whole.noise_gram)
+        gram = self.noise_gram + ridge[:, None] * np.eye(ridge.shape[1])
+        beta = self.model.beta
+        return regress(np.linalg.cholesky(gram), len(beta)).with_signal(beta, 1.0)
+
+    def errors(self, path: Path) -> Floats:
+        misses = self._predictions(path)
+        misses -= self._whole.y[self._held][:, None]
+        return np.einsum("rmi,rmi->rm", misses, misses)
+
+
+def _diagonal(matrices: Floats) -> Floats:
+    return matrices.diagonal(axis1=1, axis2=2)

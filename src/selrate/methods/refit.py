@@ -1,0 +1,71 @@
+"""The ordinary fit of each selected model, as if it had been chosen in advance."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from selrate.methods import least_squares
+from selrate.methods.data import DataSets, LinearDataSets
+from selrate.methods.glm_fits import fit_models
+from selrate.methods.linear_fits import fit_linear
+from selrate.methods.paths import failed
+from selrate.support.arrays import Flags, Floats
+
+
+@dataclass(frozen=True)
+class Refit:
+    """Arrays have a row a data set, which is NaN where the fit failed.
+
+    In a multinomial model their second axis runs over the categories after the first.
+    """
+
+    coefficients: Floats
+    """Of each column; 0 for one that was dropped."""
+    intercept: Floats
+    """0 where models have none."""
+    standard_errors: Floats
+    """NaN for a column that was dropped."""
+    df: Floats
+    """Of Student's t for an interval: the residual degrees of freedom, or ∞ outside least squares."""
+    failures: Mapping[int, str]
+    separated: Flags
+
+
+def refit(data: DataSets, selected: Flags) -> Refit:
+    """Fit each data set on its `selected` predictors."""
+    columns = selected[:, data.model.predictors]
+    fit = _linear(data, columns) if isinstance(data, LinearDataSets) else _glm(data, columns)
+    for values in (fit.coefficients, fit.intercept, fit.standard_errors):
+        values[list(fit.failures)] = np.nan
+    return fit
+
+
+def _linear(data: LinearDataSets, columns: Flags) -> Refit:
+    model, source = data.model, least_squares.from_empty_model(data)
+    coefficients, diagonal, rss = fit_linear(source, model.n, columns[:, None])
+    aliased = (columns & np.isnan(diagonal[:, 0])).any(axis=1)
+    df = model.n - model.has_intercept - columns.sum(axis=1, dtype=float)
+    return Refit(
+        coefficients[:, 0],
+        least_squares.intercepts(data, coefficients)[:, 0],
+        np.sqrt(diagonal[:, 0] * rss / np.where(df > 0, df, np.nan)[:, None]),
+        df,
+        failed(aliased, "a selected column is a combination of the others"),
+        np.zeros(len(data), bool),
+    )
+
+
+def _glm(data: DataSets, columns: Flags) -> Refit:
+    fits = fit_models(data, np.arange(len(data)), columns, variances=True)
+    coefficients, variances = fits.coefficients, fits.variances
+    if data.model.family.linear_predictors == 1:
+        coefficients, variances = coefficients[:, 0], variances[:, 0]
+    return Refit(
+        coefficients[..., 1:],
+        coefficients[..., 0],
+        np.sqrt(variances[..., 1:]),
+        np.full(len(data), np.inf),
+        fits.failures,
+        fits.separated,
+    )
