@@ -6,9 +6,9 @@ from selrate.methods import least_squares
 from selrate.methods.best_subset import refuse_unfinished
 from selrate.methods.data import DataSets, LinearDataSets, Selections
 from selrate.methods.folds import cross_validate
-from selrate.methods.glm_fits import fit_models
 from selrate.methods.linear_fits import fit_linear
-from selrate.methods.paths import Path, failed
+from selrate.methods.paths import Path, failed, reasons
+from selrate.methods.refit import refit
 from selrate.model.methods import Method
 from selrate.search.glm import search_glm
 from selrate.search.linear import best_of_each_size
@@ -59,15 +59,13 @@ def _glm(data: DataSets, method: Method) -> Path:
     refuse_unfinished(found.ranking, model, method.label)
     filled = found.ranking.filled[..., 0]
     selected = unpack(model.with_kept(found.ranking.packed[:, :, 0]), model.p) & filled[..., None]
-    rows = np.repeat(np.arange(len(data)), sizes)
-    fits = fit_models(data, rows, selected[..., model.predictors].reshape(len(rows), -1))
-    failures = {row: str(why) for row, why in enumerate(found.failure) if why}
-    coefficients = fits.coefficients.reshape(len(data), sizes, -1)
+    fits = [refit(data, models | model.kept) for models in selected.swapaxes(0, 1)]
+    failures = {row: why for fit in fits for row, why in fit.failures.items()}
     return Path(
-        coefficients[..., 1:],
-        coefficients[..., 0],
-        np.where(filled, fits.deviances.reshape(filled.shape), np.inf),
-        fits.failures | failures,
+        np.stack([fit.coefficients for fit in fits], axis=1),
+        np.stack([fit.intercept for fit in fits], axis=1),
+        found.ranking.values[..., 0],
+        failures | reasons(found.failure),
         selected,
-        fits.separated.reshape(filled.shape),
+        np.stack([fit.separated for fit in fits], axis=1),
     )

@@ -1,108 +1,195 @@
-"""Stepwise searches of a generalised linear model. Like R's `step`, they refit every neighbour."""
+"""Stepwise searches of a generalised linear model.
+
+Like R's `step`, they compare the likelihoods of all neighbouring models. A fit is cut short, or
+never begun, once a lower bound on its deviance shows that another move is better.
+"""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from selrate.methods.data import DataSets
-from selrate.methods.glm_fits import fit_models
-from selrate.methods.moves import EVERY_SIZE, STOP, Steps, Terms, next_moves
-from selrate.methods.paths import Path
+from selrate.methods.moves import EVERY_SIZE, STOP, Steps, Terms, next_move
+from selrate.model.families.rows import ESTIMATE, INFORMATION
+from selrate.search import newton
+from selrate.search.family_kernels import Kernels
+from selrate.search.glm_batches import Part
+from selrate.search.newton import CONVERGED, SEPARATED, STALLED, Batch, Workspace
+from selrate.search.newton_step import DELTA, THETA
 from selrate.search.ranking import TIE
-from selrate.support.arrays import Flags, Floats, Ints
-
-UNENDING = "the steps did not end"
-
-
-def refit_steps(data: DataSets, terms: Terms, steps: Steps) -> Path:
-    """The last model of each search, or under EVERY_SIZE its best with each number of terms."""
-    search, count = _Search(data, terms, steps), len(data)
-    every_size = steps.until == EVERY_SIZE
-    shape = count, 1 + every_size * min(len(terms.widths), steps.residual_df)
-    least, selected = np.full(shape, np.inf), np.ones((*shape, data.model.p), bool)
-    coefficients = np.zeros((*shape, 1 + len(terms.columns)))
-    separated, boundary = np.zeros((2, *shape), bool)
-
-    active = np.arange(count)
-    for _ in range(steps.limit):
-        fits = fit_models(data, active, search.columns(active), start=search.start)
-        search.failures |= fits.failures
-        search.start[active] = np.where(fits.separated[:, None, None], 0.0, fits.coefficients)
-        place = search.included[active].sum(axis=1) * every_size
-        better = (fits.deviances < least[active, place]) | (not every_size)
-        at = active[better], place[better]
-        least[at], coefficients[at] = fits.deviances[better], fits.coefficients[better, 0]
-        separated[at], boundary[at] = fits.separated[better], fits.boundary[better]
-        selected[at] = search.predictors(active[better])
-        active = search.move(active, fits.deviances, least[active, place - 1])
-        if not len(active):
-            break
-    failures = dict.fromkeys(active.tolist(), UNENDING) | search.failures
-    return Path(
-        coefficients[..., 1:], coefficients[..., 0], least, failures, selected, separated, boundary
-    )
+from selrate.support.arrays import Flags, Floats, Ints, Keys
+from selrate.support.jit import entry, kernel
 
 
-class _Search:
-    """Where each data set's search has got to. Methods act on the data sets that they are given."""
+class Visited(NamedTuple):
+    """Replicates × models × …: each search's last model, or its best with each number of terms."""
 
-    def __init__(self, data: DataSets, terms: Terms, steps: Steps) -> None:
-        self.data, self.terms, self.steps = data, terms, steps
-        self.included = np.full((len(data), len(terms.widths)), not steps.adds)
-        self.start = np.zeros((len(data), steps.df_a_column, 1 + len(terms.columns)))
-        self.failures: dict[int, str] = {}
-        # The deviance without a term only rises as others are dropped, so an old one is a bound.
-        self._bounds = np.zeros(self.included.shape)
+    included: Flags
+    deviances: Floats
+    endings: Ints
+    """As `newton` numbers them. A search that failed has that in its first place."""
+    parameters: Floats
+    """Every column's coefficient in each linear predictor in turn, then the nuisance parameters."""
 
-    def predictors(self, rows: Ints, moved: Ints | None = None) -> Flags:
-        """The current models, or those with a term `moved`."""
-        kept = self.data.model.kept
-        selected = np.ones((len(self.data), len(kept)), bool)
-        selected[:, ~kept] = self.included
-        selected = selected[rows]
-        if moved is not None:
-            selected[np.arange(len(rows)), np.flatnonzero(~kept)[moved]] ^= True
-        return selected
+    @classmethod
+    def empty(cls, count: int, models: int, terms: int, parameters: int) -> "Visited":
+        return cls(
+            np.zeros((count, models, terms), bool),
+            np.full((count, models), np.inf),
+            np.full((count, models), CONVERGED),
+            np.zeros((count, models, parameters)),
+        )
 
-    def columns(self, rows: Ints, moved: Ints | None = None) -> Flags:
-        selected, of_column = self.predictors(rows, moved), self.data.model.predictors
-        return selected if len(of_column) == selected.shape[1] else selected[:, of_column]
 
-    def move(self, rows: Ints, deviances: Floats, smaller: Floats) -> Ints:
-        """Take one step. Returns the data sets that did."""
-        terms, included = self.terms, self.included[rows]
-        size, moves = terms.starts[0] + included @ terms.widths, np.empty(len(rows), np.int64)
-        after, keys = self._neighbours(rows, size, deviances), self.data.keys[rows]
-        next_moves(self.steps, terms, included, size, deviances, after, smaller, 1.0, keys, moves)
-        going = (moves != STOP) & ~np.isin(rows, list(self.failures))
-        rows, moves = rows[going], moves[going]
-        dropped = self.included[rows, moves]
-        self._bounds[rows] = np.where(dropped[:, None], after[going], 0.0)
-        self.included[rows, moves] = ~dropped
-        return rows
+class _Place(NamedTuple):
+    """Where one search has got to."""
 
-    def _neighbours(self, rows: Ints, size: Ints, deviances: Floats) -> Floats:
-        """The deviance after each move; or a lower bound, where that shows another to be better."""
-        included, widths, steps = self.included[rows], self.terms.widths, self.steps
-        after = np.where(included, self._bounds[rows], np.inf)
-        if steps.adds:
-            eligible = steps.penalty.take(size[:, None] + widths, mode="clip") < np.inf
+    included: Flags
+    parameters: Floats
+    after: Floats
+    """The deviance after each term's move, or a lower bound on it."""
+
+
+def newton_steps(part: Part, terms: Terms, steps: Steps, keys: Keys) -> Visited:
+    """Search each data set of the part. `terms` count the intercept's column among the kept."""
+    count = len(terms.widths)
+    parameters = part.batch.start.shape[1] + len(part.family.nuisance)
+    visited = Visited.empty(len(keys), steps.models(terms), count, parameters)
+    place = _Place(np.empty(count, bool), np.empty(parameters), np.empty(count))
+    work = part.workspace()
+    _search(part.kernels, part.batch, terms, steps, steps.limit, keys, visited, place, work)
+    return visited
+
+
+@entry
+def _search(
+    family: Kernels,
+    batch: Batch,
+    terms: Terms,
+    steps: Steps,
+    limit: int,
+    keys: Keys,
+    visited: Visited,
+    place: _Place,
+    work: Workspace,
+) -> None:
+    included, parameters, after = place
+    for r in range(len(keys)):
+        x, least = batch.x[r], visited.deviances[r]
+        newton.load(family, batch, r, work)
+        for g in range(len(included)):
+            included[g], after[g] = not steps.adds, -math.inf
+        for j in range(len(parameters)):
+            parameters[j] = 0.0
+        count, move, ending = 0 if steps.adds else len(included), 0, CONVERGED
+        for _ in range(limit):
+            ending, deviance, size = _fit(family, x, terms, np.int64(STOP), math.inf, place, work)
+            _keep(family, len(x), size, ending, parameters, work)
+            m = count if steps.until == EVERY_SIZE else 0
+            if deviance < least[m] or steps.until != EVERY_SIZE:
+                least[m], visited.endings[r, m] = deviance, ending
+                _record(place, work, visited.included[r, m], visited.parameters[r, m])
+            for j in range(len(parameters) if ending != CONVERGED else 0):
+                parameters[j] = 0.0  # a point on the way to infinity is no place to start from
+            size -= len(x) + 1 - len(steps.penalty)
+            if ending < STALLED:
+                ending = _neighbours(family, x, terms, steps, size, ending, place, work)
+            if ending >= STALLED:
+                break
+            smaller = least[max(m - 1, 0)]
+            move = next_move(steps, terms, included, size, deviance, after, smaller, 1.0, keys[r])
+            if move == STOP:
+                break
+            included[move] = not included[move]
+            count += 1 if included[move] else -1
+            # The deviance without a term only rises as others leave. Once one enters, it may fall.
+            for g in range(len(after) if included[move] else 0):
+                after[g] = -math.inf if included[g] else after[g]
+        if move != STOP:
+            visited.endings[r, 0] = max(ending, STALLED)
+
+
+@kernel
+def _neighbours(
+    family: Kernels,
+    x: Floats,
+    terms: Terms,
+    steps: Steps,
+    size: int,
+    ending: int,
+    place: _Place,
+    work: Workspace,
+) -> int:
+    """Fill in `after`, exactly for the best moves of each kind. Returns the worst ending."""
+    included, after, worst = place.included, place.after, CONVERGED
+    for width in terms.distinct_widths:
+        for leaving in (True, False):
+            eligible = steps.penalty[min(size + width, len(steps.penalty) - 1)] < math.inf
             # No term can improve on a fit that separates the data completely.
-            self._fit(rows, ~included & eligible & (deviances[:, None] > TIE), after)
-        for width in self.terms.distinct_widths if steps.drops else ():
-            alike = included & (widths == width)
-            likeliest = np.where(alike, after, np.inf).argmin(axis=1)[:, None]
-            first = alike & (np.arange(len(widths)) == likeliest)
-            self._fit(rows, first, after)
-            rival = after <= np.take_along_axis(after, likeliest, axis=1) + 10 * TIE
-            self._fit(rows, alike & ~first & rival, after)
-        return after
+            allowed = steps.drops if leaving else steps.adds and eligible and ending != SEPARATED
+            likeliest, hopeless = STOP, math.inf
+            for g in range(len(after)):
+                if included[g] == leaving and terms.widths[g] == width:
+                    if not allowed:
+                        after[g] = math.inf
+                    elif likeliest == STOP or after[g] < after[likeliest]:
+                        likeliest = g
+            for turn in range(0 if likeliest == STOP else len(after)):
+                g = (likeliest + turn) % len(after)
+                alike = included[g] == leaving and terms.widths[g] == width
+                if alike and not (leaving and after[g] > hopeless):
+                    fit_ending, after[g], _ = _fit(family, x, terms, g, hopeless, place, work)
+                    worst, hopeless = max(worst, fit_ending), min(hopeless, after[g] + 10 * TIE)
+    return worst
 
-    def _fit(self, rows: Ints, wanted: Flags, after: Floats) -> None:
-        pairs = np.argwhere(wanted)
-        step = max(1, 10**7 // len(self.terms.columns))  # flags in memory at once
-        for which, moved in map(np.transpose, np.split(pairs, range(step, len(pairs), step))):
-            selected = self.columns(rows[which], moved)
-            fits = fit_models(
-                self.data, rows[which], selected, start=self.start, coefficients=False
-            )
-            after[which, moved] = fits.deviances
-            self.failures |= fits.failures
+
+@kernel
+def _fit(
+    family: Kernels,
+    x: Floats,
+    terms: Terms,
+    moved: int,
+    hopeless: float,
+    place: _Place,
+    work: Workspace,
+) -> tuple[int, float, int]:
+    """The ending, deviance and number of columns of the model in hand, with one term moved."""
+    theta, size = work.vectors[THETA], 0
+    for g in range(-1, len(place.included)):
+        if g < 0 or place.included[g] != (g == moved):
+            for j in terms.columns[terms.starts[g] if g >= 0 else 0 : terms.starts[g + 1]]:
+                work.columns[size] = j
+                size += 1
+    for j in range(family.predictors * size + len(work.nuisance) - INFORMATION):
+        theta[j] = place.parameters[_position(family, len(x), size, j, work)]
+    ending, deviance = newton.fit(family, x, size, math.inf, hopeless, work)
+    return ending, deviance, size
+
+
+@kernel
+def _keep(
+    family: Kernels, p: int, size: int, ending: int, parameters: Floats, work: Workspace
+) -> None:
+    """Store the estimates of the last fit."""
+    for j in range(len(parameters)):
+        parameters[j] = 0.0
+    for j in range(family.predictors * size + len(work.nuisance) - INFORMATION):
+        last_step = work.vectors[DELTA, j] if ending == CONVERGED else 0.0
+        parameters[_position(family, p, size, j, work)] = work.vectors[THETA, j] + last_step
+
+
+@kernel
+def _position(family: Kernels, p: int, size: int, j: int, work: Workspace) -> int:
+    """Where the jth parameter of a model with `size` columns is among those of all p."""
+    if j >= family.predictors * size:
+        return j + family.predictors * (p - size)
+    return j // size * p + work.columns[j % size]
+
+
+@kernel
+def _record(place: _Place, work: Workspace, included: Flags, parameters: Floats) -> None:
+    for g in range(len(included)):
+        included[g] = place.included[g]
+    first = len(parameters) - (len(work.nuisance) - INFORMATION)
+    for j in range(len(parameters)):
+        parameters[j] = place.parameters[j] if j < first else work.nuisance[ESTIMATE, j - first]

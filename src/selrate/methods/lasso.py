@@ -61,7 +61,7 @@ def _glm_path(data: DataSets, weights: Floats, lambdas: Floats, ratio: float) ->
     coefficients, deviances = glm_lasso(
         kernels_of(family),
         BINOMIAL if isinstance(family, Logistic) else POISSON,
-        Batch(x, y, prior, np.zeros_like(prior), np.empty((0, 1, 0))),
+        Batch(x, y, prior, np.zeros_like(prior), np.empty((0, 0))),
         np.insert(weights, 0, 0.0, axis=1),
         lambdas,
         ratio,

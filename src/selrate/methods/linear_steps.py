@@ -25,8 +25,7 @@ def sweep_steps(
     the coefficients.
     """
     (count, p), every_size = source.cross.shape, steps.until == EVERY_SIZE
-    largest = p if source.form == INVERSE else int(np.flatnonzero(steps.penalty < np.inf).max())
-    models = 1 + every_size * min(len(terms.widths), largest)
+    models = steps.models(terms)
     included = np.zeros((count, models, len(terms.widths)), bool)
     coefficients, rss = np.zeros((count, models, p * every_size)), np.full((count, models), np.inf)
     widest = terms.widths.max(initial=0)
@@ -40,7 +39,7 @@ def sweep_steps(
         included,
         coefficients,
         rss,
-        Table.empty(p, max(largest, terms.starts[0])),
+        Table.empty(p, max(steps.largest, terms.starts[0])),
         np.empty(len(terms.widths), bool),
         np.empty(len(terms.widths)),
         np.empty((widest + 1, widest)),

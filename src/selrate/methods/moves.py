@@ -13,8 +13,8 @@ import numpy as np
 from selrate.generate.variates import STEP, U64, scramble
 from selrate.methods.tails import log_chisquare_tail, log_f_tail
 from selrate.search.ranking import FORCED, TIE
-from selrate.support.arrays import Flags, Floats, Ints, Keys
-from selrate.support.jit import entry, inlined_kernel
+from selrate.support.arrays import Flags, Floats, Ints
+from selrate.support.jit import inlined_kernel
 
 # What ends a search: no move lowers the criterion; no test calls for one; or every size is met.
 CRITERION, TEST, EVERY_SIZE = 0, 1, 2
@@ -56,6 +56,16 @@ class Steps(NamedTuple):
     def limit(self) -> int:
         """The most moves. F tests of factors can go round in a circle."""
         return 1000 + 20 * len(self.penalty)
+
+    @property
+    def largest(self) -> int:
+        """The most columns that a model of the search can have."""
+        eligible = np.flatnonzero(self.penalty < np.inf)
+        return int(eligible.max(initial=0)) if self.adds else len(self.penalty) - 1
+
+    def models(self, terms: Terms) -> int:
+        """How many the search reports."""
+        return 1 + (self.until == EVERY_SIZE) * min(len(terms.widths), self.largest)
 
 
 @inlined_kernel
@@ -108,29 +118,9 @@ def next_move(
         if drop != STOP and -drop_score > steps.log_level:
             return drop
         return add if add_score < steps.log_level else STOP
-    if drop != STOP and (not steps.adds or after[drop] < smaller * (1 - TIE) - TIE * dispersion):
+    if drop != STOP and (not steps.adds or _tied(after[drop], steps.n, dispersion) < smaller):
         return drop
     return add
-
-
-@entry
-def next_moves(
-    steps: Steps,
-    terms: Terms,
-    included: Flags,
-    size: Ints,
-    loss: Floats,
-    after: Floats,
-    smaller: Floats,
-    dispersion: float,
-    keys: Keys,
-    moves: Ints,
-) -> None:
-    """`next_move` for each replicate."""
-    for r in range(len(moves)):
-        moves[r] = next_move(
-            steps, terms, included[r], size[r], loss[r], after[r], smaller[r], dispersion, keys[r]
-        )
 
 
 @inlined_kernel
@@ -150,14 +140,19 @@ def _least(
         least = min(least, after[g] if (included[g] == leaving) & (widths[g] == width) else least)
     if least == math.inf:
         return STOP
-    tied = least + TIE * (least / n if dispersion == ESTIMATED else dispersion)
-    best, best_lot = STOP, U64(0)
+    tied, best, best_lot = _tied(least, n, dispersion), STOP, U64(0)
     for g in range(len(after)):
         if (after[g] <= tied) & (included[g] == leaving) & (widths[g] == width):
             lot = scramble(key + U64(g + 1) * STEP)
             if lot >= best_lot:
                 best, best_lot = g, lot
     return best
+
+
+@inlined_kernel
+def _tied(loss: float, n: float, dispersion: float) -> float:
+    """The largest loss that ties with this one."""
+    return loss + TIE * (loss / n if dispersion == ESTIMATED else dispersion)
 
 
 @inlined_kernel

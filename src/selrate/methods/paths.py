@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from selrate.methods.data import Selections
 from selrate.support.arrays import Flags, Floats, Ints
@@ -23,6 +24,7 @@ class Path:
     """The predictors of each model. Without them the coefficients are shrunken, and tell which."""
     separated: Flags | None = None
     boundary: Flags | None = None
+    """By data set; these two are as in `Selections`."""
 
     def pick(self, models: Ints, failures: Mapping[int, str], kept: Flags) -> Selections:
         """One model for each data set."""
@@ -39,7 +41,7 @@ class Path:
             self.selected[at],
             failures=failures,
             separated=None if self.separated is None else self.separated[at],
-            boundary=None if self.boundary is None else self.boundary[at],
+            boundary=self.boundary,
         )
 
 
@@ -52,3 +54,8 @@ def least(scores: Floats) -> Ints:
 
 def failed(data_sets: Flags, reason: str) -> dict[int, str]:
     return dict.fromkeys(np.flatnonzero(data_sets).tolist(), reason)
+
+
+def reasons(failure: NDArray[np.object_]) -> dict[int, str]:
+    """From the text that a GLM search or fit gives each data set, which is empty if it went well."""
+    return {row: failure[row] for row in np.flatnonzero(failure != "").tolist()}

@@ -7,10 +7,12 @@ import numpy as np
 
 from selrate.methods import least_squares
 from selrate.methods.data import DataSets, LinearDataSets
-from selrate.methods.glm_fits import fit_models
 from selrate.methods.linear_fits import fit_linear
-from selrate.methods.paths import failed
+from selrate.methods.paths import failed, reasons
+from selrate.search.glm import fit_glm
 from selrate.support.arrays import Flags, Floats
+
+_ALIASED = "a selected column is a combination of the others"
 
 
 @dataclass(frozen=True)
@@ -51,21 +53,33 @@ def _linear(data: LinearDataSets, columns: Flags) -> Refit:
         least_squares.intercepts(data, coefficients)[:, 0],
         np.sqrt(diagonal[:, 0] * rss / np.where(df > 0, df, np.nan)[:, None]),
         df,
-        failed(aliased, "a selected column is a combination of the others"),
+        failed(aliased, _ALIASED),
         np.zeros(len(data), bool),
     )
 
 
 def _glm(data: DataSets, columns: Flags) -> Refit:
-    fits = fit_models(data, np.arange(len(data)), columns, variances=True)
-    coefficients, variances = fits.coefficients, fits.variances
-    if data.model.family.linear_predictors == 1:
-        coefficients, variances = coefficients[:, 0], variances[:, 0]
+    model, used = data.model, np.flatnonzero(columns.any(axis=0))
+    fit = fit_glm(
+        data.x[:, used],
+        data.y,
+        model.family,
+        intercept=model.has_intercept,
+        selected=columns[:, used],
+        covariance=True,
+    )
+    assert fit.covariance is not None
+    first, places = int(model.has_intercept), (len(data), *model.beta.shape)
+    coefficients, variances = np.zeros((2, *places))
+    coefficients[..., used] = fit.coefficients[..., first:]
+    diagonal = fit.covariance.diagonal(axis1=1, axis2=2).reshape(fit.coefficients.shape)
+    variances[..., used] = diagonal[..., first:]
+    crowded = columns.sum(axis=1) + first > model.n
     return Refit(
-        coefficients[..., 1:],
-        coefficients[..., 0],
-        np.sqrt(variances[..., 1:]),
+        coefficients,
+        fit.coefficients[..., :first].sum(axis=-1),
+        np.sqrt(np.where(variances > 0, variances, np.nan)),
         np.full(len(data), np.inf),
-        fits.failures,
-        fits.separated,
+        reasons(fit.failure) | failed(crowded, _ALIASED),
+        fit.separated,
     )

@@ -12,11 +12,15 @@ import numpy as np
 from selrate.methods import least_squares
 from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
 from selrate.methods.folds import cross_validate
-from selrate.methods.glm_steps import refit_steps
+from selrate.methods.glm_steps import newton_steps
 from selrate.methods.linear_steps import sweep_steps
 from selrate.methods.moves import CRITERION, EVERY_SIZE, TEST, Steps, Terms
-from selrate.methods.paths import Path, failed
+from selrate.methods.paths import Path, failed, reasons
 from selrate.model.methods import Method
+from selrate.search.glm_batches import GlmData, Part
+from selrate.search.newton import CONVERGED
+from selrate.search.ranking import FORCED
+from selrate.support.arrays import Flags, Floats, Ints
 
 
 def forward(data: DataSets, method: Method) -> Selections:
@@ -41,22 +45,69 @@ def _select(data: DataSets, method: Method, *, adds: bool, drops: bool) -> Selec
 
 def _path(data: DataSets, *, method: Method, adds: bool, drops: bool) -> Path:
     """Under cross-validation, a model for each number of terms; otherwise only the last model."""
-    model = data.model
-    terms, steps = Terms.of(model.groups), _steps(model, method, adds, drops)
-    if not isinstance(data, LinearDataSets):
-        return refit_steps(data, terms, steps)
-    start = least_squares.from_empty_model if adds else least_squares.from_full_model
-    dispersions = least_squares.dispersions(data, method.criterion)
+    steps = _steps(data.model, method, adds, drops)
+    if isinstance(data, LinearDataSets):
+        return _linear(data, steps, least_squares.dispersions(data, method.criterion))
+    return _glm(data, steps)
+
+
+def _linear(data: LinearDataSets, steps: Steps, dispersions: Floats) -> Path:
+    start = least_squares.from_empty_model if steps.adds else least_squares.from_full_model
+    terms = Terms.of(data.model.groups)
     included, coefficients, rss = sweep_steps(start(data), terms, steps, dispersions, data.keys)
-    selected = np.ones((*rss.shape, model.p), bool)
-    selected[..., ~model.kept] = included
     return Path(
         coefficients,
-        least_squares.intercepts(data, coefficients) if method.cross_validates else np.empty(0),
+        least_squares.intercepts(data, coefficients) if coefficients.size else np.empty(0),
         rss,
         failed(np.isnan(rss[:, 0]), "the steps did not end, or X is singular to rounding"),
-        selected,
+        _with_kept(included, data.model),
     )
+
+
+def _glm(data: DataSets, steps: Steps) -> Path:
+    model = data.model
+    batch = GlmData(
+        data.x,
+        data.y,
+        model.family,
+        intercept=model.has_intercept,
+        offset=None,
+        weights=None,
+        start=None,
+    )
+    terms = Terms.of(np.append(np.full(batch.ones, FORCED), model.groups))
+    shape = len(data), steps.models(terms)
+    included = np.zeros((*shape, len(terms.widths)), bool)
+    coefficients = np.zeros((*shape, 1 + len(model.predictors)))
+    deviances, separated = np.full(shape, np.inf), np.zeros(shape, bool)
+
+    def run(part: Part) -> tuple[Ints, Floats]:
+        rows, columns = part.replicates, len(terms.columns)
+        own = steps._replace(df_a_column=part.family.linear_predictors)
+        found = newton_steps(part, terms, own, data.keys[rows])
+        included[rows], deviances[rows] = found.included, found.deviances
+        coefficients[rows, :, -columns:] = found.parameters[..., :columns]
+        separated[rows] = found.endings != CONVERGED
+        return found.endings[:, 0], found.parameters[:, 0, part.batch.start.shape[1] :]
+
+    endings, _ = batch.solve(run)
+    return Path(
+        coefficients[..., 1:],
+        coefficients[..., 0] + batch.origin[:, None],
+        deviances,
+        reasons(endings.failure),
+        _with_kept(included, model),
+        separated,
+        endings.boundary,
+    )
+
+
+def _with_kept(included: Flags, model: Model) -> Flags:
+    if not model.kept.any():
+        return included
+    selected = np.ones((*included.shape[:-1], model.p), bool)
+    selected[..., ~model.kept] = included
+    return selected
 
 
 def _steps(model: Model, method: Method, adds: bool, drops: bool) -> Steps:
