@@ -92,7 +92,7 @@ def _path(
 def _solve(
     family: Kernels, x: Floats, weight: Floats, lam: float, work: Workspace, state: Floats
 ) -> float:
-    """Move the coefficients to the optimum at λ. Returns its deviance, or NaN if it is not found."""
+    """Move θ to the optimum at λ. Returns its deviance, or NaN if it is not found."""
     theta, origin, columns = state[COEFFICIENT], state[ORIGIN], work.columns
     previous = math.inf
     for _ in range(MAX_ITERATIONS):
@@ -122,7 +122,7 @@ def _solve(
 
 @kernel
 def _evaluate(family: Kernels, x: Floats, size: int, work: Workspace) -> float:
-    """η goes in as an offset. The family then reports its deviance even if it separates the data."""
+    """Given η as an offset, the family reports its deviance even if η separates the data."""
     rows, theta = work.rows, work.vectors[THETA]
     combine(x, work.columns, size, theta, rows[OFFSET])
     for i in range(rows.shape[1]):
@@ -134,7 +134,7 @@ def _evaluate(family: Kernels, x: Floats, size: int, work: Workspace) -> float:
 def _violations(
     x: Floats, weight: Floats, lam: float, size: int, work: Workspace, state: Floats
 ) -> tuple[int, bool]:
-    """Add the columns that should enter. Returns the number now in hand, and whether θ is optimal."""
+    """Add the columns that should enter. Returns how many there are, and whether θ is optimal."""
     theta, information, optimal = state[COEFFICIENT], 0.0, True
     for i in range(x.shape[1]):
         information += work.rows[WEIGHT, i]

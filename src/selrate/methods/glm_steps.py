@@ -14,9 +14,9 @@ from selrate.model.families.rows import ESTIMATE, INFORMATION
 from selrate.search import newton
 from selrate.search.family_kernels import Kernels
 from selrate.search.glm_batches import Part
+from selrate.search.masks import TIE
 from selrate.search.newton import CONVERGED, SEPARATED, STALLED, Batch, Workspace
 from selrate.search.newton_step import DELTA, THETA
-from selrate.search.ranking import TIE
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import entry, kernel
 

@@ -41,7 +41,7 @@ def adaptive_lasso(data: DataSets, method: Method) -> Selections:
 
 
 def lasso_path(data: DataSets, factors: Floats, lambdas: Floats, ratio: float = GIVEN) -> Path:
-    """The fits at `lambdas`, which a positive `ratio` fills in. `factors` multiply the penalties."""
+    """The fits at `lambdas`, which a positive `ratio` fills in. `factors` scale the penalties."""
     model, deviations = data.model, _deviations(data)
     with np.errstate(invalid="ignore"):
         weights = np.where(deviations > 0, model.n * factors * deviations, np.inf)

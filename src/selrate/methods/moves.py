@@ -12,7 +12,7 @@ import numpy as np
 
 from selrate.generate.variates import STEP, U64, scramble
 from selrate.methods.tails import log_chisquare_tail, log_f_tail
-from selrate.search.ranking import FORCED, TIE
+from selrate.search.masks import FORCED, TIE
 from selrate.support.arrays import Flags, Floats, Ints
 from selrate.support.jit import inlined_kernel
 

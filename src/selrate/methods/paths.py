@@ -57,5 +57,5 @@ def failed(data_sets: Flags, reason: str) -> dict[int, str]:
 
 
 def reasons(failure: NDArray[np.object_]) -> dict[int, str]:
-    """From the text that a GLM search or fit gives each data set, which is empty if it went well."""
+    """From the text that a GLM fit gives each data set, which is empty if it went well."""
     return {row: failure[row] for row in np.flatnonzero(failure != "").tolist()}

@@ -29,7 +29,7 @@ class Refit:
     standard_errors: Floats
     """NaN for a column that was dropped."""
     df: Floats
-    """Of Student's t for an interval: the residual degrees of freedom, or ∞ outside least squares."""
+    """Of Student's t for an interval: the residual degrees of freedom, or ∞ in a GLM."""
     failures: Mapping[int, str]
     separated: Flags
 

@@ -18,8 +18,8 @@ from selrate.methods.moves import CRITERION, EVERY_SIZE, TEST, Steps, Terms
 from selrate.methods.paths import Path, failed, reasons
 from selrate.model.methods import Method
 from selrate.search.glm_batches import GlmData, Part
+from selrate.search.masks import FORCED
 from selrate.search.newton import CONVERGED
-from selrate.search.ranking import FORCED
 from selrate.support.arrays import Flags, Floats, Ints
 
 
