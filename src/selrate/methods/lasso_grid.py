@@ -32,4 +32,5 @@ def path_ends(family: int, deviances: Floats, k: int, null: float) -> bool:
         return False
     explained = 1 - deviances[k] / null
     gain = (deviances[k - (4 if family == POISSON else 1)] - deviances[k]) / null
-    return explained > 0.999 or gain < 1e-5 * (1.0 if family == BINOMIAL else explained)
+    least = 1e-5 if family == BINOMIAL else (1e-4 if family == POISSON else 1e-5) * explained
+    return explained > 0.999 or gain < least
