@@ -8,11 +8,11 @@ import statsmodels.api as sm
 from oracles import glm_deviance, rss
 from programs import output
 from scipy import stats
-from selrate.rates.subsets import selector
 
 import selrate
 from selrate.generate.sampler import one_point, sampler
 from selrate.methods.folds import deal
+from selrate.rates.subsets import selector
 
 FACTORS = ["continuous", {"kind": "nominal", "levels": 4}, "binary", "continuous", "nominal"]
 FAMILIES = {"logistic": sm.families.Binomial(), "poisson": sm.families.Poisson()}
