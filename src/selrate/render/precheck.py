@@ -1,14 +1,55 @@
-"""What can be known to be wrong with the figures before anything is simulated."""
+"""Faults of fonts that can be found before anything is simulated."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from selrate.specs.analyses import Sources
 from selrate.specs.exhibits import ExhibitKind
-from selrate.specs.style import Style
+from selrate.specs.labels import labels_of
+from selrate.specs.levels import factors
+from selrate.specs.scenarios import studies_behind
+from selrate.specs.style import BUNDLED_FONTS, Style
+from selrate.support.errors import InputError
 
 
 def check_figures(exhibits: Mapping[str, ExhibitKind], sources: Sources, style: Style) -> None:
-    if style.font != Style().font:
-        from selrate.render.style import check_font  # matplotlib is slow to load
+    """Refuse a font that is not installed, and a character that no installed font has.
 
-        check_font(style.font)
+    matplotlib is slow to load, and is loaded only if there is a doubt.
+    """
+    unusual = {
+        text: name
+        for name, exhibit in exhibits.items()
+        for text in ([] if exhibit.tabular else _texts(_wording(exhibit, sources)))
+        if not all(map(_is_common, text))
+    }
+    if style.font in BUNDLED_FONTS and not unusual:
+        return
+    from selrate.render.fonts import check_font, families_for
+
+    check_font(style.font)
+    for text, name in unusual.items():
+        try:
+            families_for(text, style.font)
+        except InputError as error:
+            raise InputError(f"exhibits.{name}: {error}") from None
+
+
+def _is_common(character: str) -> bool:
+    """Latin, Greek and the minus sign, which matplotlib's own fonts have."""
+    return " " <= character <= "~" or "¡" <= character <= "ſ" or character in "αβγδεθλμρσ−"
+
+
+def _wording(exhibit: ExhibitKind, sources: Sources) -> list[Any]:
+    """All that a figure may print of what the user wrote."""
+    keys = [factors(sources[name], sources) for name in exhibit.sources()]
+    own = exhibit.model_dump(exclude={"caption", "scenario"})
+    return [own, labels_of(studies_behind(exhibit, sources)), keys]
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)

@@ -1,34 +1,114 @@
-"""Picking a source's rows for an exhibit, and naming their values."""
+"""Picking the numbers that an exhibit shows from its source's tables."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
+from statistics import NormalDist
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from selrate.specs.labels import Labels
+from selrate.model.measures import CORRECT
+from selrate.rates.intervals import wilson
+from selrate.specs.exhibits.query import RATES, Query
+from selrate.specs.levels import Where
 from selrate.support.errors import InputError
-from selrate.support.wording import as_text, interval, listing
+from selrate.support.wording import as_text, close_to, interval, listing
+
+Tables = Mapping[str, pd.DataFrame]
+ESTIMATE = ("value", "se", "low", "high", "replicates")
+_RESULTS = (*ESTIMATE, *RATES, "separated", "failed", "failure")
+_Z = NormalDist().inv_cdf(0.975)
 
 
-def with_range(table: pd.DataFrame) -> pd.DataFrame:
-    """Adds the column x, the range from x_low to x_high as text."""
-    if "x_low" not in table:
-        return table
-    return table.assign(x=list(map(interval, table.x_low, table.x_high)))
+def with_aliases(table: pd.DataFrame) -> pd.DataFrame:
+    """Adds x, the range from x_low to x_high as text, and the other name of the method."""
+    if "x_low" in table:
+        table = table.assign(x=list(map(interval, table.x_low, table.x_high)))
+    for name, alias in (("method", "criterion"), ("criterion", "method")):
+        if name in table and alias not in table:
+            table = table.assign(**{alias: table[name]})
+    return table
 
 
-def matching(table: pd.DataFrame, where: Mapping[str, tuple[Any, ...]]) -> pd.DataFrame:
+def require(table: pd.DataFrame, columns: Iterable[str]) -> None:
+    for column in columns:
+        if column not in table:
+            raise InputError(f"the table has no column {column!r}: {close_to(column, table)}")
+
+
+def matching(table: pd.DataFrame, where: Where) -> pd.DataFrame:
+    """The rows that `where` keeps, with their index."""
     if table.empty:
         raise InputError("its source has no rows")
-    rows = with_range(table).reset_index(drop=True)
+    rows = with_aliases(table).reset_index(drop=True)
+    require(rows, where)
     for column, values in where.items():
-        texts = rows[column].map(as_text)
-        rows = rows[texts.isin(map(as_text, values))]
+        texts = {value: as_text(value) for value in rows[column].unique()}
+        wanted = set(map(as_text, values))
+        rows = rows[rows[column].isin([value for value, text in texts.items() if text in wanted])]
         if rows.empty:
-            left = listing(map(repr, texts.unique()))
+            left = listing(map(repr, texts.values()))
             raise InputError(f"`where` leaves no rows: {column} can be {left}")
     return table.iloc[rows.index]
 
 
-def label(labels: Labels, column: str, value: Any) -> str:
-    return labels.get(column, {}).get(value) or as_text(value)
+def estimates(query: Query, tables: Tables) -> pd.DataFrame:
+    """A row for each number: its keys, `measure`, `value`, and its `se`, `low` and `high` if it was
+    simulated. The index is its row in the table that it comes from."""
+    where = {key: values for key, values in query.where.items() if key != "measure"}
+    parts = [
+        _of_column(matching(tables[query.source], where), name)
+        if name in tables[query.source] and not query.versus
+        else matching(_of_measure(query, tables, name), where)
+        for name in query.values
+    ]
+    rows = with_aliases(pd.concat(parts))
+    return matching(rows, {key: query.where[key] for key in query.where.keys() - where})
+
+
+def _of_column(rows: pd.DataFrame, name: str) -> pd.DataFrame:
+    value, found = rows[name], dict[str, Any].fromkeys(("se", "low", "high"), np.nan)
+    if name.endswith(RATES) and {"replicates", "low"} <= {*rows}:
+        simulated = rows.replicates.where(rows.low.notna())
+        low, high = wilson((value * simulated).round(), simulated)
+        found = {"se": np.sqrt(value * (1 - value) / simulated), "low": low, "high": high}
+    return rows.assign(**found, value=value, measure=rows.get("measure", name))
+
+
+def _of_measure(query: Query, tables: Tables, name: str) -> pd.DataFrame:
+    rates = tables[query.source]
+    table = tables.get(f"{'differences' if query.versus else 'measures'}/{query.source}", rates)
+    require(table, ["versus" if query.versus else "measure" if "measure" in table else name])
+    if query.versus:
+        table = matching(table, {"versus": [query.versus]})
+    stored = CORRECT.name if name == "rate" else name
+    rows = table[table.measure == stored]
+    if rows.empty:
+        predictor = table.measure.str.extract(rf"^{re.escape(name)}_([\d.]+)$")[0]
+        rows = table.assign(predictor=predictor)[predictor.notna().to_numpy()]
+    if rows.empty:
+        raise InputError(f"the table has no measure {name!r}: {close_to(name, {*table.measure})}")
+    low, high = rows.value - _Z * rows.se, rows.value + _Z * rows.se
+    return _with_laws(rows.assign(measure=name, low=low, high=high), rates)
+
+
+def _with_laws(rows: pd.DataFrame, rates: pd.DataFrame) -> pd.DataFrame:
+    """Adds what only the table of rates says of each cell, such as its family and failed fits."""
+    more = [column for column in rates if column not in rows and column not in RATES]
+    keys = [column for column in rates if column in rows and column not in _RESULTS]
+    if not more:
+        return rows
+    return rows.merge(rates[keys + more], "left", keys, validate="many_to_one").set_axis(rows.index)
+
+
+def check_told_apart(rows: pd.DataFrame, keys: list[str], remedy: str) -> None:
+    """Refuse rows that agree in all the `keys`, and name a column in which they differ."""
+    if rows.duplicated(keys).any():
+        varies = rows.groupby(keys, dropna=False).nunique().gt(1).any()
+        if others := [column for column in varies.index[varies] if column not in _RESULTS]:
+            raise InputError(f"several rows fall in one place: add {others[0]!r} to {remedy}")
+        raise InputError(
+            f"several rows have the same {listing(k for k in keys if k != 'measure')}, and no "
+            f"column says how their scenarios differ: add one, and name it in {remedy}"
+        )

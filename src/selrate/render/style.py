@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
-from matplotlib import font_manager
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
+from selrate.render.fonts import check_font, families_for, set_type
+from selrate.render.formats import write_files
+from selrate.render.wording import plain as plain
 from selrate.specs.style import Style
-from selrate.support.errors import InputError
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#000000", "#56B4E9", "#777777")
@@ -22,13 +24,9 @@ _DASHES = (
     (0, (1.2, 1.2)),
     (0, (2.5, 2.5)),
     (0, (7, 1, 1, 1, 1, 1)),
+    (0, (3, 1, 3, 1, 1, 1)),
 )
-_MARKERS = "os^DvPX"
-_METADATA: dict[str, dict[str, Any]] = {
-    ".pdf": {"CreationDate": None},
-    ".svg": {"Date": None},
-    ".png": {},
-}
+_MARKERS = "os^DvPX<>"
 
 
 @contextmanager
@@ -41,24 +39,16 @@ def styled(style: Style) -> Iterator[None]:
         yield
 
 
-def check_font(family: str) -> None:
-    try:
-        font_manager.findfont(
-            font_manager.FontProperties(family=[family]), fallback_to_default=False
-        )
-    except ValueError:
-        raise InputError(f"style.font: no font {family!r} is installed") from None
-
-
 def _settings(style: Style) -> dict[Any, Any]:
     maths = {
         f"mathtext.{kind}": f"{style.font}:{shape}"
         for kind, shape in (("rm", "normal"), ("it", "italic"), ("cal", "italic"))
     }
     return maths | {
-        "font.family": [style.font, "DejaVu Sans"],
+        "font.family": families_for("−×", style.font),  # which tick labels may need
         "font.size": style.font_size,
         "mathtext.fontset": "stix" if style.font == "STIXGeneral" else "custom",
+        "mathtext.fallback": "stix",
         "axes.titlesize": "medium",
         "axes.titlelocation": "left",
         "axes.titley": 1.0,
@@ -78,15 +68,18 @@ def _settings(style: Style) -> dict[Any, Any]:
                 ("labelsize", "small"),
             )
         },
+        "xtick.major.pad": 2.5,
+        "ytick.major.pad": 2.5,
         "lines.linewidth": 1.1,
         "lines.markersize": 3,
         "legend.frameon": False,
         "legend.columnspacing": 1.5,
         "legend.handlelength": 2.4,
-        "figure.figsize": (style.width, style.width * 0.6),
+        "figure.figsize": (style.width, style.height or style.width * 0.6),
         "figure.constrained_layout.use": True,
         "savefig.dpi": style.dpi,
         "pdf.fonttype": 42,  # journals refuse the default, Type 3
+        "ps.fonttype": 42,
         "svg.hashsalt": "selrate",
     }
 
@@ -104,20 +97,17 @@ def marker(index: int) -> str:
     return _MARKERS[index % len(_MARKERS)]
 
 
-def plain(text: str) -> str:
-    """A user's text, kept from being read as mathematics."""
-    return text.replace("$", r"\$")
+def tint(ink: str, strength: float) -> tuple[float, ...]:
+    """A colour mixed with white. Unlike transparency, every format has it."""
+    return tuple(1 - strength * (1 - part) for part in to_rgb(ink))
 
 
 def save(figure: Figure, *paths: Path) -> None:
     """Write the figure in the format that each path's suffix names."""
-    for path in paths:
-        if path.suffix.lower() not in _METADATA:
-            raise InputError(f"{path}: a figure is saved as {', '.join(_METADATA)}")
+    set_type(figure)
     # The layout is worked out once, not once a format.
     if engine := figure.get_layout_engine():
         engine.execute(figure)
     with mpl.rc_context({"figure.constrained_layout.use": False}):
         figure.set_layout_engine(None)
-        for path in paths:
-            figure.savefig(path, metadata=_METADATA[path.suffix.lower()])
+        write_files(figure, paths)

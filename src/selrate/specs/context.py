@@ -1,17 +1,43 @@
-"""What an exhibit needs to know of its sources besides their tables."""
+"""What an exhibit needs to know of its studies besides their tables."""
 
-from typing import Any
+from typing import Any, TypedDict
 
-from selrate.specs.analyses import Derived, Sources
-from selrate.specs.labels import labels_of
+from selrate.model.study import SubsetStudy
+from selrate.specs.analyses import Sources
+from selrate.specs.exhibits import Curves, ExhibitKind, Inclusion
+from selrate.specs.labels import Labels, labels_of
+from selrate.specs.scenarios import departures, stated_settings, studies_behind
 
 
-def context_of(exhibit: Derived, sources: Sources) -> dict[str, Any]:
-    return {"labels": labels_of(_ancestry(exhibit, sources))}
+class Context(TypedDict):
+    """Plain data, so that an exhibit is made again only if something that it shows changes."""
+
+    labels: Labels
+    settings: dict[str, Any]
+    """The scenario keys that a figure states beneath its panels."""
+    departures: str
+    """A warning, if the scenario is not the published one."""
+    truths: list[tuple[dict[str, Any], list[int]]]
+    """For each scenario's keys, its true predictors, from 1."""
 
 
-def _ancestry(item: Derived, sources: Sources) -> list[Any]:
-    found = []
-    for source in (sources[name] for name in item.sources()):
-        found += [source, *(_ancestry(source, sources) if isinstance(source, Derived) else [])]
-    return found
+def context_of(exhibit: ExhibitKind, sources: Sources) -> Context:
+    studies = list(studies_behind(exhibit, sources))
+    truths = _truths(sources[exhibit.source]) if isinstance(exhibit, Inclusion) else []
+    return {
+        "labels": labels_of(studies),
+        "settings": stated_settings(studies[0]) if isinstance(exhibit, Curves | Inclusion) else {},
+        "departures": departures(exhibit, sources),
+        "truths": truths,
+    }
+
+
+def _truths(study: SubsetStudy) -> list[tuple[dict[str, Any], list[int]]]:
+    return [
+        (
+            labels | {"p_true": scenario.true_size(truth)},
+            [j + 1 for j, true in enumerate(scenario.true_model(scenario.width, truth)) if true],
+        )
+        for labels, scenario in study.scenarios
+        for truth in scenario.truths
+    ]

@@ -1,20 +1,22 @@
-"""What exhibits call criteria and candidates."""
+"""What exhibits call methods, candidates and measures."""
 
 from collections.abc import Iterable
-from typing import Any
 
-from selrate.model.study import CandidateStudy, SubsetStudy
+from selrate.model.study import CandidateStudy, Study
 
-# For a column, the label of each of its values.
+# For a key, the label of each of its values.
 Labels = dict[str, dict[str, str]]
 
 
-def labels_of(sources: Iterable[Any]) -> Labels:
+def labels_of(studies: Iterable[Study]) -> Labels:
     """The first study to use a name gives its label."""
-    labels: Labels = {"criterion": {}, "candidate": {}}
-    for study in reversed(list(sources)):
-        if isinstance(study, SubsetStudy | CandidateStudy):
-            labels["criterion"] |= {item.name: item.label for item in study.criteria}
+    methods: dict[str, str] = {}
+    labels: Labels = {"criterion": methods, "method": methods, "versus": methods}
+    labels |= {"candidate": {}, "measure": {}}
+    for study in reversed(list(studies)):
+        methods |= {method.name: method.label for method in study.methods}
         if isinstance(study, CandidateStudy):
             labels["candidate"] |= {name: c.label or name for name, c in study.candidates.items()}
+        else:
+            labels["measure"] |= {m.name: m.label for m in study.scored_measures}
     return labels

@@ -1,75 +1,160 @@
-"""The drawing function of each kind of figure."""
+"""Figures: of a config's exhibits, and of a table in Python."""
 
-from collections.abc import Callable, Iterable, Mapping
+import contextlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from selrate.model.criteria import BUILT_IN
-from selrate.model.schema import Strict, close_to
+from selrate.model.measures import MEASURES
+from selrate.model.methods import Method
 from selrate.render.figures.closest import draw_closest
 from selrate.render.figures.comparison import draw_comparison
 from selrate.render.figures.curves import draw_curves
 from selrate.render.figures.error_rates import draw_error_rates
 from selrate.render.figures.heat_map import draw_heat_map
+from selrate.render.figures.inclusion import draw_inclusion
+from selrate.render.rows import Tables, require, with_aliases
 from selrate.render.style import save, styled
 from selrate.specs import exhibits
-from selrate.specs.labels import Labels
-from selrate.specs.style import Style
+from selrate.specs.context import Context
+from selrate.specs.style import LegendPlace, Style
 from selrate.support.errors import InputError
+from selrate.support.wording import close_to
 
-_KINDS: dict[str, tuple[type[Strict], Callable[..., Figure]]] = {
-    "curves": (exhibits.Curves, draw_curves),
-    "closest-polynomial": (exhibits.ClosestFigure, draw_closest),
-    "error-rates": (exhibits.ErrorRateFigure, draw_error_rates),
-    "curve-comparison": (exhibits.ComparisonFigure, draw_comparison),
-    "heat-map": (exhibits.HeatMap, draw_heat_map),
+# Each kind's description, its drawing function, and a column that marks a table that it can draw.
+_KINDS: dict[str, tuple[type[exhibits.FigureKind], Callable[..., Figure], str]] = {
+    "curves": (exhibits.Curves, draw_curves, "n"),
+    "inclusion": (exhibits.Inclusion, draw_inclusion, "measure"),
+    "closest-polynomial": (exhibits.ClosestFigure, draw_closest, "distance"),
+    "error-rates": (exhibits.ErrorRateFigure, draw_error_rates, "setting"),
+    "curve-comparison": (exhibits.ComparisonFigure, draw_comparison, "refitted"),
+    "heat-map": (exhibits.HeatMap, draw_heat_map, "reliability"),
 }
+Keys = str | Sequence[str] | None
 
 
-def draw_figure(
-    exhibit: Mapping[str, Any], tables: Mapping[str, pd.DataFrame], labels: Labels, style: Style
+def write_figure(
+    exhibit: Mapping[str, Any],
+    tables: Tables,
+    context: Context,
+    style: Mapping[str, Any] | Style,
+    paths: Iterable[Path],
 ) -> Figure:
-    """An exhibit as a config describes it, from its sources' tables. Call it inside `styled`."""
-    spec, draw = _KINDS[exhibit["kind"]]
-    return draw(spec.parse(exhibit), tables, labels, style)
+    """Draw an exhibit, and save it in the format that each path's suffix names."""
+    kind, draw, _ = _KINDS[exhibit["kind"]]
+    spec = kind.parse(exhibit)
+    with styled(own := spec.styled(Style.parse(style))):
+        save(drawn := draw(spec, tables, context, own), *paths)
+    return drawn
 
 
 def figure(
     table: pd.DataFrame,
     kind: str = "curves",
     *,
+    where: Mapping[str, Any] | None = None,
+    x: str | None = None,
+    y: Keys = None,
+    lines: Keys = None,
+    rows: Keys = None,
+    facets: Keys = None,
+    versus: str | None = None,
+    mean_function: pd.DataFrame | Literal["published"] | None = None,
+    beside_published: bool | None = None,
+    y_range: tuple[float, float] | None = None,
+    log_x: bool | None = None,
+    log_y: bool | None = None,
+    log_n: bool | None = None,
+    across: int | None = None,
+    title: str | None = None,
+    titles: Keys = None,
+    x_label: str | None = None,
+    y_label: str | None = None,
+    width: float | None = None,
+    height: float | None = None,
+    legend: LegendPlace | None = None,
     style: Style | None = None,
     save_as: str | Path | None = None,
-    **keys: Any,
 ) -> Figure:
-    """A figure of one table, such as `simulate` returns. `keys` are those of a config's exhibit.
+    """Draw one table as the workflow would. docs/exhibits.md has more on each keyword.
 
-    `mean_function` takes a table of fitted constants, or "published". `save_as` writes the figure
-    as the workflow would, with fonts that journals accept.
+    Parameters
+    ----------
+    table
+        Rates, as `simulate` returns them; the measures or differences of `evaluate`; or the
+        table of an analysis. Rows that none of its keys tell apart are refused.
+    kind
+        `curves`, `inclusion`, `closest-polynomial`, `error-rates`, `curve-comparison` or
+        `heat-map`.
+    where
+        For some columns, the value or values to keep.
+    x, y
+        The key along the x axis (`n`), and the rates or measures to draw (`rate`).
+    lines, rows, facets
+        The keys that get a line each (the method), a row each in a picture of inclusion (the
+        method), and a panel each. Any other key that varies gets panels too.
+    versus
+        In a table of differences, the method that the others are set against.
+    mean_function
+        A table of fitted constants, or "published", to add that curve and its limit.
+    beside_published
+        Add the published curve to the fitted one.
+    y_range, log_x, log_y, log_n
+        The ends of the y axis, and logarithmic axes.
+    across
+        Panels in a row.
+    title, titles, x_label, y_label
+        Plain text for the figure, for each panel, and for the axes.
+    width, height, legend
+        The size in inches and the legend's place, instead of the style's.
+    style
+        Fonts, colours and resolution.
+    save_as
+        A PDF, PNG, SVG, EPS or TIFF file to write, with fonts that journals accept.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import selrate
+    >>> study = selrate.SubsetStudy(n=[20, 40, 80], p=[3, 6], beta=[1, 1], replicates=100)
+    >>> drawn = selrate.figure(selrate.simulate(study), y=["rate", "overfit"], log_x=True)
+    >>> len(drawn.axes)
+    4
     """
+    given = dict(locals())
     if kind not in _KINDS:
-        raise InputError(f"kind: {close_to(kind, _KINDS)}")
-    tables = {"table": table}
-    if isinstance(keys.get("mean_function"), pd.DataFrame):
-        tables["fit"], keys["mean_function"] = keys["mean_function"], "fit"
-    labels = {"criterion": {name: label for name, (label, _) in BUILT_IN.items()}}
-    with styled(style := style or Style()):
-        drawn = draw_figure({"kind": kind, "source": "table"} | keys, tables, labels, style)
-        if save_as:
-            save(drawn, Path(save_as))
-    return drawn
+        raise InputError(f"`kind=`: {close_to(kind, _KINDS)}")
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"`table=` must be a pandas DataFrame, not a {type(table).__name__}")
+    require(table, [_KINDS[kind][2]])
+    own = ("table", "style", "save_as")
+    exhibit = {key: value for key, value in given.items() if key not in own and value is not None}
+    tables = {"table": table.reset_index(drop=True)}
+    if isinstance(mean_function, pd.DataFrame):
+        tables["fit"], exhibit["mean_function"] = mean_function, "fit"
+    elif mean_function not in (None, "published"):
+        raise InputError('`mean_function=` is a table of fitted constants, or "published"')
+    if "source" in _KINDS[kind][0].model_fields:
+        exhibit["source"] = "table"
+    else:
+        sizes = table.p.unique() if kind == "curve-comparison" else [None]
+        exhibit["panels"] = [{"source": "table", "p": p} for p in sizes]
+    paths = [Path(save_as)] if save_as else []
+    return write_figure(exhibit, tables, _bare_context(table), style or Style(), paths)
 
 
-def write_figure(
-    exhibit: Mapping[str, Any],
-    tables: Mapping[str, pd.DataFrame],
-    context: Mapping[str, Any],
-    style: Mapping[str, Any],
-    paths: Iterable[Path],
-) -> None:
-    """Draw an exhibit, and save it in the format that each path's suffix names."""
-    with styled(parsed := Style.parse(style)):
-        save(draw_figure(exhibit, tables, context["labels"], parsed), *paths)
+def _bare_context(table: pd.DataFrame) -> Context:
+    """Without the study, built-in names still have their labels."""
+    methods = {}
+    for name in {*with_aliases(table).get("criterion", ()), *table.get("versus", ())}:
+        with contextlib.suppress(InputError):
+            methods[name] = Method.parse(name).label
+    labels = dict.fromkeys(("criterion", "method", "versus"), methods)
+    labels["measure"] = {name: measure.label for name, measure in MEASURES.items()}
+    return {"labels": labels, "settings": {}, "departures": "", "truths": []}

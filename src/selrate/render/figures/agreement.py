@@ -1,15 +1,19 @@
 """A picture of how the audit's computed values agree with the published ones."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 
-from selrate.render.figures.panels import add_legend, panel_grid
+from selrate.render.figures.panels import Panels
 from selrate.render.style import colour
+from selrate.render.wording import plain
+from selrate.specs.audit import Publication
+from selrate.specs.exhibits import FigureKind
+from selrate.specs.exhibits.base import MAX_PANELS
 from selrate.specs.style import Style
 
 # A verdict's colour and marker. The shapes alone tell them apart.
@@ -19,42 +23,45 @@ _LOOKS = {
     "explained": (2, "^"),
     "differs": (1, "x"),
 }
-# For a paper and a kind of row: the title, the x label and the y label.
-_PANELS = {
-    ("joo", "cell"): ("Joo's rates", "Published rate", "Computed − published"),
-    ("chaurasia", "cell"): ("Chaurasia's sample sizes", "Published $n$", "Computed − published"),
-    ("chaurasia", "delivered"): (
-        "What those sizes deliver",
-        "Promised reliability",
-        "Delivered − promised",
-    ),
-}
 
 
-def draw_agreement(audit: pd.DataFrame, style: Style) -> Figure | None:
-    """A point for each row that compares two numbers; None if there is no such row."""
+def draw_agreement(
+    audit: pd.DataFrame, papers: Mapping[str, Publication], style: Style
+) -> Figure | None:
+    """A point for each cell of a printed table; None if there is no such cell."""
     numbers = audit[["published", "computed"]].apply(pd.to_numeric, errors="coerce")
     rows = audit.assign(**numbers).dropna(subset=list(numbers))
-    panels = rows.groupby(["paper", "kind"])
-    if not (keys := [key for key in _PANELS if key in panels.groups]):
+    rows = rows[rows.kind.isin(["cell", "delivered"])]
+    panels = [
+        panel
+        for _, panel in rows.fillna({"value": ""}).groupby(["kind", "paper", "value"], sort=False)
+    ][:MAX_PANELS]
+    if not panels:
         return None
-    titles = [_PANELS[key][0] for key in keys]
-    figure, axes = panel_grid(style, titles, 3, "", "", aspect=0.95, sharex=False, sharey=False)
+    titles, x, y = zip(*(_words(panel.iloc[0], papers) for panel in panels), strict=True)
+    grid = Panels(FigureKind(kind="agreement"), style, titles, x=x, y=y, across=3, share="")
     entries: dict[str, Any] = {}
-    for axis, key in zip(axes, keys, strict=True):
-        axis.set(xlabel=_PANELS[key][1], ylabel=_PANELS[key][2])
-        entries |= _differences(axis, panels.get_group(key), style)
-    add_legend(figure, style, entries)
-    return figure
+    for axis, panel in zip(grid.axes, panels, strict=True):
+        entries |= _differences(axis, panel, style)
+    proved = "Where a bound settles a promise, the point is that bound: the truth is no higher."
+    return grid.finish(entries, [proved] * rows.basis.eq("proof").any().item(), aspect=1)
+
+
+def _words(row: pd.Series, papers: Mapping[str, Publication]) -> tuple[str, str, str]:
+    """A panel's title, x label and y label."""
+    paper = plain(papers[row.paper].short)
+    if row.kind == "delivered":
+        return f"{paper}: what its sizes deliver", "Promised reliability", "Delivered − promised"
+    what = "sample size" if row.value == "n" else plain(row.value.replace("_", " "))
+    return f"{paper}: {what}", f"Published {what}", "Computed − published"
 
 
 def _differences(axis: Axes, rows: pd.DataFrame, style: Style) -> dict[str, Line2D]:
     axis.axhline(0, color="0.6", lw=0.6)
-    if rows.published.min() > 1:  # sample sizes
+    if (rows.value == "n").all():
         axis.set_xscale("log")
         reach = (rows.computed - rows.published).abs().max() + 1
         axis.set_ylim(-reach, reach)
-        axis.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     entries = {}
     for verdict, (ink, shape) in _LOOKS.items():
         if not (part := rows[rows.verdict == verdict]).empty:

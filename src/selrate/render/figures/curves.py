@@ -1,143 +1,167 @@
-"""Rates against n, with a mean function and its limit if one is asked for."""
+"""A study's rates or measures against one of its keys."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 
-from selrate.curves.published import MeanFunction, published_curve
-from selrate.curves.refitted import refitted_curve
-from selrate.rates.intervals import wilson
-from selrate.render.figures.panels import add_legend, log_axis, panel_grid
-from selrate.render.rows import label, matching, with_range
-from selrate.render.style import colour, dashes, marker, plain
+from selrate.model.measures import CORRECT
+from selrate.render.figures.facets import effort, setting, split
+from selrate.render.figures.mean_functions import curve_of, draw_curve, draw_limit, name_of_curve
+from selrate.render.figures.panels import Panels
+from selrate.render.rows import Tables, estimates, require
+from selrate.render.style import colour, dashes, marker, tint
+from selrate.render.wording import axis_label, label, measure_label, phrase, plain
+from selrate.specs.context import Context
 from selrate.specs.exhibits import Curves
+from selrate.specs.exhibits.query import RATES
 from selrate.specs.labels import Labels
 from selrate.specs.style import Style
 
-_KEYS = ("criterion", "truth", "x", "candidate", "p_true", "p")
-_PREFIXES = {"p": "$p$ = ", "p_true": r"$p_{\!*}$ = ", "x": r"$x \in$ "}
-_Y = {"rate": "Success rate", "overfit": "Overfit rate", "underfit": "Underfit rate"}
-_MARKED = 25  # curves with more points than this get no markers
+_MARKED = 25  # curves with more points than this get no markers or bars
+_SHARES = (*RATES, CORRECT.name, "inclusion", "coverage")
+_LONG_DASHES = (0, (6, 2))
 
 
-def draw_curves(
-    spec: Curves, tables: Mapping[str, pd.DataFrame], labels: Labels, style: Style
-) -> Figure:
-    rows = with_range(matching(tables[spec.source], spec.where))
-    if "p_true" in rows:
-        rows = rows.sort_values("p_true", kind="stable")
-    keys = [key for key in _KEYS if key in rows and key != spec.lines]
-    y = _Y[spec.y]
-    if "candidate" in rows and (
-        spec.lines == "candidate" or {"candidate", "outcome"} & set(spec.where)
-    ):
-        y = "Selection rate"
-    elif "candidate" in rows:
+def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) -> Figure:
+    rows, labels = estimates(spec.query, tables), context["labels"]
+    if "candidate" in rows and not spec.by_candidate:
         rows = rows[rows.outcome == "correct"]
-        keys.remove("candidate")
-    series = list(rows[spec.lines].unique())
-    titled = [key for key in keys if rows[key].nunique() > 1 or key != "p_true"]
-    titled = [spec.lines] * (len(series) == 1) + titled
+    require(rows, spec.placed)
+    names = [_series(labels, spec, row) for row in rows[["measure", *spec.line_keys]].to_numpy()]
+    rows = rows.assign(series=names)
+    series = list(dict.fromkeys(names))
+    facets = split(rows, spec, labels, titled=spec.line_keys * (len(series) == 1))
+    y = [_y_label(spec, labels, panel) for panel in facets.panels]
+    grid = Panels(spec, style, facets.titles, x=axis_label(spec.x), y=y, across=facets.across)
 
-    def name(column: str, value: Any) -> str:
-        return _PREFIXES.get(column, "") + plain(label(labels, column, value))
-
-    panels = [panel for _, panel in rows.groupby(keys, sort=False)]
-    titles = [", ".join(name(key, panel[key].iloc[0]) for key in titled) for panel in panels]
-    figure, axes = panel_grid(style, titles, spec.across, "Sample size $n$", y)
-    entries: dict[str, Any] = {}
-    for axis, panel in zip(axes, panels, strict=True):
-        for value, line in panel.groupby(spec.lines, sort=False):
-            index = series.index(value)
-            drawn = _observed(axis, line, spec, style, index, alone=len(series) == 1)
-            if spec.mean_function and (curve := _curve(tables.get(spec.mean_function), line)):
-                ink = colour(style, index) if len(series) > 1 else "black"
-                drawn = _mean_function(axis, line, curve, ink, dashes(index))
-            if len(series) > 1:
-                entries[name(spec.lines, value)] = drawn
-        _frame(axis, spec)
-
-    observed = f"Observed, {rows.replicates.iloc[0]:,} replicates"
-    if failed := rows.drop_duplicates([*keys, "n"]).failed.sum():
-        observed += f" ({failed:,} failed fits)"
-    if spec.mean_function:
-        entries |= _curve_entries(tables.get(spec.mean_function), observed, style, len(series) == 1)
-    add_legend(figure, style, entries, _setting(rows, [] if spec.mean_function else [observed]))
-    return figure
-
-
-def _setting(rows: pd.DataFrame, more: list[str]) -> str:
-    """What the panels share, so that a figure explains itself without its caption."""
-    if "design" not in rows:
-        return "".join(more)
-    cell = rows.iloc[0]
-    parts = [f"{cell.family.capitalize()} model", f"{cell.design} $X$"]
-    parts += [f"{cell.errors} errors".replace("laplace", "Laplace").replace("gumbel", "Gumbel")] * (
-        cell.errors != "none"
+    numeric = pd.api.types.is_numeric_dtype(rows[spec.x]) and rows[spec.x].nunique() > 1
+    places = None if numeric else list(rows[spec.x].unique())
+    lines = _Lines(spec, style, tables.get(spec.mean_function or ""), series, places, rows)
+    entries: dict[str, Artist] = {}
+    for axis, panel in zip(grid.axes, facets.panels, strict=True):
+        for name, line in panel.groupby("series", sort=False):
+            entries |= lines.draw(axis, line, name)
+    for axis, panel in zip(grid.axes, facets.panels, strict=True):
+        _frame(axis, spec, panel, places, labels)
+    entries = {name: entries[name] for name in (*series, *entries) if name in entries}
+    return grid.finish(
+        entries,
+        [setting(rows, context, facets.named), lines.explained()],
+        warning=context["departures"],
+        whole_x=numeric and bool((rows[spec.x] % 1 == 0).all()),
     )
-    parts += [rf"$p_{{\!*}}$ = {cell.p_true}"] * (rows.p_true.nunique() == 1)
-    return "\n".join([", ".join(parts), *more])
 
 
-def _curve_entries(
-    fits: pd.DataFrame | None, observed: str, style: Style, alone: bool
-) -> dict[str, Any]:
-    if fits is None:
-        curve = "Published mean function"
-    else:
-        curve = f"Eq. {14 if (fits.constant == 'r').any() else 5} as fitted here"
-    return {
-        observed: Line2D([], [], color=_faint(style, 0) if alone else "0.5", lw=0.6),
-        curve: Line2D([], [], color="black"),
-        "Limit": Line2D([], [], color="black", ls=":", lw=0.8),
-    }
+def _series(labels: Labels, spec: Curves, values: Any) -> str:
+    named = zip(spec.line_keys, values[1:], strict=True)
+    return ", ".join(phrase(labels, key, value) for key, value in named)
 
 
-def _faint(style: Style, index: int) -> str:
-    return "0.5" if style.greyscale else colour(style, index)
+def _y_label(spec: Curves, labels: Labels, panel: pd.DataFrame) -> str:
+    name = panel.measure.iloc[0]
+    text = "Value" if panel.measure.nunique() > 1 else plain(measure_label(labels, name))
+    text = "Selection rate" if "candidate" in panel and spec.by_candidate else text
+    if "versus" not in panel:
+        return text
+    return (
+        f"{text}, minus {plain(label(labels, 'method', spec.versus))}"
+        if spec.versus
+        else f"{text}, difference"
+    )
 
 
-def _observed(
-    axis: Axes, line: pd.DataFrame, spec: Curves, style: Style, index: int, alone: bool
-) -> Line2D:
-    look: dict[str, Any] = {"color": colour(style, index), "ls": dashes(index)}
-    if spec.mean_function:
-        look = {"color": _faint(style, index), "lw": 0.6, "alpha": 1 if alone else 0.6}
-    elif len(line) <= _MARKED:
-        look["marker"] = marker(index)
-    if style.bands:
-        low, high = wilson((line[spec.y] * line.replicates).round(), line.replicates)
-        axis.fill_between(line.n, low, high, color=look["color"], alpha=0.2, lw=0)
-    return axis.plot(line.n, line[spec.y], clip_on=spec.y_range != (0, 1), **look)[0]
+@dataclass(frozen=True)
+class _Lines:
+    """How one figure draws each of its lines."""
+
+    spec: Curves
+    style: Style
+    fits: pd.DataFrame | None
+    series: list[str]
+    places: list[Any] | None
+    """The values along the x axis, if they are names rather than numbers."""
+    rows: pd.DataFrame
+
+    @property
+    def smoothed(self) -> bool:
+        return bool(self.spec.mean_function or self.spec.beside_published)
+
+    @property
+    def marked(self) -> bool:
+        few = self.places is not None or self.rows[self.spec.x].nunique() <= _MARKED
+        return few and (self.places is not None or not self.smoothed)
+
+    def draw(self, axis: Axes, line: pd.DataFrame, name: str) -> dict[str, Artist]:
+        """Returns what the legend should show of it."""
+        index, alone = self.series.index(name), len(self.series) == 1
+        observed = self._observed(axis, line, index)
+        entries: dict[str, Artist] = {} if alone else {name: observed}
+        entries |= {"Observed": observed} if alone and self.smoothed else {}
+        if self.spec.mean_function and (curve := curve_of(line, self.fits)):
+            ink = "black" if alone else colour(self.style, index)
+            limit = draw_limit(axis, line, curve, ink)
+            smooth = draw_curve(axis, line, curve, color=ink, ls=dashes(index))
+            kinds = {name_of_curve(self.rows, self.fits): smooth, "Limit": limit}
+            entries |= kinds if alone else {name: smooth}
+        if self.spec.beside_published and (curve := curve_of(line, None)):
+            ink = colour(self.style, 1 if alone and not self.style.greyscale else index)
+            printed = draw_curve(axis, line, curve, color=ink, ls=_LONG_DASHES, lw=0.9)
+            entries |= {name_of_curve(self.rows, None): printed} if alone else {}
+        return entries
+
+    def _observed(self, axis: Axes, line: pd.DataFrame, index: int) -> Artist:
+        ink, count = colour(self.style, index), len(self.series)
+        look: dict[str, Any] = {"color": ink, "ls": dashes(index)}
+        if self.places is None:
+            line = line.sort_values(self.spec.x)
+            x = line[self.spec.x].to_numpy()
+        else:
+            apart = (index - (count - 1) / 2) * min(0.15, 0.7 / count)
+            x, look["ls"] = np.array(list(map(self.places.index, line[self.spec.x]))) + apart, ""
+        if self.marked:
+            look["marker"] = marker(index)
+        elif self.smoothed:
+            faint = tint("0.45" if self.style.greyscale else ink, 1 if count == 1 else 0.55)
+            look = {"color": faint, "lw": 0.6}
+        if self.style.bands and self.places is None:
+            axis.fill_between(x, line.low, line.high, color=ink, alpha=0.2, lw=0)
+        elif self.marked:
+            axis.vlines(x, line.low, line.high, color=ink, lw=0.6)
+        return axis.plot(x, line.value.to_numpy(), clip_on=bool(self.spec.y_range), **look)[0]
+
+    def explained(self) -> str:
+        """The replicates, and the marks that the legend does not explain."""
+        shown = "bands" if self.style.bands and self.places is None else "bars" * self.marked
+        parts = [effort(self.rows), f"{shown} are 95% intervals" * bool(shown)]
+        if self.smoothed and len(self.series) > 1:
+            parts.append("jagged: observed")
+            if self.spec.mean_function:
+                name = name_of_curve(self.rows, self.fits)
+                parts += [f"thick: {name[0].lower()}{name[1:]}", "dotted: limit"]
+            if self.spec.beside_published:
+                parts.append(f"thin dashes: {name_of_curve(self.rows, None).lower()}")
+        return "; ".join(filter(None, parts)) + "."
 
 
-def _curve(fits: pd.DataFrame | None, line: pd.DataFrame) -> MeanFunction | None:
-    cell = line.iloc[0]
-    if fits is None:
-        return published_curve(cell.criterion)
-    return refitted_curve(fits, cell.criterion, cell.p_true)
-
-
-def _mean_function(
-    axis: Axes, line: pd.DataFrame, curve: MeanFunction, ink: str, ls: Any
-) -> Line2D:
-    p, d = line.p.iloc[0], line.p.iloc[0] - line.p_true.iloc[0]
-    first = max(line.n.min(), p + curve.r + 1e-3)
-    n = first - 1 + np.geomspace(1, max(line.n.max() - first, 0) + 1, 200)
-    axis.axhline(float(curve.limit(d)), color=ink, ls=":", lw=0.8)
-    return axis.plot(n, curve.rate(n, p, d), color=ink, ls=ls, zorder=3)[0]
-
-
-def _frame(axis: Axes, spec: Curves) -> None:
-    bottom, top = spec.y_range
-    axis.set_ylim(bottom, top + 0.03 * (top - bottom))
-    if spec.log_n:
-        log_axis(axis)
-    else:
-        axis.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
+def _frame(
+    axis: Axes, spec: Curves, panel: pd.DataFrame, places: list[Any] | None, labels: Labels
+) -> None:
+    if places is not None:
+        texts = [plain(label(labels, spec.x, value)) for value in places]
+        axis.set_xticks(range(len(places)), texts)
+        axis.set_xlim(-0.5, len(places) - 0.5)
+    elif spec.log_x or (spec.log_n and spec.x == "n"):
+        axis.set_xscale("log")
+    if spec.log_y:
+        axis.set_yscale("log", nonpositive="mask")
+    stems = {name.rstrip("_.0123456789") for name in panel.measure.unique()}
+    if "versus" in panel or stems == {"bias"}:
+        axis.axhline(0, color="0.6", lw=0.6, zorder=0)
+    shares = stems <= set(_SHARES) and "versus" not in panel and not spec.log_y
+    if limits := spec.y_range or ((0, 1) if shares else None):
+        axis.set_ylim(limits[0], limits[1] + 0.03 * (limits[1] - limits[0]))

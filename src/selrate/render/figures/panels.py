@@ -1,105 +1,222 @@
-"""A grid of panels with shared axes and one legend."""
+"""A grid of lettered panels with one legend, laid out by arithmetic in points.
+
+matplotlib's layout engines draw a figure's text twice over to measure it, and cannot make the
+height follow from what the figure holds.
+"""
 
 import math
-import re
 import string
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
-from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.cbook import is_math_text
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+from matplotlib.transforms import ScaledTranslation
 
+from selrate.render.figures.margins import Strip, legend_column, legend_strip, text_strip
+from selrate.render.figures.text import Type
+from selrate.render.figures.ticks import crowded, fit_ticks, shown_ticks
+from selrate.render.fonts import set_type
+from selrate.render.wording import plain
+from selrate.specs.exhibits import FigureKind
 from selrate.specs.style import Style
 from selrate.support.errors import InputError
 
-MAX_PANELS = 52
-_LINE = 1.4  # of text, in ems
-_LEGEND_LINES = 2  # that a figure has room for before it grows
+_EDGE = 2.0  # around the figure
+_TICK = 5.0  # from an axis to its tick labels
+_GAP = 0.9  # right of a panel, in ems
+_NARROWEST = 75.0  # panel that is worth reading in print
 
 
-def panel_grid(
-    style: Style,
-    titles: list[str],
-    across: int,
-    x: str,
-    y: str,
-    *,
-    aspect: float = 0.8,
-    sharex: bool = True,
-    sharey: bool = True,
-) -> tuple[Figure, list[Axes]]:
-    """Panels lettered (a), (b), …; a narrow figure takes fewer in a row."""
-    if len(titles) > MAX_PANELS:
-        raise InputError(
-            f"{len(titles)} panels are too many; keep {MAX_PANELS} at most with `where`"
+class Panels:
+    """Draw on `axes`, then call `finish`.
+
+    `x` and `y` label the axes, of all panels or of each. Panels with the same label share that
+    axis, unless `share` leaves it out. A narrow figure takes fewer than `across` panels in a row:
+    each needs `ems` times the font's size.
+    """
+
+    def __init__(
+        self,
+        spec: FigureKind,
+        style: Style,
+        titles: Sequence[str],
+        *,
+        x: str | Sequence[str],
+        y: str | Sequence[str],
+        across: int,
+        share: str = "xy",
+        ems: float = 7,
+    ) -> None:
+        spec.check_panels(count := len(titles))
+        self.spec, self.style, self.font = spec, style, Type(style.font, style.font_size)
+        self.titles = [plain(title) for title in spec.titles] or list(titles)
+        if count > 1:
+            letters = string.ascii_letters
+            self.titles = [f"({letters[i]}) {title}".strip() for i, title in enumerate(self.titles)]
+        xs, ys = ([text] * count if isinstance(text, str) else list(text) for text in (x, y))
+        self.x_labels = xs if spec.x_label is None else [plain(spec.x_label)] * count
+        self.y_labels = ys if spec.y_label is None else [plain(spec.y_label)] * count
+        self.x_groups: Sequence[Hashable] = xs if "x" in share else range(count)
+        self.y_groups: Sequence[Hashable] = ys if "y" in share else range(count)
+
+        room = style.width * 72 * (0.75 if style.legend == "right" else 1) - 3.2 * style.font_size
+        least = (ems + 2 * (len(set(self.y_groups)) == count)) * style.font_size
+        most = room / (least if style.height else max(least, _NARROWEST))
+        self.across = min(across, count, max(1, int(most)))
+        self.rows = math.ceil(count / self.across)
+
+        self.figure = Figure(layout="none")
+        FigureCanvasAgg(self.figure)
+        self.axes: list[Axes] = []
+        for index in range(count):
+            leaders = (groups.index(groups[index]) for groups in (self.x_groups, self.y_groups))
+            x_of, y_of = (self.axes[first] if first < index else None for first in leaders)
+            self.axes.append(self.figure.add_axes((0, 0, 1, 1), sharex=x_of, sharey=y_of))
+
+    def finish(
+        self,
+        entries: Mapping[str, Artist],
+        notes: Iterable[str] = (),
+        *,
+        warning: str = "",
+        scale: Strip | None = None,
+        aspect: float = 0.75,
+        height: float | None = None,
+        whole_x: bool = False,
+    ) -> Figure:
+        """Add the legend's `entries` and the notes, and put everything in its place.
+
+        A panel's height is `aspect` times its width, or else `height` in points.
+        """
+        figure, font, where = self.figure, self.font, self.style.legend if entries else "none"
+        above = (
+            [text_strip(figure, font, plain(self.spec.title), "bold")] if self.spec.title else []
         )
-    if len(titles) > 1:
-        titles = [
-            f"({letter}) {title}"
-            for letter, title in zip(string.ascii_letters, titles, strict=False)
-        ]
-    across = min(across, len(titles), max(1, int(style.width * 72 / (12 * style.font_size))))
-    down = math.ceil(len(titles) / across)
-    titles = [_wrapped(title, style.width * 72 / across - 4 * style.font_size) for title in titles]
-    aspect = 0.55 if across == 1 and aspect < 1 else aspect
-    ems = 5 + _LINE * down * max(title.count("\n") for title in titles)
-    height = style.width / across * aspect * down + style.font_size * ems / 72
-    figure = Figure(figsize=(style.width, height))
-    axes = list(figure.subplots(down, across, squeeze=False, sharex=sharex, sharey=sharey).flat)
-    for index, axis in enumerate(axes):
-        if index >= len(titles):
-            axis.remove()
-            continue
-        axis.set_title(titles[index])
-        if index % across == 0:
-            axis.set_ylabel(y)
-        if index + across >= len(titles):
-            axis.set_xlabel(x)
-            axis.tick_params(labelbottom=True)
-    return figure, axes[: len(titles)]
+        below = [scale] if scale else []
+        beside, beside_height = None, 0.0
+        if where in ("above", "below"):
+            (above if where == "above" else below).append(legend_strip(figure, font, entries))
+        elif where == "right":
+            beside, beside_height = legend_column(figure, font, entries)
+        elif where == "inside":
+            self.axes[0].legend(entries.values(), entries.keys(), fontsize="small")
+        if note := " ".join(filter(None, notes)):
+            below.append(text_strip(figure, font.small, note))
+        if warning:
+            below.append(text_strip(figure, font.small, plain(warning), "bold"))
+
+        width = self.style.width * 72 - 2 * _EDGE - (beside.size if beside else 0)
+        # Labels and ticks are fitted to a first guess of a panel's size, which they then settle.
+        guess = (width - 3.2 * font.size) / self.across - font.size
+        aspect = min(aspect, 0.5) if self.across == 1 else aspect
+        tall = height or max(
+            guess * aspect, 5 * font.size, beside_height / self.rows - 2 * font.size
+        )
+        strips = sum(strip.size for strip in (*above, *below)) + 2 * _EDGE
+        if self.style.height:
+            tall = (self.style.height * 72 - strips - 3 * font.size) / self.rows - 2 * font.size
+        lefts = self._label_left(tall)
+        wide = (width - sum(lefts)) / self.across - _GAP * font.size
+        tops, bottoms = self._label_ends(wide, lefts, whole_x)
+        fixed = strips + sum(tops) + sum(bottoms)
+        if self.style.height:
+            tall = (self.style.height * 72 - fixed) / self.rows
+        if min(wide, tall) < 2 * font.size:
+            side = "width" if wide < tall else "height"
+            raise InputError(
+                f"the text leaves the panels no room: raise `{side}` or lower `font_size`"
+            )
+
+        figure.set_figheight(self.style.height or (fixed + self.rows * tall) / 72)
+        top = _stack(above, figure.get_figheight() * 72 - _EDGE)
+        bottom = self._place(top, wide, tall, lefts, tops, bottoms)
+        _stack(below, bottom)
+        if beside:
+            beside.place((top + bottom) / 2)
+        set_type(figure)
+        return figure
+
+    def _label_left(self, tall: float) -> list[float]:
+        """Label the y axes, and return the room that this takes left of each column."""
+        font, lefts = self.font, [0.0] * self.across
+        for index, axis in enumerate(self.axes):
+            column, room = index % self.across, 0.0
+            if self.y_groups.index(self.y_groups[index]) == index:
+                fit_ticks(axis.yaxis, tall, lambda _: 1.35 * font.size)
+            if column and self.y_groups[index - 1] == self.y_groups[index]:
+                axis.tick_params(labelleft=False)
+            else:
+                texts = (text for _, text in shown_ticks(axis.yaxis))
+                room = _TICK + max(map(font.small.width, texts), default=0) + 0.3 * font.size
+            lefts[column] = max(lefts[column], room)
+        ticked = lefts.copy()
+        for index, axis in enumerate(self.axes):
+            column, text = index % self.across, self.y_labels[index]
+            if not column or self.y_labels[index - 1] != text:
+                axis.set_ylabel(text := font.wrapped(text, tall + font.size))
+                lefts[column] = max(lefts[column], ticked[column] + font.height(text))
+            axis.yaxis.set_label_coords(0, 0.5, axis.transAxes + self._shift(-ticked[column], 0))
+        return lefts
+
+    def _label_ends(
+        self, wide: float, lefts: list[float], whole: bool
+    ) -> tuple[list[float], list[float]]:
+        """Write titles and x axes, and return the room that they take above and below each row."""
+        font, tops, bottoms = self.font, [0.0] * self.rows, [0.0] * self.rows
+
+        def extent(text: str) -> float:
+            return font.small.width(text) + 0.5 * font.size
+
+        for index, axis in enumerate(self.axes):
+            row, under = index // self.across, index + self.across
+            axis.set_title(title := font.wrapped(self.titles[index], wide + 0.5 * font.size))
+            tops[row] = max(tops[row], font.height(title) + (0.6 if row else 0.3) * font.size)
+            if self.x_groups.index(self.x_groups[index]) == index:
+                fit_ticks(axis.xaxis, wide, extent, whole)
+            last, room = under >= len(self.axes), _TICK
+            if not last and self.x_groups[under] == self.x_groups[index]:
+                axis.tick_params(labelbottom=False)
+            elif crowded(axis.xaxis, wide, extent):
+                axis.tick_params("x", labelrotation=90)
+                room += max(extent(text) for _, text in shown_ticks(axis.xaxis))
+            else:
+                room += 1.15 * font.size
+            axis.xaxis.set_label_coords(0.5, 0, axis.transAxes + self._shift(0, -room))
+            if last or self.x_labels[under] != self.x_labels[index]:
+                axis.set_xlabel(text := font.wrapped(self.x_labels[index], wide + font.size))
+                room += font.height(text) + 0.2 * font.size
+            bottoms[row] = max(bottoms[row], room)
+        return tops, bottoms
+
+    def _place(
+        self,
+        top: float,
+        wide: float,
+        tall: float,
+        lefts: list[float],
+        tops: list[float],
+        bottoms: list[float],
+    ) -> float:
+        """Returns the height at which the panels end."""
+        width, height = self.figure.get_size_inches() * 72
+        for row in range(self.rows):
+            top, left = top - tops[row] - tall, _EDGE
+            for axis, room in zip(self.axes[row * self.across :], lefts, strict=False):
+                axis.set_position(
+                    ((left + room) / width, top / height, wide / width, tall / height)
+                )
+                left += room + wide + _GAP * self.font.size
+            top -= bottoms[row]
+        return top
+
+    def _shift(self, right: float, up: float) -> ScaledTranslation:
+        return ScaledTranslation(right / 72, up / 72, self.figure.dpi_scale_trans)
 
 
-def _wrapped(title: str, points: float) -> str:
-    """Broken between its phrases where it would run into the next panel."""
-    if len(title) * rcParams["font.size"] * 0.7 < points:
-        return title
-    lines: list[str] = []
-    for phrase in re.split(r"(?<=[,;]) (?![^[]*])", title):
-        longer = " ".join([*lines[-1:], phrase])
-        is_math = is_math_text(longer)
-        width, *_ = text_to_path.get_text_width_height_descent(longer, FontProperties(), is_math)
-        lines[-1:] = [longer] if width <= points else [*lines[-1:], phrase]
-    return "\n".join(lines)
-
-
-def log_axis(axis: Axes) -> None:
-    """A logarithmic x axis: plain numbers over a short range, powers of ten over a long one."""
-    axis.set_xscale("log")
-    low, high = axis.get_xlim()
-    if high / low < 150:
-        axis.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        axis.xaxis.set_major_formatter(StrMethodFormatter("{x:.0f}"))
-    axis.xaxis.set_minor_formatter(NullFormatter())
-
-
-def add_legend(
-    figure: Figure, style: Style, entries: Mapping[str, Artist], title: str | None = None
-) -> None:
-    """Below the panels, in as many columns as fit, read row by row."""
-    texts = list(entries)
-    ems = [4.7 + 0.46 * len(text.replace("$", "")) for text in texts]
-    room = style.width * 72 / style.font_size
-    splits = (math.ceil(len(texts) / rows) for rows in range(1, len(texts) + 1))
-    columns = next((k for k in splits if sum(max(ems[i::k]) for i in range(k)) <= room), 1)
-    texts = [text for column in range(columns) for text in texts[column::columns]]
-    handles = [entries[text] for text in texts]
-    lines = math.ceil(len(texts) / columns) + len((title or "").splitlines())
-    growth = max(lines - _LEGEND_LINES, 0) * _LINE * style.font_size / 72
-    figure.set_figheight(figure.get_figheight() + growth)
-    legend = figure.legend(handles, texts, loc="outside lower center", ncols=columns, title=title)
-    legend.get_title().set_multialignment("center")
+def _stack(strips: list[Strip], top: float) -> float:
+    for strip in strips:
+        strip.place(top)
+        top -= strip.size
+    return top

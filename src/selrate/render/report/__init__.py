@@ -9,7 +9,9 @@ from selrate.render.report.audit import describe_audit
 from selrate.render.report.exhibits import exhibit_groups
 from selrate.render.report.fits import fitted_constants, fitting_troubles
 from selrate.render.report.provenance import describe_run, describe_sources, outputs_by_job
-from selrate.render.report.results import PAPERS, Results
+from selrate.render.report.results import Results
+from selrate.render.report.studies import describe_studies
+from selrate.render.wording import span
 
 
 def render_report(results: Results, templates: Mapping[str, str]) -> str:
@@ -21,11 +23,12 @@ def render_report(results: Results, templates: Mapping[str, str]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": _number, "like": _like, "span": _span}
-    environment.globals["papers"] = PAPERS
+    environment.filters |= {"number": _number, "like": _like, "span": span}
+    environment.globals["papers"] = results.papers
     return environment.get_template("report.html.j2").render(
         run=describe_run(results),
         audit=describe_audit(results),
+        studies=describe_studies(results),
         groups=exhibit_groups(results),
         fits=fitted_constants(results),
         troubles=fitting_troubles(results),
@@ -50,7 +53,3 @@ def _like(value: Any, model: str) -> str:
         return f"{float(value):.{len(model.partition('.')[2])}f}"
     except (TypeError, ValueError):
         return "—" if value is None else str(value)
-
-
-def _span(counts: list[int]) -> str:
-    return " to ".join(f"{count:,}" for count in sorted({counts[0], counts[-1]}))

@@ -1,14 +1,15 @@
-"""The audit, arranged for the report."""
+"""The audit, arranged for the report: each paper's findings, then every claim behind them."""
 
-import io
 import re
 
 import pandas as pd
 
 from selrate.render.figures.agreement import draw_agreement
+from selrate.render.formats import pixels
 from selrate.render.report.images import embedded
 from selrate.render.report.results import Record, Results, records
 from selrate.render.style import styled
+from selrate.specs.audit import Publication
 from selrate.specs.style import Style
 
 # In the order of the report's list: what takes reading comes before the tables' many cells.
@@ -22,21 +23,57 @@ KINDS = {
 
 
 def describe_audit(results: Results) -> Record | None:
-    if results.audit is None or results.readings is None:
+    if results.audit is None or results.readings is None or results.summary is None:
         return None
     audit = results.audit.sort_values("kind", key=lambda k: k.map(list(KINDS).index), kind="stable")
     claims = {
-        row["id"]: row | {"sources": _names(row["source"]), "readings": _names(row["depends_on"])}
+        row["id"]: row
+        | {"sources": _names(row["source"]), "readings": _names(row["depends_on"]), "findings": []}
         for row in records(audit)
     }
+    findings = [
+        row | {"number": number, "rows": _ids(row["rows"])}
+        for number, row in enumerate(records(results.summary), 1)
+    ]
+    for finding in findings:
+        for name in finding["rows"]:
+            claims[name]["findings"].append(finding["number"])
     return {
+        "openings": {
+            name: _opening(results.papers[name], [f for f in findings if f["paper"] == name])
+            for name in results.audit.paper.unique()
+        },
         "kinds": {kind: label for kind, label in KINDS.items() if kind in set(audit.kind)},
         "claims": claims,
-        "counts": _counts(results.audit),
-        "headlines": [claims[name] for name in results.audit.id[results.audit.headline]],
+        "counts": _counts(audit),
         "readings": _readings(results.readings),
-        "agreement": _agreement(audit),
+        "agreement": _agreement(results, audit),
     }
+
+
+def _opening(paper: Publication, findings: list[Record]) -> Record:
+    """Its findings by heading, each with the symbols that it is the first to use."""
+    symbols = dict(paper.symbols)
+    headings: dict[str, list[Record]] = {}
+    for finding in findings:
+        explained: dict[str, str] = {}
+        texts = [finding["text"]]
+        for text in texts:  # an explanation may use symbols of its own
+            for name in [name for name in symbols if _uses(text, name)]:
+                explained[name] = symbols.pop(name)
+                texts.append(explained[name])
+        headings.setdefault(finding["heading"], []).append(finding | {"symbols": explained})
+    return {"headings": headings, "symbols": symbols}
+
+
+def _uses(text: str, symbols: str) -> bool:
+    """Any of `w, k, c`. "Eqs. 8 and 9" uses `eq. 9`, and `a` before a word is the article."""
+    text = re.sub(r"\b[Ee]qs?\. (\d+)(?: and (\d+))?", r"eq. \1 eq. \2", text)
+    text = re.sub(r"\ba (?=\w)", "", text)
+    return any(
+        re.search(rf"(?<![\w'’*]){re.escape(symbol)}(?![\w*(])", text)
+        for symbol in symbols.split(", ")
+    )
 
 
 def _counts(audit: pd.DataFrame) -> dict[str, dict[str, dict[str, int]]]:
@@ -51,19 +88,26 @@ def _names(listed: str | None) -> list[str]:
     return re.findall(r"[\w-]+", listed or "")
 
 
+def _ids(listed: str | None) -> list[str]:
+    return listed.split(", ") if listed else []
+
+
 def _readings(readings: pd.DataFrame) -> dict[str, Record]:
     """Each reading, with the rows that were run again under it and those whose verdict changed."""
     return {
-        name: records(rows)[0]
-        | {"rerun": len(rows), "changed": records(rows[rows.verdict != rows.alternative_verdict])}
+        "-and-".join(_names(name)): (first := records(rows)[0])
+        | {
+            "rerun": len(rows),
+            "changed": records(rows[rows.verdict != rows.alternative_verdict]),
+            "ruled_out_by": _ids(first["ruled_out_by"]),
+            "parts": _names(name),
+        }
         for name, rows in readings.groupby("reading", sort=False)
     }
 
 
-def _agreement(audit: pd.DataFrame) -> Record | None:
+def _agreement(results: Results, audit: pd.DataFrame) -> Record | None:
     # The page has its own width and colours, so the manuscript's style does not apply.
     with styled(style := Style(width=8, font_size=10, dpi=200)):
-        if (figure := draw_agreement(audit, style)) is None:
-            return None
-        figure.savefig(file := io.BytesIO(), format="png")
-    return embedded(file.getvalue())
+        figure = draw_agreement(audit, results.papers, style)
+        return figure and embedded(pixels(figure))

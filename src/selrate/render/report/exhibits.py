@@ -3,17 +3,16 @@
 import re
 
 from selrate.render.report.images import embedded
-from selrate.render.report.results import PAPERS, Record, Results, records
-
-_FOLDERS = (*PAPERS, "", "extensions")
+from selrate.render.report.results import Record, Results, records
+from selrate.specs.scenarios import departures
 
 
 def exhibit_groups(results: Results) -> dict[str, list[Record]]:
     """Each paper's exhibits, then the user's (under ""), then selrate's extensions."""
-    groups: dict[str, list[Record]] = {folder: [] for folder in _FOLDERS}
+    groups: dict[str, list[Record]] = {folder: [] for folder in (*results.papers, "", "extensions")}
     for name in results.exhibits:
         folder, _, stem = name.rpartition("/")
-        if folder not in groups or not results.provenance["config"]["papers"]:
+        if folder not in groups or not results.papers:
             folder, stem = "", name
         groups[folder].append(_exhibit(results, name) | {"title": _title(stem)})
     return {folder: exhibits for folder, exhibits in groups.items() if exhibits}
@@ -30,6 +29,7 @@ def _exhibit(results: Results, name: str) -> Record:
     described = {
         "name": name,
         "caption": exhibit.caption,
+        "departures": departures(exhibit, results.sources),
         "sources": sources,
         "replicates": results.replicates(sources),
     }
@@ -42,15 +42,16 @@ def _exhibit(results: Results, name: str) -> Record:
     return described | table | {"job": f"render_table/{name}"}
 
 
-def _checks(results: Results, name: str) -> dict[int, Record]:
-    """The audit's verdict on each printed cell, by the row of the exhibit's source."""
+def _checks(results: Results, name: str) -> dict[tuple[str, int], Record]:
+    """The audit's verdict on each printed cell, by the value and row of the exhibit's source."""
     if (audit := results.audit) is None:
         return {}
     config = results.provenance["config"]
     shown, printed = config["exhibits"][name], config["audit"]["tables"].get(name, {})
-    audited = printed.get("source"), "rate" if printed.get("replicates") else "n"
-    if (shown["source"], shown["value"]) != audited:
+    if shown["source"] != printed.get("source") or shown.get("versus"):
         return {}
     cells = audit[(audit.kind == "cell") & (audit.exhibit == name) & audit.row.notna()]
-    present = {cell.get("row") for line in results.layouts[name]["body"] for cell in line}
-    return {int(cell["row"]): cell for cell in records(cells) if cell["row"] in present}
+    checks = {(cell["value"], int(cell["row"])): cell for cell in records(cells)}
+    body = results.layouts[name]["body"]
+    present = ((cell.get("value"), cell.get("row")) for line in body for cell in line)
+    return {key: checks[key] for key in present if key in checks}

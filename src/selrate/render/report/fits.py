@@ -6,10 +6,10 @@ import pandas as pd
 
 from selrate.curves.published import PUBLISHED
 from selrate.render.report.results import Record, Results, records
+from selrate.render.wording import as_prose, phrase
 from selrate.specs.analyses import MeanFunctionFit
 from selrate.specs.labels import labels_of
 
-_FIT = ["criterion", "p_true", "procedure"]
 # The rows of named candidates repeat their cell's tallies.
 _PER_CANDIDATE = ["candidate", "parameters", "penalty", "outcome", "rate", "low", "high"]
 
@@ -26,14 +26,16 @@ def fitted_constants(results: Results) -> list[Record]:
 def _constants(results: Results, name: str, analysis: MeanFunctionFit) -> Record:
     table, study = results.tables[name], results.sources[analysis.source]
     labels = labels_of([study])["criterion"]
+    keys = list(table.columns[: table.columns.get_loc("constant")])
+    varied = [key for key in keys if key not in ("criterion", "p_true", "procedure")]
     rows = [
-        {
-            "criterion": labels[criterion],
-            "p_true": p_true,
-            "procedure": procedure,
+        (first := records(fit)[0])
+        | {
+            "criterion": labels[first["criterion"]],
+            "scenario": ", ".join(as_prose(phrase({}, key, first[key])) for key in varied),
             "constants": {row["constant"]: row for row in records(fit)},
         }
-        for (criterion, p_true, procedure), fit in table.groupby(_FIT, sort=False)
+        for _, fit in table.groupby(keys, sort=False, dropna=False)
     ]
     printed = results.audit is not None and getattr(study, "family", None) == "linear"
     return {
@@ -42,6 +44,7 @@ def _constants(results: Results, name: str, analysis: MeanFunctionFit) -> Record
         "equation": analysis.equation,
         "constants": list(table.constant.unique()),
         "rows": rows,
+        "varied": bool(varied),
         "published": {
             labels[key]: asdict(curve)
             for key, curve in PUBLISHED.items()
@@ -60,6 +63,7 @@ def _troubles(name: str, table: pd.DataFrame) -> Record:
     if "candidate" in table:
         table = table.drop(columns=_PER_CANDIDATE, errors="ignore").drop_duplicates()
     trouble: Record = {"name": name, "cells": len(table)}
+    trouble["reasons"] = list(table.get("failure", pd.Series()).dropna().unique()[:3])
     for column in ("failed", "separated"):
         cells = table[table[column] > 0] if column in table else table[:0]
         trouble[column] = not cells.empty and {

@@ -11,9 +11,10 @@ WIDTH = 1600  # pixels: sharp on a dense screen, and about 250 to the inch in pr
 COLOURS = 128
 
 
-def embedded(png: bytes) -> Record:
+def embedded(picture: bytes | Image.Image) -> Record:
     """The `src`, `width` and `height` of an <img>."""
-    image = Image.open(io.BytesIO(png)).convert("RGB")
+    image = Image.open(io.BytesIO(picture)) if isinstance(picture, bytes) else picture
+    image = image.convert("RGB")
     image.thumbnail((WIDTH, image.height), Image.Resampling.HAMMING)
     # Unlike the faster methods, this one leaves the white background white.
     palette = image.quantize(COLOURS, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)

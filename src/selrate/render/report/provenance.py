@@ -32,7 +32,7 @@ def describe_sources(results: Results) -> dict[str, Record]:
             "kind": source.kind if isinstance(source, AnalysisKind) else "study",
             "reads": source.sources() if isinstance(source, AnalysisKind) else [],
             "replicates": results.replicates([name]),
-            "config": _yaml((config["studies"] | config["analyses"])[name], None),
+            "config": _yaml(_given((config["studies"] | config["analyses"])[name]), None),
             "job": jobs[name],
         }
         for name, source in results.sources.items()
@@ -47,6 +47,10 @@ def outputs_by_job(results: Results) -> dict[str, Record]:
         job = {"script": results.scripts[output["job"]], "fingerprint": output["fingerprint"]}
         jobs.setdefault(output["job"], job | {"files": {}})["files"][path] = output["sha256"]
     return jobs
+
+
+def _given(keys: Record) -> Record:
+    return {key: value for key, value in keys.items() if value not in (None, "", [], {})}
 
 
 def _draws(job: str) -> bool:

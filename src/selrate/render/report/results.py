@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from selrate.model.study import Study
 from selrate.specs.analyses import AnalysisKind
+from selrate.specs.audit import Audit, Publication, papers_of
 from selrate.specs.exhibits import ExhibitKind
 
-PAPERS = {"joo": "Joo, Casella and Wells (2006)", "chaurasia": "Chaurasia and Harel (2013)"}
 Record = dict[str, Any]
 
 
@@ -28,7 +29,16 @@ class Results:
     provenance: Record
     audit: pd.DataFrame | None = None
     readings: pd.DataFrame | None = None
-    summary: Record | None = None
+    summary: pd.DataFrame | None = None
+
+    @cached_property
+    def papers(self) -> dict[str, Publication]:
+        """Those that the config describes, and any other that a ledger names."""
+        config = self.provenance["config"]
+        described = {k: Publication.parse(v) for k, v in config.get("publications", {}).items()}
+        papers = papers_of(described, config["audit"] and Audit.parse(config["audit"]))
+        audited = () if self.audit is None else self.audit.paper.unique()
+        return papers | {name: Publication.named(name) for name in audited if name not in papers}
 
     def replicates(self, names: list[str]) -> list[int]:
         """The replicate counts behind these studies and analyses, rising."""

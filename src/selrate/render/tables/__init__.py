@@ -1,4 +1,4 @@
-"""Tables: their rows for a CSV, their LaTeX, and their layout for the report."""
+"""Tables and macros: their rows for a CSV, their LaTeX, and their layout for the report."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,20 +6,33 @@ from typing import Any
 
 import pandas as pd
 
-from selrate.render.rows import matching
-from selrate.render.tables.latex import render_latex
-from selrate.render.tables.layout import lay_out
-from selrate.specs.exhibits import Table
+from selrate.render.rows import ESTIMATE, Tables, estimates, matching
+from selrate.render.tables.latex import newcommands, render_latex
+from selrate.render.tables.layout import Layout, lay_out
+from selrate.render.tables.numbers import macro_rows, macros_layout
+from selrate.specs.context import Context
+from selrate.specs.exhibits import Numbers, Table
 
 
 def tabulate(
-    exhibit: Mapping[str, Any],
-    tables: Mapping[str, pd.DataFrame],
-    context: Mapping[str, Any],
-    template: Path,
-) -> tuple[pd.DataFrame, str, dict[str, Any]]:
-    """A table as a config describes it: the rows that it shows, its LaTeX and its layout."""
+    exhibit: Mapping[str, Any], tables: Tables, context: Context, template: Path
+) -> tuple[pd.DataFrame, str, Layout]:
+    """An exhibit as a config describes it: the rows that it shows, its LaTeX and its layout."""
+    if exhibit["kind"] == "numbers":
+        rows = macro_rows(Numbers.parse(exhibit), tables, context["labels"])
+        commands = newcommands(dict(zip(rows.macro, rows.text, strict=True)))
+        return rows, f"% Written by selrate.\n{commands}", macros_layout(rows, context)
     spec = Table.parse(exhibit)
-    rows = matching(tables[spec.source], spec.where)
-    layout = lay_out(spec, rows, context["labels"])
-    return rows, render_latex(template, **layout), layout
+    rows = estimates(spec.query, tables)
+    layout = lay_out(spec, rows, context)
+    return _for_csv(spec, rows, tables), render_latex(template, **layout), layout
+
+
+def _for_csv(spec: Table, rows: pd.DataFrame, tables: Tables) -> pd.DataFrame:
+    """The source's own rows, if they hold all that is shown; else a row for each number."""
+    source = tables[spec.source]
+    if {*spec.value} <= {*source} and not spec.versus and "measure" not in spec.where:
+        return matching(source, spec.where)
+    varied = source.columns[: source.columns.get_loc("n")]
+    keys = [*varied, "n", "p", "p_true", "method", "versus", "measure", "predictor"]
+    return rows[[column for column in (*keys, *ESTIMATE) if column in rows]]

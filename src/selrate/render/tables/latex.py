@@ -40,6 +40,12 @@ def escape(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
+def _symbol(symbol: tuple[str, str]) -> str:
+    letter, subscript = symbol
+    lowered = rf"_{{\mathrm{{{subscript}}}}}" if subscript.isalpha() else f"_{subscript}"
+    return f"${_MATHS.get(letter, letter)}{lowered * bool(subscript)}$"
+
+
 def render_latex(template: Path, **values: Any) -> str:
     """Templates write <% statements %> and << expressions >>, since LaTeX has the braces."""
     environment = jinja2.Environment(
@@ -53,7 +59,7 @@ def render_latex(template: Path, **values: Any) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["tex"] = escape
+    environment.filters |= {"tex": escape, "symbol": _symbol}
     return environment.from_string(template.read_text(encoding="utf-8")).render(values)
 
 

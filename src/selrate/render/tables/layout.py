@@ -1,50 +1,48 @@
 """A table's layout as cells of text, which LaTeX and the report both print."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import pandas as pd
 
-from selrate.rates.intervals import wilson
-from selrate.render.rows import label, with_range
+from selrate.render.rows import check_told_apart, require
+from selrate.render.wording import SELF_EXPLAINING, SYMBOLS, label, measure_label, name_of, span
+from selrate.specs.context import Context
 from selrate.specs.exhibits import Table
+from selrate.specs.exhibits.query import RATES
 from selrate.specs.labels import Labels
-from selrate.support.errors import InputError
 
-# A cell is {"text": plain text} and may add "math": (LaTeX, HTML) to go before it.
+# A cell is {"text": plain text}. It may add a "symbol" (a letter and its subscript) to go before
+# the text, and for a number its "se", and the "row" and "value" that it shows of its source.
 Cell = dict[str, Any]
+# `header` rows of spanning cells, `body` rows, how many cells of each are `stubs`, the `gaps`
+# (rows that start a group) and `notes`.
+Layout = dict[str, Any]
 
-_SYMBOLS = {
-    "n": ("n", "<i>n</i>"),
-    "p": ("p", "<i>p</i>"),
-    "p_true": ("p_*", "<i>p</i><sub>*</sub>"),
-    "penalty": ("a(n)", "<i>a</i>(<i>n</i>)"),
-    "x": ("x", "<i>x</i>"),
-    "d_max": (r"d_{\max}", "<i>d</i><sub>max</sub>"),
-}
-_NAMES = {"larger_rate": "Rate of the larger model"}
+COUNTS = ("n", "published_n", "replicates", "separated", "failed", "p", "p_true", "parameters")
 _DECIMALS = {"penalty": 2, "reliability": 2, "limit": 4}
-_WHOLE = ("n", "published_n", "replicates", "separated", "failed", "p", "p_true", "parameters")
-_NAMELESS = ("criterion", "candidate", "method")
 _RUN = 5  # rows between the gaps that guide the eye across a long table
 
 
-def lay_out(spec: Table, rows: pd.DataFrame, labels: Labels) -> dict[str, Any]:
-    """`header` rows of spanning cells, `body` rows, `gaps` (rows that start a group), `notes`."""
-    in_source = rows.index.tolist()
-    rows = with_range(rows).reset_index(drop=True).round({"limit": 10})
-    keys = [*spec.rows, *spec.columns]
-    _check_one_row_a_cell(rows, keys)
+def lay_out(spec: Table, rows: pd.DataFrame, context: Context) -> Layout:
+    """`rows` are the table's estimates."""
+    in_source, labels = rows.index.tolist(), context["labels"]
+    rows = rows.reset_index(drop=True).round({"limit": 10})
+    require(rows, keys := [*spec.rows, *spec.headings])
+    check_told_apart(rows, keys, "`rows`, `columns` or `where`")
+    measured = spec.versus or any(name not in rows for name in spec.value)
+    with_se = bool(measured if spec.se is None else spec.se) and rows.se.notna().any()
     texts = {key: [_key(key, value, labels) for value in rows[key]] for key in keys}
     stubs = list(zip(*(texts[key] for key in spec.rows), strict=True))
-    heads = list(zip(*(texts[key] for key in spec.columns), strict=True)) or [()] * len(rows)
+    heads = list(zip(*(texts[key] for key in spec.headings), strict=True)) or [()] * len(rows)
     # Labels may repeat, so cells are placed by the values themselves.
     down = rows.groupby(list(spec.rows), sort=False, dropna=False).ngroup()
-    across = _column_numbers(rows, spec.columns)
+    across = _column_numbers(rows, spec.headings)
     cells: dict[Hashable, Cell] = {
-        (down[i], across[i]): {"text": _value(spec, row), "row": in_source[i]}
+        (down[i], across[i]): _cell(spec, row, with_se) | {"row": in_source[i]}
         for i, row in enumerate(rows.to_dict("records"))
     }
     firsts = across.drop_duplicates().sort_values().index
@@ -56,22 +54,11 @@ def lay_out(spec: Table, rows: pd.DataFrame, labels: Labels) -> dict[str, Any]:
     ]
     return {
         "stubs": len(spec.rows),
-        "header": _header(spec, columns),
+        "header": _header(spec, columns, labels),
         "body": body,
         "gaps": _gaps([stubs[i] for i in down.drop_duplicates().index]),
-        "notes": _notes(spec, rows),
+        "notes": list(filter(None, [*_notes(spec, rows, with_se), context["departures"]])),
     }
-
-
-def _check_one_row_a_cell(rows: pd.DataFrame, keys: list[str]) -> None:
-    if rows.duplicated(keys).any():
-        varies = rows.groupby(keys, dropna=False).nunique().gt(1).any()
-        if not varies.any():
-            raise InputError("several rows fall in one cell: its source lists a value twice")
-        column = varies.idxmax()
-        raise InputError(
-            f"several rows fall in one cell: add {column!r} to `rows`, `columns` or `where`"
-        )
 
 
 def _gaps(stubs: list[tuple[str, ...]]) -> list[int]:
@@ -102,58 +89,64 @@ def _key(column: str, value: Any, labels: Labels) -> str:
     if column in _DECIMALS:
         text = f"{value:.{_DECIMALS[column]}f}"
         return text if column != "reliability" or float(text) == value else str(value)
-    return label(labels, column, value)
+    return measure_label(labels, value) if column == "measure" else label(labels, column, value)
 
 
-def _value(spec: Table, row: dict[str, Any]) -> str:
-    value = row[spec.value]
+def rounded(value: float, digits: int, thousands: str = "") -> str:
+    return f"{value:z{thousands}.{digits}f}".replace("-", "−")
+
+
+def _cell(spec: Table, row: dict[str, Any], with_se: bool) -> Cell:
+    name, value = row["measure"], row["value"]
+    cell = {"value": f"{name}_{row['predictor']}" if "predictor" in row else name}
     if pd.isna(value):
-        return "unreachable" if spec.value == "n" and not pd.isna(row.get("published_n")) else "—"
+        unreachable = name == "n" and not pd.isna(row.get("published_n"))
+        return cell | {"text": "unreachable" if unreachable else "—"}
     if isinstance(value, str | bool):
-        return str(value)
-    return f"{value:.{0 if spec.value in _WHOLE else spec.digits}f}"
+        return cell | {"text": str(value)}
+    cell["text"] = rounded(value, 0 if name in COUNTS else spec.digits)
+    return cell | ({"se": rounded(row["se"], spec.digits)} if with_se and row["se"] >= 0 else {})
 
 
-def _name(column: str) -> Cell:
-    if column in _SYMBOLS:
-        return {"math": _SYMBOLS[column], "text": ""}
-    return {"text": _NAMES.get(column) or column.replace("_", " ").capitalize()}
+def _name(key: str) -> Cell:
+    return {"symbol": SYMBOLS[key], "text": ""} if key in SYMBOLS else {"text": name_of(key)}
 
 
-def _header(spec: Table, columns: list[tuple[str, ...]]) -> list[list[Cell]]:
+def _header(spec: Table, columns: list[tuple[str, ...]], labels: Labels) -> list[list[Cell]]:
     """A row for each of `columns`, named in the stub if its values do not explain themselves."""
-    stubs = [_name(column) | {"span": 1} for column in spec.rows]
-    blank: Cell = {"text": "", "span": len(stubs)}
+    stubs = [_name(key) | {"span": 1} for key in spec.rows]
     header = []
-    for level, column in enumerate(spec.columns):
-        runs = groupby(columns, key=lambda head, end=level + 1: head[:end])  # type: ignore[misc]
+    for level, key in enumerate(spec.headings):
+        runs = groupby(columns, key=itemgetter(slice(level + 1)))
+        name = {"text": ""} if key in SELF_EXPLAINING else _name(key) | {"names": True}
         cells = [{"text": head[-1], "span": len(list(run))} for head, run in runs]
-        header.append(
-            [
-                blank
-                if column in _NAMELESS
-                else _name(column) | {"span": len(stubs), "names": True},
-                *cells,
-            ]
-        )
-    if spec.columns and spec.columns[-1] in _NAMELESS and spec.value == "rate":
+        header.append([name | {"span": len(stubs)}, *cells])
+    value = spec.value[0]
+    title = _name(value) if value in SYMBOLS else {"text": measure_label(labels, value)}
+    if "measure" in (*spec.rows, *spec.headings):
+        title = {"text": "" if header else "Value"}
+    if spec.versus:
+        versus = label(labels, "method", spec.versus)
+        title = {"text": f"{title['text'] or 'Value'}, minus {versus}"}
+    obvious = title in ({"text": ""}, {"text": name_of("rate")})
+    if header and obvious and spec.headings[-1] in SELF_EXPLAINING:
         header[-1][:1] = stubs
     else:
-        header.append([*stubs, _name(spec.value) | {"span": len(columns)}])
+        title = {"text": "Rate"} if title["text"] == name_of("rate") else title
+        header.append([*stubs, title | {"span": len(columns)}])
     return header
 
 
-def _notes(spec: Table, rows: pd.DataFrame) -> list[str]:
-    notes = []
-    if spec.value in ("overfit", "underfit"):
-        low, high = wilson((rows[spec.value] * rows.replicates).round(), rows.replicates)
-        rows = rows.assign(rate=rows[spec.value], low=low, high=high)
-    if spec.value.endswith(("rate", "fit")) and "low" in rows and rows.low.notna().any():
-        centre = rows["error_rate" if "error_rate" in rows else "rate"]
-        reach = max((centre - rows.low).max(), (rows.high - centre).max())
-        bound = math.ceil(1000 * reach) / 1000
-        replicates = int(rows.replicates.min())
-        notes.append(f"{replicates:,} replicates; each 95% interval lies within ±{bound:.3f}.")
+def _notes(spec: Table, rows: pd.DataFrame, with_se: bool) -> Iterator[str]:
+    if not (simulated := rows[rows.se.notna()]).empty:
+        replicates = f"{span(simulated.replicates)} replicates"
+        if with_se:
+            paired = " of paired differences" * bool(spec.versus)
+            yield f"{replicates}; standard errors{paired} in parentheses."
+        else:
+            ends = (simulated[end] - simulated.value for end in ("low", "high"))
+            bound = math.ceil(1000 * max(end.abs().max() for end in ends)) / 1000
+            yield f"{replicates}; each 95% interval lies within ±{bound:.3f}."
     if "failed" in rows and rows.failed.sum():
-        notes.append(f"Up to {int(rows.failed.max()):,} failed fits in a cell, counted as misses.")
-    return notes
+        fate = "counted as misses" if {*spec.value} <= {*RATES} else "counted as misses in a rate"
+        yield f"Up to {int(rows.failed.max()):,} failed fits in a cell, {fate}."

@@ -1,0 +1,48 @@
+"""The smooth curves that go with observed rates: published or fitted, and their limits."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from selrate.curves.published import MeanFunction, published_curve
+from selrate.curves.refitted import refitted_curve
+from selrate.render.rows import matching, require
+
+LIMIT: dict[str, Any] = {"ls": ":", "lw": 0.8}
+_EQUATIONS = {"aic": 8, "bic": 9}
+
+
+def curve_of(line: pd.DataFrame, fits: pd.DataFrame | None) -> MeanFunction | None:
+    """The fit to a line's rates; without `fits`, the published curve."""
+    require(line, ["criterion", "p", "p_true"])
+    cell = line.iloc[0]
+    if fits is None:
+        return published_curve(cell.criterion)
+    varied = fits.columns[: fits.columns.get_loc("criterion")]
+    fits = matching(fits, {key: [cell[key]] for key in varied if key in line})
+    return refitted_curve(fits, cell.criterion, cell.p_true)
+
+
+def name_of_curve(rows: pd.DataFrame, fits: pd.DataFrame | None) -> str:
+    if fits is not None:
+        return f"Eq. {14 if (fits.constant == 'r').any() else 5} as fitted here"
+    numbers = sorted(_EQUATIONS[name] for name in rows.criterion.unique())
+    return f"Published eq{'s' * (len(numbers) > 1)}. {' and '.join(map(str, numbers))}"
+
+
+def draw_curve(axis: Axes, line: pd.DataFrame, curve: MeanFunction, **look: Any) -> Line2D:
+    p, d = line.p.iloc[0], line.p.iloc[0] - line.p_true.iloc[0]
+    first = max(line.n.min(), p + curve.r + 1e-3)
+    n = first - 1 + np.geomspace(1, max(line.n.max() - first, 0) + 1, 200)
+    rates = curve.rate(n, p, d)
+    if curve.r != 1:  # eq. 14 is fitted as zero wherever it is undefined or negative
+        n, rates = np.r_[line.n.min(), n], np.r_[0, np.fmax(rates, 0)]
+    return axis.plot(n, rates, zorder=3, **look)[0]
+
+
+def draw_limit(axis: Axes, line: pd.DataFrame, curve: MeanFunction, ink: str) -> Line2D:
+    limit = curve.limit(line.p.iloc[0] - line.p_true.iloc[0])
+    return axis.axhline(float(limit), color=ink, **LIMIT)

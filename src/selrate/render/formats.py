@@ -1,0 +1,61 @@
+"""Writing a figure's files. The same figure always gives the same bytes."""
+
+import io
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import matplotlib as mpl
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from PIL import Image
+
+from selrate.support.errors import InputError
+
+_SUFFIXES = (".pdf", ".png", ".svg", ".eps", ".tiff", ".tif")
+
+
+def write_files(figure: Figure, paths: tuple[Path, ...]) -> None:
+    """In the format that each path's suffix names."""
+    for path in paths:
+        if path.suffix.lower() not in _SUFFIXES:
+            raise InputError(f"{path}: a figure is saved as {', '.join(_SUFFIXES)}")
+    image, dpi = None, (mpl.rcParams["savefig.dpi"],) * 2
+    for path in paths:
+        match path.suffix.lower():
+            case ".pdf":
+                figure.savefig(path, metadata={"CreationDate": None})
+            case ".svg":
+                figure.savefig(path, metadata={"Date": None})
+            case ".eps":
+                path.write_bytes(_postscript(figure))
+            case ".png":
+                (image := image or pixels(figure)).save(path, dpi=dpi, compress_level=3)
+            case _:
+                (image := image or pixels(figure)).save(path, dpi=dpi, compression="tiff_lzw")
+
+
+def pixels(figure: Figure) -> Image.Image:
+    """At the style's resolution, and without the alpha channel that journals refuse."""
+    on_screen, canvas = figure.dpi, figure.canvas
+    figure.dpi = mpl.rcParams["savefig.dpi"]
+    buffer, size = FigureCanvasAgg(figure).print_to_buffer()
+    figure.dpi = on_screen
+    figure.set_canvas(canvas)
+    return Image.frombytes("RGB", size, buffer, "raw", "RGBX")
+
+
+def _postscript(figure: Figure) -> bytes:
+    """PostScript has no transparency, so a band is outlined, lest it hide another."""
+    undo: list[Callable[[], object]] = []
+    for band in figure.findobj(PolyCollection):
+        if alpha := band.get_alpha():
+            fill = band.get_facecolor()
+            band.set(alpha=None, facecolor="none", edgecolor=fill[:, :3], linewidth=0.3)
+            undo.append(partial(band.set, alpha=alpha, facecolor=fill, linewidth=0))
+    figure.savefig(file := io.BytesIO(), format="eps")
+    for step in undo:
+        step()
+    return re.sub(rb"%%CreationDate: .*\n", b"", file.getvalue(), count=1)

@@ -1,0 +1,103 @@
+"""Each study in words: its aims, data, methods and measures."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+from selrate.model.measures import CORRECT
+from selrate.model.methods import BEST_SUBSET, Method
+from selrate.model.study import CandidateStudy, Study, SubsetStudy
+from selrate.model.variation import options
+from selrate.render.report.results import Record, Results
+from selrate.render.wording import SYMBOLS, as_prose, axis_label, capitalised, name_of
+from selrate.specs.scenarios import stated_settings, written
+from selrate.support.wording import as_text, counted, interval
+
+_SEARCHES = {
+    BEST_SUBSET: "The best of all candidates, found exactly",
+    "forward": "Adds one predictor at a time to the empty model",
+    "backward": "Drops one predictor at a time from the full model",
+    "stepwise": "Adds or drops one predictor at a time, from the empty model",
+    "lasso": "The lasso's path, with its shrunken coefficients",
+    "adaptive-lasso": "The lasso's path, weighted by the full fit's coefficients",
+    "full": "Keeps every predictor",
+    "oracle": "Keeps exactly the true predictors",
+}
+_KEYS = {"design": "Law of X", "errors": "Law of the errors", "x": "Matrix X", "family": "Response"}
+
+
+def describe_studies(results: Results) -> list[Record]:
+    return [
+        {
+            "name": name,
+            "aims": study.aims,
+            "size": f"{counted(len(study.scenarios), 'scenario')}, "
+            f"{counted(study.replicates, 'data set')} a cell",
+            "data": dict(_data(study)),
+            "methods": {method.label: _method(method) for method in study.methods},
+            "measures": _measures(study),
+            "paired": "differences" in study.tables,
+        }
+        for name, study in results.sources.items()
+        if isinstance(study, SubsetStudy | CandidateStudy) and name in results.tables
+    ]
+
+
+def _data(study: Study) -> Iterator[tuple[str, str]]:
+    for key in study.grids:
+        if values := getattr(study, key):
+            yield _key(key), _grid(values)
+    for key, value in stated_settings(study).items():
+        yield _key(key), _value(study, key, value)
+    for key, values in study.vary.items():
+        named = (
+            f"{name} = {written(value)}" if isinstance(values, dict) else as_text(name)
+            for name, value in options(key, values)
+        )
+        yield f"{_key(key)}, varied", "; ".join(named)
+
+
+def _key(key: str) -> str:
+    return _KEYS.get(key) or (as_prose(axis_label(key)) if key in SYMBOLS else name_of(key))
+
+
+def _grid(values: Sequence[int]) -> str:
+    steps = {b - a for a, b in pairwise(values)}
+    if len(values) > 5 and len(steps) == 1:
+        return f"{values[0]}, {values[1]}, …, {values[-1]}"
+    return ", ".join(map(str, values))
+
+
+def _value(study: Study, key: str, value: Any) -> str:
+    if isinstance(study, CandidateStudy) and key == "cases":
+        return "; ".join(
+            f"{case.truth}: {case.mean} for x in {interval(*case.x)}, where {case.best} is correct"
+            for case in study.cases
+        )
+    if isinstance(study, CandidateStudy) and key == "candidates":
+        return "; ".join(f"{name} {written(model)}" for name, model in value.items())
+    if key == "x":
+        return f"{value['file']}, {'its rows resampled' if value['resample'] else 'fixed'}"
+    return written(value) + ", and zero for the rest" * (key == "beta")
+
+
+def _method(method: Method) -> str:
+    if isinstance(method.python, str):
+        return f"Your function {method.python}."
+    rule = ""
+    if method.folds:
+        rule = f"{method.folds}-fold cross-validation"
+    elif method.level:
+        rule = f"tests at the level {method.level:g}"
+    elif (criterion := method.criterion) and not criterion.is_built_in:
+        rule = f"the penalty {criterion.a} for each parameter"
+    elif criterion:
+        rule = criterion.label
+    search = _SEARCHES.get(method.search, capitalised(method.searcher.label))
+    return f"{search}; chosen by {rule}." if rule else f"{search}."
+
+
+def _measures(study: Study) -> dict[str, str]:
+    if isinstance(study, CandidateStudy):
+        return {"Selection rate": "The share of data sets in which each candidate is picked."}
+    return {m.label: m.description for m in study.scored_measures or [CORRECT]}

@@ -1,3 +1,0 @@
-from selrate.render.report.results import Results
-
-__all__ = ["Results"]

@@ -1,0 +1,63 @@
+"""Single numbers of a study, as a manuscript quotes them."""
+
+import pandas as pd
+
+from selrate.render.rows import Tables, estimates
+from selrate.render.tables.layout import COUNTS, Layout, rounded
+from selrate.render.wording import as_prose, label, measure_label, phrase
+from selrate.specs.context import Context
+from selrate.specs.exhibits.tables import Macro, Numbers
+from selrate.specs.labels import Labels
+from selrate.support.errors import InputError
+
+_PARTS = {
+    "estimate": "",
+    "se": "standard error",
+    "low": "lower 95% limit",
+    "high": "upper 95% limit",
+}
+
+
+def macro_rows(spec: Numbers, tables: Tables, labels: Labels) -> pd.DataFrame:
+    """A row for each macro: what it prints, the number in full, and what that number is."""
+    rows = []
+    for name, macro in spec.macros.items():
+        try:
+            found = estimates(spec.query(macro), tables)
+            value = _one_number(found["value" if macro.part == "estimate" else macro.part])
+        except InputError as error:
+            raise InputError(f"macros.{name}: {error}") from None
+        usual = 1 if macro.percent else 0 if macro.value in COUNTS else 3
+        digits = usual if macro.digits is None else macro.digits
+        text = rounded(value * 100**macro.percent, digits, ",") + "%" * macro.percent
+        rows.append((name, "??" if pd.isna(value) else text, value, _meaning(spec, macro, labels)))
+    return pd.DataFrame(rows, columns=["macro", "text", "value", "meaning"])
+
+
+def _one_number(values: pd.Series) -> float:
+    if len(values) > 1:
+        raise InputError(f"it fits {len(values):,} numbers; narrow it with `where`")
+    if isinstance(values.item(), str):
+        raise InputError(f"its value {values.item()!r} is not a number")
+    return float(values.item())
+
+
+def _meaning(spec: Numbers, macro: Macro, labels: Labels) -> str:
+    where = (spec.where | macro.where).items()
+    keys = [as_prose(phrase(labels, key, value)) for key, values in where for value in values]
+    versus = [f"minus {label(labels, 'method', macro.versus)}"] if macro.versus else []
+    parts = [measure_label(labels, macro.value), *keys, *versus, _PARTS[macro.part]]
+    return "; ".join(filter(None, parts))
+
+
+def macros_layout(rows: pd.DataFrame, context: Context) -> Layout:
+    return {
+        "stubs": 2,
+        "header": [[{"text": text, "span": 1} for text in ("Macro", "Meaning", "Prints")]],
+        "body": [
+            [{"text": text} for text in ("\\" + row.macro, row.meaning, row.text)]
+            for row in rows.itertuples()
+        ],
+        "gaps": [],
+        "notes": [context["departures"]] * bool(context["departures"]),
+    }
