@@ -1,7 +1,10 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
+from matplotlib.text import Text
+from PIL import Image
 
 import selrate
 
@@ -55,24 +58,130 @@ def test_width_and_greyscale_reach_the_file(rates, tmp_path):
     assert np.ptp(pixels[..., :3], axis=2).max() == 0 < np.ptp(pixels)
 
 
-def test_a_font_that_is_not_installed_is_refused(rates):
-    with pytest.raises(selrate.InputError, match=r"style\.font"):
-        selrate.figure(rates, style=selrate.Style(font="No Such Font"))
+def boxes(figure):
+    """Of the titles, labels, notes and legend, and of each panel with its tick labels."""
+    figure.canvas.draw()
+    texts = [*figure.texts, *figure.legends]
+    for axis in figure.axes:
+        texts += [axis._left_title, axis.xaxis.label, axis.yaxis.label]
+        low, high = axis.get_xlim()
+        texts += [t for t in axis.get_xticklabels() if low <= t.get_position()[0] <= high]
+    shown = [text for text in texts if not isinstance(text, Text) or text.get_text()]
+    return {part: part.get_window_extent().padded(-1) for part in (*shown, *figure.axes)}
 
 
-@pytest.mark.parametrize("font", ["STIXGeneral", "DejaVu Sans"])
-def test_at_a_columns_width_no_title_or_legend_runs_into_another_part(rates, font, tmp_path):
-    style, path = selrate.Style(width=3.3, font=font, dpi=100), tmp_path / "figure.png"
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "style",
+    [
+        {"width": 3.3, "font": "DejaVu Sans"},
+        {"width": 3.3, "legend": "above"},
+        {"width": 4.25, "font_size": 11},
+        {"width": 5, "legend": "right", "height": 3},
+    ],
+)
+def test_no_part_of_a_figure_runs_into_another_or_off_the_page(rates, style):
+    style = selrate.Style(**style)
     joo = selrate.closest_polynomials(selrate.load_config().studies["joo_two"])
     for figure in (
-        selrate.figure(rates, lines="p", mean_function="published", style=style, save_as=path),
-        selrate.figure(joo, "closest-polynomial", style=style, save_as=path),
+        selrate.figure(rates, lines="p", mean_function="published", title="Rates", style=style),
+        selrate.figure(joo, "closest-polynomial", where={"truth": "T1"}, style=style),
     ):
-        titles = [axis._left_title.get_window_extent() for axis in figure.axes]
-        legend = figure.legends[0].get_window_extent()
-        assert not any(a.overlaps(b) for a, b in itertools.combinations(titles, 2))
-        assert max(title.x1 for title in titles) < figure.bbox.x1
-        assert not any(legend.overlaps(axis.get_tightbbox()) for axis in figure.axes)
+        found = boxes(figure)
+        assert [
+            (a, b) for a, b in itertools.combinations(found, 2) if found[a].overlaps(found[b])
+        ] == []
+        assert [
+            a for a, box in found.items() if figure.bbox.count_contains(box.corners()) < 4
+        ] == []
+
+
+def test_six_panels_fit_a_slide_and_a_columns_legend_is_small_with_no_swatch_twice():
+    rates = selrate.simulate(STUDY.changed(p=range(3, 9), replicates=20))
+    slide = selrate.Style(width=4.25, font_size=11)
+    six = selrate.figure(rates, where={"criterion": "aic"}, mean_function="published", style=slide)
+    assert len(six.axes) == 6 and six.get_figheight() < 3.3
+
+    column = selrate.Style(width=3.3, greyscale=True)
+    keys = {"where": {"p": [3, 5, 8]}, "lines": "p", "mean_function": "published"}
+    figure = selrate.figure(rates, style=column, **keys)
+    assert figure.legends[0].get_window_extent().y1 < 0.25 * figure.bbox.y1
+    handles = figure.legends[0].legend_handles
+    assert len({(line.get_color(), str(line._unscaled_dash_pattern)) for line in handles}) == 3
+
+
+def test_labels_titles_height_and_legend_are_the_authors(rates):
+    words = {"title": "Costs $5 or $6", "titles": ["Few", "Many"], "x_label": "Patients"}
+    figure = selrate.figure(rates, y_label="Hits", height=2.5, legend="none", **words)
+    assert figure.get_figheight() == 2.5 and not figure.legends
+    first = figure.axes[0]
+    drawn = first.get_title("left"), first.get_xlabel(), first.get_ylabel()
+    assert drawn == ("(a) Few", "Patients", "Hits")
+    assert figure.texts[0].get_text() == r"Costs \$5 or \$6"
+    with pytest.raises(selrate.InputError, match="one for each of the 2 panels"):
+        selrate.figure(rates, titles="One")
+    with pytest.raises(selrate.InputError, match="raise `height`"):
+        selrate.figure(rates, lines=[], across=1, height=1)
+
+
+@pytest.mark.slow
+def test_eps_and_tiff_are_as_journals_want_them_and_the_same_each_time(rates, tmp_path, caplog):
+    style = selrate.Style(bands=True, dpi=120, width=4)
+    for name in ("a.eps", "b.eps", "a.tiff", "b.tiff"):
+        selrate.figure(rates, where={"p": 3}, style=style, save_as=tmp_path / name)
+    eps, tiff = (tmp_path / "a.eps").read_bytes(), Image.open(tmp_path / "a.tiff")
+    assert eps.startswith(b"%!PS-Adobe-3.0 EPSF") and b"/FontType 42" in eps
+    assert b"/FontType 3" not in eps and b"CreationDate" not in eps
+    assert (tiff.mode, tiff.width, tiff.info["dpi"]) == ("RGB", 480, (120, 120))
+    assert tiff.info["compression"] == "tiff_lzw" and "transparency" not in caplog.text
+    for kind in ("eps", "tiff"):
+        assert (tmp_path / f"a.{kind}").read_bytes() == (tmp_path / f"b.{kind}").read_bytes()
+
+
+def test_rows_that_no_key_tells_apart_are_refused(rates):
+    noisier = selrate.simulate(STUDY.changed(sigma=6))
+    with pytest.raises(selrate.InputError, match="no column says how their scenarios differ"):
+        selrate.figure(pd.concat([rates, noisier]))
+    both = pd.concat([rates.assign(noise="low"), noisier.assign(noise="high")])
+    with pytest.raises(selrate.InputError, match="add 'noise' to"):
+        selrate.figure(both)
+    figure = selrate.figure(both, lines="noise")
+    assert [len(line.get_xdata()) for axis in figure.axes for line in axis.lines] == [4] * 8
+
+
+def test_scenarios_with_sample_sizes_of_their_own_are_not_joined(rates):
+    apart = rates.assign(design=np.where(rates.n < 50, "iid-normal", "correlated-normal"))
+    figure = selrate.figure(apart.iloc[::-1], where={"p": 3, "criterion": "bic"})
+    assert [list(axis.lines[0].get_xdata()) for axis in figure.axes] == [[80, 160], [20, 40]]
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"where": {"criteria": "bic"}}, "did you mean 'criterion'"),
+        ({"y": "model_error"}, "no column 'model_error'"),
+        ({"lines": "sigma"}, "no column 'sigma'"),
+        ({"kind": "heat-map"}, "no column 'reliability'"),
+        ({"mean_function": "fitted"}, "a table of fitted constants"),
+        ({"x": "p", "lines": "p"}, "two places"),
+        ({"save_as": "figure.jpg"}, "a figure is saved as"),
+    ],
+)
+def test_bad_keywords_name_their_cause(rates, keys, message):
+    with pytest.raises(selrate.InputError, match=message):
+        selrate.figure(rates, **keys)
+
+
+def test_eq_9_can_be_drawn_beside_eq_14_which_is_zero_until_it_is_positive(rates):
+    constants = {"a": 0, "w": 0.9, "k": 1, "c": 0.5, "r": 30}
+    fits = pd.DataFrame({"criterion": "bic", "p_true": 2, "procedure": "paper"}, range(5))
+    fits = fits.assign(constant=list(constants), estimate=list(constants.values()))
+    where = {"criterion": "bic", "p": 5}
+    figure = selrate.figure(rates, where=where, mean_function=fits, beside_published=True)
+    (n, fitted), (m, printed) = (line.get_data() for line in figure.axes[0].lines[-2:])
+    np.testing.assert_allclose(fitted, np.maximum(1 - 2.7 / np.maximum(n - 35, 1e-9) ** 0.5, 0))
+    np.testing.assert_allclose(printed, 1 - 1.5 / (m - 6) ** 0.6)
+    assert n[0] == m[0] == 20
 
 
 def test_a_study_in_which_every_fit_fails_has_no_constants_and_no_curve():

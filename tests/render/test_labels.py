@@ -13,6 +13,7 @@ CONFIG = {
     "style": {"formats": ["pdf"], "dpi": 100},
     "studies": {
         "mine": {
+            "aims": CAPTION,
             "n": [20, 40],
             "replicates": 50,
             "criteria": [{"name": "own", "label": CRITERION, "a": "2"}],
@@ -48,10 +49,12 @@ def folder(tmp_path_factory):
 def test_the_report_is_of_that_study_alone_and_its_labels_are_text(visit, folder):
     page = visit(folder / "results/report.html")
     assert page.title() == page.inner_text("h1") == CONFIG["title"]
-    assert page.locator("h2").all_inner_texts() == ["Summary", "Exhibits", "Provenance"]
+    assert page.locator("h2").all_inner_texts() == ["Studies", "Exhibits", "Provenance"]
     assert page.get_attribute("#exhibit-curves img", "alt") == CAPTION
     for text in (*LABELS, CAPTION):
         assert text in page.inner_text("#exhibit-rates")
+    for text in (CAPTION, CRITERION, TRUTH, "20, 40", "the penalty 2 for each parameter"):
+        assert text in page.inner_text("#study-mine")
 
 
 def test_labels_are_text_in_latex(folder, tmp_path):

@@ -3,7 +3,7 @@ import pytest
 from programs import typeset
 
 from selrate.audit import macros
-from selrate.render.rows import matching
+from selrate.render.rows import estimates, matching
 from selrate.render.tables.latex import escape
 from selrate.render.tables.layout import lay_out
 from selrate.specs.exhibits import Table
@@ -19,7 +19,8 @@ RATES = pd.DataFrame(
 
 
 def laid_out(table, **keys):
-    return lay_out(Table.parse({"kind": "table", "source": "s"} | keys), table, {})
+    spec = Table.parse({"kind": "table", "source": "s"} | keys)
+    return lay_out(spec, estimates(spec.query, {"s": table}), {"labels": {}, "departures": ""})
 
 
 def texts(rows):
@@ -57,16 +58,16 @@ def test_an_exhibit_of_no_rows_is_refused():
 
 
 def test_notes_give_the_widest_interval_and_failed_fits():
-    table = RATES.assign(low=RATES.rate - 0.0121, high=RATES.rate, replicates=2000, failed=3)
+    table = RATES.assign(low=RATES.rate, high=RATES.rate, replicates=2000, failed=3)
     interval, failed = laid_out(table, rows="n", columns="candidate")["notes"]
-    assert "2,000 replicates" in interval and "±0.013" in interval
+    assert "2,000 replicates" in interval and "±0.020" in interval  # 500 of 2,000: 0.2315 to 0.2694
     assert "3 failed" in failed
 
 
 def test_a_table_of_another_rate_names_it_and_gives_its_interval():
     table = RATES.assign(overfit=0.5, low=RATES.rate, high=RATES.rate, replicates=100)
     layout = laid_out(table, rows="n", columns="candidate", value="overfit")
-    assert texts(layout["header"])[-1][-1] == "Overfit"
+    assert texts(layout["header"])[-1][-1] == "Overfit rate"
     assert "±0.097" in layout["notes"][0]  # Wilson's interval for 50 of 100 is 0.4038 to 0.5962
 
 

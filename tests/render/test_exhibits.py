@@ -1,0 +1,202 @@
+"""Exhibits of a study with a grid of scenarios, several methods and measures."""
+
+import numpy as np
+import pytest
+from programs import typeset
+from throwaway import ROOT
+
+import selrate
+from selrate.render.figures import write_figure
+from selrate.render.tables import tabulate
+from selrate.specs.context import context_of
+
+STUDY = {
+    "n": [30, 60],
+    "p": 4,
+    "vary": {"sigma": [3, 1], "beta": {"sparse": [1, 0, 1], "dense": [1, 1, 1]}},
+    "criteria": ["aic", "bic", "hq"],
+    "measures": ["model_error", "size", "inclusion"],
+    "replicates": 200,
+}
+CELL = {"n": 60, "sigma": 3, "beta": "sparse"}
+
+
+def configured(exhibit, **changes):
+    exhibits = {"shown": {"source": "s"} | exhibit}
+    return selrate.load_config(
+        {"papers": False, "studies": {"s": STUDY | changes}, "exhibits": exhibits}
+    )
+
+
+@pytest.fixture(scope="module")
+def tables():
+    found = selrate.evaluate(selrate.SubsetStudy(**STUDY))
+    return {"s": found.rates, "measures/s": found.measures, "differences/s": found.differences}
+
+
+@pytest.fixture
+def made(tables):
+    """As a job makes it, from the tables that it says it reads."""
+
+    def make(**keys):
+        config = configured(keys)
+        exhibit = config.exhibits["shown"]
+        read = {name: tables[name] for name in exhibit.reads(config.sources, config.style)}
+        given = exhibit.model_dump(mode="json"), read, context_of(exhibit, config.sources)
+        if exhibit.tabular:
+            return tabulate(*given, ROOT / "workflow/templates/table.tex.j2")
+        return write_figure(*given, config.style, [])
+
+    return make
+
+
+def rows_of(table, **keys):
+    return table[np.logical_and.reduce([table[key] == value for key, value in keys.items()])]
+
+
+def test_a_measure_against_a_varied_key_with_lines_facets_and_intervals(made, tables):
+    keys = {"x": "sigma", "y": "model_error", "lines": "beta", "facets": ["n", "method"]}
+    figure = made(kind="curves", **keys)
+    assert figure.axes[4].get_title("left") == "(e) $n$ = 60, BIC"
+    assert len({axis.get_position().y0 for axis in figure.axes}) == 2
+    assert (figure.axes[3].get_xlabel(), figure.axes[3].get_ylabel()) == (
+        "Error scale $σ$",
+        "Model error",
+    )
+    rows = rows_of(tables["measures/s"], n=60, method="bic", beta="dense", measure="model_error")[
+        ::-1
+    ]
+    np.testing.assert_equal(
+        figure.axes[4].lines[1].get_xydata(), rows[["sigma", "value"]].to_numpy()
+    )
+    bars = np.array(figure.axes[4].collections[1].get_segments())[..., 1]
+    np.testing.assert_allclose(np.ptp(bars, axis=1), 2 * 1.959964 * rows.se, rtol=1e-6)
+
+
+def test_each_measure_has_its_own_axis_and_a_key_that_follows_from_another_no_panel(made):
+    figure = made(kind="curves", x="beta", y=["rate", "size"], where={"sigma": 3})
+    assert [axis.get_ylabel() for axis in figure.axes] == [
+        "Success rate",
+        "",
+        "Predictors selected",
+        "",
+    ]
+    assert figure.axes[1].get_ylim()[1] < 1.1 < figure.axes[3].get_ylim()[1]
+    assert [text.get_text() for text in figure.axes[3].get_xticklabels()] == ["sparse", "dense"]
+
+
+def test_differences_are_each_method_minus_the_other(made, tables):
+    where = {"sigma": 3, "beta": "sparse"}
+    figure = made(kind="curves", y="size", versus="bic", where=where)
+    assert [text.get_text() for text in figure.legends[0].texts] == ["AIC", "HQ"]
+    aic, bic = (
+        rows_of(tables["measures/s"], method=name, measure="size", **where).value.to_numpy()
+        for name in ("aic", "bic")
+    )
+    np.testing.assert_allclose(figure.axes[0].lines[0].get_ydata(), aic - bic)
+
+
+def test_inclusion_shades_each_predictor_and_boxes_the_true_ones(made, tables):
+    axis = made(kind="inclusion", where=CELL).axes[0]
+    rows = rows_of(tables["measures/s"], **CELL)
+    expected = rows.value[rows.measure.str.startswith("inclusion")].to_numpy().reshape(3, 4)
+    mesh, _, sides = axis.collections
+    np.testing.assert_equal(np.asarray(mesh.get_array()), expected)
+    assert {side[0, 0] for side in sides.get_segments()} == {-0.5, 0.5, 1.5, 2.5}
+    assert axis.texts[1].get_text() == f"{expected[0, 1]:.2f}"[1:]
+
+
+def test_python_draws_the_same_from_the_table_of_measures(tables):
+    figure = selrate.figure(tables["measures/s"], x="predictor", y="inclusion", where=CELL)
+    row = rows_of(tables["measures/s"], method="aic", measure="inclusion_3", **CELL)
+    assert len(figure.axes) == 1 and figure.axes[0].lines[0].get_ydata()[2] == row.value.item()
+
+
+@pytest.mark.slow
+def test_a_table_gives_several_measures_with_standard_errors(made, tables, tmp_path):
+    rows, latex, layout = made(kind="table", where=CELL, rows="method", value=["rate", "size"])
+    size = rows_of(tables["measures/s"], method="bic", measure="size", **CELL).iloc[0]
+    rate = rows_of(tables["s"], method="bic", **CELL).rate.item()
+    error = np.sqrt(rate * (1 - rate) / 200)
+    printed = " ".join(typeset(latex, tmp_path).split())
+    assert f"BIC {rate:.3f} ({error:.3f}) {size.value:.3f} ({size.se:.3f})" in printed
+    assert "Method Success rate Predictors selected" in printed
+    assert layout["notes"] == ["200 replicates; standard errors in parentheses."]
+    assert rows.se.tolist()[4] == size.se and len(rows) == 6
+
+
+@pytest.mark.slow
+def test_macros_quote_a_studys_own_numbers(made, tables, tmp_path):
+    gap = {"value": "model_error", "where": {"method": "bic"}, "versus": "aic"}
+    macros = {
+        "bicRate": {"where": {"method": "bic"}, "percent": True},
+        "gapSe": gap | {"part": "se", "digits": 4},
+    }
+    _, latex, _ = made(kind="numbers", where=CELL, macros=macros)
+    rate = rows_of(tables["s"], method="bic", **CELL).rate.item()
+    se = rows_of(
+        tables["differences/s"], method="bic", versus="aic", measure="model_error", **CELL
+    ).se
+    printed = typeset(latex + r"\bicRate{} and \gapSe", tmp_path)
+    assert f"{100 * rate:.1f}% and {se.item():.4f}" in printed
+
+
+@pytest.mark.parametrize(
+    ("exhibit", "message"),
+    [
+        ({"kind": "curves", "y": "bias"}, "add 'bias' to the `measures` of 's'"),
+        ({"kind": "curves", "y": "model_eror"}, "did you mean 'model_error'"),
+        ({"kind": "curves", "y": ["size", "inclusion"]}, "cannot be shown with others"),
+        ({"kind": "curves", "x": "rho"}, "no column 'rho'"),
+        ({"kind": "curves", "x": "beta", "log_x": True}, "not all positive numbers"),
+        ({"kind": "curves", "versus": "lasso"}, "no method 'lasso'"),
+        ({"kind": "curves", "versus": "bic", "y": "overfit"}, "no paired differences"),
+        ({"kind": "curves", "where": {"beta": "sparse", "p_true": 3}}, "no row of 's' has"),
+        ({"kind": "curves", "titles": ["one"]}, "each of the 4 panels"),
+        ({"kind": "curves", "y": "inclusion", "lines": [], "facets": "n", "x": "p"}, "96 panels"),
+        ({"kind": "inclusion", "where": {"predictor": 5}}, "has no predictor 5"),
+        ({"kind": "table", "rows": ["n", "method", "beta"]}, "add 'sigma' to"),
+        ({"kind": "numbers", "where": CELL, "macros": {"one": {}}}, "macros.one: .* 'method'"),
+        ({"kind": "numbers", "macros": {"n50": {}}}, "macros.n50"),
+        ({"kind": "curves", "scenario": {"sigm": 1}}, "scenario: .*did you mean 'sigma'"),
+    ],
+)
+def test_a_bad_exhibit_is_refused_with_the_config(exhibit, message):
+    with pytest.raises(selrate.InputError, match=message):
+        configured(exhibit)
+
+
+@pytest.mark.parametrize(
+    ("name", "where", "message"),
+    [
+        ("chaurasia/table1", {"reliability": 0.72}, "has no reliability 0.72"),
+        ("extensions/corrected_table1", {"p": 99}, "has no p 99"),
+        ("extensions/exact_rates", {"criterion": "aicc"}, "has no criterion aicc"),
+        ("joo/figure1", {"truth": "T2", "x": "[1, 3]"}, "no row of 'joo_closest'"),
+    ],
+)
+def test_a_bad_where_on_an_analysis_is_refused_with_the_config(name, where, message):
+    with pytest.raises(selrate.InputError, match=message):
+        selrate.load_config({"exhibits": {name: {"where": where}}})
+
+
+def warning(**changes):
+    plain = {"beta": [3, 2, 1], "p_true": [2, 3], "vary": {}}
+    exhibit = {"kind": "curves", "where": {"p_true": 2}, "scenario": {"beta": [3, 2, 1]}}
+    config = configured(exhibit, **plain | changes)
+    return context_of(config.exhibits["shown"], config.sources)["departures"]
+
+
+def test_only_a_change_to_the_scenario_shown_departs_from_the_published_one():
+    assert (
+        warning() == warning(n=500, replicates=7, criteria="bic") == warning(beta=[3, 2, 9]) == ""
+    )
+    assert warning(sigma=6) == "Not the published scenario: sigma = 6 (published: 1)."
+    assert "sigma = 1 or 6" in warning(vary={"sigma": [1, 6]})
+    assert "beta = (3, 1) (published: (3, 2))" in warning(beta=[3, 1, 1])
+
+
+def test_figures_and_tables_print_that_warning(made):
+    keys = {"where": CELL, "scenario": {"beta": [1, 0, 1]}}
+    assert "Not the published" in made(kind="curves", **keys).texts[-1].get_text()
+    assert "Not the published" in made(kind="table", rows="method", **keys)[1]
