@@ -34,15 +34,15 @@ class Query:
     def reads(self, sources: Sources) -> list[str]:
         if self.versus:
             return [self.source, f"differences/{self.source}"]
-        measured = set(self.values).difference(columns_of(sources[self.source]))
+        measured = set(self.values).difference(columns_of(sources[self.source], sources))
         return [self.source, *[f"measures/{self.source}"] * bool(measured)]
 
     def check(self, sources: Sources, *keys: str) -> list[Factor]:
         """Refuse what the source cannot give. Returns the factors of the rows that are left."""
         source = sources[self.source]
-        self._check_values(source)
+        self._check_values(sources)
         found = [*factors(source, sources), [{"measure": name} for name in self.values or [""]]]
-        columns = list(columns_of(source))
+        columns = list(columns_of(source, sources))
         if len(self.reads(sources)) > 1:
             columns = [key for factor in found for key in factor[0]]
         columns += ["x"] * ("x_low" in columns) + ["measure"] * bool(self.values)
@@ -55,8 +55,9 @@ class Query:
                 raise InputError(f"{self.source!r} has no column {key!r}: {close_to(key, columns)}")
         return narrowed(self.source, found, self.where)
 
-    def _check_values(self, source: Any) -> None:
-        measures, known = [], list(columns_of(source))
+    def _check_values(self, sources: Sources) -> None:
+        source = sources[self.source]
+        measures, known = [], list(columns_of(source, sources))
         if isinstance(source, SubsetStudy):
             measures = [*source.measures, *source.measure_names()]
         for name in self.values:
