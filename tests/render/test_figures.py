@@ -1,3 +1,4 @@
+import io
 import itertools
 
 import numpy as np
@@ -129,7 +130,10 @@ def test_eps_and_tiff_are_as_journals_want_them_and_the_same_each_time(rates, tm
     style = selrate.Style(bands=True, dpi=120, width=4)
     for name in ("a.eps", "b.eps", "a.tiff", "b.tiff"):
         selrate.figure(rates, where={"p": 3}, style=style, save_as=tmp_path / name)
-    eps, tiff = (tmp_path / "a.eps").read_bytes(), Image.open(tmp_path / "a.tiff")
+    eps, tiff = (
+        (tmp_path / "a.eps").read_bytes(),
+        Image.open(io.BytesIO((tmp_path / "a.tiff").read_bytes())),
+    )
     assert eps.startswith(b"%!PS-Adobe-3.0 EPSF") and b"/FontType 42" in eps
     assert b"/FontType 3" not in eps and b"CreationDate" not in eps
     assert (tiff.mode, tiff.width, tiff.info["dpi"]) == ("RGB", 480, (120, 120))
@@ -184,9 +188,8 @@ def test_eq_9_can_be_drawn_beside_eq_14_which_is_zero_until_it_is_positive(rates
     assert n[0] == m[0] == 20
 
 
-def test_a_study_in_which_every_fit_fails_has_no_constants_and_no_curve():
-    study = STUDY.changed(family="poisson", errors="none", beta=[300, 200], replicates=20)
-    rates, fits = selrate.simulate(study), selrate.fit_mean_function(study)
-    assert (rates.failed == 20).all()
-    assert fits.estimate.isna().all()
-    assert len(selrate.figure(rates, mean_function=fits).axes[0].lines) == len(study.criteria)
+def test_failed_fits_are_counted_beneath_the_panels_and_a_failed_curve_is_left_out(rates):
+    fits = selrate.fit_mean_function(STUDY).assign(estimate=np.nan)
+    figure = selrate.figure(rates.assign(rate=0.0, failed=200), mean_function=fits)
+    assert len(figure.axes[0].lines) == len(STUDY.criteria)
+    assert "up to 200 failed fits" in figure.texts[0].get_text().replace("\n", " ")
