@@ -47,6 +47,8 @@ include: "workflow/rules/targets.smk"
 rule all:
     default_target: True
     input:
+        results(),
+        rules.report.output.html,
         rules.provenance.output.json,
 
 

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from psutil import NoSuchProcess, Process
+from psutil import STATUS_STOPPED, Process
 
 ROOT = Path(__file__).resolve().parents[1]
 QUICK = ("--configfile", "config/quick.yaml")
@@ -45,6 +45,10 @@ class Folder:
             shutil.copytree(ROOT / name, self / name, ignore=shutil.ignore_patterns("__pycache__"))
         return self
 
+    @property
+    def source(self) -> Path:
+        return self / "src" if (self / "src").is_dir() else ROOT / "src"
+
     def __truediv__(self, name: str | Path) -> Path:
         return self.path / name
 
@@ -56,8 +60,7 @@ class Folder:
 
     def start(self, *command: str | Path, **variables: str) -> subprocess.Popen:
         """Start a command here, in a process group of its own. Its stdout includes its stderr."""
-        source = self / "src" if (self / "src").is_dir() else ROOT / "src"
-        environment = os.environ | {"PYTHONPATH": str(source), "PYTHONDONTWRITEBYTECODE": ""}
+        environment = os.environ | {"PYTHONPATH": str(self.source), "PYTHONDONTWRITEBYTECODE": ""}
         return subprocess.Popen(
             command,
             cwd=self.path,
@@ -95,30 +98,32 @@ class Folder:
         return {
             str(path.relative_to(self.path)): hashlib.sha256(path.read_bytes()).hexdigest()
             for path in paths
-            if path.suffix != ".ipynb"
+            if path.suffix != ".ipynb" and not path.is_relative_to(self / "results/kept")
         }
 
+    def reasons(self, *arguments: str) -> dict[str, str]:
+        """Why a dry run says that each rule would run."""
+        printed = self.run("--dry-run", *arguments)
+        return dict(re.findall(r"^rule (\w+):.*?reason: (.*?)$", printed, re.MULTILINE | re.DOTALL))
+
     @contextmanager
-    def paused(self, script: str, *arguments: str) -> Iterator[tuple[subprocess.Popen, Process]]:
-        """A run, and its first job of this script, which is suspended as it starts."""
-        with self.start(*SELRATE, "run", *arguments) as run:
+    def paused(self, rule: str, *arguments: str) -> Iterator[tuple[subprocess.Popen, Process]]:
+        """A run, and its first job of this rule, which is suspended as it starts."""
+        (marker := self / "paused").unlink(missing_ok=True)
+        path = os.pathsep.join(map(str, [self.source, ROOT / "tests/pause"]))
+        variables = {"PAUSE_RULE": rule, "PAUSE_FILE": str(marker), "PYTHONPATH": path}
+        with self.start(*SELRATE, "run", *arguments, **variables) as run:
             try:
-                while not (job := _descendant(run.pid, script)):
-                    assert run.poll() is None, f"{script} never ran: {run.communicate()[0]}"
+                while not marker.is_symlink():
+                    assert run.poll() is None, f"{rule} never ran: {run.communicate()[0]}"
                     time.sleep(0.01)
-                job.suspend()
+                job = Process(int(marker.readlink().name))
+                while job.status() != STATUS_STOPPED:
+                    time.sleep(0.01)
                 yield run, job
             finally:
                 with suppress(ProcessLookupError):
                     os.killpg(run.pid, signal.SIGKILL)
-
-
-def _descendant(pid: int, script: str) -> Process | None:
-    with suppress(NoSuchProcess):
-        for child in Process(pid).children(recursive=True):
-            if any(word.endswith(f"/{script}") for word in child.cmdline()):
-                return child
-    return None
 
 
 def can_unshare(*options: str) -> bool:

@@ -2,17 +2,22 @@
 
 import json
 import sys
+from types import SimpleNamespace
 
 import pytest
 from throwaway import ROOT, TINY
 
 from selrate.pipeline.config import load_config
-from selrate.pipeline.invocation import invoked, overlay_of
-from selrate.pipeline.jobs import Plan
+from selrate.pipeline.overlays import invoked, overlay_of
 from selrate.support.errors import InputError
 
 STUDY = "studies: {{chaurasia_t5: {{{}}}}}".format
 ANALYSIS = "analyses: {{{}: {{{}}}}}".format
+
+
+def configured(*files, settings):
+    given = SimpleNamespace(configfiles=files, config_args=settings)
+    return load_config(overlay_of(invoked(given, [])))
 
 
 @pytest.fixture
@@ -71,13 +76,18 @@ def overlay(tmp_path):
         ),
         ("seed: 1\nseed: 2", "line 2: 'seed' is set twice"),
         ("style: &style {font: *style}", "an anchor is used inside itself"),
+        (STUDY("n: 20:50"), "studies.chaurasia_t5.n.*'20:50'"),
+        (STUDY("sigma: 1:30.5"), "studies.chaurasia_t5.sigma.*'1:30.5'"),
+        ("plugins: absent.py", "cannot read absent.py"),
+        ("notebooks: [jo]", "did you mean 'joo'"),
+        ("audit: {ledgers: [absent.yaml]}", "absent.yaml, which does not exist"),
         ("seed: [1", r"cannot read .*overlay.yaml"),
         ("- seed", "must hold keys and values"),
     ],
 )
 def test_the_message_names_the_cause(overlay, text, message):
     with pytest.raises(InputError, match=message):
-        Plan(load_config(overlay(text)))
+        load_config(overlay(text))
 
 
 def test_papers_false_in_the_config_itself_is_not_ignored(empty, monkeypatch):
@@ -89,8 +99,9 @@ def test_papers_false_in_the_config_itself_is_not_ignored(empty, monkeypatch):
 
 def test_a_figure_reads_the_fit_that_it_names_unless_it_asks_for_the_published_curve(overlay):
     def reads_fit(text):
-        job = Plan(load_config(overlay(text))).exhibits["chaurasia/figure1"]
-        return any(need.name.startswith("fit/") for need in job.needs)
+        config = load_config(overlay(text))
+        tables = config.exhibits["chaurasia/figure1"].reads(config.sources, config.style)
+        return "chaurasia_iid_normal_fit" in tables
 
     assert not reads_fit("seed: 0")
     assert reads_fit("style: {curve: refitted}")
@@ -103,17 +114,33 @@ def test_a_count_may_have_an_exponent(overlay):
 
 def test_studies_that_share_an_anchor_stay_apart(overlay):
     path = overlay("papers: false\nstudies: {a: &both {beta: 1, p: 2, n: 9}, b: *both}")
-    invocation = invoked([path], {"studies": {"a": {"replicates": "7"}}}, [])
-    studies = load_config(overlay_of(invocation)).studies
+    studies = configured(path, settings=["studies={a: {replicates: 7}}"]).studies
     assert (studies["a"].replicates, studies["b"].replicates) == (7, 100)
 
 
 def test_settings_mean_what_they_mean_in_a_file(overlay):
     text = "{audit: null, exhibits: {joo/table2: null, joo/table1: {where: {n: [50]}}}}"
-    # As Snakemake reads the command line.
-    settings = {"audit": "null", "exhibits": {"joo/table2": "null"}}
-    settings["exhibits"]["joo/table1"] = {"where": {"n": ["50"]}}
-    assert load_config(overlay_of(invoked([], settings, []))) == load_config(overlay(text))
+    settings = ["audit=null", "exhibits={joo/table2: null, joo/table1: {where: {n: [50]}}}"]
+    assert configured(settings=settings) == load_config(overlay(text))
+
+
+@pytest.mark.parametrize("text", ["1.10", "007", "20:50", "1e3", "2026-01-02", "0x1F", "1_0"])
+def test_text_that_looks_like_a_number_stays_as_typed(overlay, text):
+    assert load_config(overlay(f"title: {text}")).title == text
+    assert configured(settings=[f"title={text}"]).title == text
+
+
+def test_numbers_are_decimal(overlay):
+    study = "{a: {beta: [1.10, 1e-3, 010, 09], p: 04, n: [050, 100, 0190]}}"
+    path = overlay(f"papers: false\nseed: 010\nstudies: {study}")
+    typed = configured(settings=["papers=false", "seed=010", f"studies={study}"])
+    assert load_config(path) == typed
+    assert (typed.seed, typed.studies["a"].n) == (10, (50, 100, 190))
+    assert typed.studies["a"].beta == (1.1, 0.001, 10, 9)
+
+
+def test_a_setting_has_no_comments():
+    assert configured(settings=["title=Study #2"]).title == "Study #2"
 
 
 @pytest.mark.parametrize(
@@ -122,7 +149,8 @@ def test_settings_mean_what_they_mean_in_a_file(overlay):
         (("--config", "replicatse=5"), "did you mean 'replicates'"),
         ((*TINY, "--configfile", "config/quick.yaml"), "write --configfile A B"),
         ((*TINY, "--config", "style={font: Helvetika}"), "no font 'Helvetika'"),
-        (("figures/figrue.pdf", *TINY), "makes no 'figrue': did you mean 'figure'"),
+        (("figures/figrue.pdf", *TINY), "did you mean 'figures/figure.pdf'"),
+        ((*TINY, "--config", "studies={small: {n: 20:50}}"), "'20:50'"),
     ],
 )
 def test_bare_snakemake_stops_with_one_message(empty, arguments, message):

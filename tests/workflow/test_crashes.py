@@ -22,11 +22,11 @@ def wait_for_end(job):
 
 
 def test_a_run_killed_at_each_stage_in_turn(empty, tiny):
-    for script in ("generate.py", "estimate.py", "render_figure.py"):
-        with empty.paused(script, *TINY, "--cores", "1") as (run, _):
+    for rule in ("generate", "estimate", "render_figure"):
+        with empty.paused(rule, *TINY, "--cores", "1") as (run, _):
             os.killpg(run.pid, signal.SIGKILL)
     # This job finishes, but Snakemake never hears of it.
-    with empty.paused("render_figure.py", *TINY, "--cores", "1") as (run, job):
+    with empty.paused("render_figure", *TINY, "--cores", "1") as (run, job):
         run.kill()
         job.resume()
         wait_for_end(job)
@@ -38,7 +38,7 @@ def test_a_run_killed_at_each_stage_in_turn(empty, tiny):
 
 def test_an_orphaned_job_cannot_write_into_the_next_run(built):
     expected = built.results()
-    with built.paused("merge.py", RATES, *RESEEDED) as (run, orphan):
+    with built.paused("merge", RATES, *RESEEDED) as (run, orphan):
         run.kill()
         run.wait()
         built.run(RATES, *TINY)
@@ -48,20 +48,22 @@ def test_an_orphaned_job_cannot_write_into_the_next_run(built):
 
 
 def test_a_killed_runs_data_do_not_pile_up(built):
-    with built.paused("estimate.py", RATES, *RESEEDED):
+    with built.paused("estimate", RATES, *RESEEDED):
         assert list(built.path.rglob("*.data"))
     built.run("tables", *TINY, "--forcerun", "render_table")
     assert not list(built.path.rglob("*.data"))
 
 
-def test_a_second_run_is_refused_and_a_dry_run_harms_nothing(built):
+def test_a_second_run_is_refused_and_looking_harms_nothing(built):
     expected = built.results()
     (built / "figures/figure.pdf").unlink()
-    with built.paused("render_figure.py", "figures", *TINY) as (run, job):
+    with built.paused("render_figure", "figures", *TINY) as (run, job):
         # This one has nothing to do, as far as it can see.
         assert "another run is using this folder" in built.run("tables", *TINY, status=2)
         assert "another run is using this folder" in built.selrate("clean", status=2)
         assert "rule generate" in built.run("--dry-run", *RESEEDED)
+        assert "update pending" in built.run("--summary", *RESEEDED)
+        assert "digraph" in built.run("--dag", *TINY)
         job.resume()
         printed, _ = run.communicate()
         assert run.returncode == 0, printed
@@ -85,12 +87,36 @@ def test_deleted_and_truncated_files_are_rebuilt(built):
 def test_an_input_cut_short_during_a_run_is_not_used(built):
     expected = built.results()
     (built / "results/tables/table.tex").unlink()
-    with built.paused("render_table.py", "tables", *TINY) as (run, job):
+    with built.paused("render_table", "tables", *TINY) as (run, job):
         (built / RATES).write_text("".join((built / RATES).read_text().splitlines(True)[:3]))
         job.resume()
         assert f"its input {RATES} is edited" in run.communicate()[0]
     built.run("tables", *TINY)
     assert built.results() == expected
+
+
+def test_a_stamp_that_appears_late_is_waited_for(built):
+    """As on a cluster's shared file system."""
+    stamp, hidden = built / "results/.work/stamps/merge/small.json", built / "hidden"
+    (built / "results/tables/table.tex").unlink()
+    with built.paused("render_table", "tables", *TINY, "--latency-wait", "60") as (run, job):
+        stamp.rename(hidden)
+        job.resume()
+        while not list(built.path.glob("results/.work/run-*/*/layout.json")):
+            time.sleep(0.05)
+        time.sleep(0.5)
+        hidden.rename(stamp)
+        assert "Done." in run.communicate()[0]
+
+
+def test_a_job_that_is_killed_fails_the_run_and_says_so(built):
+    (built / "results/tables/table.tex").unlink()
+    with built.paused("render_table", "tables", *TINY) as (run, job):
+        job.kill()
+        printed = run.communicate()[0]
+    assert run.returncode == 1
+    assert "Error in rule render_table" in printed
+    assert "the job was killed" in printed
 
 
 @pytest.mark.skipif(not can_unshare("-rm"), reason="mounting a small disk needs user namespaces")

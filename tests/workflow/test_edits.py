@@ -1,19 +1,13 @@
 """After any edit, one plain run gives what a clean build gives, and redoes no more than it must."""
 
-import ast
 import os
 import random
 import shutil
 import time
 
 import pandas as pd
-import pytest
 from throwaway import QUICK, ROOT, TINY, Folder
 
-from selrate.pipeline import freshness
-from selrate.pipeline.config import load_config
-from selrate.pipeline.jobs import Plan
-from selrate.support.sources import PACKAGE, imported_names, source_files
 
 RATES, TABLE, FIGURE = "results/rates/small.csv", "results/tables/table.tex", "figures/figure.pdf"
 
@@ -25,7 +19,7 @@ EDITS = [
     ("src/selrate/pipeline/tables.py", "False, line", "False, quoting=1, line", RATES, False),
     # A kernel that is compiled into the search of another file.
     ("src/selrate/search/ranking.py", "if not value", "if mask & 4 or not value", RATES, True),
-    ("scripts/render_table.py", '.write_text(render', '.write_text("%\\n" + render', TABLE, False),
+    ("scripts/render_table.py", '.write_text(latex', '.write_text("%\\n" + latex', TABLE, False),
     ("workflow/templates/table.tex.j2", r"\toprule", r"\toprule[1pt]", TABLE, False),
 ]  # fmt: skip
 
@@ -109,7 +103,7 @@ def test_an_edit_during_a_job_fails_that_job(built):
     folder, expected = built.with_sources(), built.results()
     (folder / TABLE).unlink()
     edit = ("workflow/templates/table.tex.j2", r"\toprule", r"\toprule[1pt]")
-    with folder.paused("render_table.py", "tables", *TINY) as (run, job):
+    with folder.paused("render_table", "tables", *TINY) as (run, job):
         folder.edit(*edit)
         job.resume()
         assert "was edited during the run" in run.communicate()[0]
@@ -123,35 +117,37 @@ def test_a_snakefile_refuses_the_library_of_another_folder(empty):
     assert "edits here would have no effect" in printed
 
 
-def test_a_new_version_of_a_library_outdates_the_jobs_that_use_it(monkeypatch):
-    def fingerprints():
-        freshness._contents.cache_clear()
-        jobs = Plan(load_config(ROOT / "tests/data/tiny.yaml")).jobs
-        freshness._contents.cache_clear()
-        return {(name.partition("/")[0], job.fingerprint) for name, job in jobs.items()}
-
-    before, version = fingerprints(), freshness.library_version
-    monkeypatch.setattr(
-        freshness, "library_version", lambda name: version(name) + "1" * (name == "matplotlib")
-    )
-    outdated = {rule for rule, _ in fingerprints() - before}
-    assert "render_figure" in outdated
-    assert not outdated & {"generate", "estimate", "merge", "fit"}
+def test_a_new_version_of_a_library_outdates_the_jobs_that_use_it(built, tmp_path):
+    (newer := tmp_path / "newer/matplotlib-99.dist-info").mkdir(parents=True)
+    (newer / "METADATA").write_text("Name: matplotlib\nVersion: 99\n")
+    printed = built.selrate("verify", status=1, PYTHONPATH=f"{ROOT}/src:{newer.parent}")
+    assert f"{FIGURE}: out of date" in printed
+    assert RATES not in printed
 
 
-def test_a_notebook_depends_on_the_whole_public_api(tmp_path):
-    (tmp_path / "notebook.py").write_text("import selrate\n")
-    assert PACKAGE / "search/linear.py" in source_files(tmp_path / "notebook.py")
-    assert PACKAGE / "search/linear.py" not in source_files(ROOT / "scripts/generate.py")
+def test_comments_and_docstrings_rerun_nothing(built):
+    folder = built.with_sources()
+    folder.run(*TINY)  # its templates are now its own
+    for name in ("src/selrate/model/study.py", "scripts/estimate.py", "scripts/render_table.py"):
+        folder.edit(name, '"""', '# A comment.\n\n"""Reworded. ')
+    assert "Nothing to be done" in folder.run(*TINY)
+
+    folder.edit("scripts/merge.py", "with current_job", "ADDED = 1\nwith current_job")
+    assert folder.reasons(*TINY)["merge"] == "Changed: scripts/merge.py"
 
 
-@pytest.mark.parametrize("folder", [PACKAGE, ROOT / "scripts"], ids=["library", "scripts"])
-def test_imports_are_found_as_python_finds_them(folder):
-    for path in folder.rglob("*.py"):
-        names = set()
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Import):
-                names |= {alias.name for alias in node.names}
-            elif isinstance(node, ast.ImportFrom):
-                names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-        assert names <= imported_names(path), path
+def test_a_dry_run_says_what_changed(built):
+    shutil.rmtree(built / ".snakemake")
+    (built / TABLE).write_text("mine")
+    reasons = built.reasons(*TINY, "--config", "style={dpi: 60}")
+    assert reasons["render_figure"] == "Changed: style.dpi"
+    assert reasons["render_table"] == f"{TABLE} is edited"
+    assert (built / TABLE).read_text() == "mine"
+    reasons = built.reasons(*TINY, "--config", "studies={small: {sigma: 2}}")
+    assert reasons["merge"] == "Changed: study.sigma"
+
+
+def test_the_audits_own_settings_and_a_caption_rerun_no_simulation(quick, tmp_path):
+    changes = ("audit={false_alarm: 0.05}", "exhibits={joo/table1: {caption: New}}")
+    reasons = Folder(quick).copy(tmp_path).reasons(*QUICK, "--config", *changes)
+    assert set(reasons) == {"audit", "numbers", "report", "provenance", "all"}

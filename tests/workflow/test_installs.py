@@ -1,7 +1,9 @@
 """The workflow runs from a wheel, anywhere, and gives the same bytes."""
 
+import json
 import os
 import re
+import shutil
 import site
 import subprocess
 import sys
@@ -11,11 +13,12 @@ import warnings
 import zipfile
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from throwaway import QUICK, ROOT, Folder, can_unshare
+from throwaway import QUICK, ROOT, TINY, Folder, can_unshare
 
 from selrate.cli import main
 
@@ -50,6 +53,18 @@ def german(tmp_path):
     return {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE"}
 
 
+@pytest.fixture
+def passed_on(monkeypatch):
+    """What `selrate run` gives to Snakemake."""
+
+    def words(arguments, **variables):
+        monkeypatch.setattr("selrate.cli.workflow._snakemake", (commands := []).append)
+        CliRunner().invoke(main, f"run {arguments}", env=variables, catch_exceptions=False)
+        return commands[0]
+
+    return words
+
+
 def test_one_core_in_a_hostile_place_gives_the_same_bytes(wheel_python, german, quick, tmp_path):
     # No network; and root loses its power to write to read-only files.
     offline = ["unshare", "--user", "--net"] * can_unshare("--user", "--net")
@@ -69,6 +84,36 @@ def test_one_core_in_a_hostile_place_gives_the_same_bytes(wheel_python, german, 
     assert "out of date" in folder.call(*selrate, "verify", status=1, **variables)
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
+def test_the_commit_of_a_checkout_that_another_user_owns_is_recorded(built):
+    folder, git = built.with_sources(), ("git", "-c", "user.name=A", "-c", "user.email=a@localhost")
+    for words in ("init", "add Snakefile", "commit --message First"):
+        folder.call(*git, *words.split())
+    commit = folder.call("git", "rev-parse", "HEAD").strip()
+    folder.call("chown", "-R", "12345", ".")
+    folder.run(*TINY, "--forcerun", "provenance", GIT_CONFIG_GLOBAL=os.devnull)
+    assert json.loads((folder / "results/provenance.json").read_bytes())["commit"] == commit
+
+
+def test_a_folder_of_the_first_release_is_out_of_date_and_rebuilds(tmp_path):
+    """The archive is what `selrate init` and this run left at 7d84cf4, without logs and records."""
+    arguments = ("--configfile", "config/quick.yaml", "few.yaml", "--config", "seed=3")
+    shutil.unpack_archive(ROOT / "tests/data/first_release.tar.xz", tmp_path, filter="data")
+    folder, kinds = Folder(tmp_path), ("rates/*", "tables/joo/*", "tables/chaurasia/*")
+    paths = [path for kind in kinds for path in tmp_path.glob(f"results/{kind}.csv")]
+    released = {path: pd.read_csv(path) for path in paths}
+    assert len(released) == 19
+
+    lines = folder.selrate("verify", status=1).splitlines()[:-1]
+    assert "results/rates/joo_two.csv: out of date" in lines
+    assert not [line for line in lines if not line.endswith(("out of date", "missing"))]
+    folder.run(*arguments)
+    folder.selrate("verify")
+    assert not (folder / "results/kept").exists()
+    for path, table in released.items():
+        pd.testing.assert_frame_equal(pd.read_csv(path)[table.columns], table, obj=path.name)
+
+
 def test_init_overwrites_nothing(empty):
     (empty / "config/quick.yaml").write_text("mine")
     assert "already exists" in empty.selrate("init", status=2)
@@ -76,14 +121,22 @@ def test_init_overwrites_nothing(empty):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "all_cores"),
-    [("papers", True), ("-j 3", False), ("--executor slurm", False), ("--profile=x", False)],
+    ("arguments", "profile", "all_cores"),
+    [
+        ("papers", None, True),
+        ("papers", "none", True),
+        ("papers", "site", False),
+        ("-j 3", None, False),
+        ("--executor slurm", None, False),
+        ("--profile=x", None, False),
+    ],
 )
-def test_only_a_plain_local_run_takes_all_cores(monkeypatch, arguments, all_cores):
-    commands = []
-    monkeypatch.setattr(os, "execv", lambda _, command: commands.append(command))
-    CliRunner().invoke(main, f"run {arguments}")
-    assert ("--cores=all" in commands[0]) == all_cores
+def test_only_a_plain_local_run_takes_all_cores(passed_on, arguments, profile, all_cores):
+    assert ("--cores=all" in passed_on(arguments, SNAKEMAKE_PROFILE=profile)) == all_cores
+
+
+def test_a_double_dash_ends_a_list_of_files(passed_on):
+    assert passed_on("--configfile config/quick.yaml -- papers")[-2:] == ["--", "papers"]
 
 
 def test_the_lock_pins_every_dependency_and_names_no_registry():

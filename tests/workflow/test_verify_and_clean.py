@@ -1,7 +1,9 @@
 """`selrate verify` names each output that cannot be trusted; `selrate clean` spares the user's."""
 
 import json
+import re
 import shutil
+from pathlib import Path
 
 from throwaway import QUICK, TINY, Folder
 
@@ -18,7 +20,7 @@ def test_the_record_covers_every_output(quick):
     record = json.loads((folder / "results/provenance.json").read_bytes())
     recorded = {path: entry["sha256"] for path, entry in record["outputs"].items()}
     assert folder.results().items() < recorded.items()
-    assert record["invocation"] == {"configfiles": ["config/quick.yaml"], "config": {}}
+    assert record["invocation"]["configfiles"] == ["config/quick.yaml"]
     assert "current for config/quick.yaml" in folder.selrate("verify")
 
 
@@ -31,7 +33,7 @@ def test_one_changed_byte_and_a_missing_file_are_named(built):
 
 
 def test_an_edit_to_code_outdates_what_depends_on_it(built):
-    built.with_sources().edit("src/selrate/render/curves.py", '"""', '"""Edited. ')
+    built.with_sources().edit("src/selrate/render/figures/curves.py", "\ndef ", "\nADDED = 1\ndef ")
     records = ("results/report.html", "results/provenance.json")
     assert faults(built) == dict.fromkeys((FIGURE, *records), "out of date")
 
@@ -64,6 +66,30 @@ def test_quick_exhibits_never_pass_for_the_default_ones(quick, tmp_path):
 def test_outputs_that_the_config_no_longer_makes_are_named(built):
     built.run(*TINY, "--config", "exhibits={figure: null}")
     assert faults(built) == {FIGURE: "left from another config"}
+
+
+def test_bytes_that_the_workflow_did_not_write_are_kept_through_clean(empty):
+    def kept():
+        files = filter(Path.is_file, empty.path.glob("results/kept/**/*"))
+        return {(path.name, path.read_text()) for path in files}
+
+    for name in (FIGURE, "results/report.html"):
+        (empty / name).parent.mkdir()
+        (empty / name).write_text("mine")
+    # Snakemake's hooks play no part in it.
+    printed = empty.run(*TINY, "--no-hooks")
+    assert (empty / re.search(f"{FIGURE} .* moved to (.*)", printed)[1]).read_text() == "mine"
+    (empty / RATES).write_text("edited")
+    empty.run(*TINY)
+    (empty / FIGURE).write_text("retouched")
+    empty.run(*TINY, "--delete-all-output")
+    empty.selrate("clean")
+    assert kept() == {
+        ("figure.pdf", "mine"),
+        ("report.html", "mine"),
+        ("small.csv", "edited"),
+        ("figure.pdf", "retouched"),
+    }
 
 
 def test_clean_removes_only_what_the_workflow_made(built):
