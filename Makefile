@@ -1,21 +1,27 @@
-# make        builds everything; pass more with ARGS, as in make ARGS="papers --dry-run"
-# make test   runs the tests; make lint checks style, types and import layers
-# make clean  removes what the workflow made
+# make             builds everything; pass more with ARGS, as in make ARGS="papers --dry-run"
+# make test        runs the tests and the docstrings' examples
+# make test-quick  leaves out the slow tests, among them all that run the workflow
+# make lint        checks style, types and import layers
+# make clean       removes what the workflow made
 PYTHON ?= python3
 CORES ?= 8
 
 RUN := .venv/bin/python -m
+PYTEST := $(RUN) pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 INSTALL := $(RUN) pip install --quiet --compile --constraint requirements.lock --editable
 # The editable install would go on naming the old folder after this one is moved or copied.
 export PYTHONPATH := $(CURDIR)/src
 
-.PHONY: all test lint clean lock
+.PHONY: all test test-quick lint clean lock
 
 all: .venv/installed
-	$(RUN) snakemake $(ARGS) --cores $(CORES)
+	@$(RUN) selrate run --cores=$(CORES) $(ARGS)
 
 test: .venv/installed-dev
-	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-quick: .venv/installed-dev
+	$(PYTEST) -m "not slow" $(ARGS)
 
 lint: .venv/installed-dev
 	$(RUN) ruff check

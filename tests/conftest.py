@@ -6,6 +6,18 @@ from filelock import FileLock
 from throwaway import QUICK, TINY, Folder
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes over a second, so `make test-quick` skips it")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that runs the workflow is slow."""
+    for item in items:
+        if {"quick", "tiny", "empty"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.slow)
+
+
 def _built_once(tmp_path_factory, name, *arguments):
     """pytest-xdist's workers share the parent of their temporary folders."""
     shared = tmp_path_factory.getbasetemp()

@@ -4,13 +4,14 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 
 def pause(event, _):
     # A job makes the folder for its drafts just before its script's own work.
     if event == "tempfile.mkdtemp" and f"/logs/{os.environ['PAUSE_RULE']}/" in " ".join(sys.argv):
         with suppress(FileExistsError):
-            os.symlink(str(os.getpid()), os.environ["PAUSE_FILE"])
+            Path(os.environ["PAUSE_FILE"]).symlink_to(str(os.getpid()))
             os.kill(os.getpid(), signal.SIGSTOP)
 
 

@@ -8,7 +8,6 @@ import time
 import pandas as pd
 from throwaway import QUICK, ROOT, TINY, Folder
 
-
 RATES, TABLE, FIGURE = "results/rates/small.csv", "results/tables/table.tex", "figures/figure.pdf"
 
 # The file, its old and new text, an output that must change, and whether data are drawn again.

@@ -95,6 +95,7 @@ def test_the_commit_of_a_checkout_that_another_user_owns_is_recorded(built):
     assert json.loads((folder / "results/provenance.json").read_bytes())["commit"] == commit
 
 
+@pytest.mark.slow
 def test_a_folder_of_the_first_release_is_out_of_date_and_rebuilds(tmp_path):
     """The archive is what `selrate init` and this run left at 7d84cf4, without logs and records."""
     arguments = ("--configfile", "config/quick.yaml", "few.yaml", "--config", "seed=3")
