@@ -1,13 +1,11 @@
-"""Select in each of a shard's data sets, and count the outcomes."""
-
-import numpy as np
+"""Select in each of a shard's data sets, and count and measure the outcomes."""
 
 from selrate.model.study import parse_study
 from selrate.pipeline.job import current_job
 from selrate.pipeline.shards import replicates_of
-from selrate.rates.engine import count_shard
+from selrate.rates.shards import estimate_shard
 
 with current_job() as job:
     study, replicates = parse_study(job.params.study), replicates_of(job.wildcards.replicates)
-    counts = count_shard(study, job.input.data, replicates, threads=job.threads)
-    np.savez_compressed(job.output.counts, counts=counts)
+    data = job.input.data or None
+    estimate_shard(study, job.params.seed, replicates, data, job.output.counts, job.threads)

@@ -73,7 +73,7 @@ def test_a_second_run_is_refused_and_looking_harms_nothing(built):
 
 def test_deleted_and_truncated_files_are_rebuilt(built):
     expected = built.results()
-    (shard,) = built.path.glob("results/.work/shards/*/*/*.npz")
+    (shard,) = built.path.glob("results/.work/shards/*/*/*.npy")
     shard.with_suffix(".data").write_bytes(b"\x93NUMPY")
     for path in (shard, built / "results/.work/stamps/render_table/table.json"):
         os.truncate(path, 20)

@@ -72,11 +72,11 @@ def test_a_change_of_style_redraws_and_no_more(built):
 
 
 def test_more_replicates_keep_finished_shards_and_equal_a_clean_build(built, empty):
-    (first,) = built.path.glob("results/.work/shards/*/*/*.npz")
+    (first,) = built.path.glob("results/.work/shards/*/*/*.npy")
     made = first.stat().st_mtime_ns
     for folder in (built, empty):
         folder.run(RATES, "results/fits/fitted.csv", *TINY, "--config", "replicates=200")
-    assert sorted(path.name for path in first.parent.iterdir()) == ["0-100.npz", "100-200.npz"]
+    assert sorted(path.name for path in first.parent.iterdir()) == ["0-100.npy", "100-200.npy"]
     assert first.stat().st_mtime_ns == made
     assert empty.results().items() <= built.results().items()
 

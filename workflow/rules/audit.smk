@@ -3,7 +3,7 @@ if CONFIG.audit:
     rule audit:
         """Give each number and claim that a paper prints its verdict."""
         input:
-            tables=tables_of(CONFIG.audit.sources()),
+            tables=tables_of(CONFIG.audit.sources(), "measures"),
             published=lambda wildcards: tracked(map(published_file, CONFIG.audit.files)),
             plugins=plugins,
         output:

@@ -2,7 +2,7 @@
 
 import re
 
-from selrate.model.sharding import shard_size
+from selrate.model.sharding import shard_size, stores_data
 from selrate.pipeline.backstop import python
 from selrate.pipeline.folder import public
 from selrate.pipeline.freshness import digest
@@ -15,9 +15,11 @@ from selrate.specs.context import context_of
 # With few cores, two jobs beat two threads.
 THREADS = 2 if (workflow.resource_settings.cores or 4) >= 4 else 1
 
+MEASURED = [name for name, study in CONFIG.studies.items() if "measures" in study.tables]
 FITS = [name for name, item in CONFIG.analyses.items() if item.folder == "fits"]
 ANALYSES = [name for name in CONFIG.analyses if name not in FITS]
 CONFIRMATIONS = [name for name in ANALYSES if isinstance(CONFIG.analyses[name], Confirmation)]
+COMPUTED = [name for name in CONFIG.sources if name not in CONFIRMATIONS]
 TABLES = [name for name, exhibit in CONFIG.exhibits.items() if exhibit.tabular]
 FIGURES = [name for name in CONFIG.exhibits if name not in TABLES]
 PAPERS = list(papers_of(CONFIG.publications, CONFIG.audit))
@@ -47,7 +49,7 @@ def templates(pattern):
 
 
 def settings_of(item, exclude=()):
-    """A study's or an analysis's settings without its labels, which change no number."""
+    """A study's or an analysis's settings without its labels and aims, which change no number."""
 
     def unlabelled(value):
         if isinstance(value, list):
@@ -56,7 +58,7 @@ def settings_of(item, exclude=()):
             return value
         return {k: unlabelled(v) for k, v in value.items() if k != "label" or isinstance(v, dict)}
 
-    return unlabelled(item.model_dump(mode="json", exclude=set(exclude)))
+    return unlabelled(item.model_dump(mode="json", exclude={"aims", *exclude}))
 
 
 def settings_behind(names):
@@ -71,7 +73,10 @@ def settings_behind(names):
 
 # A part's folder is named by its settings, so going back to an earlier config finds its shards.
 PARTS = {
-    name: {digest([settings_of(part, ["replicates"]), CONFIG.seed])[:12]: part for part in [study]}
+    name: {
+        digest([settings_of(part, ["replicates"]), CONFIG.seed])[:12]: part
+        for part in study.parts.values()
+    }
     for name, study in CONFIG.studies.items()
 }
 
@@ -79,6 +84,21 @@ PARTS = {
 def part_settings(wildcards):
     """A shard does not know how many replicates its study has."""
     return settings_of(PARTS[wildcards.study][wildcards.part], ["replicates"])
+
+
+def study_settings(wildcards):
+    return settings_of(CONFIG.studies[wildcards.study])
+
+
+def part_files(wildcards):
+    """A fixed design, and a method of your own."""
+    return tracked(PARTS[wildcards.study][wildcards.part].files)
+
+
+def stored_data(wildcards):
+    """Without them, a shard draws its data sets as it goes."""
+    stored = stores_data(PARTS[wildcards.study][wildcards.part])
+    return rules.generate.output.data.format(**wildcards) if stored else []
 
 
 def counted_shards(wildcards):
@@ -90,16 +110,20 @@ def counted_shards(wildcards):
     ]
 
 
-def tables_of(names):
-    """The CSV of each of these studies and analyses."""
-    return [
-        (
-            rules.merge.output.rates.format(study=name)
-            if name in CONFIG.studies
-            else (rules.fit if name in FITS else rules.analyse).output.table.format(name=name)
-        )
-        for name in names
-    ]
+def table_of(name):
+    """The CSV of a study or an analysis, or of `measures/STUDY` or `differences/STUDY`."""
+    kind, _, name = name.rpartition("/")
+    if kind:
+        return rules.measure.output[kind].format(study=name)
+    if name in CONFIG.studies:
+        return rules.merge.output.rates.format(study=name)
+    return (rules.fit if name in FITS else rules.analyse).output.table.format(name=name)
+
+
+def tables_of(names, *kinds):
+    """Their CSVs, with these further kinds for the studies that have measures."""
+    further = [f"{kind}/{name}" for name in names if name in MEASURED for kind in kinds]
+    return [table_of(name) for name in (*names, *further)]
 
 
 def analysis_reads(wildcards):
@@ -147,7 +171,7 @@ def exhibit_files(names=CONFIG.exhibits, folders=None):
 def results():
     """All that the report describes."""
     return [
-        *tables_of(name for name in CONFIG.sources if name not in CONFIRMATIONS),
+        *tables_of(COMPUTED, "measures", "differences"),
         *exhibit_files(),
         *([*rules.audit.output, *rules.numbers.output] if CONFIG.audit else []),
         *expand(rules.notebook.output, name=CONFIG.notebooks),

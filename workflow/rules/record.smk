@@ -2,7 +2,7 @@ rule report:
     """Show every exhibit and verdict on one page."""
     input:
         results=results(),
-        tables=tables_of(name for name in CONFIG.sources if name not in CONFIRMATIONS),
+        tables=tables_of(COMPUTED, "measures", "differences"),
         layouts=expand(rules.render_table.output.layout, name=TABLES),
         pictures=expand(rules.render_figure.output.png, name=FIGURES),
         audit=list(rules.audit.output) if CONFIG.audit else [],

@@ -1,9 +1,11 @@
-# A study's replicates are divided into shards, each about a minute's work at most.
+# A study has one part for its criteria and one for each other method, so adding a method recomputes
+# no other. A part's replicates are divided into shards, each about a minute's work at most.
 
 
 rule generate:
     """Draw one shard's data sets."""
     input:
+        files=part_files,
         plugins=plugins,
     output:
         data=temp(SHARDS / "{study}/{part}/{replicates}.data"),
@@ -21,12 +23,13 @@ rule generate:
 
 
 rule estimate:
-    """Select a model in each of a shard's data sets, and count the outcomes."""
+    """Select a model in each of a shard's data sets, and count and measure the outcomes."""
     input:
-        data=rules.generate.output.data,
+        data=stored_data,
+        files=part_files,
         plugins=plugins,
     output:
-        counts=SHARDS / "{study}/{part}/{replicates}.npz",
+        counts=SHARDS / "{study}/{part}/{replicates}.npy",
     log:
         LOGS / "estimate/{study}/{part}/{replicates}.log",
     # Each shard of data is used up before more are drawn, which bounds the disk in use.
@@ -56,7 +59,26 @@ rule merge:
         study=one_of(CONFIG.studies),
     localrule: True
     params:
-        study=lambda wildcards: settings_of(CONFIG.studies[wildcards.study]),
+        study=study_settings,
         seed=config["seed"],
     shell:
         python("scripts/merge.py")
+
+
+rule measure:
+    """Average a study's measures over its shards, and compare its methods in pairs."""
+    input:
+        shards=counted_shards,
+        plugins=plugins,
+    output:
+        measures="results/measures/{study}.csv",
+        differences="results/differences/{study}.csv",
+    log:
+        LOGS / "measure/{study}.log",
+    wildcard_constraints:
+        study=one_of(MEASURED),
+    localrule: True
+    params:
+        study=study_settings,
+    shell:
+        python("scripts/measure.py")

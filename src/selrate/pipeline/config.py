@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, JsonValue, StrictBool, model_valida
 
 from selrate.model.plugins import load_plugins
 from selrate.model.schema import Name, Strict, Whole, as_sequence, close_to
-from selrate.model.sharding import SHARD_BYTES, points, shard_size, stored_bytes
+from selrate.model.sharding import SHARD_BYTES, replicate_bytes, shard_size
 from selrate.model.study import DEFAULT_SEED, Replicates, Study
 from selrate.pipeline.locations import PROJECT, config_folder, located, published_file
 from selrate.pipeline.overlays import overlaid, read_config
@@ -82,7 +82,8 @@ class Config(_First):
         for name in sorted(set(self.notebooks) - set(known)):
             raise InputError(f"notebooks: no notebook {name!r}: {close_to(name, known)}")
         for name, study in self.studies.items():
-            _check_size(f"studies.{name}", study)
+            for part in study.parts.values():
+                _check_size(f"studies.{name}", part)
         return self
 
     def _check(self, key: str, item: Derived | Audit) -> None:
@@ -102,7 +103,7 @@ class Config(_First):
 
 
 def _check_size(key: str, study: Study) -> None:
-    if sum(stored_bytes(study, n) for _, n in points(study)) > 4 * SHARD_BYTES:
+    if replicate_bytes(study) > 4 * SHARD_BYTES:
         raise InputError(f"{key}.n: one replicate of this grid would pass 1 GB")
     if study.replicates > (most := shard_size(study) * MAX_SHARDS):
         raise InputError(

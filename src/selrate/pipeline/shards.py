@@ -1,6 +1,8 @@
 """Which shards cover a study's replicates."""
 
+import itertools
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -10,7 +12,7 @@ def shard_names(replicates: int, size: int, folder: Path) -> list[str]:
     A replicate's data do not depend on its shard, so every division gives the same counts.
     """
     reach: dict[int, int] = {}
-    for path in folder.glob("*.npz"):
+    for path in folder.glob("*.npy"):
         if match := re.fullmatch(r"(\d+)-(\d+)", path.stem):
             start, stop = map(int, match.groups())
             if reach.get(start, start) < stop <= replicates:
@@ -25,3 +27,9 @@ def shard_names(replicates: int, size: int, folder: Path) -> list[str]:
 
 def replicates_of(name: str) -> range:
     return range(*map(int, name.split("-")))
+
+
+def by_part(parts: Iterable[str], shards: list[Path]) -> dict[str, list[Path]]:
+    """Each part's shards are in a folder of their own."""
+    folders = [list(paths) for _, paths in itertools.groupby(shards, lambda path: path.parent)]
+    return dict(zip(parts, folders, strict=True))

@@ -1,16 +1,28 @@
 """The workflow's CSV files. Numbers keep every digit, and only an empty cell is missing."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
-_TEXT = dict.fromkeys(("truth", "mean", "criterion", "candidate", "setting", "text"), str)
+_TEXT = (
+    "truth",
+    "mean",
+    "criterion",
+    "method",
+    "versus",
+    "measure",
+    "candidate",
+    "setting",
+    "text",
+)
 # A spreadsheet takes a cell that starts so for a formula; an apostrophe keeps it text.
 _FORMULA = r"[=+@\t\r-]"
 
 
-def read_table(path: Path) -> pd.DataFrame:
-    table = pd.read_csv(path, dtype=_TEXT, keep_default_na=False, na_values=[""])
+def read_table(path: Path, text: Iterable[str] = ()) -> pd.DataFrame:
+    kinds = dict.fromkeys([*_TEXT, *text], str)
+    table = pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=[""])
     for column in table.select_dtypes("str"):
         table[column] = table[column].str.replace(f"^'(?={_FORMULA})", "", regex=True)
     return table
@@ -38,6 +50,18 @@ def read_tables(paths: list[Path]) -> dict[str, pd.DataFrame]:
     """By name. A study's further tables are `measures/STUDY` and `differences/STUDY`."""
     further = ("measures", "differences")
     return {
-        f"{path.parent.name}/" * (path.parent.name in further) + path.stem: read_table(path)
+        f"{path.parent.name}/" * (path.parent.name in further) + path.stem: _read_own(path)
         for path in paths
     }
+
+
+def _read_own(path: Path) -> pd.DataFrame:
+    """A scenario may be called `01` or `1.10`. That is text, as we would not write a number so."""
+    table = read_table(path)
+    keys = (
+        [key for key in table.loc[:, :"n"] if table[key].dtype != "str"][:-1]
+        if "n" in table
+        else []
+    )
+    typed = read_table(path, keys) if keys else table
+    return table.assign(**{k: typed[k] for k in keys if not table[k].astype(str).equals(typed[k])})

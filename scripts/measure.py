@@ -1,0 +1,16 @@
+"""Average a study's measures over its shards, and compare its methods in pairs."""
+
+import pandas as pd
+
+from selrate.model.study import SubsetStudy
+from selrate.pipeline.job import current_job
+from selrate.pipeline.shards import by_part
+from selrate.pipeline.tables import write_table
+from selrate.rates.shards import measure_shards
+
+with current_job() as job:
+    study = SubsetStudy.parse(job.params.study)
+    tables = measure_shards(study, by_part(study.parts, job.input.shards))
+    for kind, path in vars(job.output).items():
+        # One method has no differences.
+        write_table(tables.get(kind, pd.DataFrame(columns=study.columns(kind))), path)
