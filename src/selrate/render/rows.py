@@ -21,6 +21,11 @@ _RESULTS = (*ESTIMATE, *RATES, "separated", "failed", "failure")
 _Z = NormalDist().inv_cdf(0.975)
 
 
+def is_share(name: str) -> bool:
+    """Is the measure a proportion of the data sets?"""
+    return name.rstrip("_.0123456789") in (*RATES, CORRECT.name, "inclusion", "coverage")
+
+
 def with_aliases(table: pd.DataFrame) -> pd.DataFrame:
     """Adds x, the range from x_low to x_high as text, and the other name of the method."""
     if "x_low" in table:
@@ -90,6 +95,9 @@ def _of_measure(query: Query, tables: Tables, name: str) -> pd.DataFrame:
     if rows.empty:
         raise InputError(f"the table has no measure {name!r}: {close_to(name, {*table.measure})}")
     low, high = rows.value - _Z * rows.se, rows.value + _Z * rows.se
+    if is_share(name) and "versus" not in rows:
+        kept = rows.replicates.where(rows.replicates > 0)
+        low, high = wilson((rows.value * kept).round(), kept)
     return _with_laws(rows.assign(measure=name, low=low, high=high), rates)
 
 

@@ -48,7 +48,9 @@ _PHRASES = dict.fromkeys((*SELF_EXPLAINING, "truth"), "{}") | {
     "snr": "SNR = {}",
     "versus": "minus {}",
 }
-_PROPER = ("bernoulli", "gumbel", "laplace", "poisson")
+_SPELLED = {"ar1": "AR(1)", "none": "no"} | {
+    name: name.capitalize() for name in ("bernoulli", "gumbel", "laplace", "poisson")
+}
 _MATHS = re.compile(r"(?<!\\)\$(.*?)\$")
 
 
@@ -104,8 +106,8 @@ def phrase(labels: Labels, key: str, value: Any) -> str:
     """A key at one value: `$p$ = 3`, `BIC`, `Laplace errors`."""
     text = plain(measure_label(labels, value) if key == "measure" else label(labels, key, value))
     if key in _PHRASES:
-        text = text.capitalize() if text in _PROPER and key not in SELF_EXPLAINING else text
-        return _PHRASES[key].format("no" if (key, text) == ("errors", "none") else text)
+        own_words = key in (*SELF_EXPLAINING, "truth", "versus")
+        return _PHRASES[key].format(text if own_words else _SPELLED.get(text, text))
     name = _symbol(key) if key in SYMBOLS else plain(key.replace("_", " "))
     if text[:1].isalpha():
         return f"{name}: {text}"

@@ -105,14 +105,18 @@ def combinations(columns: Mapping[str, Any], keys: Iterable[str]) -> int:
     return len(set(zip(*texts, strict=True))) or 1
 
 
-def further_keys(columns: Mapping[str, Any], named: Iterable[str]) -> list[str]:
+def scenario_columns(columns: Iterable[str]) -> list[str]:
+    """Those that a table has because its study varies them."""
+    keys = {*SubsetStudy.config_keys(), *CandidateStudy.config_keys()} - {"replicates"}
+    return [key for key in columns if key in keys and key not in _USUAL_KEYS]
+
+
+def further_keys(columns: Mapping[str, Any], named: Sequence[str]) -> list[str]:
     """The keys that tell apart rows which the `named` ones do not. Varied keys come first."""
-    of_scenarios = {*SubsetStudy.config_keys(), *CandidateStudy.config_keys()} - {"replicates"}
-    varied = [key for key in columns if key in of_scenarios and key not in _USUAL_KEYS]
     # No other key follows from n, even in a table whose scenarios have sample sizes of their own.
     known = [key for key in named if key != "n"]
     count, found = combinations(columns, known), []
-    for key in (*varied, *_USUAL_KEYS[1:]):
+    for key in (*scenario_columns(columns), *_USUAL_KEYS[1:]):
         if key in columns and (more := combinations(columns, [*known, *found, key])) > count:
             count, found = more, [*found, key]
     return found + ["n"] * ("n" not in named and combinations(columns, ["n"]) > 1)

@@ -65,6 +65,7 @@ def figure(
     mean_function: pd.DataFrame | Literal["published"] | None = None,
     beside_published: bool | None = None,
     y_range: tuple[float, float] | None = None,
+    free_y: bool | None = None,
     log_x: bool | None = None,
     log_y: bool | None = None,
     log_n: bool | None = None,
@@ -102,8 +103,10 @@ def figure(
         A table of fitted constants, or "published", to add that curve and its limit.
     beside_published
         Add the published curve to the fitted one.
-    y_range, log_x, log_y, log_n
-        The ends of the y axis, and logarithmic axes.
+    y_range, free_y
+        The ends of the y axis, or whether each panel has its own.
+    log_x, log_y, log_n
+        Logarithmic axes. `log_n` applies only where `x` is n.
     across
         Panels in a row.
     title, titles, x_label, y_label
@@ -152,7 +155,9 @@ def figure(
 def _bare_context(table: pd.DataFrame) -> Context:
     """Without the study, built-in names still have their labels."""
     methods = {}
-    for name in {*with_aliases(table).get("criterion", ()), *table.get("versus", ())}:
+    for name in dict.fromkeys(
+        [*with_aliases(table).get("criterion", ()), *table.get("versus", ())]
+    ):
         with contextlib.suppress(InputError):
             methods[name] = Method.parse(name).label
     labels = dict.fromkeys(("criterion", "method", "versus"), methods)

@@ -9,21 +9,19 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from selrate.model.measures import CORRECT
-from selrate.render.figures.facets import effort, setting, split
+from selrate.render.figures.facets import effort, phrases, setting, split
 from selrate.render.figures.mean_functions import curve_of, draw_curve, draw_limit, name_of_curve
 from selrate.render.figures.panels import Panels
-from selrate.render.rows import Tables, estimates, require
+from selrate.render.rows import Tables, estimates, is_share, require
 from selrate.render.style import colour, dashes, marker, tint
-from selrate.render.wording import axis_label, label, measure_label, phrase, plain
+from selrate.render.wording import axis_label, label, measure_label, plain
 from selrate.specs.context import Context
 from selrate.specs.exhibits import Curves
-from selrate.specs.exhibits.query import RATES
+from selrate.specs.exhibits.curves import METHOD
 from selrate.specs.labels import Labels
 from selrate.specs.style import Style
 
 _MARKED = 25  # curves with more points than this get no markers or bars
-_SHARES = (*RATES, CORRECT.name, "inclusion", "coverage")
 _LONG_DASHES = (0, (6, 2))
 
 
@@ -32,12 +30,12 @@ def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) ->
     if "candidate" in rows and not spec.by_candidate:
         rows = rows[rows.outcome == "correct"]
     require(rows, spec.placed)
-    names = [_series(labels, spec, row) for row in rows[["measure", *spec.line_keys]].to_numpy()]
-    rows = rows.assign(series=names)
-    series = list(dict.fromkeys(names))
+    rows = rows.assign(series=phrases(labels, rows, spec.line_keys))
+    series = _looks(spec, rows, labels)
     facets = split(rows, spec, labels, titled=spec.line_keys * (len(series) == 1))
     y = [_y_label(spec, labels, panel) for panel in facets.panels]
-    grid = Panels(spec, style, facets.titles, x=axis_label(spec.x), y=y, across=facets.across)
+    x, share = axis_label(spec.x), "x" if spec.free_y else "xy"
+    grid = Panels(spec, style, facets.titles, x=x, y=y, across=facets.across, share=share)
 
     numeric = pd.api.types.is_numeric_dtype(rows[spec.x]) and rows[spec.x].nunique() > 1
     places = None if numeric else list(rows[spec.x].unique())
@@ -57,9 +55,13 @@ def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) ->
     )
 
 
-def _series(labels: Labels, spec: Curves, values: Any) -> str:
-    named = zip(spec.line_keys, values[1:], strict=True)
-    return ", ".join(phrase(labels, key, value) for key, value in named)
+def _looks(spec: Curves, rows: pd.DataFrame, labels: Labels) -> dict[str, int]:
+    """Each line's number among the colours. A method keeps its own in all of a study's figures."""
+    firsts, methods = rows.drop_duplicates("series"), list(labels["method"])
+    by_method = len(spec.line_keys) == 1 and spec.line_keys[0] in METHOD
+    if by_method and len(firsts) > 1 and {*firsts.method} <= {*methods}:
+        return {row.series: methods.index(row.method) for row in firsts.itertuples()}
+    return {name: index for index, name in enumerate(firsts.series)}
 
 
 def _y_label(spec: Curves, labels: Labels, panel: pd.DataFrame) -> str:
@@ -82,7 +84,7 @@ class _Lines:
     spec: Curves
     style: Style
     fits: pd.DataFrame | None
-    series: list[str]
+    series: dict[str, int]
     places: list[Any] | None
     """The values along the x axis, if they are names rather than numbers."""
     rows: pd.DataFrame
@@ -98,8 +100,8 @@ class _Lines:
 
     def draw(self, axis: Axes, line: pd.DataFrame, name: str) -> dict[str, Artist]:
         """Returns what the legend should show of it."""
-        index, alone = self.series.index(name), len(self.series) == 1
-        observed = self._observed(axis, line, index)
+        index, alone = self.series[name], len(self.series) == 1
+        observed = self._observed(axis, line, name)
         entries: dict[str, Artist] = {} if alone else {name: observed}
         entries |= {"Observed": observed} if alone and self.smoothed else {}
         if self.spec.mean_function and (curve := curve_of(line, self.fits)):
@@ -114,14 +116,15 @@ class _Lines:
             entries |= {name_of_curve(self.rows, None): printed} if alone else {}
         return entries
 
-    def _observed(self, axis: Axes, line: pd.DataFrame, index: int) -> Artist:
-        ink, count = colour(self.style, index), len(self.series)
+    def _observed(self, axis: Axes, line: pd.DataFrame, name: str) -> Artist:
+        index, count = self.series[name], len(self.series)
+        ink = colour(self.style, index)
         look: dict[str, Any] = {"color": ink, "ls": dashes(index)}
         if self.places is None:
             line = line.sort_values(self.spec.x)
             x = line[self.spec.x].to_numpy()
         else:
-            apart = (index - (count - 1) / 2) * min(0.15, 0.7 / count)
+            apart = (list(self.series).index(name) - (count - 1) / 2) * min(0.15, 0.7 / count)
             x, look["ls"] = np.array(list(map(self.places.index, line[self.spec.x]))) + apart, ""
         if self.marked:
             look["marker"] = marker(index)
@@ -159,9 +162,9 @@ def _frame(
         axis.set_xscale("log")
     if spec.log_y:
         axis.set_yscale("log", nonpositive="mask")
-    stems = {name.rstrip("_.0123456789") for name in panel.measure.unique()}
-    if "versus" in panel or stems == {"bias"}:
+    measures = panel.measure.unique()
+    if "versus" in panel or all(name.startswith("bias") for name in measures):
         axis.axhline(0, color="0.6", lw=0.6, zorder=0)
-    shares = stems <= set(_SHARES) and "versus" not in panel and not spec.log_y
+    shares = all(map(is_share, measures)) and not ("versus" in panel or spec.log_y or spec.free_y)
     if limits := spec.y_range or ((0, 1) if shares else None):
         axis.set_ylim(limits[0], limits[1] + 0.03 * (limits[1] - limits[0]))

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from pathlib import PurePath
+from typing import Any
 
 import pandas as pd
 
@@ -10,11 +13,22 @@ from selrate.render.wording import capitalised, phrase, plain, span
 from selrate.specs.context import Context
 from selrate.specs.exhibits.curves import METHOD, Faceted
 from selrate.specs.labels import Labels
+from selrate.specs.levels import scenario_columns
 from selrate.specs.scenarios import written
 
 # A title names these even if all panels agree in them, as the papers' captions do.
-_ALWAYS_TITLED = ("criterion", "truth", "x", "candidate", "p")
-_FIRST_STATED = ("family", "design", "errors")
+_ALWAYS_TITLED = ("criterion", "truth", "x", "candidate")
+_STATED_FIRST = (
+    "family",
+    "design",
+    "x",
+    "covariance",
+    "rho",
+    "errors",
+    "sigma",
+    "response",
+    "beta",
+)
 _MOST_IN_A_ROW = 4
 
 
@@ -40,26 +54,34 @@ def split(rows: pd.DataFrame, spec: Faceted, labels: Labels, titled: Sequence[st
     )
     panels = [panel for _, panel in rows.groupby(keys, sort=False, dropna=False)]
 
-    placed = {*spec.placed, *METHOD} if set(METHOD) & {*spec.placed} else {*spec.placed}
+    placed = {_canonical(key) for key in spec.placed}
     usual = [key for key in _ALWAYS_TITLED if key in rows and key not in placed]
     usual = [key for key in usual if key != "candidate" or getattr(spec, "by_candidate", False)]
-    named = [*titled, *spec.facets, *sorted([*usual, *keys], key=_title_rank)]
-    named = list(dict.fromkeys("criterion" if key in METHOD else key for key in named))
+    others = sorted(map(_canonical, [*usual, *keys]), key=_title_rank)
     named = [
         key
-        for key in named
+        for key in dict.fromkeys(map(_canonical, [*titled, *spec.facets, *others]))
         if key != "measure" and all(panel[key].nunique(dropna=False) == 1 for panel in panels)
     ]
-    if "p" in named and rows.p.nunique() == 1 and set(keys) - {"measure", *_ALWAYS_TITLED}:
-        named.remove("p")
-    titles = [", ".join(phrase(labels, k, panel[k].iloc[0]) for k in named) for panel in panels]
+    titles = [phrases(labels, panel[:1], named)[0] for panel in panels]
     return Facets(panels, titles, spec.across or _across(rows, spec, panels), {*named, *placed})
 
 
-def _title_rank(key: str) -> float:
-    """Methods first, and p last."""
-    key = "criterion" if key in METHOD else key
-    return _ALWAYS_TITLED.index(key) if key in _ALWAYS_TITLED else len(_ALWAYS_TITLED) - 1.5
+def phrases(labels: Labels, rows: pd.DataFrame, keys: Sequence[str]) -> list[str]:
+    """For each row, its values of these keys in words."""
+    values = list(zip(*(rows[key] for key in keys), strict=True)) or [()] * len(rows)
+    said = {row: ", ".join(map(partial(phrase, labels), keys, row)) for row in set(values)}
+    return [said[row] for row in values]
+
+
+def _canonical(key: str) -> str:
+    return "criterion" if key in METHOD else key
+
+
+def _title_rank(key: str) -> int:
+    """Methods first, then the scenario, and p last."""
+    ranked = (*_ALWAYS_TITLED, "", "p")
+    return ranked.index(key if key in ranked else "")
 
 
 def _across(rows: pd.DataFrame, spec: Faceted, panels: list[pd.DataFrame]) -> int:
@@ -72,32 +94,33 @@ def _across(rows: pd.DataFrame, spec: Faceted, panels: list[pd.DataFrame]) -> in
 
 def setting(rows: pd.DataFrame, context: Context, named: set[str]) -> str:
     """What the panels share, so that a figure explains itself without its caption."""
-    given = context["settings"]
-    constant = {
+    stated = {
         key: rows[key].iloc[0]
-        for key in (*_FIRST_STATED, *rows.columns[: rows.columns.get_loc("n")], "n", "p", "p_true")
-        if key in rows and rows[key].nunique() == 1 and key not in ("x_low", "x_high")
-    }
-    stated = {key: given[key] for key in _FIRST_STATED if key in given} | constant | given
-    if "beta" in given:
-        sizes = rows.p_true if 0 not in given["beta"] else pd.Series([len(given["beta"])])
-        stated["beta"] = given["beta"][: sizes.max()] or [0]
-    parts = []
-    for key, value in stated.items():
-        if key == "x" and isinstance(value, dict):
-            parts.append(
-                f"$X$ {'resampled' if value['resample'] else 'fixed'} from {plain(value['file'])}"
-            )
-        elif key not in named and (key, value) != ("errors", "none") and _is_brief(value):
-            parts.append(phrase(context["labels"], key, written(value)))
-    if "x" in given:
-        parts = [part for part in parts if not part.endswith(" $X$")]
-    return capitalised(", ".join(parts)) + "." if parts else ""
+        for key in (*scenario_columns(rows), "family", "design", "errors", "n", "p", "p_true")
+        if key in rows and rows[key].nunique() == 1
+    } | context["settings"]
+    if (beta := context["settings"].get("beta")) and all(beta):
+        stated["beta"] = beta[: rows.p_true.max()]
+    if isinstance(stated.get("x"), dict):
+        stated.pop("design", None)
+    parts = [
+        _stated(context["labels"], key, stated[key])
+        for key in dict.fromkeys([*_STATED_FIRST, *stated])
+        if key in stated and key not in named
+    ]
+    text = ", ".join(filter(None, parts))
+    return (capitalised(text) if "family" in stated.keys() - named else text) + "." * bool(text)
 
 
-def _is_brief(value: object) -> bool:
+def _stated(labels: Labels, key: str, value: Any) -> str:
+    """Nothing for what is too long to state, such as a matrix."""
+    if key == "x" and isinstance(value, dict):
+        how = "resampled" if value["resample"] else "fixed"
+        return f"$X$ {how} from {plain(PurePath(value['file']).name)}"
     items = value if isinstance(value, list) else [value]
-    return not any(isinstance(item, dict | list) for item in items)
+    if not items or value == "none" or any(isinstance(item, dict | list) for item in items):
+        return ""
+    return phrase(labels, key, written(value))
 
 
 def effort(rows: pd.DataFrame) -> str:

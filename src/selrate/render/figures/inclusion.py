@@ -10,11 +10,10 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from selrate.render.figures.cells import ROW_HEIGHT, shade, write_in_cells
-from selrate.render.figures.facets import effort, setting, split
+from selrate.render.figures.facets import effort, phrases, setting, split
 from selrate.render.figures.margins import scale_strip
 from selrate.render.figures.panels import Panels
 from selrate.render.rows import Tables, estimates, require
-from selrate.render.wording import phrase
 from selrate.specs.context import Context
 from selrate.specs.exhibits import Inclusion
 from selrate.specs.style import Style
@@ -27,10 +26,7 @@ _MOST_LABELS = 15  # of predictors, along a panel
 def draw_inclusion(spec: Inclusion, tables: Tables, context: Context, style: Style) -> Figure:
     rows, labels = estimates(spec.query, tables), context["labels"]
     require(rows, spec.placed)
-    names = [
-        ", ".join(phrase(labels, key, row[key]) for key in spec.row_keys)
-        for row in rows.to_dict("records")
-    ]
+    names = phrases(labels, rows, spec.row_keys)
     rows = rows.assign(name=names, true=_true(rows, context), predictor=rows.predictor.astype(int))
     facets, order = split(rows, spec, labels), list(dict.fromkeys(names))
     count = rows.predictor.nunique()

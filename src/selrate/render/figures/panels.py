@@ -149,7 +149,7 @@ class Panels:
                 axis.tick_params(labelleft=False)
             else:
                 texts = (text for _, text in shown_ticks(axis.yaxis))
-                room = _TICK + max(map(font.small.width, texts), default=0) + 0.3 * font.size
+                room = _TICK + max(map(font.small.width, texts), default=0) + 0.45 * font.size
             lefts[column] = max(lefts[column], room)
         ticked = lefts.copy()
         for index, axis in enumerate(self.axes):

@@ -12,6 +12,7 @@ from selrate.render.tables.layout import Layout, lay_out
 from selrate.render.tables.numbers import macro_rows, macros_layout
 from selrate.specs.context import Context
 from selrate.specs.exhibits import Numbers, Table
+from selrate.specs.levels import scenario_columns
 
 
 def tabulate(
@@ -33,6 +34,6 @@ def _for_csv(spec: Table, rows: pd.DataFrame, tables: Tables) -> pd.DataFrame:
     source = tables[spec.source]
     if {*spec.value} <= {*source} and not spec.versus and "measure" not in spec.where:
         return matching(source, spec.where)
-    varied = source.columns[: source.columns.get_loc("n")]
-    keys = [*varied, "n", "p", "p_true", "method", "versus", "measure", "predictor"]
+    keys = [*scenario_columns(source), "family", "design", "errors", "n", "p", "p_true"]
+    keys += ["method", "versus", "measure", "predictor"]
     return rows[[column for column in (*keys, *ESTIMATE) if column in rows]]

@@ -105,7 +105,11 @@ def _cell(spec: Table, row: dict[str, Any], with_se: bool) -> Cell:
     if isinstance(value, str | bool):
         return cell | {"text": str(value)}
     cell["text"] = rounded(value, 0 if name in COUNTS else spec.digits)
-    return cell | ({"se": rounded(row["se"], spec.digits)} if with_se and row["se"] >= 0 else {})
+    if with_se and row["se"] >= 0:
+        unit = 10.0**-spec.digits
+        tiny = 0 < row["se"] < unit / 2  # which would be printed as no error at all
+        cell["se"] = "<" * tiny + rounded(unit if tiny else row["se"], spec.digits)
+    return cell
 
 
 def _name(key: str) -> Cell:

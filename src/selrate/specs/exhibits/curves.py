@@ -82,6 +82,8 @@ class Curves(Faceted):
     versus: str | None = None
     """Draw each method's paired difference from this one."""
     y_range: tuple[float, float] | None = None
+    free_y: StrictBool = False
+    """Each panel's y axis fits its own values."""
     log_x: StrictBool = False
     log_y: StrictBool = False
     log_n: bool = False
