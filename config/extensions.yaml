@@ -45,7 +45,20 @@ studies:
     p: 12
     replicates: 10000
 
+  logistic_readings:  # Figure 12's study, under each pair of answers to two open questions
+    family: logistic
+    errors: t5
+    vary:
+      response: [threshold, bernoulli]
+      beta: {"(3, 2, 1, 0.5)": [3, 2, 1, 0.5], "(3, 2, 1, 3)": [3, 2, 1, 3]}
+    n: [20, 40, 60, 80, 100, 140, 200, 260, 340, 440, 560, 700, 1000]
+    p: 7
+    criteria: bic
+    replicates: 300
+
 analyses:
+  logistic_readings_fit: {kind: mean-function, source: logistic_readings, equation: 14, known_a: {bic: 0}}
+
   joo_exact:
     kind: error-rates
     settings: {Table 1: joo_two}

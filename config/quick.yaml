@@ -15,6 +15,7 @@ studies:
   consistency_fixed: {replicates: 100}
   consistency_skewed: {replicates: 20}
   consistency_normal: {replicates: 20}
+  logistic_readings: {replicates: 20}
   formula_strong: {replicates: 500}
   formula_weak: {replicates: 500}
 analyses:
