@@ -35,13 +35,16 @@ publications:
       regression, and derives sample sizes from it. Our copy lacks the figures and some formulas.
     symbols:
       n: the sample size
+      AIC: Akaike's information criterion, which charges 2 for each parameter
+      BIC: the Bayesian information criterion, which charges log n for each parameter
       p: the number of predictors on offer
-      p*: the number of them in the true model
-      d: p − p*, the number of noise predictors
-      d_max: the most noise predictors at which AIC can reach a reliability
+      p*: the number of predictors in the true model
+      d: the number of noise predictors, p − p*
+      d_max: the most noise predictors at which AIC can reach a given reliability
       β: the true coefficients
-      R: the reliability, or chance of picking exactly the true model
-      eq. 5: the mean function for that chance, 2^(−a·d) − w·d^k / (n − p − 1)^c
+      reliability, R: the chance, or rate, of picking exactly the true model
+      eq. 5: the paper's formula for the reliability, 2^(−a·d) − w·d^k / (n − p − 1)^c
+      a, w, k, c: the constants of eq. 5, which the paper fits for each criterion
       eq. 8: eq. 5 with AIC's constants, a = 0.2414, w = 0.25, k = 1 and c = 1
       eq. 9: eq. 5 with BIC's constants, a = 0, w = 0.5, k = 1 and c = 0.6
       eq. 14: eq. 5 with n − p − r in place of n − p − 1, for logistic regression
@@ -145,22 +148,36 @@ analyses:
     p_true: 1
     reliability: [0.40, 0.45, 0.50, 0.55, 0.60, 0.65, 0.70, 0.75, 0.80]
 
+# `scenario` records the published settings. If its study is changed, an exhibit says so.
 exhibits:
   joo/table1:
     kind: table
     source: joo_two
+    scenario: &joo_published
+      sigma: 0.15
+      encompassing: 6
+      candidates: {spline: {knots: 2}, quadratic: &terms {terms: [1, x, x^2]}}
+      cases:
+        - &near {truth: T1, mean: 1 + sin(x) + 3*cos(x) + 4*log(x), x: [1, 3], best: spline}
+        - &far {<<: *near, x: [3, 5]}
+        - {truth: T2, mean: 1 + x + x^2, x: [3, 5], best: quadratic}
     rows: [criterion, n, penalty]
     columns: [truth, x, candidate]
     caption: How often each criterion picks the spline or the quadratic.
   joo/table2:
     kind: table
     source: joo_three
+    scenario:
+      <<: *joo_published
+      candidates: {spline: {knots: 2}, quadratic: *terms, exact: {terms: [1, sin(x), cos(x), log(x)]}}
+      cases: [{<<: *near, best: exact}, {<<: *far, best: exact}]
     rows: [criterion, n, penalty]
     columns: [x, candidate]
     caption: How often each criterion picks the spline, the quadratic or the exact model; the truth is T1.
   joo/figure1:
     kind: closest-polynomial
     source: joo_closest
+    scenario: *joo_published
     where: {truth: T1}
     caption: The mean function T1 and the quadratic closest to it in L1, on two ranges of x.
 
@@ -181,6 +198,7 @@ exhibits:
   chaurasia/figure1:
     kind: curves
     source: chaurasia_iid_normal
+    scenario: &iid_published {beta: [3, 2, 1, 0.5]}
     mean_function: chaurasia_iid_normal_fit
     published: true
     where: {criterion: aic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
@@ -188,6 +206,7 @@ exhibits:
   chaurasia/figure2:
     kind: curves
     source: chaurasia_iid_normal
+    scenario: *iid_published
     mean_function: chaurasia_iid_normal_fit
     published: true
     where: {criterion: bic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
@@ -195,6 +214,7 @@ exhibits:
   chaurasia/figure3:
     kind: curves
     source: chaurasia_iid_normal
+    scenario: *iid_published
     mean_function: chaurasia_iid_normal_fit
     published: true
     where: {criterion: [aic, bic], p_true: 2, p: [3, 5, 8]}
@@ -203,6 +223,7 @@ exhibits:
   chaurasia/figure4:
     kind: curves
     source: chaurasia_correlated_normal
+    scenario: &normal_published {<<: *iid_published, design: correlated-normal, rho: 0.85}
     mean_function: chaurasia_correlated_normal_fit
     published: true
     where: {criterion: aic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
@@ -210,6 +231,7 @@ exhibits:
   chaurasia/figure5:
     kind: curves
     source: chaurasia_correlated_normal
+    scenario: *normal_published
     mean_function: chaurasia_correlated_normal_fit
     published: true
     where: {criterion: bic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
@@ -217,6 +239,7 @@ exhibits:
   chaurasia/figure6:
     kind: curves
     source: chaurasia_correlated_gamma
+    scenario: &gamma_published {<<: *iid_published, design: correlated-gamma, rho: 0.85}
     mean_function: chaurasia_correlated_gamma_fit
     published: true
     where: {criterion: aic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
@@ -224,6 +247,7 @@ exhibits:
   chaurasia/figure7:
     kind: curves
     source: chaurasia_correlated_gamma
+    scenario: *gamma_published
     mean_function: chaurasia_correlated_gamma_fit
     published: true
     where: {criterion: bic, p_true: 2, p: [3, 4, 5, 6, 7, 8]}
@@ -231,6 +255,7 @@ exhibits:
   chaurasia/figure8:
     kind: curves
     source: chaurasia_t5
+    scenario: &t5_published {<<: *iid_published, errors: t5}
     mean_function: chaurasia_t5_fit
     published: true
     where: {criterion: aic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
@@ -238,6 +263,7 @@ exhibits:
   chaurasia/figure9:
     kind: curves
     source: chaurasia_laplace
+    scenario: &laplace_published {<<: *iid_published, errors: laplace}
     mean_function: chaurasia_laplace_fit
     published: true
     where: {criterion: aic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
@@ -245,6 +271,7 @@ exhibits:
   chaurasia/figure10:
     kind: curves
     source: chaurasia_t5
+    scenario: *t5_published
     mean_function: chaurasia_t5_fit
     published: true
     where: {criterion: bic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
@@ -252,6 +279,7 @@ exhibits:
   chaurasia/figure11:
     kind: curves
     source: chaurasia_laplace
+    scenario: *laplace_published
     mean_function: chaurasia_laplace_fit
     published: true
     where: {criterion: bic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
@@ -259,12 +287,16 @@ exhibits:
   chaurasia/figure12:
     kind: curves
     source: chaurasia_logistic_t5
+    scenario: {<<: *t5_published, family: logistic, response: threshold}
+    beside_published: true
     mean_function: chaurasia_logistic_t5_fit
     where: {criterion: bic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
     caption: BIC's success rate in logistic regression with t5 noise; p* = 4. The curves are eq. 9, and eq. 14 as fitted here with a = 0 and within the paper's bounds, since its text gives no logistic constants.
   chaurasia/figure13:
     kind: curves
     source: chaurasia_logistic_laplace
+    scenario: {<<: *laplace_published, family: logistic, response: threshold}
+    beside_published: true
     mean_function: chaurasia_logistic_laplace_fit
     where: {criterion: bic, p_true: 4, p: [5, 6, 7, 8, 9, 10]}
     caption: BIC's success rate in logistic regression with Laplace noise; p* = 4. The curves are eq. 9, and eq. 14 as fitted here with a = 0 and within the paper's bounds, since its text gives no logistic constants.

@@ -108,14 +108,25 @@ exhibits:
     caption: >-
       Three closed forms against precise simulation. Strong signals: coefficients (3, 2) and
       independent predictors. Weak signal: (3, 2, 1, 0.5) and correlation 0.85.
+  extensions/logistic_readings:
+    kind: curves
+    source: logistic_readings
+    mean_function: logistic_readings_fit
+    beside_published: true
+    facets: [response, beta]
+    across: 2
+    caption: >-
+      BIC's success rate in logistic regression with t5 noise, under four joint readings of the
+      text: how the response is drawn, and the fourth coefficient. Figure 12 takes the first.
   extensions/delivered:
     kind: heat-map
     panels:
       - {source: bic_delivered, title: Table 1 (BIC)}
       - {source: aic_delivered, title: Table 2 (AIC)}
     caption: >-
-      The reliability that each sample size of Chaurasia's tables delivers. Bold: its 95% interval
-      lies below the promised one. The coefficients are (3, 2) in Table 1, and all 3 in Table 2.
+      The reliability that each sample size of Chaurasia's tables delivers with independent normal
+      predictors. Where an exact bound is below the promise, the cell gives that bound, which holds
+      whatever the coefficients. The other cells are simulated with coefficients (3, 2).
   extensions/corrected_table1:
     kind: table
     source: bic_corrected

@@ -702,7 +702,7 @@ summary:
   - verdict: reproduced
     rows: [chaurasia-?ic-curve-iid, chaurasia-?ic-curve-gamma, chaurasia-?ic-curve-student, chaurasia-?ic-curve-laplace, chaurasia-curves-three]
     text: >-
-      The main result holds: eqs. 8 and 9 describe AIC's and BIC's rates as closely as the paper's
+      The main result holds: eq. 8 describes AIC's rate, and eq. 9 BIC's, as closely as the paper's
       figures can show, from n = 100 on with independent normal or correlated gamma predictors,
       and from n = 260 on with heavy-tailed errors.
   - verdict: reproduced
