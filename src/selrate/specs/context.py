@@ -19,6 +19,8 @@ class Context(TypedDict):
     """A warning, if the scenario is not the published one."""
     truths: list[tuple[dict[str, Any], list[int]]]
     """For each scenario's keys, its true predictors, from 1."""
+    study: dict[str, Any] | None
+    """The whole study, if its formula is drawn."""
 
 
 def context_of(exhibit: ExhibitKind, sources: Sources) -> Context:
@@ -29,6 +31,7 @@ def context_of(exhibit: ExhibitKind, sources: Sources) -> Context:
         "settings": stated_settings(studies[0]) if isinstance(exhibit, Curves | Inclusion) else {},
         "departures": departures(exhibit, sources),
         "truths": truths,
+        "study": studies[0].model_dump(mode="json") if getattr(exhibit, "formula", False) else None,
     }
 
 

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from selrate.model.measures import MEASURES
 from selrate.model.methods import Method
+from selrate.model.study import SubsetStudy
 from selrate.render.figures.closest import draw_closest
 from selrate.render.figures.comparison import draw_comparison
 from selrate.render.figures.curves import draw_curves
@@ -64,6 +65,7 @@ def figure(
     versus: str | None = None,
     mean_function: pd.DataFrame | Literal["published"] | None = None,
     beside_published: bool | None = None,
+    formula: SubsetStudy | None = None,
     y_range: tuple[float, float] | None = None,
     free_y: bool | None = None,
     log_x: bool | None = None,
@@ -103,6 +105,8 @@ def figure(
         A table of fitted constants, or "published", to add that curve and its limit.
     beside_published
         Add the published curve to the fitted one.
+    formula
+        The study of these rates, to add selrate's formula for it.
     y_range, free_y
         The ends of the y axis, or whether each panel has its own.
     log_x, log_y, log_n
@@ -148,8 +152,10 @@ def figure(
     else:
         sizes = table.p.unique() if kind == "curve-comparison" else [None]
         exhibit["panels"] = [{"source": "table", "p": p} for p in sizes]
-    paths = [Path(save_as)] if save_as else []
-    return write_figure(exhibit, tables, _bare_context(table), style or Style(), paths)
+    context, paths = _bare_context(table), [Path(save_as)] if save_as else []
+    if formula is not None:
+        context["study"], exhibit["formula"] = SubsetStudy.parse(formula).model_dump(), True
+    return write_figure(exhibit, tables, context, style or Style(), paths)
 
 
 def _bare_context(table: pd.DataFrame) -> Context:
@@ -162,4 +168,4 @@ def _bare_context(table: pd.DataFrame) -> Context:
             methods[name] = Method.parse(name).label
     labels = dict.fromkeys(("criterion", "method", "versus"), methods)
     labels["measure"] = {name: measure.label for name, measure in MEASURES.items()}
-    return {"labels": labels, "settings": {}, "departures": "", "truths": []}
+    return {"labels": labels, "settings": {}, "departures": "", "truths": [], "study": None}

@@ -1,28 +1,22 @@
 """A study's rates or measures against one of its keys."""
 
-from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from selrate.render.figures.facets import effort, phrases, setting, split
-from selrate.render.figures.mean_functions import curve_of, draw_curve, draw_limit, name_of_curve
+from selrate.render.figures.facets import phrases, setting, split
+from selrate.render.figures.lines import Entries, Lines
 from selrate.render.figures.panels import Panels
+from selrate.render.figures.smooth import formula_curves
 from selrate.render.rows import Tables, estimates, is_share, require
-from selrate.render.style import colour, dashes, marker, tint
 from selrate.render.wording import axis_label, label, measure_label, plain
 from selrate.specs.context import Context
 from selrate.specs.exhibits import Curves
 from selrate.specs.exhibits.curves import METHOD
 from selrate.specs.labels import Labels
 from selrate.specs.style import Style
-
-_MARKED = 25  # curves with more points than this get no markers or bars
-_LONG_DASHES = (0, (6, 2))
 
 
 def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) -> Figure:
@@ -39,11 +33,12 @@ def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) ->
 
     numeric = pd.api.types.is_numeric_dtype(rows[spec.x]) and rows[spec.x].nunique() > 1
     places = None if numeric else list(rows[spec.x].unique())
-    lines = _Lines(spec, style, tables.get(spec.mean_function or ""), series, places, rows)
-    entries: dict[str, Artist] = {}
+    formula = formula_curves(context["study"], rows) if context["study"] else None
+    fits = tables.get(spec.mean_function or "")
+    lines = Lines(spec, style, facets.panels, series, places, fits, formula)
+    entries: Entries = {}
     for axis, panel in zip(grid.axes, facets.panels, strict=True):
-        for name, line in panel.groupby("series", sort=False):
-            entries |= lines.draw(axis, line, name)
+        entries |= lines.draw(axis, panel)
     for axis, panel in zip(grid.axes, facets.panels, strict=True):
         _frame(axis, spec, panel, places, labels)
     entries = {name: entries[name] for name in (*series, *entries) if name in entries}
@@ -75,80 +70,6 @@ def _y_label(spec: Curves, labels: Labels, panel: pd.DataFrame) -> str:
         if spec.versus
         else f"{text}, difference"
     )
-
-
-@dataclass(frozen=True)
-class _Lines:
-    """How one figure draws each of its lines."""
-
-    spec: Curves
-    style: Style
-    fits: pd.DataFrame | None
-    series: dict[str, int]
-    places: list[Any] | None
-    """The values along the x axis, if they are names rather than numbers."""
-    rows: pd.DataFrame
-
-    @property
-    def smoothed(self) -> bool:
-        return bool(self.spec.mean_function or self.spec.beside_published)
-
-    @property
-    def marked(self) -> bool:
-        few = self.places is not None or self.rows[self.spec.x].nunique() <= _MARKED
-        return few and (self.places is not None or not self.smoothed)
-
-    def draw(self, axis: Axes, line: pd.DataFrame, name: str) -> dict[str, Artist]:
-        """Returns what the legend should show of it."""
-        index, alone = self.series[name], len(self.series) == 1
-        observed = self._observed(axis, line, name)
-        entries: dict[str, Artist] = {} if alone else {name: observed}
-        entries |= {"Observed": observed} if alone and self.smoothed else {}
-        if self.spec.mean_function and (curve := curve_of(line, self.fits)):
-            ink = "black" if alone else colour(self.style, index)
-            limit = draw_limit(axis, line, curve, ink)
-            smooth = draw_curve(axis, line, curve, color=ink, ls=dashes(index))
-            kinds = {name_of_curve(self.rows, self.fits): smooth, "Limit": limit}
-            entries |= kinds if alone else {name: smooth}
-        if self.spec.beside_published and (curve := curve_of(line, None)):
-            ink = colour(self.style, 1 if alone and not self.style.greyscale else index)
-            printed = draw_curve(axis, line, curve, color=ink, ls=_LONG_DASHES, lw=0.9)
-            entries |= {name_of_curve(self.rows, None): printed} if alone else {}
-        return entries
-
-    def _observed(self, axis: Axes, line: pd.DataFrame, name: str) -> Artist:
-        index, count = self.series[name], len(self.series)
-        ink = colour(self.style, index)
-        look: dict[str, Any] = {"color": ink, "ls": dashes(index)}
-        if self.places is None:
-            line = line.sort_values(self.spec.x)
-            x = line[self.spec.x].to_numpy()
-        else:
-            apart = (list(self.series).index(name) - (count - 1) / 2) * min(0.15, 0.7 / count)
-            x, look["ls"] = np.array(list(map(self.places.index, line[self.spec.x]))) + apart, ""
-        if self.marked:
-            look["marker"] = marker(index)
-        elif self.smoothed:
-            faint = tint("0.45" if self.style.greyscale else ink, 1 if count == 1 else 0.55)
-            look = {"color": faint, "lw": 0.6}
-        if self.style.bands and self.places is None:
-            axis.fill_between(x, line.low, line.high, color=ink, alpha=0.2, lw=0)
-        elif self.marked:
-            axis.vlines(x, line.low, line.high, color=ink, lw=0.6)
-        return axis.plot(x, line.value.to_numpy(), clip_on=bool(self.spec.y_range), **look)[0]
-
-    def explained(self) -> str:
-        """The replicates, and the marks that the legend does not explain."""
-        shown = "bands" if self.style.bands and self.places is None else "bars" * self.marked
-        parts = [effort(self.rows), f"{shown} are 95% intervals" * bool(shown)]
-        if self.smoothed and len(self.series) > 1:
-            parts.append("jagged: observed")
-            if self.spec.mean_function:
-                name = name_of_curve(self.rows, self.fits)
-                parts += [f"thick: {name[0].lower()}{name[1:]}", "dotted: limit"]
-            if self.spec.beside_published:
-                parts.append(f"thin dashes: {name_of_curve(self.rows, None).lower()}")
-        return "; ".join(filter(None, parts)) + "."
 
 
 def _frame(

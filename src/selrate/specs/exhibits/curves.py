@@ -94,6 +94,8 @@ class Curves(Faceted):
     """Draw eq. 8 or 9 in the fit's place, unless `style.curve` is `refitted`."""
     beside_published: StrictBool = False
     """Draw eq. 8 or 9 as well, whatever the family."""
+    formula: StrictBool = False
+    """Draw selrate's formula, where it applies."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -101,9 +103,11 @@ class Curves(Faceted):
             raise InputError("y_range: expected [low, high]")
         if self.log_y and (self.versus or (self.y_range and self.y_range[0] <= 0)):
             raise InputError("log_y: a logarithmic axis has no place for zero")
-        curved = self.mean_function or self.beside_published
+        curved = self.mean_function or self.beside_published or self.formula
         if curved and (self.x, self.y, self.versus) != ("n", ("rate",), None):
-            raise InputError("mean_function: it is a curve of the rate against n")
+            raise InputError("a mean function or formula is a curve of the rate against n")
+        if self.formula and self.mean_function:
+            raise InputError("formula: it takes the place of a `mean_function`; name one of them")
         return self
 
     @property
@@ -161,6 +165,8 @@ class Curves(Faceted):
             name, what = self.mean_function, "a mean-function analysis"
             if expect(sources, name, analyses.MeanFunctionFit, what).source != self.source:
                 raise InputError(f"mean_function: {name!r} is not a fit of these rates")
+        if self.formula and not isinstance(study, SubsetStudy):
+            raise InputError("formula: it is for a study of subsets")
         if self.beside_published and not (
             isinstance(study, SubsetStudy) and self._shows_aic_or_bic(study)
         ):

@@ -1,4 +1,4 @@
-"""The smooth curves that go with observed rates: published or fitted, and their limits."""
+"""The smooth curves that go with observed rates: published, fitted or selrate's formula."""
 
 from typing import Any
 
@@ -9,10 +9,12 @@ from matplotlib.lines import Line2D
 
 from selrate.curves.published import MeanFunction, published_curve
 from selrate.curves.refitted import refitted_curve
+from selrate.model.study import SubsetStudy
 from selrate.render.rows import matching, require
+from selrate.support.wording import as_text
 
-LIMIT: dict[str, Any] = {"ls": ":", "lw": 0.8}
 _EQUATIONS = {"aic": 8, "bic": 9}
+_FORMULA_POINTS = 30
 
 
 def curve_of(line: pd.DataFrame, fits: pd.DataFrame | None) -> MeanFunction | None:
@@ -45,4 +47,21 @@ def draw_curve(axis: Axes, line: pd.DataFrame, curve: MeanFunction, **look: Any)
 
 def draw_limit(axis: Axes, line: pd.DataFrame, curve: MeanFunction, ink: str) -> Line2D:
     limit = curve.limit(line.p.iloc[0] - line.p_true.iloc[0])
-    return axis.axhline(float(limit), color=ink, **LIMIT)
+    return axis.axhline(float(limit), color=ink, ls=":", lw=0.8)
+
+
+def formula_curves(described: dict[str, Any], rows: pd.DataFrame) -> pd.DataFrame:
+    """selrate's formula along the range of n, for the scenarios that the rows have."""
+    from selrate.curves.of_study import formula_rates  # scipy is slow to load
+
+    study = SubsetStudy.parse(described)
+    n = np.geomspace(rows.n.min(), rows.n.max(), _FORMULA_POINTS).round().astype(int).tolist()
+    shown = {tuple(map(as_text, row)) for row in rows[list(study.varied)].to_numpy(object)}
+    curves = [
+        formula_rates(scenario.changed(n=n))[["n", "p", "p_true", "method", "formula"]].assign(
+            **labels
+        )
+        for labels, scenario in study.scenarios
+        if tuple(map(as_text, labels.values())) in shown
+    ]
+    return pd.concat(curves)
