@@ -5,7 +5,7 @@ rule report:
         tables=tables_of(COMPUTED, "measures", "differences"),
         layouts=expand(rules.render_table.output.layout, name=TABLES),
         pictures=expand(rules.render_figure.output.png, name=FIGURES),
-        audit=list(rules.audit.output) if CONFIG.audit else [],
+        audit=[rules.audit.output[key] for key in ("audit", "readings", "summary") if CONFIG.audit],
         templates=templates("report*"),
         plugins=plugins,
     output:
