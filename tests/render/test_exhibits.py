@@ -1,7 +1,10 @@
 """Exhibits of a study with a grid of scenarios, several methods and measures."""
 
+import re
+
 import numpy as np
 import pytest
+import yaml
 from programs import typeset
 from throwaway import ROOT
 
@@ -200,3 +203,13 @@ def test_figures_and_tables_print_that_warning(made):
     keys = {"where": CELL, "scenario": {"beta": [1, 0, 1]}}
     assert "Not the published" in made(kind="curves", **keys).texts[-1].get_text()
     assert "Not the published" in made(kind="table", rows="method", **keys)[1]
+
+
+def test_the_manuals_exhibits_are_valid():
+    overlay = {"exhibits": {}}
+    for page in ("exhibits.md", "manuscripts.md"):
+        for block in re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S):
+            keys = yaml.safe_load(block)
+            overlay["exhibits"] |= keys.get("exhibits", {})
+            overlay |= {"studies": keys["studies"]} if "studies" in keys else {}
+    assert {"by_noise", "quoted"} < set(selrate.load_config(overlay).exhibits)

@@ -152,5 +152,9 @@ def _notes(spec: Table, rows: pd.DataFrame, with_se: bool) -> Iterator[str]:
             bound = math.ceil(1000 * max(end.abs().max() for end in ends)) / 1000
             yield f"{replicates}; each 95% interval lies within ±{bound:.3f}."
     if "failed" in rows and rows.failed.sum():
-        fate = "counted as misses" if {*spec.value} <= {*RATES} else "counted as misses in a rate"
+        fate = (
+            "counted as misses"
+            if {*spec.value} <= {*RATES}
+            else "counted as misses in a rate and otherwise left out"
+        )
         yield f"Up to {int(rows.failed.max()):,} failed fits in a cell, {fate}."
