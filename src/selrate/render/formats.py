@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
@@ -52,7 +53,7 @@ def _postscript(figure: Figure) -> bytes:
     undo: list[Callable[[], object]] = []
     for band in figure.findobj(PolyCollection):
         if alpha := band.get_alpha():
-            fill = band.get_facecolor()
+            fill = np.asarray(band.get_facecolor())
             band.set(alpha=None, facecolor="none", edgecolor=fill[:, :3], linewidth=0.3)
             undo.append(partial(band.set, alpha=alpha, facecolor=fill, linewidth=0))
     figure.savefig(file := io.BytesIO(), format="eps")

@@ -73,7 +73,8 @@ def estimates(query: Query, tables: Tables) -> pd.DataFrame:
 
 
 def _of_column(rows: pd.DataFrame, name: str) -> pd.DataFrame:
-    value, found = rows[name], dict[str, Any].fromkeys(("se", "low", "high"), np.nan)
+    value = rows[name]
+    found: dict[str, Any] = dict.fromkeys(("se", "low", "high"), np.nan)
     if name.endswith(RATES) and {"replicates", "low"} <= {*rows}:
         simulated = rows.replicates.where(rows.low.notna())
         low, high = wilson((value * simulated).round(), simulated)

@@ -115,7 +115,7 @@ def further_keys(columns: Mapping[str, Any], named: Sequence[str]) -> list[str]:
     """The keys that tell apart rows which the `named` ones do not. Varied keys come first."""
     # No other key follows from n, even in a table whose scenarios have sample sizes of their own.
     known = [key for key in named if key != "n"]
-    count, found = combinations(columns, known), []
+    count, found = combinations(columns, known), list[str]()
     for key in (*scenario_columns(columns), *_USUAL_KEYS[1:]):
         if key in columns and (more := combinations(columns, [*known, *found, key])) > count:
             count, found = more, [*found, key]

@@ -64,6 +64,7 @@ def figure(
     facets: Keys = None,
     versus: str | None = None,
     mean_function: pd.DataFrame | Literal["published"] | None = None,
+    published: bool | None = None,
     beside_published: bool | None = None,
     formula: SubsetStudy | None = None,
     y_range: tuple[float, float] | None = None,
@@ -103,8 +104,8 @@ def figure(
         In a table of differences, the method that the others are set against.
     mean_function
         A table of fitted constants, or "published", to add that curve and its limit.
-    beside_published
-        Add the published curve to the fitted one.
+    published, beside_published
+        Draw eq. 8 or 9 in the place of the fitted curve, or as well.
     formula
         The study of these rates, to add selrate's formula for it.
     y_range, free_y
@@ -143,7 +144,9 @@ def figure(
     own = ("table", "style", "save_as")
     exhibit = {key: value for key, value in given.items() if key not in own and value is not None}
     tables = {"table": table.reset_index(drop=True)}
-    if isinstance(mean_function, pd.DataFrame):
+    if published:
+        exhibit["mean_function"] = "published"
+    elif isinstance(mean_function, pd.DataFrame):
         tables["fit"], exhibit["mean_function"] = mean_function, "fit"
     elif mean_function not in (None, "published"):
         raise InputError('`mean_function=` is a table of fitted constants, or "published"')

@@ -13,7 +13,7 @@ _NUMBERS = 0.72  # the size of the numbers, relative to other text
 def shade(axis: Axes, values: Floats, shades: ScalarMappable) -> None:
     """The first row is at the top, and a cell's centre is at its column and row."""
     rows, columns = (np.arange(size + 1) - 0.5 for size in values.shape)
-    axis.pcolormesh(columns, rows, values, cmap=shades.cmap, norm=shades.norm)
+    axis.pcolormesh(columns, rows, values, cmap=shades.cmap).set_norm(shades.norm)
     axis.set_ylim(rows[-1], rows[0])
     axis.tick_params(length=0)
     axis.spines[:].set_visible(False)

@@ -1,5 +1,6 @@
 """A study's rates or measures against one of its keys."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -17,6 +18,8 @@ from selrate.specs.exhibits import Curves
 from selrate.specs.exhibits.curves import METHOD
 from selrate.specs.labels import Labels
 from selrate.specs.style import Style
+
+_MOST_PREDICTORS = 15  # that are numbered along a panel
 
 
 def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) -> Figure:
@@ -77,7 +80,8 @@ def _frame(
 ) -> None:
     if places is not None:
         texts = [plain(label(labels, spec.x, value)) for value in places]
-        axis.set_xticks(range(len(places)), texts)
+        step = math.ceil(len(places) / _MOST_PREDICTORS) if spec.x == "predictor" else 1
+        axis.set_xticks(range(0, len(places), step), texts[::step])
         axis.set_xlim(-0.5, len(places) - 0.5)
     elif spec.log_x or (spec.log_n and spec.x == "n"):
         axis.set_xscale("log")

@@ -71,6 +71,8 @@ def phrases(labels: Labels, rows: pd.DataFrame, keys: Sequence[str]) -> list[str
     """For each row, its values of these keys in words."""
     values = list(zip(*(rows[key] for key in keys), strict=True)) or [()] * len(rows)
     said = {row: ", ".join(map(partial(phrase, labels), keys, row)) for row in set(values)}
+    if labels and len(set(said.values())) < len(said):
+        return phrases({}, rows, keys)  # labels may repeat, and names cannot
     return [said[row] for row in values]
 
 

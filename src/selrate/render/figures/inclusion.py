@@ -1,6 +1,7 @@
 """How often each predictor is selected."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -77,7 +78,11 @@ def _true(rows: pd.DataFrame, context: Context) -> list[bool]:
 
 def _outline(axis: Axes, marked: Flags, style: Style) -> None:
     """Around each block of marked cells."""
-    look = {"color": "black" if style.greyscale else "#D55E00", "lw": 1.3, "clip_on": False}
+    look: dict[str, Any] = {
+        "color": "black" if style.greyscale else "#D55E00",
+        "lw": 1.3,
+        "clip_on": False,
+    }
     padded = np.pad(marked, 1)
     i, j = np.nonzero(padded[1:, 1:-1] != padded[:-1, 1:-1])
     axis.hlines(i - 0.5, j - 0.5, j + 0.5, capstyle="projecting", **look)

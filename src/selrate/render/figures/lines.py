@@ -118,6 +118,8 @@ class Lines:
         """The replicates, and the marks that the legend does not explain."""
         shown = "bands" if self.style.bands and self.places is None else "bars" * self.marked
         parts = [effort(self.rows), f"{shown} are 95% intervals" * bool(shown)]
+        if self.spec.log_y and (self.rows.value <= 0).any():
+            parts.append("values of zero or less are off the scale")
         if not self.alone and self.spec.formula:
             parts += [f"{'points' if self.marked else 'jagged'}: observed", f"smooth: {_FORMULA}"]
         if not self.alone and self.spec.mean_function:

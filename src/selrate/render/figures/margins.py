@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.cm import ScalarMappable
@@ -70,7 +71,7 @@ def legend_column(figure: Figure, font: Type, entries: Mapping[str, Artist]) -> 
     return Strip(across, lambda y: legend.set_bbox_to_anchor((width, y), in_points(figure))), down
 
 
-def _legend(figure: Figure, handles: list[Artist], texts: list[str], **place: object) -> Legend:
+def _legend(figure: Figure, handles: list[Artist], texts: list[str], **place: Any) -> Legend:
     return figure.legend(
         handles,
         texts,

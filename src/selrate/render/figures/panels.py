@@ -6,7 +6,7 @@ height follow from what the figure holds.
 
 import math
 import string
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -26,6 +26,7 @@ from selrate.support.errors import InputError
 _EDGE = 2.0  # around the figure
 _TICK = 5.0  # from an axis to its tick labels
 _GAP = 0.9  # right of a panel, in ems
+_WIDE = 170.0  # panels wider than this are made flatter, so that their rows fit a page
 _NARROWEST = 75.0  # panel that is worth reading in print
 
 
@@ -58,8 +59,9 @@ class Panels:
         xs, ys = ([text] * count if isinstance(text, str) else list(text) for text in (x, y))
         self.x_labels = xs if spec.x_label is None else [plain(spec.x_label)] * count
         self.y_labels = ys if spec.y_label is None else [plain(spec.y_label)] * count
-        self.x_groups: Sequence[Hashable] = xs if "x" in share else range(count)
-        self.y_groups: Sequence[Hashable] = ys if "y" in share else range(count)
+        # For each panel, the first with which it shares that axis.
+        self.x_groups = [xs.index(text) if "x" in share else i for i, text in enumerate(xs)]
+        self.y_groups = [ys.index(text) if "y" in share else i for i, text in enumerate(ys)]
 
         room = style.width * 72 * (0.75 if style.legend == "right" else 1) - 3.2 * style.font_size
         least = (ems + 2 * (len(set(self.y_groups)) == count)) * style.font_size
@@ -67,11 +69,11 @@ class Panels:
         self.across = min(across, count, max(1, int(most)))
         self.rows = math.ceil(count / self.across)
 
-        self.figure = Figure(layout="none")
+        self.figure = Figure()
+        self.figure.set_layout_engine("none")
         FigureCanvasAgg(self.figure)
         self.axes: list[Axes] = []
-        for index in range(count):
-            leaders = (groups.index(groups[index]) for groups in (self.x_groups, self.y_groups))
+        for index, leaders in enumerate(zip(self.x_groups, self.y_groups, strict=True)):
             x_of, y_of = (self.axes[first] if first < index else None for first in leaders)
             self.axes.append(self.figure.add_axes((0, 0, 1, 1), sharex=x_of, sharey=y_of))
 
@@ -110,7 +112,8 @@ class Panels:
         width = self.style.width * 72 - 2 * _EDGE - (beside.size if beside else 0)
         # Labels and ticks are fitted to a first guess of a panel's size, which they then settle.
         guess = (width - 3.2 * font.size) / self.across - font.size
-        aspect = min(aspect, 0.5) if self.across == 1 else aspect
+        if self.across == 1 or (self.rows > 1 and guess > _WIDE):
+            aspect = min(aspect, 0.5 if self.across == 1 else 0.6)
         tall = height or max(
             guess * aspect, 5 * font.size, beside_height / self.rows - 2 * font.size
         )
@@ -143,7 +146,7 @@ class Panels:
         font, lefts = self.font, [0.0] * self.across
         for index, axis in enumerate(self.axes):
             column, room = index % self.across, 0.0
-            if self.y_groups.index(self.y_groups[index]) == index:
+            if self.y_groups[index] == index:
                 fit_ticks(axis.yaxis, tall, lambda _: 1.35 * font.size)
             if column and self.y_groups[index - 1] == self.y_groups[index]:
                 axis.tick_params(labelleft=False)
@@ -173,7 +176,7 @@ class Panels:
             row, under = index // self.across, index + self.across
             axis.set_title(title := font.wrapped(self.titles[index], wide + 0.5 * font.size))
             tops[row] = max(tops[row], font.height(title) + (0.6 if row else 0.3) * font.size)
-            if self.x_groups.index(self.x_groups[index]) == index:
+            if self.x_groups[index] == index:
                 fit_ticks(axis.xaxis, wide, extent, whole)
             last, room = under >= len(self.axes), _TICK
             if not last and self.x_groups[under] == self.x_groups[index]:

@@ -26,12 +26,12 @@ def describe_audit(results: Results) -> Record | None:
     if results.audit is None or results.readings is None or results.summary is None:
         return None
     audit = results.audit.sort_values("kind", key=lambda k: k.map(list(KINDS).index), kind="stable")
-    claims = {
+    claims: dict[str, Record] = {
         row["id"]: row
         | {"sources": _names(row["source"]), "readings": _names(row["depends_on"]), "findings": []}
         for row in records(audit)
     }
-    findings = [
+    findings: list[Record] = [
         row | {"number": number, "rows": _ids(row["rows"])}
         for number, row in enumerate(records(results.summary), 1)
     ]
@@ -110,4 +110,4 @@ def _agreement(results: Results, audit: pd.DataFrame) -> Record | None:
     # The page has its own width and colours, so the manuscript's style does not apply.
     with styled(style := Style(width=8, font_size=10, dpi=200)):
         figure = draw_agreement(audit, results.papers, style)
-        return figure and embedded(pixels(figure))
+        return embedded(pixels(figure)) if figure else None

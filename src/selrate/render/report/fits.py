@@ -9,6 +9,7 @@ from selrate.render.report.results import Record, Results, records
 from selrate.render.wording import as_prose, phrase
 from selrate.specs.analyses import MeanFunctionFit
 from selrate.specs.labels import labels_of
+from selrate.specs.scenarios import studies_behind
 
 # The rows of named candidates repeat their cell's tallies.
 _PER_CANDIDATE = ["candidate", "parameters", "penalty", "outcome", "rate", "low", "high"]
@@ -24,7 +25,7 @@ def fitted_constants(results: Results) -> list[Record]:
 
 
 def _constants(results: Results, name: str, analysis: MeanFunctionFit) -> Record:
-    table, study = results.tables[name], results.sources[analysis.source]
+    table, study = results.tables[name], next(studies_behind(analysis, results.sources))
     labels = labels_of([study])["criterion"]
     keys = list(table.columns[: table.columns.get_loc("constant")])
     varied = [key for key in keys if key not in ("criterion", "p_true", "procedure")]
@@ -37,7 +38,7 @@ def _constants(results: Results, name: str, analysis: MeanFunctionFit) -> Record
         }
         for _, fit in table.groupby(keys, sort=False, dropna=False)
     ]
-    printed = results.audit is not None and getattr(study, "family", None) == "linear"
+    printed = results.audit is not None and study.family == "linear"
     return {
         "name": name,
         "study": analysis.source,
