@@ -43,7 +43,7 @@ def draw_agreement(
     entries: dict[str, Any] = {}
     for axis, panel in zip(grid.axes, panels, strict=True):
         entries |= _differences(axis, panel, style)
-    proved = "Where a bound settles a promise, the point is that bound: the truth is no higher."
+    proved = "Where a bound settles a promise, the point is that bound: the truth is no higher"
     return grid.finish(entries, [proved] * rows.basis.eq("proof").any().item(), aspect=1)
 
 

@@ -47,7 +47,7 @@ def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) ->
     entries = {name: entries[name] for name in (*series, *entries) if name in entries}
     return grid.finish(
         entries,
-        [setting(rows, context, facets.named), lines.explained()],
+        [setting(rows, context, facets.named), *lines.explained()],
         warning=context["departures"],
         whole_x=numeric and bool((rows[spec.x] % 1 == 0).all()),
     )

@@ -55,7 +55,7 @@ def draw_error_rates(
         phrase(context["labels"], "criterion", name): Line2D([], [], **looks[name])
         for name in criteria
     }
-    note = "Lines are exact; points are simulated, with 95% intervals."
+    note = "Lines are exact; points are simulated, with 95% intervals"
     return grid.finish(entries, [note], warning=context["departures"], aspect=1)
 
 

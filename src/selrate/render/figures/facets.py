@@ -111,7 +111,7 @@ def setting(rows: pd.DataFrame, context: Context, named: set[str]) -> str:
         if key in stated and key not in named
     ]
     text = ", ".join(filter(None, parts))
-    return (capitalised(text) if "family" in stated.keys() - named else text) + "." * bool(text)
+    return capitalised(text) if "family" in stated.keys() - named else text
 
 
 def _stated(labels: Labels, key: str, value: Any) -> str:

@@ -44,8 +44,8 @@ def draw_heat_map(spec: HeatMap, tables: Tables, context: Context, style: Style)
     figure = grid.finish(
         {},
         [
-            "Bold: below the promise, beyond Monte Carlo error.",
-            "≤ marks an exact upper bound for independent normal predictors." * bool(proved),
+            "Bold: below the promise, beyond Monte Carlo error",
+            "≤ marks an exact upper bound for independent normal predictors" * bool(proved),
         ],
         warning=context["departures"],
         scale=scale_strip(grid.figure, grid.font, shades, "Delivered − promised", _TICKS),

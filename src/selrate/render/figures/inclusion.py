@@ -47,11 +47,11 @@ def draw_inclusion(spec: Inclusion, tables: Tables, context: Context, style: Sty
         axis.set_xticks(range(0, len(predictors), step), predictors[::step])
         axis.set_yticks(range(len(order)), order)
 
-    error = f"standard errors are at most {math.ceil(1000 * rows.se.max()) / 1000:.3f}."
-    boxed = "Boxes mark the true predictors." * bool(rows.true.any())
+    error = f"standard errors are at most {math.ceil(1000 * rows.se.max()) / 1000:.3f}"
+    boxed = "boxes mark the true predictors" * bool(rows.true.any())
     figure = grid.finish(
         {},
-        [setting(rows, context, facets.named), f"{effort(rows)}; {error}", boxed],
+        [setting(rows, context, facets.named), effort(rows), error, boxed],
         warning=context["departures"],
         scale=scale_strip(
             grid.figure, grid.font, shades, "Inclusion rate", [0, 0.25, 0.5, 0.75, 1]

@@ -114,7 +114,7 @@ class Lines:
                 drawn = draw_curve(axis, line, curve, color=ink, **_PUBLISHED)
         return {name_of_curve(self.rows, None): drawn} if self.one_published else {}
 
-    def explained(self) -> str:
+    def explained(self) -> list[str]:
         """The replicates, and the marks that the legend does not explain."""
         shown = "bands" if self.style.bands and self.places is None else "bars" * self.marked
         parts = [effort(self.rows), f"{shown} are 95% intervals" * bool(shown)]
@@ -127,4 +127,4 @@ class Lines:
             parts += ["jagged: observed", f"thick: {name}", "dotted: limit"]
         if self.spec.beside_published and not self.one_published:
             parts.append(f"long dashes: {name_of_curve(self.rows, None).lower()}")
-        return "; ".join(filter(None, parts)) + "." * any(parts)
+        return parts

@@ -90,7 +90,8 @@ class Panels:
     ) -> Figure:
         """Add the legend's `entries` and the notes, and put everything in its place.
 
-        A panel's height is `aspect` times its width, or else `height` in points.
+        `notes` are the clauses of one sentence. A panel's height is `aspect` times its width, or
+        else `height` in points.
         """
         figure, font, where = self.figure, self.font, self.style.legend if entries else "none"
         above = (
@@ -104,8 +105,8 @@ class Panels:
             beside, beside_height = legend_column(figure, font, entries)
         elif where == "inside":
             self.axes[0].legend(entries.values(), entries.keys(), fontsize="small")
-        if note := " ".join(filter(None, notes)):
-            below.append(text_strip(figure, font.small, note))
+        if note := "; ".join(filter(None, notes)):
+            below.append(text_strip(figure, font.small, f"{note}."))
         if warning:
             below.append(text_strip(figure, font.small, plain(warning), "bold"))
 
