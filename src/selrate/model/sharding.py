@@ -113,10 +113,11 @@ def _selecting(study: SubsetStudy, method: Method, n: int, p: int, truth: int) -
             fits * work + n * p * p * bool(method.folds) if linear else fits * work * (n + 50) / 8
         )
     if not linear:
-        searched = 30 * 1.3 ** min(p, 20) * max(p / 20, 1) ** 4
-        return fits * (n + 200) * searched * study.response_family.linear_predictors**2
+        family = study.response_family
+        searched = 15 * p * max(p / 22, 1) ** 5 * (3 if family.nuisance else 1)
+        return fits * (n + 200) * searched * family.linear_predictors**2
     if method.is_exact and method.cross_validates:
         return n * 2**p * (1 + p / 6)
     # The search branches on noise predictors, the more so the closer n is to p.
     branching = (1 + 0.35 * (p / n) ** 0.5) ** min(max(p - truth - 12, 0), 28)
-    return 12 * p * p * branching * (fits * p if method.folds else 1)
+    return 12 * p * p * branching * max(p / 80, 1) ** 2.8 * (fits * p if method.folds else 1)
