@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from selrate.search.masks import pack, unpack
 from selrate.search.regression import FullFit, leading_rss, regress
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.errors import InputError
+from selrate.support.lazy import lazy
 
 
 @dataclass(frozen=True)
@@ -110,22 +111,22 @@ class Model:
     def p(self) -> int:
         return len(self.kept)
 
-    @cached_property
+    @lazy
     def groups(self) -> Ints:
         """As the exact searches take them: each column's predictor, or −1 if that is kept."""
         return np.where(self.kept[self.predictors], -1, self.predictors)
 
-    @cached_property
+    @lazy
     def truth(self) -> Flags:
         """The predictors of the correct model: those with an effect, and the kept ones."""
         effects = np.atleast_2d(self.beta).any(axis=0)
         return self.kept | (np.bincount(self.predictors, effects) > 0)
 
-    @cached_property
+    @lazy
     def packed_truth(self) -> Keys:
         return pack(self.truth)
 
-    @cached_property
+    @lazy
     def _packed_kept(self) -> Keys:
         return pack(self.kept)
 
@@ -140,7 +141,7 @@ class Model:
         """Is an intercept among the estimates? An ordinal model's thresholds take its place."""
         return self.has_intercept and not self.family.has_thresholds
 
-    @cached_property
+    @lazy
     def leading(self) -> tuple[Flags, int]:
         """The groups up to the last true predictor, and that model's number of columns."""
         flags = np.logical_or.accumulate(self.truth[::-1])[::-1]
@@ -166,12 +167,12 @@ class DataSets:
     def __len__(self) -> int:
         return len(self.keys)
 
-    @cached_property
+    @lazy
     def x(self) -> Floats:
         """Data sets × columns × n, as drawn."""
         return np.ascontiguousarray(self._block["x"][:, : self._columns], float)
 
-    @cached_property
+    @lazy
     def y(self) -> Floats:
         """Data sets × n, as drawn."""
         return np.ascontiguousarray(self._block["y"][:, self._response])
@@ -180,13 +181,13 @@ class DataSets:
         """x and y of some of the data sets."""
         return self._block["x"][which, : self._columns], self._block["y"][which, self._response]
 
-    @cached_property
+    @lazy
     def means(self) -> Floats:
         """Of [y, X]; zeros where models have no intercept."""
         means = np.column_stack([self.y.mean(axis=-1), self.x.mean(axis=-1)])
         return means * self.model.has_intercept
 
-    @cached_property
+    @lazy
     def gram(self) -> Floats:
         """The cross-products of [y, X] about `means`."""
         columns = np.concatenate([self.y[:, None], self.x], axis=1) - self.means[:, :, None]
@@ -204,45 +205,45 @@ class LinearDataSets(DataSets):
         self.sigma = sigma
         self._shared = shared  # among the block's cells
 
-    @cached_property
+    @lazy
     def centred(self) -> Floats:
         """The rows of [ε, X], less their means where models have an intercept."""
         if "rows" not in self._block:
             raise InputError("a method that reads the rows is registered with rows=True")
         return self._block["rows"][:, : self._columns + 1]
 
-    @cached_property
+    @lazy
     def x(self) -> Floats:
         return self.centred[:, 1:] + self.noise_means[:, 1:, None]
 
-    @cached_property
+    @lazy
     def noise(self) -> Floats:
         """σε, as drawn: data sets × n."""
         return self.sigma * self.centred[:, 0] + self.noise_means[:, :1]
 
-    @cached_property
+    @lazy
     def y(self) -> Floats:
         return self.model.intercept + self.model.beta @ self.x + self.noise
 
-    @cached_property
+    @lazy
     def noise_means(self) -> Floats:
         """Of [σε, X]; zeros where models have no intercept."""
         if not self.model.has_intercept:
             return np.zeros((len(self), self._columns + 1))
         return self._block["means"][:, : self._columns + 1] * [self.sigma, *[1] * self._columns]
 
-    @cached_property
+    @lazy
     def means(self) -> Floats:
         means = self.noise_means.copy()
         means[:, 0] += self.model.intercept + np.vecdot(means[:, 1:], self.model.beta)
         return means
 
-    @cached_property
+    @lazy
     def noise_gram(self) -> Floats:
         """The cross-products of [σε, X], about their means where models have an intercept."""
         return self._gram(np.zeros(self._columns))
 
-    @cached_property
+    @lazy
     def gram(self) -> Floats:
         return self._gram(self.model.beta)
 
@@ -251,7 +252,7 @@ class LinearDataSets(DataSets):
         root[:, 0] = self.sigma * root[:, 0] + beta @ root[:, 1:]
         return root @ root.mT
 
-    @cached_property
+    @lazy
     def full_fit(self) -> FullFit:
         """The least-squares fit of every column. It needs more rows than columns."""
         if self._shared.get("columns") != self._columns:
@@ -260,7 +261,7 @@ class LinearDataSets(DataSets):
             )
         return self._shared["fit"].with_signal(self.model.beta, self.sigma)
 
-    @cached_property
+    @lazy
     def true_fit(self) -> tuple[Flags, Floats]:
         """A model that holds the truth, and its RSS: a good start for an exact search."""
         leading, columns = self.model.leading

@@ -123,7 +123,12 @@ class Predictors(Strict):
 
     def column_count(self, p: int | None = None) -> int:
         """Of the first p predictors; by default, of all."""
-        return int(np.searchsorted(self.column_predictors, self.width if p is None else p))
+        return self._column_edges[self.width if p is None else p]
+
+    @cached_property
+    def _column_edges(self) -> list[int]:
+        """Predictor j has the columns from edge j up to edge j + 1."""
+        return np.searchsorted(self.column_predictors, np.arange(self.width + 1)).tolist()
 
     @property
     def covariance_matrix(self) -> Floats:

@@ -27,7 +27,9 @@ WORK_LIMIT = 1e11
 Coefficient = Annotated[float, Field(ge=-1e9, le=1e9)]
 Coefficients = Annotated[
     Annotated[Coefficient, Tag("<one>")] | Annotated[tuple[Coefficient, ...], Tag("<several>")],
-    Discriminator(lambda value: "<several>" if np.ndim(value) else "<one>"),
+    Discriminator(
+        lambda value: "<several>" if isinstance(value, list | tuple | np.ndarray) else "<one>"
+    ),
 ]
 
 
@@ -112,7 +114,7 @@ class SubsetStudy(Predictors, StudyBase):
             raise InputError(f"keep: there is no predictor {max(self.keep)} at p = {self.p[0]}")
 
     def _check_signal(self) -> None:
-        gap = not all(map(np.any, self.beta[: max(self.truths)]))
+        gap = not all(self._has_effect[: max(self.truths)])
         if gap and self.p_true:
             raise InputError("p_true: it counts beta's first coefficients, so none may be zero")
         if gap and self.candidates == "nested":
@@ -257,35 +259,40 @@ class SubsetStudy(Predictors, StudyBase):
         return self.intercept is not None
 
     @cached_property
+    def _has_effect(self) -> list[bool]:
+        return [any(effect) if isinstance(effect, tuple) else effect != 0 for effect in self.beta]
+
+    @cached_property
     def truths(self) -> tuple[int, ...]:
         """For each true model, how many of beta's coefficients it keeps."""
-        last = max((j + 1 for j, effect in enumerate(self.beta) if np.any(effect)), default=0)
+        last = max((j + 1 for j, effect in enumerate(self._has_effect) if effect), default=0)
         return self.p_true or (last,)
 
-    @property
+    @cached_property
     def cells(self) -> list[tuple[int, int]]:
         """(p, truth) for every combination that is studied at each n."""
         return [(p, truth) for p in self.p for truth in self.truths if truth <= p]
 
     def true_size(self, truth: int) -> int:
         """p*: how many predictors have an effect."""
-        return sum(bool(np.any(effect)) for effect in self.beta[:truth])
+        return sum(self._has_effect[:truth])
 
     def kept(self, p: int) -> Flags:
-        return np.isin(np.arange(1, p + 1), self.keep)
+        return np.array([j + 1 in self.keep for j in range(p)])
 
     def true_model(self, p: int, truth: int) -> Flags:
         """The predictors of the correct model: those with an effect, and the kept ones."""
-        return self.kept(p) | [j < truth and bool(np.any(self.beta[j])) for j in range(p)]
+        return self.kept(p) | [j < truth and self._has_effect[j] for j in range(p)]
 
     def coefficients(self, p: int, truth: int) -> Floats:
         """Of each column; in a multinomial study, a row of them for each category but the first."""
         family = self.response_family
         beta = np.zeros((family.linear_predictors, self.column_count(p)))
-        edges = np.searchsorted(self.column_predictors, np.arange(truth + 1))
         for j, effect in enumerate(self.beta[:truth]):
-            own = beta[:, edges[j] : edges[j + 1]]
-            if isinstance(effect, float):
+            own = beta[:, self.column_count(j) : self.column_count(j + 1)]
+            if own.size == 1 and isinstance(effect, float):
+                own += effect
+            elif isinstance(effect, float):
                 # One number is the last level's effect on the last category; the rest rise to it.
                 own += effect * np.outer(*(np.arange(1, size + 1) / size for size in own.shape))
             elif len(effect) == own.size:

@@ -1,7 +1,6 @@
 """Each measure's value in each data set of a block."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +10,7 @@ from selrate.methods.data import DataSets, Selections
 from selrate.model.measures import CORRECT, Measure
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
+from selrate.support.lazy import lazy
 
 if TYPE_CHECKING:
     from selrate.methods.refit import Refit
@@ -48,19 +48,19 @@ class Selected:
         self._mean, self._covariance = moments[0][:columns], moments[1][:columns, :columns]
         self.truth = data.model.truth
 
-    @cached_property
+    @lazy
     def selected(self) -> Flags:
         selected = self._found.selected(self._model.p).copy()
         selected[list(self._found.failures)] = self._model.kept
         return selected
 
-    @cached_property
+    @lazy
     def refit(self) -> "Refit":
         from selrate.methods.refit import refit  # compiled only if a measure needs it
 
         return refit(self._data, self.selected)
 
-    @cached_property
+    @lazy
     def estimates(self) -> tuple[Floats, Floats]:
         """The coefficients and intercept: the method's own where it has them, else the refit's."""
         own, intercept = self._found.coefficients, self._found.intercept
@@ -74,11 +74,11 @@ class Selected:
             np.where(lacking, self.refit.intercept, intercept),
         )
 
-    @cached_property
+    @lazy
     def errors(self) -> Floats:
         return self.estimates[0].reshape(len(self._data), -1) - self._model.beta.ravel()
 
-    @cached_property
+    @lazy
     def model_error(self) -> Floats:
         # einsum, unlike BLAS, gives a data set the same digits in a block of any size.
         errors = self.errors.reshape(len(self._data), -1, len(self._mean))
@@ -90,7 +90,7 @@ class Selected:
         )
         return (spread + shift**2).mean(axis=1)
 
-    @cached_property
+    @lazy
     def covered(self) -> Floats:
         from scipy.special import stdtrit  # slow to load
 
