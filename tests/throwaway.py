@@ -39,7 +39,7 @@ class Folder:
         return Folder(path)
 
     def with_sources(self) -> "Folder":
-        """Make it a checkout, whose code can be edited. Its kernels are compiled anew."""
+        """Make it a checkout, whose code can be edited."""
         shutil.copy2(ROOT / "Snakefile", self.path)
         for name in ("src", "scripts", "workflow", "profiles"):
             shutil.copytree(ROOT / name, self / name, ignore=shutil.ignore_patterns("__pycache__"))

@@ -17,14 +17,14 @@ EDITS = [
     ("src/selrate/model/criteria.py", '"log(n) / 2"', '"log(n) / 3"', RATES, True),
     ("src/selrate/pipeline/tables.py", "False, line", "False, quoting=1, line", RATES, False),
     # A kernel that is compiled into the search of another file.
-    ("src/selrate/search/ranking.py", "if not value", "if mask & 4 or not value", RATES, True),
+    ("src/selrate/search/ranking.py", "if not value", "if model[0] & 4 or not value", RATES, True),
     ("scripts/render_table.py", '.write_text(latex', '.write_text("%\\n" + latex', TABLE, False),
     ("workflow/templates/table.tex.j2", r"\toprule", r"\toprule[1pt]", TABLE, False),
 ]  # fmt: skip
 
 
 def test_a_seeded_sequence_of_edits(built, tmp_path):
-    folder, cache = built.with_sources(), {"SELRATE_CACHE": str(tmp_path / "kernels")}
+    folder = built.with_sources()
     targets = ("figures", "tables")
     # The first edit fills the kernel cache and the bytecode, for the others to go stale in.
     for step, edit in enumerate([EDITS[0], *random.Random(0).sample(EDITS[1:], len(EDITS) - 1)]):
@@ -34,14 +34,14 @@ def test_a_seeded_sequence_of_edits(built, tmp_path):
         os.utime(folder / name, ns=(was.st_atime_ns, was.st_mtime_ns))
         if step % 2:
             shutil.rmtree(folder / ".snakemake")
-        rules = folder.rebuilt(*targets, *TINY, **cache)
+        rules = folder.rebuilt(*targets, *TINY)
         assert folder.results()[output] != before[output], name
         assert ("generate" in rules) == simulates, name
 
     clean = Folder(tmp_path / "clean")
     leftovers = shutil.ignore_patterns("results", "figures", ".snakemake", "__pycache__")
     shutil.copytree(folder.path, clean.path, ignore=leftovers)
-    clean.run(*targets, *TINY, **cache)
+    clean.run(*targets, *TINY)
     assert clean.results().items() < folder.results().items()
 
 
