@@ -5,8 +5,8 @@ import pandas as pd
 from selrate.model.study import SubsetStudy
 from selrate.pipeline.job import current_job
 from selrate.pipeline.shards import by_part
-from selrate.pipeline.tables import write_table
 from selrate.rates.shards import measure_shards
+from selrate.support.tables import write_table
 
 with current_job() as job:
     study = SubsetStudy.parse(job.params.study)

@@ -3,10 +3,13 @@
 from selrate.model.study import parse_study
 from selrate.pipeline.job import current_job
 from selrate.pipeline.shards import by_part
-from selrate.pipeline.tables import write_table
 from selrate.rates.shards import merge_shards
+from selrate.support.tables import write_table
 
 with current_job() as job:
     study = parse_study(job.params.study)
     rates = merge_shards(study, by_part(study.parts, job.input.shards), job.output.counts)
     write_table(rates, job.output.rates)
+    if "failure" in rates:
+        first = rates.dropna(subset="failure").iloc[0]
+        print(f"Warning: `failed` is not 0. For {first.method} at n = {first.n}: {first.failure}")

@@ -1,8 +1,8 @@
 """Draw one figure, in each format."""
 
 from selrate.pipeline.job import current_job
-from selrate.pipeline.tables import read_tables
 from selrate.render.figures import write_figure
+from selrate.support.tables import read_tables
 
 with current_job() as job:
     tables, paths = read_tables(job.input.tables), vars(job.output).values()

@@ -3,8 +3,8 @@
 import json
 
 from selrate.pipeline.job import current_job
-from selrate.pipeline.tables import read_tables, write_table
 from selrate.render.tables import tabulate
+from selrate.support.tables import read_tables, write_table
 
 with current_job() as job:
     tables, (template,) = read_tables(job.input.tables), job.input.template

@@ -2,12 +2,12 @@
 
 import json
 
-from selrate.pipeline.config import Config
 from selrate.pipeline.job import current_job
 from selrate.pipeline.provenance import provenance
-from selrate.pipeline.tables import read_tables
 from selrate.render.report import render_report
 from selrate.render.report.results import Results
+from selrate.specs.config import Config
+from selrate.support.tables import read_tables
 
 with current_job() as job:
     config = Config.parse(job.params.config)

@@ -2,8 +2,8 @@
 
 from selrate.audit.macros import macros
 from selrate.pipeline.job import current_job
-from selrate.pipeline.tables import read_table
 from selrate.render.tables.latex import newcommands
+from selrate.support.tables import read_table
 
 HEADER = "% Written by selrate from results/audit/{audit,values}.csv; see their `macro` column.\n"
 

@@ -3,7 +3,7 @@
 from selrate.curves.closest import closest_polynomials
 from selrate.model.study import CandidateStudy
 from selrate.pipeline.job import current_job
-from selrate.pipeline.tables import write_table
+from selrate.support.tables import write_table
 
 with current_job() as job:
     options = job.params.analysis

@@ -3,7 +3,7 @@
 from selrate.curves.comparison import compare_curves
 from selrate.model.study import SubsetStudy
 from selrate.pipeline.job import current_job
-from selrate.pipeline.tables import read_tables, write_table
+from selrate.support.tables import read_tables, write_table
 
 with current_job() as job:
     source, fit, tables = (

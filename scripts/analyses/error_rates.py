@@ -3,8 +3,8 @@
 from selrate.curves.error_rates import error_rates
 from selrate.model.study import CandidateStudy
 from selrate.pipeline.job import current_job
-from selrate.pipeline.tables import read_tables, write_table
 from selrate.specs.analyses import ErrorRates
+from selrate.support.tables import read_tables, write_table
 
 with current_job() as job:
     studies = {name: CandidateStudy.parse(study) for name, study in job.params.sources.items()}

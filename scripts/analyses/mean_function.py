@@ -3,9 +3,9 @@
 from selrate.curves.fitting import fit_tally
 from selrate.model.study import SubsetStudy
 from selrate.pipeline.job import current_job
-from selrate.pipeline.tables import write_table
 from selrate.rates.tally import Tally
 from selrate.specs.analyses import MeanFunctionFit
+from selrate.support.tables import write_table
 
 with current_job() as job:
     options = MeanFunctionFit.parse(job.params.analysis)

@@ -3,9 +3,9 @@
 from selrate.audit.probes import probe_fits, probe_rates
 from selrate.model.study import parse_study
 from selrate.pipeline.job import current_job
-from selrate.pipeline.tables import write_table
 from selrate.specs.analyses import MeanFunctionFit
 from selrate.specs.audit import ProbeFits, ProbeRates
+from selrate.support.tables import write_table
 
 with current_job() as job:
     options, sources, seed = job.params.analysis, job.params.sources, job.params.seed

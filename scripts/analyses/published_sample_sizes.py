@@ -4,7 +4,7 @@ import pandas as pd
 
 from selrate.curves.published import sample_size_rows
 from selrate.pipeline.job import current_job
-from selrate.pipeline.tables import write_table
+from selrate.support.tables import write_table
 
 with current_job() as job:
     options = job.params.analysis

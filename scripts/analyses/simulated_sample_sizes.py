@@ -2,7 +2,7 @@
 
 from selrate.curves.delivered import confirmed, corrected, delivered
 from selrate.pipeline.job import current_job
-from selrate.pipeline.tables import read_table, write_table
+from selrate.support.tables import read_table, write_table
 
 KINDS = {
     "delivered-reliability": delivered,

@@ -13,11 +13,12 @@ from selrate.curves.closest import closest_polynomials
 from selrate.curves.delivered import delivered
 from selrate.curves.error_rates import error_rates
 from selrate.curves.published import sample_size_rows
-from selrate.pipeline.config import Config, load_config
+from selrate.pipeline.config import load_config
 from selrate.pipeline.locations import PROJECT
 from selrate.pipeline.overlays import overlaid
-from selrate.pipeline.tables import read_table
 from selrate.rates.simulate import simulate
+from selrate.specs.config import Config
+from selrate.support.tables import read_table
 from selrate.support.yamlfiles import read_yaml
 
 PUBLISHED = PROJECT / "config" / "published"

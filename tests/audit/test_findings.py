@@ -14,8 +14,8 @@ from selrate.audit.run import run_audit
 from selrate.audit.verdicts import VERDICTS
 from selrate.model.study import SubsetStudy
 from selrate.pipeline.locations import PROJECT
-from selrate.pipeline.tables import read_table
 from selrate.specs.audit import Audit, ProbeRates
+from selrate.support.tables import read_table
 
 READINGS = {"a": {"study": {"sigma": 2}}, "b": {"study": {"errors": "t5"}}}
 PROBES = {"kind": "probe-rates", "readings": READINGS, "probes": {"probe": {"source": "study"}}}

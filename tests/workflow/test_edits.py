@@ -15,7 +15,7 @@ EDITS = [
     ("config/tiny.yaml", "1.5\n    intercept: 0.75", "0.75\n    intercept: 1.5", RATES, True),
     ("config/tiny.yaml", "dpi: 50", "dpi: 50, width: 4", FIGURE, False),
     ("src/selrate/model/criteria.py", '"log(n) / 2"', '"log(n) / 3"', RATES, True),
-    ("src/selrate/pipeline/tables.py", "False, line", "False, quoting=1, line", RATES, False),
+    ("src/selrate/support/tables.py", "False, line", "False, quoting=1, line", RATES, False),
     # A kernel that is compiled into the search of another file.
     ("src/selrate/search/ranking.py", "if not value", "if model[0] & 4 or not value", RATES, True),
     ("scripts/render_table.py", '.write_text(latex', '.write_text("%\\n" + latex', TABLE, False),

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from selrate.pipeline.tables import read_table, write_table
+from selrate.support.tables import read_table, write_table
 
 
 def test_every_digit_and_label_comes_back(tmp_path):

@@ -95,14 +95,12 @@ def verify(configfiles: tuple[str, ...]) -> None:
     """Name each output that was edited, is missing or is out of date. Exits 1 if there is one."""
     from selrate.pipeline import verify
 
-    found = verify.verify(list(configfiles) or None)
-    for path, fault in found.faults.items():
-        click.echo(f"{path}: {fault}")
-    config = " and ".join(found.overlays) or "the default config"
-    if found.faults:
-        click.echo(f"Not current for {config}: {len(found.faults)}.")
+    outputs, overlays = verify.verify(list(configfiles))
+    config = " and ".join(overlays) or "the default config"
+    if faults := [f"{path}: {fault}" for path, fault in sorted(outputs.items()) if fault]:
+        click.echo("\n".join([*faults, f"Not current for {config}: {len(faults)}."]))
         sys.exit(1)
-    click.echo(f"All {found.checked} outputs are current for {config}.")
+    click.echo(f"All {len(outputs)} outputs are current for {config}.")
 
 
 @click.command()
@@ -123,6 +121,6 @@ def schema() -> None:
 
     # Keys get their descriptions here alone: reading them from the source would slow every job.
     Strict.model_config["use_attribute_docstrings"] = True
-    from selrate.pipeline.config import Config
+    from selrate.specs.config import Config
 
     options.print_json(Config.model_json_schema())

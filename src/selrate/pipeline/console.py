@@ -1,11 +1,15 @@
-"""What a run prints: progress and failures. Snakemake's log file keeps the rest."""
+"""What a run prints: progress, warnings and failures. Snakemake's log file keeps the rest."""
 
 import logging
+import re
 import sys
+from contextlib import suppress
 from typing import Any
 
 from snakemake.logging import logger
 from snakemake_interface_logger_plugins.common import LogEvent
+
+from selrate.pipeline.locations import LOGS
 
 
 class Console(logging.Filter):
@@ -26,6 +30,10 @@ class Console(logging.Filter):
             return True
         if event == LogEvent.JOB_FINISHED:
             self._finished = self.jobs[record.job_id][0]
+            with suppress(OSError):
+                log = (LOGS / f"{self._finished}.log").read_text("utf-8", "replace")
+                for warning in re.findall("^Warning: .*", log, re.MULTILINE):
+                    logger.warning(f"{self._finished}: {warning}")
         elif event == LogEvent.PROGRESS:
             end = "\033[K\r" if terminal and record.done < record.total else "\n"
             line = f"[{record.done}/{record.total}] {self._finished}"

@@ -23,7 +23,7 @@ library_version = functools.cache(metadata.version)
 _first_digest = functools.cache(file_digest)
 
 
-@dataclass
+@dataclass(eq=False)
 class Job:
     """One of Snakemake's jobs that runs a script of ours."""
 

@@ -3,8 +3,6 @@
 import json
 import os
 from contextlib import redirect_stdout
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from snakemake.api import SnakemakeApi
@@ -16,40 +14,31 @@ from selrate.pipeline.locations import PROJECT, PROVENANCE, STAMPS, located
 from selrate.pipeline.overlays import read_config
 from selrate.pipeline.provenance import FORMAT
 from selrate.support.errors import InputError
-from selrate.support.sources import file_digest
 
 
-@dataclass(frozen=True)
-class Verification:
-    checked: int
-    overlays: list[str]
-    faults: dict[str, str]
-    """What is wrong with each output that is not current."""
-
-
-def verify(configfiles: list[str] | None = None) -> Verification:
-    """`configfiles` are the overlays to hold the outputs to; by default, the recorded ones."""
+def verify(configfiles: list[str]) -> tuple[dict[str, str | None], list[str]]:
+    """Each output's fault, if it has one; and the overlays, by default the recorded ones."""
     record, typed = _read_record()
-    files, typed = (
-        (configfiles, []) if configfiles else (record["invocation"]["configfiles"], typed)
-    )
-    jobs = _jobs(files, typed)
+    files, typed = configfiles or record["invocation"]["configfiles"], [] if configfiles else typed
+    jobs, found = _jobs(files, typed), dict[str, str | None]()
     for name in ("report", "provenance"):
         jobs[name].recipe["params"]["invocation"] = record["invocation"]
-    found, expected = {}, []
     for job in jobs.values():
-        outputs, stamp = public(job.output.values()), read_stamp(job.name)
-        if job in jobs["provenance"].needs:
-            found |= _against_record(job, outputs, record["outputs"], stamp)
-        elif not any(map(os.path.exists, outputs)):
-            continue
-        elif STAMPS.is_dir():
-            # The record cannot vouch for itself, nor for what the default run leaves out.
-            found |= faults(outputs, job.fingerprint, stamp)
-        expected += outputs
-    left = public(sorted({*record["outputs"], *stamped_outputs()} - set(expected)))
+        stamp = read_stamp(job.name)
+        for path in public(job.output.values()):
+            own = faults([path], job.fingerprint, stamp).get(path)
+            if job in jobs["provenance"].needs:
+                entry = record["outputs"].get(path)
+                vouched = entry | {"outputs": {path: entry["sha256"]}} if entry else {"outputs": {}}
+                found[path] = faults([path], job.fingerprint, vouched).get(path)
+                if found[path] == "edited" and path in stamp["outputs"] and own != "edited":
+                    found[path] = "rebuilt since the record was written"
+            elif own != "missing":
+                # The record cannot vouch for itself, nor for what the default run leaves out.
+                found[path] = own if STAMPS.is_dir() else None
+    left = public(sorted({*record["outputs"], *stamped_outputs()} - found.keys()))
     found |= dict.fromkeys(filter(os.path.exists, left), "left from another config")
-    return Verification(len(expected), [*files, *["--config"] * bool(typed)], found)
+    return found, [*files, *["--config"] * bool(typed)]
 
 
 def _jobs(files: list[str], typed: list[str]) -> dict[str, Job]:
@@ -66,21 +55,6 @@ def _jobs(files: list[str], typed: list[str]) -> dict[str, Job]:
         with redirect_stdout(None):  # only the graph that this builds is wanted
             workflow.dag(settings.DAGSettings(targets={"all", "confirm"})).printrulegraph()
         return {job.name: job for job in workflow._workflow.dag.ours.values()}
-
-
-def _against_record(
-    job: Job, outputs: list[str], recorded: dict[str, Any], stamp: dict[str, Any]
-) -> dict[str, str]:
-    entries = {path: recorded[path] for path in outputs if path in recorded}
-    vouched = {
-        "fingerprint": next((entry["fingerprint"] for entry in entries.values()), None),
-        "outputs": {path: entry["sha256"] for path, entry in entries.items()},
-    }
-    found = faults(outputs, job.fingerprint, vouched)
-    for path, fault in found.items():
-        if fault == "edited" and stamp["outputs"].get(path) == file_digest(Path(path)):
-            found[path] = "rebuilt since the record was written"
-    return found
 
 
 def _read_record() -> tuple[dict[str, Any], list[str]]:

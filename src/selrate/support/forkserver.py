@@ -166,8 +166,6 @@ def _answer(connection: socket.socket, command: list[str], streams: list[int]) -
         for number, stream in enumerate(streams):
             os.dup2(stream, number)
         threading.Thread(target=end_with_caller, daemon=True).start()
-        if random := sys.modules.get("numpy.random"):
-            random.seed()  # or every job's global generator would repeat the server's
         connection.send(bytes([_run(command)]))
     finally:
         os._exit(0)

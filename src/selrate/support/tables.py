@@ -1,21 +1,16 @@
 """The workflow's CSV files. Numbers keep every digit, and only an empty cell is missing."""
 
+import itertools
 from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
 _TEXT = (
-    "truth",
-    "mean",
-    "criterion",
-    "method",
-    "versus",
-    "measure",
-    "candidate",
-    "setting",
-    "text",
+    *("truth", "mean", "criterion", "method", "versus", "measure", "candidate", "setting"),
+    *("text", "failure"),
 )
+_COUNTS = ("n", "published_n", "replicates", "failed")
 # A spreadsheet takes a cell that starts so for a formula; an apostrophe keeps it text.
 _FORMULA = r"[=+@\t\r-]"
 
@@ -36,12 +31,7 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
         )
         table[column] = table[column].mask(risky, "'" + table[column])
     for column in table.select_dtypes("float"):
-        if (table[column].dropna() % 1 == 0).all() and column in (
-            "n",
-            "published_n",
-            "replicates",
-            "failed",
-        ):
+        if column in _COUNTS and (table[column].dropna() % 1 == 0).all():
             table[column] = table[column].astype("Int64")
     table.to_csv(path, index=False, lineterminator="\n")
 
@@ -58,10 +48,7 @@ def read_tables(paths: list[Path]) -> dict[str, pd.DataFrame]:
 def _read_own(path: Path) -> pd.DataFrame:
     """A scenario may be called `01` or `1.10`. That is text, as we would not write a number so."""
     table = read_table(path)
-    keys = (
-        [key for key in table.loc[:, :"n"] if table[key].dtype != "str"][:-1]
-        if "n" in table
-        else []
-    )
+    first = itertools.takewhile(lambda key: key not in ("n", "criterion"), table)
+    keys = [key for key in first if table[key].dtype != "str" and table[key].notna().all()]
     typed = read_table(path, keys) if keys else table
     return table.assign(**{k: typed[k] for k in keys if not table[k].astype(str).equals(typed[k])})
