@@ -1,7 +1,7 @@
 """Figures: of a config's exhibits, and of a table in Python."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,6 +17,7 @@ from selrate.render.figures.curves import draw_curves
 from selrate.render.figures.error_rates import draw_error_rates
 from selrate.render.figures.heat_map import draw_heat_map
 from selrate.render.figures.inclusion import draw_inclusion
+from selrate.render.figures.ticks import freeze_ticks
 from selrate.render.rows import Tables, require, with_aliases
 from selrate.render.style import save, styled
 from selrate.specs import exhibits
@@ -43,13 +44,22 @@ def write_figure(
     context: Context,
     style: Mapping[str, Any] | Style,
     paths: Iterable[Path],
-) -> Figure:
+) -> None:
     """Draw an exhibit, and save it in the format that each path's suffix names."""
+    with drawing(exhibit, tables, context, Style.parse(style)) as drawn:
+        freeze_ticks(drawn)
+        save(drawn, *paths)
+
+
+@contextlib.contextmanager
+def drawing(
+    exhibit: Mapping[str, Any], tables: Tables, context: Context, style: Style
+) -> Iterator[Figure]:
+    """An exhibit's figure, to be saved while its style is in force."""
     kind, draw, _ = _KINDS[exhibit["kind"]]
     spec = kind.parse(exhibit)
-    with styled(own := spec.styled(Style.parse(style))):
-        save(drawn := draw(spec, tables, context, own), *paths)
-    return drawn
+    with styled(own := spec.styled(style)):
+        yield draw(spec, tables, context, own)
 
 
 def figure(
@@ -158,7 +168,9 @@ def figure(
     context, paths = _bare_context(table), [Path(save_as)] if save_as else []
     if formula is not None:
         context["study"], exhibit["formula"] = SubsetStudy.parse(formula).model_dump(), True
-    return write_figure(exhibit, tables, context, style or Style(), paths)
+    with drawing(exhibit, tables, context, Style.parse(style or {})) as drawn:
+        save(drawn, *paths)
+    return drawn
 
 
 def _bare_context(table: pd.DataFrame) -> Context:

@@ -17,7 +17,6 @@ from matplotlib.transforms import ScaledTranslation
 from selrate.render.figures.margins import Strip, legend_column, legend_strip, text_strip
 from selrate.render.figures.text import Type
 from selrate.render.figures.ticks import crowded, fit_ticks, shown_ticks
-from selrate.render.fonts import set_type
 from selrate.render.wording import plain
 from selrate.specs.exhibits import FigureKind
 from selrate.specs.style import Style
@@ -139,7 +138,6 @@ class Panels:
         _stack(below, bottom)
         if beside:
             beside.place((top + bottom) / 2)
-        set_type(figure)
         return figure
 
     def _label_left(self, tall: float) -> list[float]:

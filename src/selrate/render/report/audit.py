@@ -5,6 +5,7 @@ import re
 import pandas as pd
 
 from selrate.render.figures.agreement import draw_agreement
+from selrate.render.fonts import set_type
 from selrate.render.formats import pixels
 from selrate.render.report.images import embedded
 from selrate.render.report.results import Record, Results, records
@@ -109,5 +110,7 @@ def _readings(readings: pd.DataFrame) -> dict[str, Record]:
 def _agreement(results: Results, audit: pd.DataFrame) -> Record | None:
     # The page has its own width and colours, so the manuscript's style does not apply.
     with styled(style := Style(width=8, font_size=10, dpi=200)):
-        figure = draw_agreement(audit, results.papers, style)
-        return embedded(pixels(figure)) if figure else None
+        if (figure := draw_agreement(audit, results.papers, style)) is None:
+            return None
+        set_type(figure)
+        return embedded(pixels(figure))
