@@ -1,19 +1,16 @@
-"""`plan`, against a brute-force simulation in NumPy and against statsmodels."""
+"""`plan`, against a brute-force simulation in NumPy and against `rate`."""
 
 import itertools
 import json
 
 import numpy as np
-import pandas as pd
 import pytest
-import statsmodels.api as sm
 from click.testing import CliRunner
 from scipy import stats
 
-from selrate.advice.pilot import Pilot
+from selrate import rate
 from selrate.advice.planning import plan
 from selrate.cli import main
-from selrate.curves.sample_size import estimate_at, limit_of
 from selrate.support.errors import InputError
 
 QUICK = {"reliability": 0.8, "replicates": 10_000}
@@ -33,18 +30,6 @@ def bic_rate_by_brute_force(n, beta, covariance, *, intercept=False, replicates=
         explained = (part * np.linalg.solve(block, part)).sum(axis=(1, 2))
         scores[model] = n * np.log(total - explained) + sum(model) * np.log(n)
     return np.mean(scores[tuple(np.not_equal(beta, 0))] == np.min([*scores.values()], axis=0))
-
-
-def pilot_data(rows=400, family="linear"):
-    rng = np.random.default_rng(0)
-    x = rng.multivariate_normal(np.zeros(4), 0.5 + 0.5 * np.eye(4), rows)
-    signal = 0.3 + x @ [0, 1, 0, 0.6]
-    y = {
-        "linear": signal + rng.normal(size=rows),
-        "logistic": rng.binomial(1, 1 / (1 + np.exp(-signal))),
-        "poisson": rng.poisson(np.exp(signal)),
-    }[family]
-    return pd.DataFrame(x, columns=list("abcd")).assign(y=y)
 
 
 def run(*arguments):
@@ -84,9 +69,39 @@ def test_a_rate_that_falls_back_is_reported():
     assert "falls back below the target" in run(*arguments).output
 
 
-def test_a_cut_simulation_is_reported():
-    found = plan(p=4, beta=[3], reliability=0.8, replicates=10**9, time_limit=0.05)
-    assert any("--time-limit" in note for note in found.notes)
+def test_every_cut_simulation_is_reported():
+    found = plan(p=4, beta=[1], errors="t5", reliability=0.8, replicates=10**9, time_limit=0.01)
+    assert found.notes[0].startswith("`time_limit=` stopped")
+    assert found.notes[0].count("at n = ") > 2
+    assert f"at n = {found.n}, after {found.replicates:,} of 1,000,000,000" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"search": "backward", "criterion": "p0.05"},
+        {"search": "forward", "rho": 0.5},
+        {"search": "lasso", "goal": "retain"},
+        {"criterion": "cv10", "goal": "retain"},
+        {"family": "negative-binomial", "theta": 2, "intercept": 1},
+        {"family": "multinomial", "intercept": 0},
+        {"margins": ["binary", "nominal", "proportion"], "intercept": 0, "keep": [4]},
+        {"p": 250, "search": "forward", "criterion": "ebic", "beta": [2, 2]},
+    ],
+    ids=str,
+)
+def test_n_delivers_for_any_method_family_and_margin(settings):
+    model = {"p": 4, "beta": [1, 0.7], "replicates": 1000} | settings
+    found, retains = plan(reliability=0.75, **model), model.pop("goal", None)
+    again = rate(n=found.n, seed=1, **model)
+    # Four standard errors of the two simulations together.
+    assert again.rate + again.overfit * bool(retains) == pytest.approx(0.76, abs=0.078)
+
+
+def test_the_widest_linear_model_is_planned_for():
+    found = plan(p=250, beta=[1, 1], reliability=0.8, replicates=200)
+    assert stats.chi2.cdf(np.log(found.n), 1) ** 248 == pytest.approx(0.82, abs=0.04)
+    assert plan(p=250, beta=[1, 1], criterion="aic", reliability=0.8).status == "unreachable"
 
 
 @pytest.mark.parametrize("criterion", ["bic", "aic"])
@@ -96,103 +111,21 @@ def test_plot_is_written_with_or_without_an_answer(tmp_path, criterion):
     assert "Target, 0.8" in (tmp_path / "plan.svg").read_text()
 
 
-def test_pilots_n_delivers_for_the_model_that_statsmodels_fits():
-    data = pilot_data()
-    found = plan(pilot=data, response="y", reliability=0.8)
-    fit = sm.OLS(data.y, sm.add_constant(data[["b", "d"]])).fit()
-    assert found.pilot.coefficients == pytest.approx(fit.params[1:].to_dict())
-    assert found.pilot.sigma == pytest.approx(np.sqrt(fit.scale))
-    beta = fit.params.reindex(list("abcd"), fill_value=0).to_numpy() / np.sqrt(fit.scale)
-    covariance = data[list("abcd")].cov(ddof=0)
-    rate = bic_rate_by_brute_force(found.n, beta, covariance, intercept=True)
-    assert rate == pytest.approx(0.8, abs=0.025)
-
-
 @pytest.mark.parametrize(
-    ("family", "law"), [("logistic", sm.families.Binomial()), ("poisson", sm.families.Poisson())]
-)
-def test_glm_pilots_coefficients_are_statsmodels(family, law):
-    data = pilot_data(family=family)
-    settings = {"family": family, "truth": "b,d", "reliability": 0.8, "replicates": 1000}
-    found = plan(pilot=data, response="y", **settings)
-    fit = sm.GLM(data.y, sm.add_constant(data[["b", "d"]]), law).fit()
-    assert found.pilot.coefficients == pytest.approx(fit.params[1:].to_dict(), rel=1e-4)
-    assert found.pilot.sensitivity.low <= found.n <= found.pilot.sensitivity.high
-
-
-@pytest.mark.filterwarnings("ignore:The design matrix is rank-deficient")
-def test_a_rare_treatment_is_planned_for_as_rare():
-    rng = np.random.default_rng(0)
-    data = pd.DataFrame({"treated": np.arange(400) < 40, "age": rng.normal(size=400)}, dtype=float)
-    data["y"] = rng.poisson(np.exp(1 - 2 * data.treated))
-    found = plan(pilot=data, response="y", family="poisson", truth=data.columns[:1], **QUICK)
-
-    def bic(y, x):
-        fit = sm.GLM(y, np.column_stack([np.ones(len(y)), x]), sm.families.Poisson()).fit(tol=1e-4)
-        return fit.deviance + x.shape[1] * np.log(len(y))
-
-    hits, means = [], data.groupby("treated").y.transform("mean").to_numpy()
-    for rows in rng.integers(400, size=(400, found.n)):
-        x, y = data[["treated", "age"]].to_numpy()[rows], rng.poisson(means[rows])
-        hits.append(np.argmin([bic(y, x[:, model]) for model in ([0], [], [1], [0, 1])]) == 0)
-    assert np.mean(hits) == pytest.approx(0.8, abs=0.07)  # 3.5 standard errors
-    assert found.failed == 0
-
-
-def test_aics_limit_for_a_glm_pilot_is_that_of_one_noise_predictor():
-    settings = {"family": "logistic", "truth": "a,b,d", "criterion": "aic", "reliability": 0.9}
-    found = plan(pilot=pilot_data(family="logistic"), response="y", replicates=1e3, **settings)
-    assert (found.status, found.limit) == ("unreachable", pytest.approx(stats.chi2.cdf(2, 1)))
-
-
-def test_a_glm_pilots_limit_weights_its_rows_as_a_large_simulation_does():
-    # The noise columns are alike only in the rows that carry the information.
-    x, a, b, chance = np.random.default_rng(0).normal(size=(4, 2000))
-    b = np.where(x > 0, a + 0.1 * b, 3 * b)
-    counts = stats.poisson.ppf(stats.norm.cdf(chance), np.exp(3 * np.sign(x)))
-    data = pd.DataFrame({"x": np.sign(x), "a": a, "b": b, "y": counts})
-    study = Pilot.read(data, "y", family="poisson", truth="x").study("aic")
-    rate = estimate_at(study, 1000, 10_000, seed=0).rate
-    assert limit_of(study).rate == pytest.approx(rate, abs=0.017)  # four standard errors
-    assert rate > stats.chi2.cdf(2, 1) ** 2 + 0.03
-
-
-def test_the_studys_key_for_a_criterion_is_obeyed():
-    assert plan(p=10, beta=[3, 2], criteria="aic", **QUICK).status == "unreachable"
-
-
-def test_a_smaller_pilot_leaves_n_less_certain():
-    small, large = (
-        plan(pilot=pilot_data(rows), response="y", truth="b,d", **QUICK).pilot.sensitivity
-        for rows in (40, 4000)
-    )
-    assert small.high / small.low > 1.5 > large.high / large.low
-
-
-def test_units_and_file_format_change_nothing(tmp_path):
-    data, path = pilot_data(), tmp_path / "pilot.csv"
-    other = data.assign(b=data.b * 1e9, y=data.y / 1000 + 2000, z=data.a**2)
-    other.to_csv(path, sep="\t", decimal=",", index=False)
-    file = "--pilot", path, "--separator", "tab", "--decimal", ",", "--exclude", "z"
-    found = json.loads(run(*file, "--response", "y", "--reliability", 0.8, "--json").output)
-    plain = plan(pilot=data, response="y", **QUICK)
-    assert (found["n"], found["pilot"]["sensitivity"]) == (plain.n, vars(plain.pilot.sensitivity))
-
-
-@pytest.mark.parametrize(
-    ("columns", "settings", "message"),
+    "bad",
     [
-        ({"site": ["x", "y", "z", "z"] * 100}, {}, "more than two levels: site"),
-        ({"y": lambda d: d.b > 0}, {"family": "logistic"}, "predicted perfectly by b"),
-        ({"y": lambda d: 2 * d.b}, {"truth": "b"}, "predicted perfectly by b"),
-        ({"e": lambda d: d.a + 5e-5 * d.a**2}, {}, "a, e are too nearly collinear"),
-        ({}, {"truth": "e"}, "--truth: no column is named 'e'"),
-        ({}, {"p": 4, "sigma": 2}, "leave out --p, --sigma"),
+        *({key: True} for key in ("reliability", "time_limit", "seed", "threads", "p", "sigma")),
+        *({"reliability": value} for value in (0, 1, 80, np.nan, None, "0.8")),
+        {"replicates": 150.5},
+        {"replicates": 99},
+        {"intercept": False},
+        {"goal": "all"},
     ],
+    ids=str,
 )
-def test_unusable_pilots_are_refused(columns, settings, message):
-    with pytest.raises(InputError, match=message):
-        plan(pilot=pilot_data().assign(**columns), response="y", **QUICK, **settings)
+def test_bad_numbers_are_refused_by_name(bad):
+    with pytest.raises(InputError, match=next(iter(bad))):
+        plan(**{"p": 4, "beta": [1], "reliability": 0.8} | bad)
 
 
 @pytest.mark.parametrize(
@@ -200,7 +133,8 @@ def test_unusable_pilots_are_refused(columns, settings, message):
     [
         ("--p 5 --reliability 0.8", "--beta is missing"),
         ("--p 5 --beta 3 --reliability 80", "between 0 and 1"),
-        ("--p 41 --beta 3 --reliability 0.8", "1 to 40 predictors"),
+        ("--p 251 --beta 3 --reliability 0.8", "1 to 250 predictors"),
+        ("--p 5 --beta 3 --reliability 0.8 --assurance 0.9", "need --pilot"),
         ("--p 5 --beta 3 --reliability 0.8 --decimal ,", "need --pilot"),
         ("--p 5 --beta 3 --reliability 0.8 --time-limit 0", "positive number of seconds"),
         ("--p 5 --beta 3 --reliability 0.8 --plot no/such/folder.png", "cannot write"),

@@ -1,221 +1,211 @@
 """The sample size at which a selection is reliable enough (Chaurasia §6.1)."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+import math
+from collections.abc import Sequence
+from numbers import Real
+from typing import TYPE_CHECKING, Any, get_args
 
-import numpy as np
+from numpy.typing import ArrayLike
+from tqdm import tqdm
 
-from selrate.curves.of_study import rate_as_published
-from selrate.curves.published import PUBLISHED, published_sample_size
-from selrate.curves.sample_size import (
-    Estimate,
-    SampleSize,
-    Solver,
-    noise_predictors,
-    study_without_n,
-)
+from selrate.advice import plan_context
+from selrate.advice.plan_result import Plan
+from selrate.curves.sample_size.simulations import Goal, Simulations, study_without_n
+from selrate.curves.sample_size.solver import SampleSize, Solver
 from selrate.model.criteria import Criterion
-from selrate.model.study import DEFAULT_SEED, MAX_REPLICATES, SubsetStudy
+from selrate.model.methods import BEST_SUBSET, Method, method_of
+from selrate.model.schema import whole_number
+from selrate.model.study import DEFAULT_SEED, SubsetStudy
+from selrate.model.study_base import MAX_REPLICATES
 from selrate.support.errors import InputError
 
 if TYPE_CHECKING:
-    from selrate.advice.pilot import Pilot, PilotSummary
-    from selrate.datasets.datafile import Data
+    from selrate.datasets.datafile import Data, FileFormat, Names
+
+__all__ = ["Plan", "plan"]
 
 MIN_REPLICATES = 100
 MARGIN = 0.5  # standard errors; enough that the first n tried usually passes
-CURVE_POINTS, CURVE_LINE = 12, 80
-_PILOT_KEYS = ("truth", "exclude", "factors", "numeric", "file_format")
+ASSURANCE = 0.8
+# The error of a pilot's estimates dwarfs that of these shorter simulations.
+PILOT_EFFORT: dict[str, Any] = {"work": 2e8, "fewest": 200}
 
-
-@dataclass(frozen=True)
-class Curve:
-    """Reliability against n: simulated points and, at the sizes `n`, whichever lines apply."""
-
-    points: list[Estimate]
-    n: list[int]
-    formula: list[float] | None
-    published: list[float] | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    """The result of `plan`. `dataclasses.asdict` gives what `selrate plan --json` prints."""
-
-    criterion: str
-    reliability: float
-    status: str
-    """`reached`, or why there is no n: `unreachable`, `undecided` or `not found`."""
-    n: int | None = None
-    rate: float | None = None
-    low: float | None = None
-    high: float | None = None
-    """`low` to `high` is the 95% Wilson interval of the rate simulated at n."""
-    overfit: float | None = None
-    underfit: float | None = None
-    replicates: int | None = None
-    separated: int | None = None
-    failed: int | None = None
-    n_low: int | None = None
-    n_high: int | None = None
-    """Where the rate may cross the target, given that interval. None: it may be any larger n."""
-    n_last: int | None = None
-    """If the rate falls below the target again, about the last n that reaches it."""
-    best: Estimate | None = None
-    """Without an n, the simulation at the most promising size, if there was one."""
-    limit: float | None = None
-    limit_low: float | None = None
-    limit_high: float | None = None
-    """The rate as n → ∞, with a 95% interval if it was simulated. None if it is not known."""
-    published_n: int | None = None
-    """Eq. 11 or 12. None if it has no solution, or the paper has no formula for this case."""
-    published: Estimate | None = None
-    """What `published_n` delivers, from a tenth of the replicates."""
-    pilot: "PilotSummary | None" = None
-    curve: Curve | None = None
-    notes: list[str]
+_OF_PILOT = ("response", "truth", "assurance", "exclude", "factors", "numeric", "order")
+_WITH_PILOT = {"family", "trials", "keep", "work_limit"}
+_OF_RATE = ("rate", "low", "high", "overfit", "underfit", "replicates", "separated", "failed")
 
 
 def plan(
     *,
     reliability: float,
     p: int | None = None,
-    beta: Sequence[float] | None = None,
-    criterion: str | Criterion = "bic",
+    beta: Sequence[Any] | None = None,
+    criterion: str | Criterion | Method = "bic",
+    search: str = BEST_SUBSET,
+    goal: Goal = "exact",
+    keep: "Sequence[int] | Names | None" = None,
+    family: str | None = None,
+    trials: int | None = None,
+    theta: float | None = None,
+    thresholds: Sequence[float] | None = None,
+    categories: int | None = None,
+    intercept: float | None = None,
+    errors: str | None = None,
+    sigma: float | None = None,
+    snr: float | None = None,
+    design: str | None = None,
+    covariance: str | ArrayLike | None = None,
+    rho: float | None = None,
+    correlation: str | None = None,
+    margins: Any = None,
+    candidates: str | None = None,
+    p_true: int | None = None,
     pilot: "Data | None" = None,
     response: str | None = None,
+    truth: "Names | None" = None,
+    assurance: float | None = None,
+    exclude: "Names | None" = None,
+    factors: "Names | None" = None,
+    numeric: "Names | None" = None,
+    order: Any = None,
+    file_format: "FileFormat | None" = None,
     replicates: int | None = None,
-    time_limit: float = 5.0,
+    time_limit: float | None = None,
+    work_limit: float | None = None,
     curve: bool = False,
     seed: int = DEFAULT_SEED,
     threads: int = 1,
-    **settings: Any,
+    progress: bool = False,
 ) -> Plan:
-    """The smallest n at which `criterion` picks exactly the true model with this probability.
+    """The smallest n at which a method picks the true model with a given probability.
 
-    The model is `p`, `beta` and further keys of `SubsetStudy`, such as `design` or `sigma`. Or it
-    is estimated from `pilot`, a file or DataFrame with a column `response`; `settings` are then
-    `family`, `truth` (the true predictors), and `exclude`, `factors`, `numeric` and `file_format`
-    as in `select`. Each simulation ends after `time_limit` seconds, with a wider interval.
-    `curve` also traces reliability against n.
+    Describe the model with `p`, `beta` and the options of `rate`, or estimate it from `pilot`.
+
+    Parameters
+    ----------
+    reliability
+        The probability wanted, such as 0.8.
+    p, beta, criterion, search
+        As for `rate`: the number of predictors, the first ones' coefficients, and the method.
+    goal
+        `exact`: the true predictors and no others. `retain`: all of them, whatever else.
+    keep
+        Predictors that every model holds: their numbers from 1, or a pilot's columns.
+    family, trials, theta, thresholds, categories, intercept, errors, sigma, snr
+        The response, as for `rate`. A pilot takes only the first two.
+    design, covariance, rho, correlation, margins, candidates, p_true
+        The predictors and the models, as for `rate`.
+    pilot, response
+        A file or DataFrame, and the column to predict.
+    truth
+        The pilot's true predictors. By default, those that BIC selects in it.
+    assurance
+        The probability that n is enough, given the error of the pilot's estimates: 0.8 by default.
+    exclude, factors, numeric, order, file_format
+        How to read the pilot, as for `select`.
+    replicates
+        Of each full simulation. By default, what a fixed amount of work pays for.
+    time_limit
+        Seconds after which to end each simulation. The answer then depends on the machine, and
+        `notes` lists every cut. By default there is none.
+    work_limit
+        The most work that one exact search may take.
+    curve
+        Also trace reliability against n, for `selrate.render.plan.plot_plan`.
+    seed, threads, progress
+        As for `simulate`.
+
+    Returns
+    -------
+    Plan
+
+    Examples
+    --------
+    >>> found = plan(p=10, beta=[3, 2], criterion="bic", reliability=0.8)
+    >>> found.status, found.n, found.published_n
+    ('reached', 148, 159)
     """
-    _check(replicates, time_limit, settings)
-    settings |= {key: value for key, value in (("p", p), ("beta", beta)) if value is not None}
-    source = _read_pilot(pilot, response, settings)
-    study = (
-        source.study(criterion) if source else study_without_n({"criteria": criterion} | settings)
-    )
-    replicates = replicates and int(replicates)
-    solver = Solver(
-        study, replicates=replicates, margin=MARGIN, seed=seed, threads=threads, seconds=time_limit
-    )
-    found, rule = solver.solve(reliability), study.criteria[0]
-    fields = _answer(solver, found, reliability) | _published(solver, reliability)
-    if limit := found.limit:
+    given = {key: value for key, value in locals().items() if value is not None}
+    keys = {key: given[key] for key in given.keys() & SubsetStudy.config_keys()}
+    keys = {key: value for key, value in keys.items() if key not in ("response", "replicates")}
+    _check(given, set(keys))
+    method = {"methods": [method_of(search, criterion)]}
+    effort = {"seed": whole_number("seed", seed), "threads": whole_number("threads", threads, 1)}
+    if replicates is not None:
+        effort["replicates"] = int(replicates)
+
+    with tqdm(unit=" data sets", delay=2, mininterval=1, leave=False, disable=not progress) as bar:
+
+        def solver_of(study: SubsetStudy) -> Solver:
+            options = effort | (PILOT_EFFORT if pilot is not None else {})
+            simulations = Simulations(
+                study, goal, seconds=time_limit, progress=bar.update, **options
+            )
+            return Solver(simulations, MARGIN)
+
+        if pilot is None:
+            solver = solver_of(study_without_n(keys | method))
+            return _report(solver, solver.solve(reliability), [solver], given, {}, [])
+
+        # pandas is slow to load
+        from selrate.advice.pilot.assurance import assure
+        from selrate.advice.pilot.reading import read_pilot
+
+        source, assurance = read_pilot(given), ASSURANCE if assurance is None else assurance
+        settings = method | {key: keys[key] for key in keys.keys() & {"work_limit"}}
+        assured = assure(
+            source, settings, solver_of, reliability=reliability, assurance=assurance, seed=seed
+        )
+        fields = {"assurance": assurance, "plug_in_n": assured.plug_in_n, "pilot": assured.summary}
+        fields |= {"status": "pilot too small"} if assured.too_small else {}
+        notes = list(source.notes())
+        return _report(assured.solver, assured.found, assured.searches, given, fields, notes)
+
+
+def _check(given: dict[str, Any], model: set[str]) -> None:
+    for key, most in ("reliability", 1), ("assurance", 1), ("time_limit", math.inf):
+        value = given.get(key, 0.5 if key != "reliability" else None)
+        if isinstance(value, bool) or not (isinstance(value, Real) and 0 < float(value) < most):
+            kind = "between 0 and 1, such as 0.8" if most == 1 else "a positive number of seconds"
+            raise InputError(f"`{key}=` must be {kind} (got {value!r})")
+    replicates = whole_number("replicates", given.get("replicates", MIN_REPLICATES), MIN_REPLICATES)
+    if replicates > MAX_REPLICATES:
+        raise InputError(f"`replicates=` is at most {MAX_REPLICATES:,}")
+    if given.get("goal") not in get_args(Goal):
+        raise InputError(f"`goal=` is exact or retain, not {given.get('goal')!r}")
+    if "pilot" not in given:
+        if given.keys() & {*_OF_PILOT, "file_format"}:
+            raise InputError(
+                "`response=`, `truth=`, `assurance=` and the options of a data file need `pilot=`"
+            )
+        if missing := [key for key in ("p", "beta") if key not in given]:
+            raise InputError(f"`{missing[0]}=` is missing: give `p=` and `beta=`, or `pilot=`")
+    elif "response" not in given:
+        raise InputError("`pilot=` needs `response=`, the column to predict")
+    elif clash := [f"`{key}=`" for key in sorted(model - _WITH_PILOT)]:
+        raise InputError(f"`pilot=` gives the whole model, so leave out {', '.join(clash)}")
+
+
+def _report(
+    solver: Solver,
+    found: SampleSize,
+    searches: list[Solver],
+    given: dict[str, Any],
+    of_pilot: dict[str, Any],
+    notes: list[str],
+) -> Plan:
+    target, seen = given["reliability"], found.simulated
+    fields: dict[str, Any] = {"status": found.status, "best": seen}
+    if found.n:
+        fields = {key: getattr(found, key) for key in ("status", "n", "n_low", "n_high")}
+        fields |= {key: getattr(seen, key) for key in _OF_RATE if seen}
+        fields["n_last"] = solver.last_size(target, found.n)
+    if limit := solver.theory.limit:
         fields |= {"limit": limit.rate, "limit_low": limit.low, "limit_high": limit.high}
-    if source:
-        spread = source.sensitivity(rule, reliability, found.n, seed) if found.n else None
-        fields["pilot"] = source.summary(spread)
-    if curve:
-        fields["curve"] = _curve(solver, found, fields.get("n_last"))
-    notes = [
-        *_cautions(solver, found, reliability, fields),
-        *(source.design.notes if source else ()),
-    ]
-    return Plan(
-        criterion=rule.label, reliability=reliability, status=found.status, notes=notes, **fields
-    )
-
-
-def _check(replicates: int | None, time_limit: float, settings: dict[str, Any]) -> None:
-    if replicates is not None and not MIN_REPLICATES <= replicates <= MAX_REPLICATES:
-        raise InputError(f"replicates: from {MIN_REPLICATES} to {MAX_REPLICATES:,}")
-    if not 0 < time_limit < np.inf:
-        raise InputError(f"time limit: expected a positive number of seconds, got {time_limit}")
-    if "n" in settings:
-        raise InputError("n is what plan finds; for the rate at a given n, use rate")
-
-
-def _read_pilot(
-    pilot: "Data | None", response: str | None, settings: dict[str, Any]
-) -> "Pilot | None":
-    if pilot is None:
-        if response is not None or set(_PILOT_KEYS) & set(settings):
-            raise InputError("--response, --truth and the options of a data file need --pilot")
-        if missing := [key for key in ("p", "beta") if key not in settings]:
-            raise InputError(f"--{missing[0]} is missing: give --p and --beta, or --pilot")
-        return None
-    if response is None:
-        raise InputError("--pilot needs --response, the column to predict")
-    if clash := sorted(set(settings) - {"family", *_PILOT_KEYS}):
-        raise InputError(f"--pilot gives the whole model, so leave out --{', --'.join(clash)}")
-    from selrate.advice.pilot import Pilot  # pandas is slow to load
-
-    return Pilot.read(pilot, response, **settings)
-
-
-def _answer(solver: Solver, found: SampleSize, target: float) -> dict[str, Any]:
-    if not (found.n and found.estimate):
-        return {"best": found.estimate}
-    first, last = solver.plausible(target, found.estimate)
-    stays = found.limit.low > target if found.limit else solver.guide.noisy
-    n_last = None if stays else solver.guide.fall(target, found.n)
-    return vars(found.estimate) | {"n_low": first, "n_high": last, "n_last": n_last}
-
-
-def _has_published(study: SubsetStudy) -> bool:
-    rule = study.criteria[0]
-    same_rule = rule.name in PUBLISHED and rule.is_built_in
-    return same_rule and study.family == "linear" and study.candidates == "all-subsets"
-
-
-def _published(solver: Solver, target: float) -> dict[str, Any]:
-    study, sizes = solver.study, solver.guide.rungs
-    if not _has_published(study):
-        return {}
-    n = published_sample_size(study.criteria[0].name, study.width, noise_predictors(study), target)
-    possible = n is not None and sizes[0] <= n <= sizes[-1]
-    return {"published_n": n, "published": solver.sketch(n) if n and possible else None}
-
-
-def _cautions(
-    solver: Solver, found: SampleSize, target: float, fields: dict[str, Any]
-) -> Iterator[str]:
-    shown = found.estimate
-    if shown and shown.replicates < solver.replicates(shown.n):
-        yield (
-            f"The simulation stopped after {shown.replicates:,} of {solver.replicates(shown.n):,} "
-            f"replicates, at --time-limit {solver.seconds:g} seconds."
-        )
-    if found.status == "undecided" or (found.n and fields["n_high"] is None):
-        yield (
-            "The target is within Monte Carlo error of the highest rate there is, so simulation "
-            "cannot settle n. More --replicates, or a slightly lower target, may."
-        )
-    if found.n and shown and shown.rate < target:
-        yield "Here the formula is more precise than the simulation, and n is the formula's."
-    if found.status == "not found":
-        yield f"The search covers n up to {solver.guide.rungs[-1]:,} for this model."
-    if found.limit is None and not found.n:
-        yield "The limit as n grows is not known for this model and penalty."
-
-
-def _curve(solver: Solver, found: SampleSize, n_last: int | None) -> Curve:
-    guide, study = solver.guide, solver.study
-    centre = n_last or (found.estimate.n if found.estimate else 300)
-    first = max(guide.rungs[0], (found.n or 0) // 30)
-    last = min(max(4 * centre, 10 * first), guide.rungs[-1])
-
-    def sizes(count: int) -> list[int]:
-        return sorted({round(n) for n in np.geomspace(first, last, count).tolist()})
-
-    line, rule = sizes(CURVE_LINE), study.criteria[0]
-    return Curve(
-        points=[solver.sketch(n) for n in sizes(CURVE_POINTS)],
-        n=line,
-        formula=None if guide.noisy else [guide(n) for n in line],
-        published=[rate_as_published(study, rule, n, *study.cells[0]) for n in line]
-        if _has_published(study)
-        else None,
-    )
+    fields |= plan_context.published(solver, target) | of_pilot
+    if given["curve"]:
+        fields["curve"] = plan_context.trace(solver, found, fields.get("n_last"))
+    cautions = plan_context.cautions(solver, found, target)
+    notes = [*plan_context.cuts(searches), *cautions, *notes]
+    label = solver.theory.method.label
+    return Plan(criterion=label, reliability=target, goal=given["goal"], notes=notes, **fields)

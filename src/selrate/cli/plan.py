@@ -10,25 +10,32 @@ import click
 from click.core import ParameterSource
 
 from selrate.cli import files, options
-from selrate.cli.options import wrap
+from selrate.cli.options import with_flags, wrap
 from selrate.support.wording import counted
 
 if TYPE_CHECKING:
-    from selrate.advice.pilot import PilotSummary, Sensitivity
-    from selrate.advice.planning import Plan
-    from selrate.curves.sample_size import Estimate
+    from selrate.advice.plan_result import PilotSummary, Plan, Sensitivity
+    from selrate.rates.rate import SimulatedRate
 
 _VERDICTS = {
-    "reached": "{} reaches a reliability of {} at n = {:,}.",
-    "unreachable": "{} cannot reach a reliability of {} at any n.",
-    "undecided": "Simulation cannot tell whether {} ever reaches a reliability of {}.",
-    "not found": "{} reaches a reliability of {} at no n that was searched.",
+    "reached": "{method} reaches {target} at n = {n:,}{assured}.",
+    "unreachable": "{method} cannot reach {target} at any n.",
+    "undecided": "Simulation cannot tell whether {method} ever reaches {target}.",
+    "not found": "{method} reaches {target} at no n that was searched.",
+    "pilot too small": "The pilot is too small to bound n: {method} reaches {target}{assured} at "
+    "no n within the limits.",
 }
 
 
 @click.command("plan", short_help="The sample size for a reliable selection.")
 @click.option("--reliability", type=float, required=True, help="The target rate, such as 0.8.")
+@click.option(
+    "--goal",
+    type=click.Choice(["exact", "retain"]),
+    help="exact (the default): just the true predictors. retain: all of them, whatever else.",
+)
 @options.model
+@files.columns("--keep", help="What every model holds: predictors' numbers, or a pilot's columns.")
 @click.option(
     "--replicates",
     type=options.WholeNumber(min=1),
@@ -38,7 +45,7 @@ _VERDICTS = {
     "--time-limit",
     type=float,
     metavar="SECONDS",
-    help="End each simulation early after this long.  [default: 5]",
+    help="End each simulation after this long, and report every cut.  [default: none]",
 )
 @options.seed
 @options.threads
@@ -51,21 +58,29 @@ _VERDICTS = {
 @click.option(
     "--pilot",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Estimate the model from this CSV file. The options below describe it.",
+    help="Estimate the model from this data file. The options below describe it.",
 )
 @click.option("--response", metavar="Y", help="The column to predict.")
+@files.columns("--truth", help="The true predictors.  [default: BIC's choice]")
 @click.option(
-    "--truth", multiple=True, metavar="A,B", help="The true predictors.  [default: BIC's choice]"
+    "--assurance",
+    type=float,
+    help="The probability that n is enough, given the pilot's error.  [default: 0.8]",
 )
+@files.order
 @files.reading
 def command(plot: Path | None, as_json: bool, **given: Any) -> None:
-    """Find the smallest n at which the criterion picks exactly the true model often enough.
+    """Find the smallest n at which a method picks the true model often enough.
 
     Describe the model with --p and --beta, or estimate it from --pilot.
     """
     from selrate.advice.planning import plan
 
-    found = plan(**_settings(given), curve=plot is not None)
+    found = plan(**_settings(given), curve=plot is not None, progress=True)
+    found = dataclasses.replace(found, notes=list(map(with_flags, found.notes)))
+    if found.pilot:
+        pilot = dataclasses.replace(found.pilot, assumes=with_flags(found.pilot.assumes))
+        found = dataclasses.replace(found, pilot=pilot)
     if plot:
         from selrate.render.plan import plot_plan
 
@@ -74,7 +89,7 @@ def command(plot: Path | None, as_json: bool, **given: Any) -> None:
         options.print_json(dataclasses.asdict(found))
         return
     parts = _answer(found), _pilot(found.pilot), (wrap(f"Note: {note}") for note in found.notes)
-    click.echo("\n\n".join(filter(None, map("\n".join, parts))))
+    click.echo("\n\n".join(filter(None, (text.strip() for text in map("\n".join, parts)))))
 
 
 def _settings(given: dict[str, Any]) -> dict[str, Any]:
@@ -82,20 +97,31 @@ def _settings(given: dict[str, Any]) -> dict[str, Any]:
     source = click.get_current_context().get_parameter_source
     if any(source(name) is not ParameterSource.DEFAULT for name in files.FORMAT):
         given["file_format"] = files.take_format(given)
+    if not given["pilot"]:
+        given["keep"] = tuple(part for entry in given["keep"] for part in entry.split(","))
     return options.study_settings(
         {k: v for k, v in given.items() if v != () and k not in files.FORMAT}
     )
 
 
 def _answer(found: "Plan") -> Iterator[str]:
-    yield _VERDICTS[found.status].format(found.criterion, found.reliability, found.n) + "\n"
-    if found.n:
-        yield f"rate       {_rate(found)}"
+    retaining = " in retaining the true predictors" * (found.goal == "retain")
+    verdict = _VERDICTS[found.status].format(
+        method=found.criterion,
+        target=f"a reliability of {found.reliability}{retaining}",
+        n=found.n,
+        assured=f", with an assurance of {found.assurance}" if found.assurance else "",
+    )
+    yield _paragraph(verdict) + "\n"
+    if found.plug_in_n:
+        yield f"plug-in    n = {found.plug_in_n:,}, were the pilot's estimates exact"
+    if found.replicates:
+        yield f"rate       {_rate(found)}" + ", in the cautious model" * bool(found.pilot)
         yield f"overfit    {found.overfit:.4f}"
         yield f"underfit   {found.underfit:.4f}"
         yield f"replicates {_replicates(found)}"
-        if found.n_low != found.n_high:
-            yield f"n could be {found.n_low:,} to {_size(found.n_high)}  (Monte Carlo error)"
+    if found.n_low != found.n_high and not found.pilot:
+        yield f"n could be {found.n_low:,} to {_size(found.n_high)}  (Monte Carlo error)"
     if found.n_last:
         yield f"falls back below the target after about n = {found.n_last:,}"
     if found.best:
@@ -114,32 +140,42 @@ def _pilot(pilot: "PilotSummary | None") -> Iterator[str]:
     if pilot is None:
         return
     dropped = f" ({pilot.dropped_rows:,} more had missing values)" if pilot.dropped_rows else ""
-    yield wrap(
-        f"Pilot: {counted(pilot.rows, 'row')}{dropped}, candidates {', '.join(pilot.candidates)}"
-    )
-    values = pilot.coefficients | ({} if pilot.sigma is None else {"(sigma)": pilot.sigma})
+    names = ", ".join(name + " (kept)" * (name in pilot.kept) for name in pilot.candidates)
+    yield wrap(f"Pilot: {counted(pilot.rows, 'row')}{dropped}, candidates {names}")
     if not pilot.coefficients:
         yield "  no predictor is taken to be true"
-    yield from (f"  {name:<{max(map(len, values))}}  {v:>12.6g}" for name, v in values.items())
+    others = {f"({key})": getattr(pilot, key) for key in ("sigma", "dispersion", "theta")}
+    values = pilot.coefficients | {name: value for name, value in others.items() if value}
+    planned, width = pilot.planned_coefficients or {}, max(map(len, values), default=0)
+    if planned:
+        yield f"  {'':<{width}}  {'estimate':>12}  {'cautious':>12}"
+    for name, value in values.items():
+        cautious = f"  {planned[name]:>12.6g}" if name in planned else ""
+        yield f"  {name:<{width}}  {value:>12.6g}{cautious}"
     yield from (wrap(f"Set aside: {name} ({reason})") for name, reason in pilot.set_aside.items())
     if pilot.sensitivity:
-        yield "\n" + textwrap.fill(_sensitivity(pilot.sensitivity), 88)
-    yield "\n" + textwrap.fill(pilot.assumes, 88, break_on_hyphens=False)
+        yield "\n" + _paragraph(_sensitivity(pilot.sensitivity))
+    yield "\n" + _paragraph(pilot.assumes)
 
 
 def _sensitivity(spread: "Sensitivity") -> str:
     return (
-        f"Over {spread.resamples} bootstrap resamples of the pilot, the middle 80% of n runs from "
-        f"{_size(spread.low)} to {_size(spread.high)}, with median {_size(spread.median)} "
-        f"({spread.unreachable} had no n; {spread.failed} could not be fitted)."
+        f"Over {spread.resamples:,} bootstrap resamples of the pilot, the middle 80% of n runs "
+        f"from about {_size(spread.low)} to {_size(spread.high)}, with median "
+        f"{_size(spread.median)} ({spread.unreachable} had no n; {spread.failed} could not be "
+        "fitted)."
     )
 
 
-def _rate(found: "Plan | Estimate") -> str:
+def _paragraph(text: str) -> str:
+    return textwrap.fill(text, 88, break_on_hyphens=False)
+
+
+def _rate(found: "Plan | SimulatedRate") -> str:
     return f"{found.rate:.4f}  (95% interval {found.low:.4f} to {found.high:.4f})"
 
 
-def _replicates(found: "Plan | Estimate") -> str:
+def _replicates(found: "Plan | SimulatedRate") -> str:
     return f"{found.replicates:,}  ({found.separated:,} separated, {found.failed:,} failed)"
 
 

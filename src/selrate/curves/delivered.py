@@ -16,20 +16,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from selrate.curves.bounds import rate_bound
-from selrate.curves.of_study import has_formula
-from selrate.curves.sample_size import (
-    Estimate,
-    Limit,
-    Solver,
-    estimate_at,
-    formula_at,
-    limit_of,
-    noise_predictors,
-    standard_error,
-    study_without_n,
-)
+from selrate.curves.of_study import rate_by_formula
+from selrate.curves.sample_size.large_sample import LargeSample
+from selrate.curves.sample_size.simulations import Simulations, standard_error, study_without_n
+from selrate.curves.sample_size.solver import Solver
 from selrate.model.criteria import Criterion
 from selrate.model.study import DEFAULT_SEED, SubsetStudy
+from selrate.rates.rate import SimulatedRate
 from selrate.support.errors import InputError
 from selrate.support.parallel import in_order
 
@@ -69,12 +62,11 @@ def delivered(
     """
 
     def row(cell: _Cell) -> dict[str, Any]:
-        limit, bound = _limit(limit_of(cell.study, seed=cell.seed)), _bound(cell)
-        known = {"n": cell.n, "limit": limit, "bound": bound}
-        if bound < cell.reliability:
+        theory = LargeSample(cell.study, seed=cell.seed)
+        known = {"n": cell.n, "limit": _limit(theory), "bound": _bound(theory, cell.n)}
+        if known["bound"] < cell.reliability:
             return known
-        found = estimate_at(cell.study, cell.n, _needed(cell, replicates), seed=cell.seed)
-        return known | _rate(found)
+        return known | _rate(_simulate(cell, replicates))
 
     columns = ["n", *_RATE, "limit", "bound"]
     return _table(printed, row, columns, criterion, beta, (seed, "delivered"), threads)
@@ -99,10 +91,10 @@ def corrected(
     """
 
     def row(cell: _Cell) -> dict[str, Any]:
-        solver = Solver(cell.study, replicates=replicates, margin=MARGIN, seed=cell.seed)
-        found = solver.solve(cell.reliability)
-        rate = _rate(found.estimate) if found.n and found.estimate else {}
-        return {"published_n": cell.n, "n": found.n, "limit": _limit(found.limit), **rate}
+        solver = Solver(Simulations(cell.study, replicates=replicates, seed=cell.seed), MARGIN)
+        found = solver.solve(cell.reliability, with_range=False)
+        rate = _rate(found.simulated) if found.n and found.simulated else {}
+        return {"published_n": cell.n, "n": found.n, "limit": _limit(solver.theory), **rate}
 
     columns = ["published_n", "n", "limit", *_RATE]
     return _table(printed, row, columns, criterion, beta, (seed, "corrected"), threads)
@@ -123,7 +115,7 @@ def confirmed(
     """
 
     def row(cell: _Cell) -> dict[str, Any]:
-        found = estimate_at(cell.study, cell.n, _needed(cell, replicates), seed=cell.seed)
+        found = _simulate(cell, replicates)
         # The error of a rate of R: that of the observed rate would widen as the rate fell short.
         least = cell.reliability - TOLERANCE * standard_error(cell.reliability, found.replicates)
         return {"n": cell.n, **_rate(found), "holds": found.rate >= least}
@@ -171,25 +163,27 @@ def _seed(*labels: int | float | str) -> int:
     return int.from_bytes(hashlib.sha256(" ".join(map(str, labels)).encode()).digest()[:8])
 
 
-def _needed(cell: _Cell, replicates: int) -> int:
-    """The replicates that give the standard error asked for, at the least favourable rate."""
-    known = has_formula(cell.study, cell.study.criteria[0])
-    from_half = max(abs(formula_at(cell.study, cell.n) - 0.5) - ALLOWANCE, 0) if known else 0
+def _simulate(cell: _Cell, replicates: int) -> SimulatedRate:
+    """With the replicates that give the standard error asked for, at the least favourable rate."""
+    study, from_half = cell.study, 0.0
+    if LargeSample(study).has_formula:
+        expected = rate_by_formula(study, study.criteria[0], cell.n, *study.cells[0])
+        from_half = max(abs(expected - 0.5) - ALLOWANCE, 0)
     halved = cell.reliability >= HIGH_RELIABILITY
-    return math.ceil(replicates * (1 - 4 * from_half**2) * (4 if halved else 1))
+    needed = math.ceil(replicates * (1 - 4 * from_half**2) * (4 if halved else 1))
+    return Simulations(study, seed=cell.seed).run(cell.n, needed)
 
 
-def _bound(cell: _Cell) -> float:
-    study, criterion = cell.study, cell.study.criteria[0]
-    if not has_formula(study, criterion):
+def _bound(theory: LargeSample, n: int) -> float:
+    if not theory.has_formula:
         return math.nan
-    return rate_bound(criterion, cell.n, study.width, noise_predictors(study))
+    return rate_bound(theory.study.criteria[0], n, theory.study.width, len(theory.noise_sizes))
 
 
-def _rate(found: Estimate) -> dict[str, Any]:
+def _rate(found: SimulatedRate) -> dict[str, Any]:
     values = vars(found) | {"standard_error": standard_error(found.rate, found.replicates)}
     return {name: values[name] for name in _RATE}
 
 
-def _limit(limit: Limit | None) -> float:
-    return limit.rate if limit else math.nan
+def _limit(theory: LargeSample) -> float:
+    return theory.limit.rate if theory.limit else math.nan

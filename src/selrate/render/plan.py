@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from selrate.advice.planning import Curve, Plan
+from selrate.advice.plan_result import Curve, Plan
 from selrate.render.style import colour, dashes, plain, save, styled
 from selrate.specs.style import Style
 from selrate.support.errors import InputError
@@ -50,6 +50,10 @@ def _answer(axes: Axes, plan: Plan, style: Style) -> None:
     verdict = f"reaches {plan.reliability:g}" if plan.n else f"falls short of {plan.reliability:g}"
     if plan.status == "undecided":
         verdict = f"may just reach {plan.reliability:g}"
+    elif plan.status == "pilot too small":
+        verdict = "at the pilot's estimates, whose error leaves n unbounded"
+    elif plan.n and plan.assurance:
+        verdict += f" with an assurance of {plan.assurance:g}"
     axes.set_title(plain(f"{plan.criterion} {verdict}"))
 
 
