@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from scipy import integrate
+from scipy import integrate, optimize
 
 import selrate
 from selrate.curves.closest import closest_polynomial
-from selrate.curves.fitting import fit_tally
+from selrate.curves.fitting import closest_curve, fit_tally
 from selrate.curves.refitted import refitted_curve
 from selrate.model.study import Case
 from selrate.rates.tally import Tally
@@ -38,6 +38,20 @@ def test_noiseless_rates_return_their_constants(curve, keys):
     hits = np.repeat(np.rint(rates * 10**9).astype(int)[..., None], 10, axis=2)
     found = refitted_curve(fitted(hits, 10**9, known_a={"bic": curve.a}, **keys), "bic", 2)
     assert vars(found) == pytest.approx(vars(curve), rel=1e-4)
+
+
+@pytest.mark.parametrize("half_way", [60, 150, 300])
+def test_eq_14_reaches_the_least_error_that_a_global_search_finds(half_way):
+    n, p = np.arange(20.0, 1001, 20), np.full(50, 7)
+    rates = 0.97 / (1 + (half_way / n) ** 2)
+
+    def error(curve):
+        return np.sqrt(np.mean((np.fmax(curve.rate(n, p, p - 4), 0) - rates) ** 2))
+
+    best = optimize.differential_evolution(
+        lambda v: error(selrate.MeanFunction(0, v[0], 1, *v[1:])), [(0, 1), (0, 1), (0, 400)], rng=0
+    )
+    assert error(closest_curve(n, p, p - 4, rates, 14)) <= 1.01 * best.fun
 
 
 def test_a_comes_from_the_mean_rate_over_the_largest_n():

@@ -20,6 +20,7 @@ from selrate.specs.analyses import MeanFunctionFit
 from selrate.support.arrays import Flags, Floats, Ints
 
 SMALLEST = 1e-6  # stands for the open end of (0, 1]
+STARTS = 4  # eq. 14 is started from this many dips in r, and from the best values near them
 
 
 def fit_tally(study: SubsetStudy, tally: Tally, options: MeanFunctionFit) -> pd.DataFrame:
@@ -126,20 +127,32 @@ def _fit_gaps(
         # A floored curve is zero up to n = p + r, and where it is still negative after that.
         return ((np.fmin(gap, limits) if floored else gap) - gaps).ravel()
 
-    # The loss has kinks in r, so eq. 14 is started from several values of it.
-    early = np.quantile(grid[0], [0, 0.03, 0.1, 0.2]) - grid[1].max() - 1
-    shifts = early if "r" in bounds else [None]
-    fits = [
-        optimize.least_squares(
-            residuals,
-            [shift if name == "r" else 0.5 for name in bounds],
-            bounds=tuple(zip(*bounds.values(), strict=True)),
-            x_scale="jac",
-        )
-        for shift in shifts
-    ]
+    starts = _starts(grid, limits, gaps, bounds) if "r" in bounds else [[0.5] * len(bounds)]
+    box = tuple(zip(*bounds.values(), strict=True))
+    fits = [optimize.least_squares(residuals, at, bounds=box, x_scale="jac") for at in starts]
     best = min(fits, key=lambda fit: fit.cost)
     return (best.x if best.success else best.x * np.nan), best.jac
+
+
+def _starts(grid: Grid, limits: Floats, gaps: Floats, bounds: Bounds) -> list[list[float]]:
+    """Eq. 14's loss has a local minimum between any two sample sizes, so a coarse search leads."""
+    n, p, d = (np.broadcast_to(values, gaps.shape).ravel() for values in grid)
+    limits = np.broadcast_to(limits, gaps.shape).ravel()
+    axes = {
+        "w": [w for w in (0.3, 0.99, 3, 10, 30, 100) if w < bounds["w"][1]],
+        "k": [0.3, 0.65, 0.99] if "k" in bounds else [1],
+        "c": np.linspace(0.2, 0.99, 12),
+    }
+    w, k, c = (axis[..., None] for axis in np.meshgrid(*axes.values(), indexing="ij", sparse=True))
+    found = []
+    for r in np.linspace(0, min(np.quantile(n, 0.4), bounds["r"][1]), 100, endpoint=False):
+        gap = w * d**k * np.where(n > p + r, n - p - r, np.nan) ** -c
+        loss = ((np.fmin(gap, limits) - gaps.ravel()) ** 2).sum(axis=-1)
+        best = np.unravel_index(loss.argmin(), loss.shape)
+        at = {name: axes[name][i] for name, i in zip(axes, best, strict=True)} | {"r": r}
+        found.append((loss.min(), [at[name] for name in bounds]))
+    dips = [here for i, here in enumerate(found) if here == min(found[max(i - 1, 0) : i + 2])]
+    return [at for _, at in sorted(dips)[:STARTS] + sorted(found)[1:STARTS]]
 
 
 def _half_width(influence: Floats, hits: Ints, sizes: Ints) -> float:
