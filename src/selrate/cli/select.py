@@ -99,7 +99,9 @@ def _models(result: "Selection") -> Iterator[str]:
     if not result.runners_up:
         return
     found = result.bootstrap
-    rows = [["selected", "0.000", _share(result.weight), _share(found and found.frequency)]]
+    rows = [
+        ["selected", "0.000", _share(result.weight), _share(found.frequency if found else None)]
+    ]
     for other in result.runners_up:
         change = _change(result, other.selected)
         rows.append([change, f"{other.gap:.3f}", _share(other.weight), _share(other.bootstrap)])

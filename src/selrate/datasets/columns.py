@@ -110,7 +110,9 @@ def _text(table: Table, name: str, column: pd.Categorical, role: str | None) -> 
         ]
         values, _ = cells.read_numbers(filled, ".")
         if np.isfinite(values).all() and filled and not coded:
-            return column.set_categories([filled[i] for i in np.lexsort([filled, values])])
+            return column.set_categories(
+                [filled[i] for i in np.lexsort((np.array(filled), values))]
+            )
         return column.set_categories(labels if coded else sorted(labels))
     if mostly(np.isfinite(cells.read_dates(list(sample)))) and not (coded and role == "response"):
         days = np.full(len(filled), np.nan)

@@ -172,12 +172,12 @@ def _from_frame(
     table = Table({}, frame.index.to_flat_index().rename("row"), form, set(), notes)
     if frame.size < 1e6 and all(dtype.kind in "biuf" for dtype in set(frame.dtypes.tolist())):
         # One call for all the columns costs less than pandas takes to hand over two.
-        table.columns.update(zip(names, frame.to_numpy(float, na_value=np.nan).T, strict=True))
+        table.columns.update(zip(names, frame.to_numpy(float).T, strict=True))
         return table
     texts = {}
     for name, (_, column) in zip(names, frame.items(), strict=True):
         if column.dtype.kind in "biuf":
-            table.columns[name] = column.to_numpy(float, na_value=np.nan)
+            table.columns[name] = column.to_numpy(float)
         elif column.dtype.kind in "mM":
             table.columns[name] = column.to_numpy(column.dtype.base)
         else:

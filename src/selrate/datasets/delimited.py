@@ -70,7 +70,7 @@ class Delimited:
         """The rows, indexed by line. All is text but those of `numbers` that pandas can read."""
         as_text = set(range(len(self.names))) - numbers
         most, source = limits.rows_to_read(len(self.names)), self.text.source
-        options = {"as_text": as_text, "missing": missing, "decimal": decimal}
+        options: dict[str, Any] = {"as_text": as_text, "missing": missing, "decimal": decimal}
         if self.first_line == 2 and not self.text.skip and len(self.head[0]) == len(self.names):
             # pandas reads in parallel unless the rows are limited.
             plain = isinstance(source, Path) and source.suffix in (".csv", ".tsv", ".txt")
@@ -176,13 +176,12 @@ def _find_header(lines: list[str], response: str | None, marks: Sequence[str]) -
     """
     found = []
     for order, mark in enumerate(marks):
-        split = ((i, next(_reader([line], mark), [])) for i, line in enumerate(lines))
-        rows = [(i, cells, [c for c in cells if c.strip()]) for i, cells in split]
-        rows = [row for row in rows if row[2]]
-        choices = []
-        for place, (i, cells, filled) in enumerate(rows):
-            below = rows[place + 1 :]
-            fit = sum(len(row) - len(cells) in (0, 1) for _, row, _ in below) * (len(filled) > 1)
+        rows = [(i, next(_reader([line], mark))) for i, line in enumerate(lines)]
+        rows = [(i, cells) for i, cells in rows if "".join(cells).strip()]
+        widths, choices = [len(cells) for _, cells in rows], []
+        for place, (i, cells) in enumerate(rows):
+            filled, below = [cell for cell in cells if cell.strip()], widths[place + 1 :]
+            fit = (below.count(len(cells)) + below.count(len(cells) + 1)) * (len(filled) > 1)
             words = len({cell for cell in filled if not looks_numeric(cell)})
             named = response is None or name_key(response) in map(name_key, filled)
             choices.append((named, 2 * fit > len(below), words, -i, fit, filled))

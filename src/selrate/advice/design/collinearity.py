@@ -61,7 +61,7 @@ def factorise(columns: Floats) -> tuple[Floats, Floats | None]:
     """
     gram = columns.T @ columns
     with suppress(np.linalg.LinAlgError):
-        root = np.linalg.cholesky(gram).T
+        root = np.asarray(np.linalg.cholesky(gram).T, float)
         inverse = np.linalg.inv(root)
         if (np.vecdot(inverse, inverse) * gram.diagonal()).max() < _MILD:
             return root, inverse

@@ -129,7 +129,10 @@ def _roles(
         if both := named[first] & named[second]:
             raise InputError(f"`{first}=` and `{second}=` both name {listing(sorted(both))}.")
     roles: dict[str, str | None] = dict.fromkeys(sorted(named["response"]), "response")
-    required, numbers = named["keep"] | named["formula"], set().union(*map(named.get, specials))
+    required, numbers = (
+        named["keep"] | named["formula"],
+        set().union(*(named[key] for key in specials)),
+    )
     for name in names:
         if name in numbers:
             roles[name] = "numeric"

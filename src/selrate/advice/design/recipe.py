@@ -58,7 +58,7 @@ class Recipe:
         for name in names:
             found = find_name(name, table.columns, "data")
             if name in factors:
-                column = _as_levels(table, found, list(self.variables[name].categories))
+                column = _as_levels(table, found, list(pd.Categorical(values[name]).categories))
             elif isinstance(column := interpret(table, found, "numeric"), SetAside):
                 column = np.full(len(table.rows), np.nan)
             known = ~pd.isna(column)

@@ -8,8 +8,7 @@ import numpy as np
 from selrate.advice.selection.linear import LinearSelector
 from selrate.advice.selection.ranking import best_models, selector_for
 from selrate.advice.selection.replicates import Runner
-from selrate.advice.selection.selector import Selector, coefficient_names
-from selrate.advice.selection.subsets import counts_cases
+from selrate.advice.selection.selector import Fits, Selector, coefficient_names
 from selrate.generate.streams import Streams
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
@@ -30,8 +29,10 @@ class Resamples(NamedTuple):
     work: float
 
 
-def bootstrap(selector: Selector, runner: Runner, asked: int | None) -> Resamples | None:
-    resampler, (rows, columns) = _Resampler(selector), selector.design.x.shape
+def bootstrap(
+    selector: Selector, best: Fits, runner: Runner, asked: int | None
+) -> Resamples | None:
+    resampler, (rows, columns) = _Resampler(selector, best), selector.design.x.shape
     batches = runner.run(
         resampler.select,
         ["bootstrap"],
@@ -58,10 +59,10 @@ class _Resampler:
     One that lacks a level, or has two rare columns alike, gets a design of its own.
     """
 
-    def __init__(self, selector: Selector) -> None:
-        self.selector, self.design = selector, selector.design
+    def __init__(self, selector: Selector, best: Fits) -> None:
+        self.selector, self.design, self.best = selector, selector.design, best
         design, self.draws = self.design, round(selector.subsets.n)
-        self.cases = np.cumsum(design.weights) if counts_cases(design) else None
+        self.cases = None if selector.subsets.cases is None else selector.subsets.cases.cumsum()
         self.names = coefficient_names(design)
         if isinstance(selector, LinearSelector):
             rows = selector.rows()
@@ -83,7 +84,7 @@ class _Resampler:
         estimates = np.full((len(counts), len(self.names)), np.nan)
         (solved, separated), work = np.zeros((2, len(counts)), bool), 0.0
         if usual.any():
-            batch = selector.resampled(counts[usual], factors[usual].mT @ self.root)
+            batch = selector.resampled(counts[usual], factors[usual].mT @ self.root, self.best)
             found = selector.search(batch, streams.fork("ties").states[usual], max_work=max_work)
             models[usual] = np.where(
                 found.solved[:, None], found.models[:, 0], selector.subsets.kept

@@ -7,8 +7,9 @@ import numpy as np
 
 from selrate.advice.design.collinearity import triangular_factor
 from selrate.advice.selection.selector import Fits, Selector, in_data_units, linear_predictor
-from selrate.advice.selection.subsets import Part, Subsets, counts_cases
+from selrate.advice.selection.subsets import Part, Subsets
 from selrate.generate.streams import Streams
+from selrate.model.families import Family
 from selrate.search.glm import fit_glm, search_glm
 from selrate.search.ranking import Ranking
 from selrate.support.arrays import Flags, Floats, Keys
@@ -21,8 +22,8 @@ class Responses(NamedTuple):
 
     y: Floats
     weights: Floats | None
-    truth: Fits | None = None
-    """The model that they were drawn from, which is a good place to start."""
+    near: Fits | None = None
+    """A model that probably fits them well, and so is a good place to start."""
 
 
 class GlmSelector(Selector):
@@ -35,15 +36,15 @@ class GlmSelector(Selector):
     def search_part(
         self, part: Part, batch: Responses, keys: Keys, **options: Any
     ) -> tuple[Ranking, Flags]:
-        if batch.truth is not None and part.basis is None:
-            start = batch.truth.coefficients
-            options["incumbent"] = batch.truth.models[0, part.free]
+        if batch.near is not None and part.basis is None:
+            start = batch.near.coefficients
+            options["incumbent"] = batch.near.models[0, part.free]
             options["start"] = start if self.family.response == "unordered" else start[:, 0]
         found = search_glm(
             self._x(part),
             batch.y,
             self.family,
-            lambda family: self.subsets.penalty_of(family)[None, : len(part.groups) + 1],
+            lambda family: self._penalty(family)[None, : len(part.groups) + 1],
             keys,
             intercept=True,
             groups=part.groups,
@@ -89,10 +90,11 @@ class GlmSelector(Selector):
         y = self.family.at(truth.nuisance[0]).draw(self._predictor(truth), streams)
         return Responses(y, None, truth)
 
-    def resampled(self, counts: Floats, roots: Floats) -> Responses:
+    def resampled(self, counts: Floats, roots: Floats, best: Fits) -> Responses:
         weights = self.design.weights
-        own = weights is None or counts_cases(self.design)
-        return Responses(self.design.y[None], counts if own else counts * weights)
+        if weights is not None and self.subsets.cases is None:
+            counts = counts * weights
+        return Responses(self.design.y[None], counts, None if best.separated[0] else best)
 
     def estimates(self, fits: Fits, batch: Responses | None = None) -> Floats:
         estimates = super().estimates(fits)
@@ -124,6 +126,10 @@ class GlmSelector(Selector):
                 f"The counts vary {pearson:.1f} times as much as {family.label} counts would, so "
                 f"the criterion favours too large a model.{remedy}"
             )
+
+    def _penalty(self, family: Family) -> Floats:
+        """A data set that lacks a category has fewer parameters."""
+        return self.subsets.penalty if family is self.family else self.subsets.penalty_of(family)
 
     def _x(self, part: Part) -> Floats:
         return part.transformed(self.design.x).T[None]

@@ -79,10 +79,8 @@ class LinearSelector(Selector):
 
         x, y = batch.x[:, 1:, 1:], batch.y[:, 1:, None]
         if part.basis is None:
-            known = self.plain and batch.x is self.data.x and self.design.inverse_root is not None
-            inverse = (
-                self.design.inverse_root[None, :-1, :-1] if known else np.linalg.inv(x[:, :-1])
-            )  # type: ignore[index]
+            known = self.design.inverse_root if self.plain and batch.x is self.data.x else None
+            inverse = np.linalg.inv(x[:, :-1]) if known is None else known[None, :-1, :-1]
             fitted, left = y[:, :-1], y[:, -1:]
         else:
             basis, triangle = np.linalg.qr(part.transformed(x))
@@ -110,7 +108,7 @@ class LinearSelector(Selector):
         stack = np.zeros((len(models), height + len(lacking), flags.shape[1] + 1))
         stack[:, :height, :-1], stack[:, :height, -1] = batch.x[..., used] * flags[:, None], batch.y
         stack[:, height + np.arange(len(lacking)), lacking] = ~flags[:, lacking]
-        root = np.linalg.qr(stack, mode="r")
+        root = np.asarray(np.linalg.qr(stack, mode="r"))
         coefficients, scale = np.zeros(held.shape), self.y_scale
         coefficients[:, used] = (
             np.linalg.solve(root[:, :-1, :-1], root[:, :-1, -1:])[..., 0] * flags
@@ -132,7 +130,7 @@ class LinearSelector(Selector):
         y[:, -1] = np.sqrt(streams.chisquare(self.n - p - 1, 1)[:, 0])
         return Roots(self.data.x, self.data.x[0, :, 1:] @ beta + sigma * y)
 
-    def resampled(self, counts: Floats, roots: Floats) -> Roots:
+    def resampled(self, counts: Floats, roots: Floats, best: Fits) -> Roots:
         return Roots(roots[..., :-1], roots[..., -1])
 
     @cached_property
@@ -165,7 +163,7 @@ class LinearSelector(Selector):
         return truth.coefficients[0, 0, 1:] / self.y_scale, truth.nuisance[0, 0] / self.y_scale
 
     def _refuse_exact_fit(self) -> None:
-        design, (x,), (y,) = self.design, *self.data
+        design, x, y = self.design, self.data.x[0], self.data.y[0]
         slopes = np.linalg.lstsq(x, y, rcond=1e-12)[0]
         if np.linalg.norm(y - x @ slopes) <= _EXACT_FIT * np.linalg.norm(y):
             used = np.unique(design.groups[np.abs(slopes[1:]) > 1e-6])

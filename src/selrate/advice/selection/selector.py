@@ -97,8 +97,11 @@ class Selector(ABC):
         """A response from one fitted model for each stream."""
 
     @abstractmethod
-    def resampled(self, counts: Floats, roots: Floats) -> Batch:
-        """Data sets that hold each row so many times. `roots` are those of [1, x, y]."""
+    def resampled(self, counts: Floats, roots: Floats, best: Fits) -> Batch:
+        """Data sets that hold each row so many times.
+
+        `roots` are their triangular factors, and `best` is the model that the data select.
+        """
 
     def estimates(self, fits: Fits, batch: Batch = None) -> Floats:
         """The coefficients in the data's units, a row a fit. Separation makes some infinite."""
@@ -136,12 +139,12 @@ class Selector(ABC):
             found.append(Found(models, ranking.values, ranking.unexplored, work, separated))
         if len(found) == 1:
             return found[0]
-        models, values, unexplored, works, flags = zip(*found, strict=True)
+        ranked, values, unexplored, works, flags = zip(*found, strict=True)
         merged = np.concatenate(values, axis=1)
         rows = np.arange(len(merged))[:, None]
         order = np.argsort(np.nan_to_num(np.round(merged / TIE), nan=-np.inf), kind="stable")
         return Found(
-            np.concatenate(models, axis=1)[rows, order[:, :places]],
+            np.concatenate(ranked, axis=1)[rows, order[:, :places]],
             merged[rows, order[:, :places]],
             np.min(unexplored, axis=0),
             sum(works),

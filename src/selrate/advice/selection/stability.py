@@ -38,7 +38,7 @@ def stability(
     """The fields of a `Selection` that `replicates=0` leaves empty. `fits` are the best models."""
     design, best = selector.design, fits[:1]
     weights = criterion_weights(selector, fits, progress)
-    drawn = None if resamples == 0 else bootstrap(selector, runner, resamples)
+    drawn = None if resamples == 0 else bootstrap(selector, best, runner, resamples)
     reliability = None
     if design.weights is not None and not selector.family.least_squares:
         runner.notes.append("Weights define no law to draw from, so reliability is not simulated.")

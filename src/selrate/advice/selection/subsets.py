@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from selrate.advice.design import Design
-from selrate.advice.design.collinearity import EXACT
+from selrate.advice.design.collinearity import EXACT, triangular_factor
 from selrate.datasets.cells import name_key
 from selrate.model.criteria import Criterion
 from selrate.model.families import Family
@@ -78,9 +78,9 @@ class Subsets:
         # Groups go by name, so that the order of a file's columns cannot decide a tie.
         keys = [name_key(term.name) for term in terms]
         self.by_name = np.array(sorted(range(len(terms)), key=keys.__getitem__))
-        self.n: float = len(design.y)
-        if counts_cases(design):
-            self.n = float(np.sum(design.weights))
+        self.cases = design.weights if design.family.response in ("ordered", "unordered") else None
+        """Weights that count identical observations, as they do in `polr` and `multinom`."""
+        self.n = len(design.y) if self.cases is None else float(self.cases.sum())
         self.penalty = self.penalty_of(design.family)
         self.parts = self._parts()
 
@@ -130,7 +130,7 @@ class Subsets:
             own = held if term is None else groups == term
             if term is not None:
                 basis[:, own] -= basis[:, held] @ ((root @ basis[:, held]).T @ root[:, own])
-            triangle = np.linalg.qr(root @ basis[:, own], mode="r")
+            triangle = triangular_factor(root @ basis[:, own])
             if np.abs(triangle.diagonal()).min(initial=1) > EXACT:
                 basis[:, own] = basis[:, own] @ np.linalg.inv(triangle)
             elif term is None:
@@ -158,8 +158,3 @@ class Subsets:
         columns = (forced | free)[design.groups]
         requires = None if self.requires is None else self.requires[np.ix_(terms, terms)]
         return Part(forced, terms, columns, group[design.groups[columns]], requires, basis)
-
-
-def counts_cases(design: Design) -> bool:
-    """Whether a weight counts identical observations, as it does in `polr` and `multinom`."""
-    return design.weights is not None and design.family.response in ("ordered", "unordered")

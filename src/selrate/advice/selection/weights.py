@@ -70,7 +70,7 @@ def _summed(selector: Selector, fits: Fits, values: Floats) -> Weights:
 
 
 def _all_linear_models(selector: LinearSelector) -> Weights:
-    subsets, (root,), (y,) = selector.subsets, *selector.data
+    subsets, root, y = selector.subsets, selector.data.x[0], selector.data.y[0]
     variance = selector.variance(selector.data)
     totals, inclusions, slopes = [], [], []
     for part in subsets.parts:
