@@ -84,11 +84,20 @@ SAME = {
     "row numbers with a gap": text(
         CLEAN.set_axis([1, 2, 3, 5, 6, 7, 8, 9, 10]), index=True, index_label="row.names"
     ),
+    "row numbers of a few rows": text(CLEAN.assign(row=np.arange(9) ** 3 + 5)),
     "footnote": text() + "\nSource: the registry\n",
     **{f"missing as {word!r}": text(na_rep=word) for word in ("", "n/a", ".", "-", "#DIV/0!")},
     **{
         f"dates as {pattern}": with_dates(pattern)
-        for pattern in ("%F", "%d/%m/%Y", "%d.%m.%y", "%d %b %Y", "%B %d, %Y", "%FT%H:%M:%SZ")
+        for pattern in (
+            "%F",
+            "%d/%m/%Y",
+            "%d.%m.%y",
+            "%d %b %Y",
+            "%B %d, %Y",
+            "%FT%H:%M:%SZ",
+            "%H:%M",
+        )
     },
 }
 # The file, what its message must say, and the option that the message offers.
@@ -209,7 +218,7 @@ def test_dropped_rows_carry_the_line_numbers_of_the_file(load):
         (text().replace("dose", ""), "no name"),
         (text(na_rep="inf"), "infinite at line 4"),
         (text().replace("2.5,high", '"2,5",high'), "'2,5' at line 3 has another decimal mark"),
-        (text().replace("88.0", "88%"), "'88%' at line 8 is not a number like the rest"),
+        (text().replace("88.0", "88%"), "'88%' at line 8 has another unit"),
         (text() + text(), "'y' at line 11"),
     ],
 )
@@ -333,13 +342,15 @@ def test_every_column_is_asked_about_at_once(load):
     doubtful = {
         "deck": np.resize(["1", "2", "3", "Crew"], 9),
         "site_id": np.resize([4, 7, 9], 9),
+        "mass": [f"{40 + i}kg" for i in range(9)],
+        "X": [3, 1, 2, 9, 8, 7, 4, 5, 6],
         "remark": ["check", *[""] * 8],
         "visit_date": np.resize([45296, 45327, 45356], 9),
     }
     with pytest.raises(InputError) as refusal:
         load(text(CLEAN.assign(**doubtful)))
     questions = str(refusal.value).splitlines()
-    assert [name in line for name, line in zip(doubtful, questions, strict=True)] == [True] * 4
+    assert [name in line for name, line in zip(doubtful, questions, strict=True)] == [True] * 6
     assert questions[0].index("`factors=`") < questions[0].index("`missing=`")
 
 
@@ -409,3 +420,10 @@ def test_a_matrix_needs_no_response(tmp_path):
     np.testing.assert_array_equal(values[:, :3], rows.iloc[:, :3])
     with pytest.raises(InputError, match="missing in dose, at row 2"):
         read_matrix(CLEAN)
+
+
+def test_arrow_columns_and_cells_that_hold_lists():
+    frame = CLEAN.assign(seen=pd.date_range("2024", periods=9, tz="Europe/Paris"))
+    assert_clean(
+        read_design(frame.convert_dtypes(dtype_backend="pyarrow").assign(l=[[1]] * 9), "y")
+    )

@@ -35,6 +35,7 @@ _NUMERIC = re.compile(
     r"|[-+]?\d+(?:[.,]\d+ ?| )[^\d ]\S{0,7}"
 )
 _HAS_YEAR = re.compile(r"\d{4}|\d\d?[-/. ]+\w+[-/. ]+\d\d")
+_CLOCK = re.compile(r"(?i)(?!1:\d\d$)\d\d?:\d\d(:\d\d)?( ?[ap]m)?")  # 1:10 and 1:20 are dilutions
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d\d")
 
 
@@ -64,7 +65,8 @@ def read_numbers(cells: Iterable[str], decimal: str) -> tuple[Floats, list[str]]
 
 
 def read_dates(cells: Sequence[str], *, day_first: bool = False) -> Floats:
-    """Each cell's days since 1970, or NaN unless it is a date with a year."""
+    """Each cell's days since 1970, or NaN unless it is a date with a year, or a time of day."""
+    cells = [f"1970-01-01 {cell}" if _CLOCK.fullmatch(cell) else cell for cell in cells]
     dated = [c if _HAS_YEAR.search(c) and not _NUMBER["."].fullmatch(c) else "" for c in cells]
     with warnings.catch_warnings(action="ignore"):
         dates = pd.to_datetime(dated, format="mixed", dayfirst=day_first, utc=True, errors="coerce")

@@ -25,10 +25,12 @@ _TICKS = frozenset({"1", "x", "y", "yes", "ja", "true", "t", "checked", "+", "*"
 # Names that make a column of whole numbers doubtful.
 DOUBTFUL_NAME = re.compile(
     rf"(?P<unnamed>{UNNAMED}.*)"
-    r"|(?P<id>(?i:(.*[\W_])?(id|uuid)|id[\W_].*)|.*[a-z]I[Dd])"
-    r"|(?P<row>X|\.\.\.1|#|(?i:index|obs|case|record|subject|patient|n[or]\.?|row[\W_]?(n\w*|id)?))"
+    r"|(?P<id>(?i:(.*[\W_])?(id|uuid)|id[\W_].*|row[\W_]?(n\w*|id)?|subject|patient)"
+    r"|.*[a-z]I[Dd]|\.\.\.1|#)"
+    r"|(?P<row>X|(?i:index|obs|case|record|n[or]\.?))"
     r"|(?P<date>(?i:(.*[\W_])?(?<!to[\W_])(date|datum|datetime|timestamp)([\W_].*)?)|.*[a-z]Date)"
 )
+_AMOUNT = re.compile(r"^\W?\d+\D{1,8}$|\d[.,]\d")
 _FIRST_DAY = 20_000  # 1954 as a spreadsheet counts; other ways to write a date give larger numbers
 
 
@@ -74,14 +76,16 @@ def _numbers(table: Table, name: str, values: Floats, role: str | None) -> Colum
         return _coded(values) if role == "factor" else values
     doubt = (match := DOUBTFUL_NAME.fullmatch(name)) and match.lastgroup
     whole, distinct = (known == known.round()).all(), len(np.unique(known)) if doubt else 0
-    numbering = doubt in ("unnamed", "id") or (doubt == "row" and known.max() < 2 * len(known))
-    if whole and numbering and distinct == len(known) > 2:
+    if doubt == "row" and distinct == len(known) > np.ptp(known) / 2:
+        doubt = "id" if (np.diff(known) > 0).all() else "row, out of order"
+    if whole and doubt in ("unnamed", "id") and distinct == len(known) > 2:
         return SetAside(f"a number for each row; `numeric=` {name!r} uses it")
     if doubt == "unnamed":
         raise _unnamed(table, name, int(np.isnan(values).argmin()))
-    if whole and distinct > 2 and (doubt == "id" or (doubt == "date" and known.min() > _FIRST_DAY)):
+    dated = doubt == "date" and known.min() > _FIRST_DAY
+    if whole and distinct > 2 and (dated or doubt in ("id", "row, out of order")):
         raise InputError(
-            f"By its name, column {name} may hold {'identifiers' if doubt == 'id' else 'dates'}. "
+            f"By its name, column {name} may hold {'dates' if dated else 'identifiers'}. "
             f"Name it in `exclude=`, or use it with `numeric=` or `factors=`."
         )
     return values
@@ -133,14 +137,16 @@ def _text(table: Table, name: str, column: pd.Categorical, role: str | None) -> 
         if role == "numeric" or not (levels or (role == "response" and len(labels) == 2)):
             raise InputError(problem)
     rows = sum(counts[label] for label in labels)
-    if role in (None, "predictor") and len(labels) > max(0.9 * rows, 2):
+    # 12kg and USD 3.50 are amounts that could not be read, and no names.
+    named = DOUBTFUL_NAME.fullmatch(name) or not mostly(map(bool, map(_AMOUNT.search, sample)))
+    if role in (None, "predictor") and named and len(labels) > max(0.9 * rows, 2):
         return SetAside(f"a label for each row; `factors=` {name!r} uses it")
     if not role and name.startswith(UNNAMED):
         raise _unnamed(table, name, int(column.isin(labels).argmax()))
     if not role and not coded and len(labels) > min(MAX_LEVELS, max(rows / 2, 3)):
         raise InputError(
-            f"Column {name} has {len(labels):,} different labels in {rows:,} rows, so it may be an "
-            f"identifier. Give `exclude=` {name} or `factors=` {name}."
+            f"Column {name} has {len(labels):,} different labels in {rows:,} rows, and they are "
+            f"not plain numbers ({labels[0]!r}). Give `exclude=` {name} or `factors=` {name}."
         )
     if coded:
         return column.set_categories(labels)
@@ -176,8 +182,11 @@ def _parsed(
         remedies.insert(0 if levels else 1, remedy)
     if table.rows.name == "line" and len(where) == 1:
         remedies.append(f"`skip_lines=` {table.rows[where[0]]} leaves the line out")
-    marked = np.isnan(values[labels.index(label)]) and np.isfinite(others[labels.index(label)])
-    fault = "has another decimal mark than the rest" if marked else "is not a number like the rest"
+    fault = "is not a plain number"
+    if np.isfinite(values[labels.index(label)]):
+        fault = "has another unit than the rest"
+    elif np.isfinite(others[labels.index(label)]):
+        fault = "has another decimal mark than the rest"
     return values, (
         f"In column {name}, {label!r} at {place(table.rows, where[0])} {fault}. "
         f"{'; '.join(remedies)}."

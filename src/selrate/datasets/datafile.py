@@ -179,7 +179,7 @@ def _from_frame(
         if column.dtype.kind in "biuf":
             table.columns[name] = column.to_numpy(float)
         elif column.dtype.kind in "mM":
-            table.columns[name] = column.to_numpy(column.dtype.base)
+            table.columns[name] = column.to_numpy(f"{column.dtype.kind}8[us]")
         else:
             table.columns[name] = text = _as_labels(column)
             # A categorical of both numbers and words has labels for some codes only.
@@ -194,6 +194,8 @@ def _from_frame(
 def _as_labels(column: pd.Series) -> pd.Categorical:
     """A missing value becomes a blank."""
     coded = column.dtype == "category"
+    if pd.api.types.infer_dtype(column) == "mixed":  # a cell may hold a list
+        column = column.astype("str")
     codes, values = (column.cat.codes, column.cat.categories) if coded else pd.factorize(column)
     written = [cells.as_label(value) for value in values.tolist()]
     merged, labels = pd.factorize(np.array([*written, ""], object))

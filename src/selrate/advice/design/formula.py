@@ -3,6 +3,7 @@
 Each column's name is first replaced by a placeholder, so that a column may be called anything.
 """
 
+import math
 import re
 import warnings
 from collections.abc import Collection, Iterator, Mapping
@@ -65,10 +66,11 @@ class Formula:
             parsed = Parsed(self._coded(self.text.split("~")[1], rest))
             if not isinstance(parsed, SimpleFormula) or "1" not in map(str, parsed):
                 raise InputError("every model has an intercept, and one right side")
-            # A few rows have all the columns, and show whether all the rows would fit in memory.
-            few = self._matrix(parsed, {name: column[:500] for name, column in values.items()})
-            check_design_size(max(map(len, values.values())), few.shape[1] - 1)
+            rows = max(map(len, values.values()))
+            widths = (math.prod(self._width(str(f), values) for f in t.factors) for t in parsed)
+            check_design_size(rows, sum(widths) - 1)
             self.spec = self._matrix(parsed, values).model_spec
+            check_design_size(rows, len(self.spec.column_names) - 1)
         factors = {term: set(term.factors) for term in parsed if not self._is_fixed(term)}
         terms = []
         for term, own in factors.items():
@@ -102,6 +104,13 @@ class Formula:
             if self._is_fixed(term) or self._named(str(term)) in terms
             for number in _PLACEHOLDER.findall(str(term))
         }
+
+    def _width(self, code: str, values: Mapping[str, Column]) -> int:
+        """The fewest columns that a part of a term can have, known before any is made."""
+        if not (found := re.match(rf"(C\(|factor\()?{_PLACEHOLDER.pattern}", code)):
+            return 1
+        column = values[self.columns[int(found[2])]]
+        return max(len(pd.unique(column)) - 1, 1) if found[1] or column.dtype.kind != "f" else 1
 
     def _is_fixed(self, term: Any) -> bool:
         return str(term) == "1" or (len(term.factors) == 1 and str(term).startswith("offset("))

@@ -18,6 +18,7 @@ from selrate.datasets.columns import place
 from selrate.datasets.datafile import Column, Data, FileFormat, Names, as_list, read_table
 from selrate.datasets.variables import Variables, read_variables
 from selrate.model.families import FAMILIES
+from selrate.model.schema import whole_number
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
 from selrate.support.wording import listing
@@ -77,9 +78,8 @@ def read_design(
     values = variables.values
     extra = {key: values[name] for key, name in special.items()}
     if trials is not None and "trials" not in extra:
-        extra["trials"] = np.full(
-            len(variables.rows), int(trials) if isinstance(trials, str) else trials
-        )
+        count = int(trials) if isinstance(trials, str) else whole_number("trials", trials, 1)
+        extra["trials"] = np.full(len(variables.rows), count)
     response, column = parsed.left_side(values) if parsed else (left[0], values[left[0]])
     if counts_trials and "trials" not in extra:
         column = _successes(column, extra)

@@ -110,10 +110,8 @@ class LinearSelector(Selector):
         stack[:, height + np.arange(len(lacking)), lacking] = ~flags[:, lacking]
         root = np.asarray(np.linalg.qr(stack, mode="r"))
         coefficients, scale = np.zeros(held.shape), self.y_scale
-        coefficients[:, used] = (
-            np.linalg.solve(root[:, :-1, :-1], root[:, :-1, -1:])[..., 0] * flags
-        )
-        coefficients *= scale
+        coefficients[:, used] = np.linalg.solve(root[:, :-1, :-1], root[:, :-1, -1:])[..., 0]
+        coefficients = np.where(held, scale * coefficients, 0.0)
         coefficients[:, 0] += self.y_centre
         rss, size = root[:, -1, -1] ** 2, flags.sum(axis=1)
         values = self._scores(models, rss, batch) + self.subsets.penalty[size - 1]
