@@ -24,16 +24,16 @@ def describe_run(results: Results) -> Record:
 
 
 def describe_sources(results: Results) -> dict[str, Record]:
-    """Each study and analysis that was run: its resolved config, its job and what it reads."""
+    """Each study and analysis that was run: its resolved config, its jobs and what it reads."""
     config = results.provenance["config"]
-    jobs = {job.partition("/")[2]: job for job in results.scripts if not _draws(job)}
+    jobs = [job for job in outputs_by_job(results) if not _draws(job)]
     return {
         name: {
             "kind": source.kind if isinstance(source, AnalysisKind) else "study",
             "reads": source.sources() if isinstance(source, AnalysisKind) else [],
             "replicates": results.replicates([name]),
             "config": _yaml(_given((config["studies"] | config["analyses"])[name]), None),
-            "job": jobs[name],
+            "jobs": [job for job in jobs if job.partition("/")[2] == name],
         }
         for name, source in results.sources.items()
         if name in results.tables

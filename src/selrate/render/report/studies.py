@@ -23,7 +23,7 @@ _SEARCHES = {
     "full": "Keeps every predictor",
     "oracle": "Keeps exactly the true predictors",
 }
-_KEYS = {"design": "Law of X", "errors": "Law of the errors", "x": "Matrix X", "family": "Response"}
+_KEYS = {"design": "Law of X", "errors": "Law of the errors", "x": "Matrix X"}
 
 
 def describe_studies(results: Results) -> list[Record]:
@@ -47,7 +47,12 @@ def _data(study: Study) -> Iterator[tuple[str, str]]:
     for key in study.grids:
         if values := getattr(study, key):
             yield _key(key), _grid(values)
-    for key, value in stated_settings(study).items():
+    usual = (
+        {"candidates": "all-subsets", "intercept": None} if isinstance(study, SubsetStudy) else {}
+    )
+    stated = stated_settings(study)
+    stated |= {key: value for key, value in usual.items() if key not in (*stated, *study.varied)}
+    for key, value in stated.items():
         yield _key(key), _value(study, key, value)
     for key, values in study.vary.items():
         named = (
@@ -100,4 +105,5 @@ def _method(method: Method) -> str:
 def _measures(study: Study) -> dict[str, str]:
     if isinstance(study, CandidateStudy):
         return {"Selection rate": "The share of data sets in which each candidate is picked."}
-    return {m.label: m.description for m in study.scored_measures or [CORRECT]}
+    others = {m.label: m.description for m in study.scored_measures if m is not CORRECT}
+    return {name_of("rate"): CORRECT.description} | others
