@@ -160,6 +160,32 @@ def test_any_penalty_hierarchy_and_score_agree_with_brute_force(seed):
         assert (found.lower_bound == found.values[:, 0]).all()
 
 
+@pytest.mark.parametrize("patience", [10**6, 1000])
+@pytest.mark.parametrize("nested", [False, True])
+def test_the_quick_search_hands_over_what_it_cannot_finish(patience, nested, monkeypatch):
+    monkeypatch.setattr("selrate.search.linear.PATIENCE", patience)
+    for seed in range(30):
+        x, y, penalty, _, _ = random_problem(seed)
+        fit, (_, n, p) = full_fit(x, y), x.shape
+        start = np.ones(p, bool), fit.rss
+        found = search_linear(fit, n, penalty, keys(40), incumbent=start, nested=nested)
+        thorough = search_linear(fit, n, penalty, keys(40), nested=nested)
+        assert (masks(found) == masks(thorough)).all()
+
+
+def test_many_factors_take_little_work():
+    rng = np.random.default_rng(11)
+    x = np.eye(5)[rng.integers(5, size=(1, 500, 30))][..., 1:].reshape(1, 500, 120) - 0.2
+    y = x[..., :40] @ rng.normal(0, 0.2, 40) + rng.normal(size=500)
+    groups, penalty = np.arange(120) // 4, 2.0 * np.arange(121)
+    found = search_linear(full_fit(x, y), 500, penalty, keys(1), groups=groups, max_work=1e8)
+    assert not found.exhausted[0]
+    held = unpack(found.packed[0, 0], 30)[groups]
+    assert found.values[0, 0] == pytest.approx(
+        500 * np.log(rss(x[0][:, held], y[0])) + 2 * held.sum()
+    )
+
+
 def test_at_its_work_limit_a_search_brackets_the_optimum():
     missed = 0
     for seed in range(30):
@@ -198,7 +224,7 @@ def test_the_best_of_each_size_agrees_with_brute_force(groups, n):
         assert (masks(found)[:, size, 0] == best).all()
 
 
-@pytest.mark.parametrize(("blocks", "price"), [(13, 2.0), (25, 2.0), (50, np.log(3000))])
+@pytest.mark.parametrize(("blocks", "price"), [(13, 2.0), (25, 2.0), (50, 2.0), (50, np.log(3000))])
 def test_past_one_word_it_agrees_with_brute_force_within_orthogonal_blocks(blocks, price):
     # Rises in RSS add over blocks, so each block's best of each size gives the best of all.
     rng, n, p = np.random.default_rng(blocks), 3000, 5 * blocks

@@ -3,9 +3,11 @@
 import numpy as np
 
 from selrate.search.glm import fit_glm
-from selrate.search.ranking import FAILED, Ranking, insert
+from selrate.search.ranking import Ranking, insert
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import entry
+
+FAILED = -1
 
 
 def deviances(

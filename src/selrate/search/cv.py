@@ -61,7 +61,8 @@ def search_cv(
         np.empty(p + 1, np.int64),
         np.zeros((p + 1, words(last + 1)), np.uint64),
     )
-    ranking.work[:] = min(2.0 ** (last + 1) * n * p * max(1, p / 12), 2**62)
+    models = last + 2 if nested else 2.0 ** (last + 1)
+    ranking.work[:] = min(models * n * p * max(1, p / 12), 2**62)
     return ranking
 
 

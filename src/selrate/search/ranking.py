@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 
 from selrate.generate.variates import STEP, U64, scramble
-from selrate.search.masks import FORCED, TIE, words
+from selrate.search.masks import TIE, words
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import kernel
-
-FAILED = -1  # the mask of a search whose fit failed, and of an unfilled place
 
 
 @dataclass(frozen=True)
@@ -29,10 +27,11 @@ class Ranking:
     @classmethod
     def empty(cls, *shape: int, groups: int = 1) -> "Ranking":
         """`shape` is the batch's, then the number of places."""
-        packed, batch = np.full((*shape, words(groups)), ~U64(0)), shape[:-1]
-        return cls(
-            np.full(shape, np.inf), packed, np.full(batch, np.inf), np.zeros(batch, np.int64)
-        )
+        values, unexplored = np.empty(shape), np.empty(shape[:-1])
+        values.fill(np.inf)
+        unexplored.fill(np.inf)
+        packed = np.zeros((*shape, words(groups)), np.uint64)
+        return cls(values, packed, unexplored, np.zeros(shape[:-1], np.int64))
 
     def __getitem__(self, index: Any) -> "Ranking":
         """Part of the batch."""
@@ -59,10 +58,6 @@ class Ranking:
     def lower_bound(self) -> Floats:
         """…: no model has a smaller value. It is the best model's own if the search finished."""
         return np.minimum(self.values[..., 0], self.unexplored)
-
-    @property
-    def masks(self) -> Ints:
-        return self.packed[..., 0].view(np.int64)
 
 
 def closure(requires: Flags | None, nested: bool, groups: int) -> Flags | None:
@@ -91,7 +86,7 @@ def insert(value: float, model: Keys, key: U64, values: Floats, packed: Keys) ->
     for i in range(len(values) - 1, -1, -1):
         if value > values[i] + TIE:
             return
-        if value >= values[i] - TIE and _hash(model, key) > _hash(packed[i], key):
+        if value >= values[i] - TIE and _lot(model, key) > _lot(packed[i], key):
             return
         if i + 1 < len(values):
             values[i + 1] = values[i]
@@ -115,47 +110,16 @@ def contains(model: Keys, values: Floats, packed: Keys) -> bool:
 
 
 @kernel
-def _hash(model: Keys, key: U64) -> U64:
+def lot(word: U64, key: U64) -> U64:
+    """Of two tied models of one word, that with the smaller lot comes first."""
+    return scramble(key + word * STEP)
+
+
+@kernel
+def _lot(model: Keys, key: U64) -> U64:
     # Empty words add nothing, so that a model's lot does not depend on how many groups follow it.
-    lot = scramble(key + model[0] * STEP)
+    drawn = lot(model[0], key)
     for w in range(1, len(model)):
         if model[w]:
-            lot = scramble(scramble(lot + U64(w)) + model[w] * STEP)
-    return lot
-
-
-def group_mask(groups: Ints) -> int:
-    """The model that holds these columns' groups."""
-    return sum({1 << int(group) for group in groups if group != FORCED})
-
-
-@kernel
-def offer(value: float, mask: int, key: U64, values: Floats, masks: Ints) -> None:
-    """Insert a model into a ranking, if it earns a place.
-
-    Tied models are ordered by a hash of the mask and the replicate's key. That order is uniformly
-    random, and the same whichever of them the search meets first.
-    """
-    if not value < np.inf or is_ranked(mask, masks):
-        return
-    for i in range(len(values) - 1, -1, -1):
-        if value > values[i] + TIE:
-            return
-        if value >= values[i] - TIE and _lot(mask, key) > _lot(masks[i], key):
-            return
-        if i + 1 < len(values):
-            values[i + 1], masks[i + 1] = values[i], masks[i]
-        values[i], masks[i] = value, mask
-
-
-@kernel
-def is_ranked(mask: int, masks: Ints) -> bool:
-    found = False
-    for i in range(len(masks)):
-        found |= masks[i] == mask
-    return found
-
-
-@kernel
-def _lot(mask: int, key: U64) -> U64:
-    return scramble(key + U64(mask) * STEP)
+            drawn = lot(model[w], scramble(drawn + U64(w)))
+    return drawn

@@ -1,115 +1,106 @@
-"""Lower bounds that settle most of a node's columns without branching.
+"""A lower bound, over all sets T of a node's free groups, on the rise in RSS less slope·|T|.
 
-A model of size s can enter the ranking only if its RSS is at most `caps[s]`.
+For any vector t the rise is at least 2·t_T'b_T − t_T'V_TT·t_T, with equality at t_T = V_TT⁻¹b_T.
+Take a likely T and nearly that t. Any other set is reached by moving groups into or out of T.
+A move changes the bound by a term of its own, and by an interaction with each other move. Leave
+out the interactions that raise the bound, and share each harmful one between its two moves: a
+move then adds at least its `margin`, whatever else moves.
+
+The choices of T, t and the shares affect only how tight the bound is, never whether it holds.
 """
 
-import numpy as np
-
-from selrate.search.nodes import DROP, FREE, HEIGHT, KEEP, LARGEST, OPEN, RSS, SIZE, SLOPE, SMALLEST
 from selrate.support.arrays import Floats, Ints
-from selrate.support.jit import inlined_kernel
+from selrate.support.jit import kernel
 
-PRUNE, SETTLED, BRANCH = range(3)
-SCRATCH_ROWS = 4
+# Rows of scratch space. By group: the rise if it alone is dropped, −1 if it is in T and 1 if not,
+# its margin, the harm charged to it, its own term, and how ready it is to take a share. By column:
+# t, and b − V·t.
+COST, SIGN, MARGIN, HARM, OWN, READY, STEP, LEFT, ROWS = range(9)
+SHORTENED = 0.7  # a shorter step into T loses little of its own term, and does less harm
 
 
-@inlined_kernel
-def settle(
+@kernel
+def relax(
     table: Floats,
-    member: Ints,
-    node: Ints,
-    reals: Floats,
-    caps: Floats,
-    verdict: Ints,
+    starts: Ints,
+    count: int,
+    slope: float,
+    shrinkage: float,
     work: Floats,
-) -> int:
-    """Give the verdicts that hold for every model of the node that is worth ranking.
+) -> tuple[float, float]:
+    """The bound for `count` groups, and the shrinkage of t that would have suited it.
 
-    Returns PRUNE if there is no such model, and SETTLED if some group has a verdict. Otherwise it
-    returns BRANCH, and the group to branch on has the verdict to try first.
+    Shrinkage costs the bound a little at T, and repays that where the interactions are large.
+    Rows SIGN, MARGIN and HARM of `work` are left filled. Groups need `count` rows after ROWS.
     """
-    free, size, rss, b, cost = node[FREE], node[SIZE], reals[RSS], table[-1], work[0]
-    smallest, largest = max(node[SMALLEST], size - free), min(node[LARGEST], size - 1)
-    while smallest <= largest and caps[smallest] < rss:
-        smallest += 1
-    while smallest <= largest and caps[largest] < rss:
-        largest -= 1
-    if smallest > largest:
-        return PRUNE
-    cap = 0.0
-    for s in range(smallest, largest + 1):
-        cap = max(cap, caps[s])
-
-    for j in range(free):
-        verdict[member[j]] = OPEN
-    settled, costliest = False, 0
-    for j in range(free):
-        cost[j] = b[j] * b[j] / table[j, j]
-        if rss + cost[j] > cap:
-            verdict[member[j]], settled = KEEP, True
-        if cost[j] > cost[costliest]:
-            costliest = j
-    if settled:
-        return SETTLED
-    if cap == np.inf:
-        verdict[member[costliest]] = KEEP
-        return BRANCH
-
-    # Under a line above the caps, the bound becomes a sum over columns.
-    ends = min(largest + 1, size) if caps[min(largest + 1, size)] < cap else largest
-    slope = max(caps[smallest] - caps[ends], 0.0) / max(ends - smallest, 1)
-    margin, sign = work[0], work[1]
-    reals[SLOPE] = slope
-    reals[HEIGHT] = rss + slope * size + _bound(table, free, slope, margin, sign, work[2], work[3])
-    slack = -np.inf
-    for s in range(smallest, largest + 1):
-        slack = max(slack, caps[s] + slope * s - reals[HEIGHT])
-    if slack < 0:
-        return PRUNE
-    for j in range(free):
-        if abs(margin[j]) > slack:
-            verdict[member[j]] |= KEEP if margin[j] * sign[j] > 0 else DROP
-            settled = True
-    if settled:
-        return SETTLED
-    verdict[member[costliest]] = KEEP if sign[costliest] > 0 else DROP
-    return BRANCH
-
-
-@inlined_kernel
-def _bound(
-    table: Floats, free: int, slope: float, margin: Floats, sign: Floats, t: Floats, left: Floats
-) -> float:
-    """A lower bound, over all sets T, on the rise in RSS less slope·|T|.
-
-    For any t, the rise is at least 2·t_T'b_T − t_T'V_TT·t_T, with equality at t_T = V_TT⁻¹b_T.
-    A Gauss–Seidel sweep chooses a likely T (sign −1) and nearly that t. Moving column j in or
-    out of T then adds at least margin[j], once each harmful interaction between two moves is
-    charged half to each. The sweep only affects how tight the bound is.
-    """
-    b = table[-1]
+    b, free, t, left = table[-1], starts[count], work[STEP], work[LEFT]
+    sign, margin, harm, own, ready = work[SIGN], work[MARGIN], work[HARM], work[OWN], work[READY]
     for j in range(free):
         t[j], left[j] = 0.0, b[j]
-    for j in range(free):
-        reciprocal = 1 / table[j, j]
-        sign[j] = -1.0 if left[j] * left[j] * reciprocal < slope else 1.0
-        if sign[j] < 0:
-            t[j] = step = left[j] * reciprocal
-            for k in range(free):
-                left[k] -= step * table[j, k]
+    for _ in range(3):  # Gauss–Seidel sweeps
+        for g in range(count):
+            first, end, cost = starts[g], starts[g + 1], 0.0
+            for j in range(first, end):
+                cost += (left[j] + t[j] * table[j, j]) ** 2 / table[j, j]
+            sign[g] = -1.0 if cost < slope * (end - first) else 1.0
+            for j in range(first, end):
+                step = (left[j] / table[j, j] + t[j]) * (1 - shrinkage) * (sign[g] < 0) - t[j]
+                if step != 0:
+                    t[j] += step
+                    for k in range(free):
+                        left[k] -= step * table[j, k]
 
-    bound = 0.0
-    for j in range(free):
-        if sign[j] < 0:
-            bound += t[j] * (b[j] + left[j]) - slope
-            t[j] = -t[j]
-        else:
-            t[j] = left[j] / table[j, j]
-    for j in range(free):
-        harm = 0.0
-        for k in range(free):
-            interaction = t[j] * t[k] * table[j, k]
-            harm += interaction + abs(interaction)
-        margin[j] = 2 * t[j] * left[j] - harm / 2 - sign[j] * slope
-        bound += min(margin[j], 0.0)
-    return bound
+    # From here t holds the change that each move makes to it.
+    rise, dropped = 0.0, 0
+    for g in range(count):
+        first, end, linear, square = starts[g], starts[g + 1], 0.0, 0.0
+        for j in range(first, end):
+            if sign[g] < 0:
+                rise, dropped, t[j] = rise + t[j] * (b[j] + left[j]), dropped + 1, -t[j]
+            else:
+                t[j] = SHORTENED * left[j] / table[j, j]
+            linear += 2 * t[j] * left[j] - sign[g] * slope
+            square += t[j] * t[j] * table[j, j]
+        own[g], room = linear, max(linear - square, 0.0)
+        ready[g] = room / (room + slope * (end - first) + 1e-300)
+    if count < free:
+        table = _merged(table, starts, count, t, left, work[ROWS:])
+
+    # A move with room to spare takes the larger share. The second pass corrects the first.
+    loss = 0.0
+    for again in range(2):
+        for g in range(count * again):
+            ready[g] += margin[g] / (harm[g] + abs(margin[g]) + 1e-300)
+        loss = 0.0
+        for g in range(count):
+            total = 0.0
+            for h in range(count):
+                interaction, lead = t[h] * table[g, h] * t[g], ready[g] - ready[h]
+                # Twice the positive part, times twice a share of ½ + lead held within 0 and 1.
+                total += (interaction + abs(interaction)) * (1 + abs(lead + 0.5) - abs(lead - 0.5))
+            # The sum has the move's own square term too, as its interaction with itself.
+            margin[g], harm[g] = own[g] - total / 2, max(total / 2 - t[g] ** 2 * table[g, g], 0.0)
+            loss -= min(margin[g], 0.0)
+    suited = min(1.5 * loss / (loss + abs(rise) + 1e-300), 0.7)
+    return rise - slope * dropped - loss, suited
+
+
+@kernel
+def _merged(
+    table: Floats, starts: Ints, count: int, t: Floats, row: Floats, merged: Floats
+) -> Floats:
+    """The interactions summed by group, within which they partly cancel. t becomes all ones."""
+    for g in range(count):
+        for k in range(starts[count]):
+            row[k] = 0.0
+        for j in range(starts[g], starts[g + 1]):
+            for k in range(starts[count]):
+                row[k] += t[j] * table[j, k]
+        for h in range(count):
+            total = 0.0
+            for k in range(starts[h], starts[h + 1]):
+                total += row[k] * t[k]
+            merged[g, h] = total
+    for g in range(count):
+        t[g] = 1.0
+    return merged
