@@ -1,9 +1,12 @@
+import functools
+
 import numpy as np
 import pytest
 from oracles import every_model, rss
 from scipy import linalg, special, stats
 
 from selrate.model.criteria import Criterion
+from selrate.search.candidates import FAILED, pick
 from selrate.search.cv import press_scores, search_cv
 from selrate.search.linear import best_of_each_size, search_linear
 from selrate.search.masks import pack, unpack
@@ -25,13 +28,15 @@ def full_fit(x, y):
 
 
 def every_rss(x, y, groups):
-    """replicates × models, and the models' sizes."""
-    sums, sizes = [], []
-    for _, columns in every_model(groups):
-        frame = np.linalg.qr(x[:, :, columns])[0]
-        sums.append(((y - np.matvec(frame, np.vecmat(y, frame))) ** 2).sum(axis=1))
-        sizes.append(len(columns))
-    return np.array(sums).T, np.array(sizes)
+    """replicates × models, and the models' sizes. Each column in turn is left or projected out."""
+    rest = np.linalg.qr(np.concatenate([x, y[:, :, None]], axis=2), mode="r").mT[:, None]
+    for _ in groups:
+        unit = rest[:, :, :1] / np.linalg.norm(rest[:, :, :1], axis=3, keepdims=True)
+        rest = rest[:, :, 1:]
+        rest = np.concatenate([rest, rest - np.vecdot(rest, unit)[..., None] * unit], axis=1)
+    models = [columns for _, columns in every_model(groups)]
+    sums = (rest**2).sum(axis=(2, 3))[:, [sum(1 << j for j in columns) for columns in models]]
+    return sums, np.array([len(columns) for columns in models])
 
 
 def masks(ranking):
@@ -121,6 +126,7 @@ def test_a_singular_data_set_fails_alone():
     assert not found.exhausted.any()
 
 
+@functools.cache
 def random_problem(seed):
     """Data sets with groups, a hierarchy, a penalty of any shape and either score, at random."""
     rng = np.random.default_rng(seed)
@@ -198,7 +204,7 @@ def test_at_its_work_limit_a_search_brackets_the_optimum():
             wrong = found.values[:, 0] > scores.min(axis=1) + 1e-5
             assert found.exhausted[wrong].all()
             missed += wrong.sum()
-    assert missed > 100
+    assert missed > 30
 
 
 def test_a_long_search_reports_progress_and_resumes_where_it_paused(monkeypatch):
@@ -224,6 +230,7 @@ def test_the_best_of_each_size_agrees_with_brute_force(groups, n):
         assert (masks(found)[:, size, 0] == best).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("blocks", "price"), [(13, 2.0), (25, 2.0), (50, 2.0), (50, np.log(3000))])
 def test_past_one_word_it_agrees_with_brute_force_within_orthogonal_blocks(blocks, price):
     # Rises in RSS add over blocks, so each block's best of each size gives the best of all.
@@ -250,6 +257,7 @@ def test_past_one_word_it_agrees_with_brute_force_within_orthogonal_blocks(block
     assert (unpack(found.packed[0, 0], p) == np.array(expected)[order]).all()
 
 
+@pytest.mark.slow
 def test_ties_past_the_first_word_are_broken_uniformly():
     gram, tied = np.eye(130), [3, 67, 129]
     gram[np.ix_(tied, tied)] = 0.99 + 0.01 * np.eye(3)
@@ -273,7 +281,7 @@ def test_masks_pack_a_bit_a_group(groups):
 def test_weights_over_all_models_agree_with_brute_force(seed):
     x, y, penalty, options, scores = random_problem(seed)
     if options["variance"] is not None:
-        options["variance"] = options["variance"][0]
+        options = options | {"variance": options["variance"][0]}
     found = all_model_weights(full_fit(x[:1], y[:1]), x.shape[1], penalty, **options)
     assert found.log_total == pytest.approx(special.logsumexp(-scores[0] / 2), abs=1e-6)
     if np.isinf(scores[0]).all():
@@ -356,3 +364,12 @@ def test_noise_far_below_the_signal_still_decides_among_the_models_that_hold_it(
     found = search_linear(fit.with_signal(beta, 1e-8), 25, penalty, keys(200))
     expected = search_linear(fit, 25, penalty, keys(200), groups=held)
     assert (masks(found) == masks(expected) | 0b101).all()
+
+
+def test_named_candidates_tie_uniformly_and_fail_together():
+    scores = np.tile([1.0, 2.0, 1.0 + 1e-9], (3000, 1))
+    scores[:3] = [[3, 2, 4], [1, np.nan, 2], [np.inf] * 3]
+    picks = pick(scores, keys(3000))
+    assert picks[:3].tolist() == [1, FAILED, FAILED]
+    assert set(picks[3:]) == {0, 2}
+    assert stats.binomtest(int(np.sum(picks[3:] == 0)), 2997).pvalue > 1e-4

@@ -27,10 +27,10 @@ def candidate_counter(
     def count(block: Block, replicates: range) -> tuple[Tally, np.ndarray]:
         y = block["coordinates" if study.reduces else "y"]
         fits = [
-            deviances(y, basis, study.family, model.density_knots, n)
+            deviances(y, basis, study.response_family, model.density_knots, n)
             for basis, model in zip(bases, study.candidates.values(), strict=True)
         ]
-        deviance, separated = (np.column_stack(part) for part in zip(*fits, strict=True))
+        deviance, separated, failure = (np.column_stack(part) for part in zip(*fits, strict=True))
         picks, failures = [], {}
         for index, penalty in enumerate(penalties):
             if penalty is None:
@@ -41,7 +41,7 @@ def candidate_counter(
             for row in np.flatnonzero(picks[-1] < 0).tolist():
                 unsolved = np.flatnonzero(np.isnan(values[row]))
                 failures.setdefault((0, index), {})[row] = (
-                    f"the likelihood of {names[unsolved[0]]} could not be maximised"
+                    f"{names[unsolved[0]]}: {failure[row, unsolved[0]]}"
                     if len(unsolved)
                     else "the criterion is infinite for every candidate"
                 )

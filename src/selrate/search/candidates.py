@@ -1,8 +1,11 @@
 """The best of a list of named models."""
 
 import numpy as np
+from numpy.typing import NDArray
 
+from selrate.model.families import Family
 from selrate.search.glm import fit_glm
+from selrate.search.masks import TIE
 from selrate.search.ranking import Ranking, insert
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import entry
@@ -11,32 +14,36 @@ FAILED = -1
 
 
 def deviances(
-    y: Floats, basis: Floats, family: str, density_knots: int | None, n: int
-) -> tuple[Floats, Flags]:
-    """One model's −2·log-likelihood, less a constant of the family, and where it separates.
+    y: Floats, basis: Floats, family: Family, density_knots: int | None, n: int
+) -> tuple[Floats, Flags, NDArray]:
+    """One model's −2·log-likelihood less a constant, where it separates, and why a fit failed.
 
     `basis` is orthonormal. In a linear model, y and the basis may be in reduced coordinates.
     """
-    if family != "linear":
+    if family.name != "linear":
         fit = fit_glm(basis.T[None], y, family)
-        return fit.deviance, fit.separated
-    regular = np.zeros(len(y), bool)
-    if density_knots is not None:
+        return fit.deviance, fit.separated, fit.failure
+    if density_knots is None:
+        residuals = y - (y @ basis) @ basis.T
+        deviance = n * (np.log(2 * np.pi * np.vecdot(residuals, residuals) / n) + 1)
+    else:
         from selrate.search.logspline import log_likelihoods  # scipy.optimize is slow to load
 
-        return -2 * log_likelihoods(y, basis, None, density_knots), regular
-    residuals = y - (y @ basis) @ basis.T
-    return n * (np.log(2 * np.pi * np.vecdot(residuals, residuals) / n) + 1), regular
+        deviance = -2 * log_likelihoods(y, basis, None, density_knots)
+    reasons = np.array(["", "its likelihood could not be maximised"], object)
+    return deviance, np.zeros(len(y), bool), reasons[np.isnan(deviance).astype(int)]
 
 
 def pick(scores: Floats, keys: Keys) -> Ints:
     """Each row's least score, ties broken at random; FAILED if any of its fits failed."""
-    ranking = Ranking.empty(len(scores), 1)
-    _pick(
-        np.ascontiguousarray(scores), keys, ranking.values, ranking.packed, np.empty(1, np.uint64)
-    )
-    failed = np.isnan(scores).any(axis=1) | ~ranking.filled[:, 0]
-    return np.where(failed, FAILED, ranking.packed[:, 0, 0].view(np.int64))
+    least = scores.min(axis=1)
+    picks = np.where(least < np.inf, scores.argmin(axis=1), FAILED)
+    tied = (least < np.inf) & (np.sum(scores <= least[:, None] + TIE, axis=1) > 1)
+    if tied.any():  # so seldom that most runs never compile this
+        ranking = Ranking.empty(np.count_nonzero(tied), 1)
+        _pick(scores[tied], keys[tied], ranking.values, ranking.packed, np.empty(1, np.uint64))
+        picks[tied] = ranking.packed[:, 0, 0]
+    return picks
 
 
 @entry

@@ -10,7 +10,8 @@ from selrate.model.families import MAX_TERMS, Family, family_named
 from selrate.search import glm_tree, newton
 from selrate.search.glm_batches import Endings, GlmData, Part, restored, taken
 from selrate.search.glm_nodes import Space, empty_stack
-from selrate.search.ranking import FORCED, Ranking, closure
+from selrate.search.masks import FORCED
+from selrate.search.ranking import Ranking, closure
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.errors import InputError
 
