@@ -64,6 +64,16 @@ def test_picks_what_r_step_picks(family, fit, tmp_path):
         assert picks(data, name) == [set(map(int, line.split())) for line in lines[index::3]]
 
 
+def test_backward_elimination_picks_the_same_in_either_kernel(monkeypatch):
+    methods = names("aic", "aicc", "ebic", "cp", "p0.3", searches=["backward"])
+    settings = HARD | {"n": 24, "p": 22, "keep": [4, 9]}
+    abreast = batch(methods, range(130), **settings)
+    monkeypatch.setattr("selrate.methods.stepwise.MAX_COLUMNS", 0)
+    singly = batch(methods, range(130), **settings)
+    for name in methods:
+        assert picks(abreast, name) == picks(singly, name), name
+
+
 def test_a_huge_signal_changes_nothing_among_the_noise():
     methods = names("aic", "p0.157")
     large, huge = (

@@ -124,6 +124,26 @@ def next_move(
 
 
 @inlined_kernel
+def should_drop(steps: Steps, size: int, loss: float, after: float, dispersion: float) -> bool:
+    """Whether `next_move` would drop one column, were that the best move."""
+    if steps.until == TEST:
+        return _log_p(steps, after, loss, size, 1, dispersion) > steps.log_level
+    rise = (
+        steps.n * math.log(after / loss) if dispersion == ESTIMATED else (after - loss) / dispersion
+    )
+    return (
+        steps.penalty[size] == math.inf
+        or rise < steps.penalty[size] - steps.penalty[size - 1] - TIE
+    )
+
+
+@inlined_kernel
+def lot(key: U64, term: int) -> U64:
+    """A random word for each term of a data set, which orders tied moves."""
+    return scramble(key + U64(term + 1) * STEP)
+
+
+@inlined_kernel
 def _least(
     after: Floats,
     included: Flags,
@@ -143,9 +163,7 @@ def _least(
     tied, best, best_lot = _tied(least, n, dispersion), STOP, U64(0)
     for g in range(len(after)):
         if (after[g] <= tied) & (included[g] == leaving) & (widths[g] == width):
-            lot = scramble(key + U64(g + 1) * STEP)
-            if lot >= best_lot:
-                best, best_lot = g, lot
+            best, best_lot = (g, lot(key, g)) if lot(key, g) >= best_lot else (best, best_lot)
     return best
 
 

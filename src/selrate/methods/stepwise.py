@@ -11,6 +11,7 @@ import numpy as np
 
 from selrate.methods import least_squares
 from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
+from selrate.methods.elimination import MAX_COLUMNS, eliminate
 from selrate.methods.folds import cross_validate
 from selrate.methods.glm_steps import newton_steps
 from selrate.methods.linear_steps import sweep_steps
@@ -52,15 +53,21 @@ def _path(data: DataSets, *, method: Method, adds: bool, drops: bool) -> Path:
 
 
 def _linear(data: LinearDataSets, steps: Steps, dispersions: Floats) -> Path:
-    start = least_squares.from_empty_model if steps.adds else least_squares.from_full_model
-    terms = Terms.of(data.model.groups)
-    included, coefficients, rss = sweep_steps(start(data), terms, steps, dispersions, data.keys)
+    model, coefficients = data.model, np.empty(0)
+    source = (least_squares.from_empty_model if steps.adds else least_squares.from_full_model)(data)
+    narrow = model.p == len(model.predictors) <= MAX_COLUMNS
+    if narrow and not steps.adds and steps.until != EVERY_SIZE:
+        selected, rss = eliminate(source, model.kept, steps, dispersions, data.keys)
+    else:
+        terms = Terms.of(model.groups)
+        included, coefficients, rss = sweep_steps(source, terms, steps, dispersions, data.keys)
+        selected = _with_kept(included, model)
     return Path(
         coefficients,
-        least_squares.intercepts(data, coefficients) if coefficients.size else np.empty(0),
+        least_squares.intercepts(data, coefficients) if coefficients.size else coefficients,
         rss,
         failed(np.isnan(rss[:, 0]), "the steps did not end, or X is singular to rounding"),
-        _with_kept(included, data.model),
+        selected,
     )
 
 
