@@ -64,14 +64,15 @@ class Fitter:
         self.n, self.linear = len(self.y), self.family == "linear"
         self.kept = frozenset(np.flatnonzero(self.model.kept).tolist())
         self.everything = frozenset(range(self.model.p))
-        self.loss = functools.cache(self.loss)
+        self.loss, self.size = functools.cache(self.loss), functools.cache(self.size)
 
     def design(self, terms):
         columns = self.x[:, np.isin(self.model.predictors, list(terms))]
         return np.column_stack([np.ones((self.n, int(self.model.has_intercept))), columns])
 
     def size(self, terms):
-        return self.design(terms).shape[1] - self.model.has_intercept
+        x = self.design(terms)
+        return (np.linalg.matrix_rank(x) if x.size else 0) - self.model.has_intercept
 
     def loss(self, terms):
         x = self.design(terms)
@@ -103,7 +104,7 @@ class Fitter:
         df, gain = self.size(large) - self.size(small), self.loss(small) - self.loss(large)
         if not self.linear:
             return stats.chi2.logsf(gain, df)
-        left = self.n - self.design(large).shape[1]
+        left = self.n - self.size(large) - self.model.has_intercept
         return stats.f.logsf(gain / df / (self.loss(large) / left), df, left)
 
     def moves(self, terms, search):

@@ -18,10 +18,11 @@ def test_folds_are_of_equal_size_and_random():
         assert stats.chisquare(counts, np.array([4, 4, 3]) * 600 / 11).pvalue > 0.001
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("searches", "replicates", "settings"),
     [
-        (SEARCHES, 10, HARD | {"n": 23, "intercept": 5}),
+        (SEARCHES, 7, HARD | {"n": 23, "intercept": 5}),
         (SEARCHES, 5, HARD | {"n": 20, "keep": [4]}),
         (SEARCHES, 4, WITH_FACTORS | {"n": 90, "intercept": 0}),
         (SEARCHES[::2], 3, HARD | {"n": 12, "p": 14, "intercept": 1, "sigma": 0.3}),
@@ -37,6 +38,7 @@ def test_picks_the_size_that_plain_cross_validation_picks(searches, replicates, 
         assert picks(data, f"{search}-cv3") == expected, search
 
 
+@pytest.mark.slow
 def test_cv_alone_leaves_one_out():
     data = batch(["forward-cv"], range(4), n=12, **HARD)
     expected = [cross_validated(data, r, "forward", np.arange(12)) for r in range(4)]

@@ -25,6 +25,8 @@ def path_of(data, ratio=1e-4):
         {"n": 25, "p": 80, "family": "logistic"},
         {"n": 12, "p": 40, "family": "poisson", "intercept": 3},
         {"n": 50, "family": "poisson", "intercept": 15},
+        {"n": 12, "p": 40, "family": "poisson", "intercept": 1, "margins": ["binary"] * 40},
+        {"n": 12, "p": 40, "intercept": 1, "margins": ["binary"] * 40},
         {"n": 40, "family": "binomial", "trials": 6, "intercept": 0},
     ],
 )
@@ -34,9 +36,9 @@ def test_every_fit_of_a_path_meets_the_conditions_for_a_minimum(settings):
     assert not path.failures
     eta = path.intercepts[..., None] + path.coefficients @ data.x
     residuals, reached = data.y[:, None] - family.mean(eta), path.losses < np.inf
-    deviations = data.x.std(axis=-1)[:, None]
+    deviations = np.maximum(data.x.std(axis=-1)[:, None], 1e-6)
     bounds = data.model.n * lambdas[..., None] * deviations * ~data.model.kept
-    scores, signs = residuals @ data.x.mT, np.sign(path.coefficients)
+    scores, signs = residuals @ (data.x.mT - data.means[:, None, 1:]), np.sign(path.coefficients)
     gaps = np.where(signs, abs(scores - signs * bounds), abs(scores) - bounds)
     scale = np.sqrt(family.information(eta).sum(axis=-1))
     assert ((gaps / deviations).max(axis=-1) / scale)[reached].max() < 1e-4
@@ -48,6 +50,7 @@ def test_every_fit_of_a_path_meets_the_conditions_for_a_minimum(settings):
     assert path.coefficients[:, 1, ~data.model.kept].any(axis=-1).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [

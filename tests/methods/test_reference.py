@@ -1,13 +1,15 @@
-"""tests/data/methods.csv is a simulation in R, with explicit rows, intercept 1 and AR(1) normal X."""
+"""tests/data/methods.csv is a simulation in R, with intercept 1 and AR(1) normal X."""
 
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import selrate
 
 
+@pytest.mark.slow
 def test_every_measure_agrees_with_the_simulation_in_r():
     theirs = pd.read_csv(Path(__file__).parents[1] / "data" / "methods.csv")
     study = selrate.SubsetStudy(

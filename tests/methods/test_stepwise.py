@@ -36,6 +36,7 @@ def test_makes_the_moves_of_a_search_that_refits_every_model(methods, settings):
         assert picks(data, name) == [fitter.step(Method.parse(name)) for fitter in fitters], name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("family", "fit"),
     [
@@ -62,6 +63,17 @@ def test_picks_what_r_step_picks(family, fit, tmp_path):
     )
     for index, name in enumerate(names("aic")):
         assert picks(data, name) == [set(map(int, line.split())) for line in lines[index::3]]
+
+
+@pytest.mark.parametrize("family", ["linear", "poisson"])
+def test_a_factor_that_lacks_a_level_enters_with_fewer_degrees_of_freedom(family):
+    rare = {"kind": "nominal", "levels": [0.03, 0.47, 0.47, 0.03]}
+    settings = {"n": 30, "p": 3, "beta": [[0, 0.5, 0]], "margins": [rare] * 2 + ["continuous"]}
+    methods = names("aic", "p0.2", searches=["stepwise"])
+    data = batch(methods, range(16), family=family, intercept=1, **settings)
+    assert 0 < (data.x[:, 2].sum(axis=-1) < 0.5).sum() < 16
+    for name in methods:
+        assert picks(data, name) == [Fitter(data, r).step(Method.parse(name)) for r in range(16)]
 
 
 def test_backward_elimination_picks_the_same_in_either_kernel(monkeypatch):
@@ -92,6 +104,7 @@ def test_separated_fits_are_flagged_and_their_ties_fall_evenly():
     assert stats.chisquare(found.selected(4).sum(axis=0)).pvalue > 0.001
 
 
+@pytest.mark.slow
 def test_tails_are_scipys():
     tails = njit(lambda x, df, left: (log_chisquare_tail(x, df), log_f_tail(1 / (1 + x), df, left)))
     for x in np.geomspace(1e-6, 1300, 25):

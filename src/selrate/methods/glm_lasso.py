@@ -9,9 +9,9 @@ import math
 import numpy as np
 
 from selrate.methods.lasso_grid import fill_grid, path_ends
-from selrate.methods.sweep import dot
+from selrate.methods.sweep import ALIASED, dot
 from selrate.model.families.rows import OFFSET, PREDICTOR, RESIDUAL, WEIGHT
-from selrate.search.design_sums import combine
+from selrate.search.design_sums import combine, cross_products
 from selrate.search.family_kernels import Kernels
 from selrate.search.newton import Batch, Workspace, load, workspace
 from selrate.search.newton_step import DELTA, THETA
@@ -20,6 +20,7 @@ from selrate.support.jit import entry, kernel
 
 TOLERANCE = 1e-5  # of the optimality conditions, in standard deviations of a column's score
 MAX_ITERATIONS = 500
+DAMPING = 1e-11
 # Rows of `state`, each with an entry a column.
 COEFFICIENT, BEFORE, ORIGIN, NORM, SCORE, PULL = range(6)
 
@@ -116,7 +117,7 @@ def _solve(
         previous = objective
         for j in range(len(x)):
             origin[j] = theta[j]
-        _step(family, x, size, work, state)
+        _step(x, size, work, state)
     return math.nan
 
 
@@ -153,16 +154,15 @@ def _violations(
 
 
 @kernel
-def _step(family: Kernels, x: Floats, size: int, work: Workspace, state: Floats) -> None:
+def _step(x: Floats, size: int, work: Workspace, state: Floats) -> None:
     """A Newton step, as far as the first coefficient that reaches zero."""
-    rows, nuisance, vectors, matrices, columns, _ = work
+    rows, _, vectors, matrices, columns, _ = work
     theta, pull, delta, tried = state[COEFFICIENT], state[PULL], vectors[DELTA], size + 1
     while size < tried:
-        family.solve(x, columns, size, 1, rows, nuisance, vectors, matrices)
+        cross_products(x, columns, size, rows[RESIDUAL], rows[WEIGHT], delta, matrices[0])
         for a in range(size):
-            vectors[THETA, a] = pull[columns[a]]
-        for a in range(size):
-            delta[a] -= dot(matrices[0, a, :size], vectors[THETA, :size])
+            delta[a] -= pull[columns[a]]
+        _solve_damped(matrices[0], size, delta)
         # A column that would enter with the wrong sign stays out.
         tried, size = size, 0
         for a in range(tried):
@@ -178,3 +178,24 @@ def _step(family: Kernels, x: Floats, size: int, work: Workspace, state: Floats)
             length, leaving = -theta[j] / delta[a], j
     for a in range(size):
         theta[columns[a]] = 0.0 if columns[a] == leaving else theta[columns[a]] + length * delta[a]
+
+
+@kernel
+def _solve_damped(matrix: Floats, size: int, vector: Floats) -> None:
+    """Solve in place, by Cholesky, from the lower triangle.
+
+    A column can be a combination of earlier ones. If they can do its work it stays as it is;
+    otherwise it takes a long step, which ends when it has replaced one of them.
+    """
+    for a in range(size):
+        row = matrix[a]
+        for b in range(a):
+            row[b] = (row[b] - dot(row[:b], matrix[b, :b])) / matrix[b, b]
+        rest, gradient = row[a] - dot(row[:a], row[:a]), vector[a] - dot(row[:a], vector[:a])
+        idle = rest <= ALIASED * row[a] and gradient**2 <= (TOLERANCE / 10) ** 2 * row[a]
+        row[a] = 1e100 if idle else math.sqrt(max(rest, DAMPING * row[a]) + 1e-300)
+        vector[a] = 0.0 if idle else gradient / row[a]
+    for a in range(size - 1, -1, -1):
+        vector[a] /= matrix[a, a]
+        for b in range(a):
+            vector[b] -= matrix[a, b] * vector[a]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from selrate.methods.moves import EVERY_SIZE, STOP, Steps, Terms, next_move
+from selrate.methods.moves import EVERY_SIZE, STOP, Steps, Terms, next_move, terms_of
 from selrate.model.families.rows import ESTIMATE, INFORMATION
 from selrate.search import newton
 from selrate.search.family_kernels import Kernels
@@ -52,9 +52,9 @@ class _Place(NamedTuple):
 
 def newton_steps(part: Part, terms: Terms, steps: Steps, keys: Keys) -> Visited:
     """Search each data set of the part. `terms` count the intercept's column among the kept."""
-    count = len(terms.widths)
+    count = terms.widths.shape[1]
     parameters = part.batch.start.shape[1] + len(part.family.nuisance)
-    visited = Visited.empty(len(keys), steps.models(terms), count, parameters)
+    visited = Visited.empty(len(keys), steps.models(count), count, parameters)
     place = _Place(np.empty(count, bool), np.empty(parameters), np.empty(count))
     work = part.workspace()
     _search(part.kernels, part.batch, terms, steps, steps.limit, keys, visited, place, work)
@@ -65,7 +65,7 @@ def newton_steps(part: Part, terms: Terms, steps: Steps, keys: Keys) -> Visited:
 def _search(
     family: Kernels,
     batch: Batch,
-    terms: Terms,
+    all_terms: Terms,
     steps: Steps,
     limit: int,
     keys: Keys,
@@ -75,7 +75,7 @@ def _search(
 ) -> None:
     included, parameters, after = place
     for r in range(len(keys)):
-        x, least = batch.x[r], visited.deviances[r]
+        x, terms, least = batch.x[r], terms_of(all_terms, r), visited.deviances[r]
         newton.load(family, batch, r, work)
         for g in range(len(included)):
             included[g], after[g] = not steps.adds, -math.inf

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from selrate.methods import sweep
-from selrate.methods.moves import EVERY_SIZE, STOP, Steps, Terms, next_move
+from selrate.methods.moves import EVERY_SIZE, STOP, Steps, Terms, next_move, terms_of
 from selrate.methods.sweep import INVERSE, OUT, Source, Table
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import entry, inlined_kernel
@@ -25,8 +25,8 @@ def sweep_steps(
     the coefficients.
     """
     (count, p), every_size = source.cross.shape, steps.until == EVERY_SIZE
-    models = steps.models(terms)
-    included = np.zeros((count, models, len(terms.widths)), bool)
+    models = steps.models(free := terms.widths.shape[1])
+    included = np.zeros((count, models, free), bool)
     coefficients, rss = np.zeros((count, models, p * every_size)), np.full((count, models), np.inf)
     widest = terms.widths.max(initial=0)
     _search(
@@ -39,9 +39,9 @@ def sweep_steps(
         included,
         coefficients,
         rss,
-        Table.empty(p, max(steps.largest, terms.starts[0])),
-        np.empty(len(terms.widths), bool),
-        np.empty(len(terms.widths)),
+        Table.empty(p, max(steps.largest, terms.starts[:, 0].max())),
+        np.empty(free, bool),
+        np.empty(free),
         np.empty((widest + 1, widest)),
     )
     return included, coefficients, rss
@@ -50,7 +50,7 @@ def sweep_steps(
 @entry
 def _search(
     source: Source,
-    terms: Terms,
+    all_terms: Terms,
     steps: Steps,
     limit: int,
     dispersion: Floats,
@@ -63,8 +63,10 @@ def _search(
     after: Floats,
     block: Floats,
 ) -> None:
-    form, columns, starts = source.form, terms.columns, terms.starts
+    form = source.form
     for r in range(len(keys)):
+        terms = terms_of(all_terms, r)
+        columns, starts = terms.columns, terms.starts
         matrix = source.matrix[r if len(source.matrix) > 1 else 0]
         size = sweep.start(table, form, matrix)
         for j in columns[: starts[0]]:
@@ -78,7 +80,7 @@ def _search(
             if steps.until == EVERY_SIZE and rss < least[r, count]:
                 least[r, count] = rss
                 _record(table, included, found[r, count], coefficients[r, count])
-            if len(included) + starts[0] == len(columns):
+            if block.shape[1] == 1 and starts[-1] == len(columns):
                 _after_columns(table, columns[starts[0] :], rss, after)
             else:
                 for g in range(len(included)):

@@ -23,7 +23,10 @@ STOP = -1
 
 
 class Terms(NamedTuple):
-    """Term g has the columns `columns[starts[g]:starts[g + 1]]`. Kept columns come before them."""
+    """Term g has the columns `columns[starts[g]:starts[g + 1]]`. Kept columns come before them.
+
+    Until `terms_of` takes one out, the first three have a row for each data set of a batch.
+    """
 
     columns: Ints
     starts: Ints
@@ -31,11 +34,20 @@ class Terms(NamedTuple):
     distinct_widths: Ints
 
     @classmethod
-    def of(cls, groups: Ints) -> Self:
-        """From each column's group, or FORCED."""
-        widths = np.unique(groups[groups != FORCED], return_counts=True)[1]
-        starts = np.cumsum([len(groups) - widths.sum(), *widths])
-        return cls(np.argsort(groups, kind="stable"), starts, widths, np.unique(widths))
+    def of(cls, groups: Ints, redundant: Flags) -> Self:
+        """From each column's group, or FORCED, and the columns that each data set does without."""
+        labels, numbers = np.unique(np.append(FORCED, groups), return_inverse=True)
+        numbers, count = np.where(redundant, len(labels), numbers[1:]), len(redundant)
+        sizes = np.zeros((count, len(labels) + 1), np.int64)
+        np.add.at(sizes, (np.arange(count)[:, None], numbers), 1)
+        columns, widths = numbers.argsort(axis=1, kind="stable"), sizes[:, 1:-1].copy()
+        distinct = np.flatnonzero(np.bincount(widths[widths > 0]))
+        return cls(columns, sizes[:, :-1].cumsum(axis=1), widths, distinct)
+
+
+@inlined_kernel
+def terms_of(batch: Terms, r: int) -> Terms:
+    return Terms(batch.columns[r], batch.starts[r], batch.widths[r], batch.distinct_widths)
 
 
 class Steps(NamedTuple):
@@ -63,9 +75,9 @@ class Steps(NamedTuple):
         eligible = np.flatnonzero(self.penalty < np.inf)
         return int(eligible.max(initial=0)) if self.adds else len(self.penalty) - 1
 
-    def models(self, terms: Terms) -> int:
-        """How many the search reports."""
-        return 1 + (self.until == EVERY_SIZE) * min(len(terms.widths), self.largest)
+    def models(self, terms: int) -> int:
+        """How many the search reports, if it has this many terms to choose among."""
+        return 1 + (self.until == EVERY_SIZE) * min(terms, self.largest)
 
 
 @inlined_kernel

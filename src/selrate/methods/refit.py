@@ -7,12 +7,11 @@ import numpy as np
 
 from selrate.methods import least_squares
 from selrate.methods.data import DataSets, LinearDataSets
+from selrate.methods.levels import redundant
 from selrate.methods.linear_fits import fit_linear
 from selrate.methods.paths import failed, reasons
 from selrate.search.glm import fit_glm
 from selrate.support.arrays import Flags, Floats
-
-_ALIASED = "a selected column is a combination of the others"
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Refit:
     """
 
     coefficients: Floats
-    """Of each column; 0 for one that was dropped."""
+    """Of each column; 0 for one that was dropped, or that R would report as aliased."""
     intercept: Floats
     """0 where models have none."""
     standard_errors: Floats
@@ -36,7 +35,7 @@ class Refit:
 
 def refit(data: DataSets, selected: Flags) -> Refit:
     """Fit each data set on its `selected` predictors."""
-    columns = selected[:, data.model.predictors]
+    columns = selected[:, data.model.predictors] & ~redundant(data)
     fit = _linear(data, columns) if isinstance(data, LinearDataSets) else _glm(data, columns)
     for values in (fit.coefficients, fit.intercept, fit.standard_errors):
         values[list(fit.failures)] = np.nan
@@ -46,14 +45,13 @@ def refit(data: DataSets, selected: Flags) -> Refit:
 def _linear(data: LinearDataSets, columns: Flags) -> Refit:
     model, source = data.model, least_squares.from_empty_model(data)
     coefficients, diagonal, rss = fit_linear(source, model.n, columns[:, None])
-    aliased = (columns & np.isnan(diagonal[:, 0])).any(axis=1)
-    df = model.n - model.has_intercept - columns.sum(axis=1, dtype=float)
+    df = model.n - model.has_intercept - np.isfinite(diagonal[:, 0]).sum(axis=1, dtype=float)
     return Refit(
         coefficients[:, 0],
         least_squares.intercepts(data, coefficients)[:, 0],
         np.sqrt(diagonal[:, 0] * rss / np.where(df > 0, df, np.nan)[:, None]),
         df,
-        failed(aliased, _ALIASED),
+        _too_wide(data, columns),
         np.zeros(len(data), bool),
     )
 
@@ -74,12 +72,18 @@ def _glm(data: DataSets, columns: Flags) -> Refit:
     coefficients[..., used] = fit.coefficients[..., first:]
     diagonal = fit.covariance.diagonal(axis1=1, axis2=2).reshape(fit.coefficients.shape)
     variances[..., used] = diagonal[..., first:]
-    crowded = columns.sum(axis=1) + first > model.n
     return Refit(
         coefficients,
         fit.coefficients[..., :first].sum(axis=-1),
         np.sqrt(np.where(variances > 0, variances, np.nan)),
         np.full(len(data), np.inf),
-        reasons(fit.failure) | failed(crowded, _ALIASED),
+        reasons(fit.failure) | _too_wide(data, columns),
         fit.separated,
+    )
+
+
+def _too_wide(data: DataSets, columns: Flags) -> dict[int, str]:
+    coefficients = columns.sum(axis=1) + data.model.has_intercept
+    return failed(
+        coefficients > data.model.n, "the model has more coefficients than there are rows"
     )

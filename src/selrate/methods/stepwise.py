@@ -14,6 +14,7 @@ from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
 from selrate.methods.elimination import MAX_COLUMNS, eliminate
 from selrate.methods.folds import cross_validate
 from selrate.methods.glm_steps import newton_steps
+from selrate.methods.levels import redundant
 from selrate.methods.linear_steps import sweep_steps
 from selrate.methods.moves import CRITERION, EVERY_SIZE, TEST, Steps, Terms
 from selrate.methods.paths import Path, failed, reasons
@@ -59,7 +60,7 @@ def _linear(data: LinearDataSets, steps: Steps, dispersions: Floats) -> Path:
     if narrow and not steps.adds and steps.until != EVERY_SIZE:
         selected, rss = eliminate(source, model.kept, steps, dispersions, data.keys)
     else:
-        terms = Terms.of(model.groups)
+        terms = Terms.of(model.groups, _unused(data, steps))
         included, coefficients, rss = sweep_steps(source, terms, steps, dispersions, data.keys)
         selected = _with_kept(included, model)
     return Path(
@@ -82,16 +83,17 @@ def _glm(data: DataSets, steps: Steps) -> Path:
         weights=None,
         start=None,
     )
-    terms = Terms.of(np.append(np.full(batch.ones, FORCED), model.groups))
-    shape = len(data), steps.models(terms)
-    included = np.zeros((*shape, len(terms.widths)), bool)
+    groups = np.append(np.full(batch.ones, FORCED), model.groups)
+    unused = np.pad(_unused(data, steps), [(0, 0), (batch.ones, 0)])
+    shape = len(data), steps.models(free := np.count_nonzero(~model.kept))
+    included = np.zeros((*shape, free), bool)
     coefficients = np.zeros((*shape, 1 + len(model.predictors)))
     deviances, separated = np.full(shape, np.inf), np.zeros(shape, bool)
 
     def run(part: Part) -> tuple[Ints, Floats]:
-        rows, columns = part.replicates, len(terms.columns)
+        rows, columns = part.replicates, len(groups)
         own = steps._replace(df_a_column=part.family.linear_predictors)
-        found = newton_steps(part, terms, own, data.keys[rows])
+        found = newton_steps(part, Terms.of(groups, unused[rows]), own, data.keys[rows])
         included[rows], deviances[rows] = found.included, found.deviances
         coefficients[rows, :, -columns:] = found.parameters[..., :columns]
         separated[rows] = found.endings != CONVERGED
@@ -107,6 +109,11 @@ def _glm(data: DataSets, steps: Steps) -> Path:
         separated,
         endings.boundary,
     )
+
+
+def _unused(data: DataSets, steps: Steps) -> Flags:
+    """A backward search starts from every column."""
+    return redundant(data) & steps.adds
 
 
 def _with_kept(included: Flags, model: Model) -> Flags:

@@ -142,7 +142,8 @@ def fall_with(
     table: Table, size: int, form: int, matrix: Floats, columns: Ints, block: Floats
 ) -> float:
     """The fall in RSS if these columns all entered, or all left; −∞ if one is aliased."""
-    width, entering = len(columns), table.slots[columns[0]] == OUT
+    width = len(columns)
+    entering = width > 0 and table.slots[columns[0]] == OUT
     for a in range(width):
         j = columns[a]
         block[width, a] = table.cross[j]
