@@ -1,5 +1,8 @@
 """Select in each of a shard's data sets, and count and measure the outcomes."""
 
+# What a script imports is loaded once for all its jobs, and not by each.
+import selrate.methods.best_subset
+import selrate.rates.engine  # noqa: F401
 from selrate.model.study import parse_study
 from selrate.pipeline.job import current_job
 from selrate.pipeline.shards import replicates_of

@@ -1,5 +1,7 @@
 """Draw one shard's data sets."""
 
+# What a script imports is loaded once for all its jobs, and not by each.
+import selrate.generate.sampler  # noqa: F401
 from selrate.model.study import parse_study
 from selrate.pipeline.job import current_job
 from selrate.pipeline.shards import replicates_of

@@ -95,6 +95,13 @@ def part_files(wildcards):
     return tracked(PARTS[wildcards.study][wildcards.part].files)
 
 
+def leads_its_family(wildcards):
+    """One shard of each family goes first, so that their kernels compile side by side."""
+    kinds = {name: (type(study), study.family) for name, study in CONFIG.studies.items()}
+    first = next(name for name in kinds if kinds[name] == kinds[wildcards.study])
+    return int(wildcards.study == first and wildcards.replicates.startswith("0-"))
+
+
 def stored_data(wildcards):
     """Without them, a shard draws its data sets as it goes."""
     stored = stores_data(PARTS[wildcards.study][wildcards.part])

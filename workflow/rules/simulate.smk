@@ -11,6 +11,7 @@ rule generate:
         data=temp(SHARDS / "{study}/{part}/{replicates}.data"),
     log:
         LOGS / "generate/{study}/{part}/{replicates}.log",
+    priority: leads_its_family
     threads: THREADS
     resources:
         mem_mb=1000,
@@ -33,7 +34,7 @@ rule estimate:
     log:
         LOGS / "estimate/{study}/{part}/{replicates}.log",
     # Each shard of data is used up before more are drawn, which bounds the disk in use.
-    priority: 1
+    priority: 2
     threads: THREADS
     resources:
         mem_mb=1000,
