@@ -6,7 +6,7 @@ from oracles import assert_binomial
 from scipy import stats
 
 from selrate.generate import variates
-from selrate.generate.margins import apply_margin
+from selrate.generate.margins import with_margins
 from selrate.generate.streams import Streams
 from selrate.model import laws
 
@@ -52,6 +52,19 @@ def test_poisson_follows_scipys_law(mean):
     assert stats.kstest(smoothed, "uniform").pvalue > 1e-4
 
 
+@pytest.mark.parametrize("mean", [1.1e9, 1e14, 1e22])
+def test_huge_poisson_counts_are_whole_and_normal_about_their_mean(mean):
+    counts = streams(mean).poisson(np.full(100, mean)).ravel()
+    assert (counts == np.round(counts)).all()
+    assert stats.kstest((counts - mean) / np.sqrt(mean), "norm").pvalue > 1e-4
+
+
+@pytest.mark.parametrize("shape", [0.05, 0.5, 1, 1.7, 300])
+def test_gamma_follows_scipys_law(shape):
+    draws = streams(shape).gamma(shape, 100).ravel()
+    assert stats.kstest(draws, stats.gamma(shape).cdf).pvalue > 1e-4
+
+
 def test_neighbouring_replicates_seeds_and_forks_are_uncorrelated():
     first = streams("a", 100_000)
     other_seed = Streams.open(1, ["a"], range(100_000))
@@ -71,5 +84,5 @@ def test_a_replicate_is_the_same_in_any_range_and_width(seed, start, size):
 def test_the_margins_table_equals_the_exact_transform():
     z = np.linspace(-13, 13, 100_001)
     expected = -2 * stats.norm.logsf(z)
-    apply_margin(laws.DESIGNS["correlated-gamma"].margin, z)
-    np.testing.assert_allclose(z, expected, atol=1e-11, rtol=0)
+    x = with_margins((laws.DESIGNS["correlated-gamma"].margin,), z[None, None])
+    np.testing.assert_allclose(x[0, 0], expected, atol=1e-11, rtol=0)

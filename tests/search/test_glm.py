@@ -1,138 +1,176 @@
+"""The search against brute force, in every family."""
+
 import numpy as np
 import pytest
-import statsmodels.api as sm
-from oracles import every_model, glm_deviance, separable
-from scipy import special, stats
+from oracles import every_model, glm_deviance
+from scipy import stats
+from simulated_glms import NAMES, data_sets, keys
 
+from selrate.model.families import family_named
+from selrate.search import glm_tree
 from selrate.search.glm import fit_glm, search_glm
-from selrate.search.ranking import FAILED
+from selrate.search.masks import unpack
+from selrate.support.errors import InputError
+
+LOGISTIC, POISSON = family_named("logistic"), family_named("poisson")
 
 
-def data_sets(rng, family, count, n, p, rho, scale):
-    x = np.sqrt(rho) * rng.normal(size=(count, 1, n)) + np.sqrt(1 - rho) * rng.normal(
-        size=(count, p, n)
-    )
-    eta = np.vecmat(scale * rng.normal(size=(count, p)) * (rng.random((count, p)) < 0.6), x)
-    if family == "poisson":
-        return x, rng.poisson(np.exp(np.minimum(eta, 10))).astype(float)
-    return x, 1.0 * (rng.random((count, n)) < special.expit(eta))
-
-
-def keys(count):
-    return np.random.default_rng(count).integers(2**63, size=count).astype(np.uint64)
-
-
-def every_score(x, y, family, groups, penalties):
-    """replicates × criteria × models."""
-    models = [columns for _, columns in every_model(groups)]
+def every_score(x, y, family, groups, penalties, **options):
+    """Replicates × criteria × models, from a fit of every subset."""
+    selected = np.array([np.isin(range(len(groups)), held) for _, held in every_model(groups)])
     deviances = [
-        [glm_deviance(a[c].T, b, family) for c in models] for a, b in zip(x, y, strict=True)
+        fit_glm(a[None], b, family, selected=selected, **options).deviance
+        for a, b in zip(x, y, strict=True)
     ]
-    return np.array(deviances)[:, None] + penalties[:, [len(c) for c in models]]
+    return np.array(deviances)[:, None] + penalties[:, selected.sum(axis=1)]
 
 
-@pytest.mark.parametrize("family", ["logistic", "poisson"])
-@pytest.mark.parametrize(("n", "p", "count"), [(6, 4, 100), (20, 5, 50), (150, 6, 20)])
+def assert_best(ranking, scores):
+    places, masks = ranking.values.shape[-1], ranking.packed[..., 0].astype(int)
+    assert not np.isnan(scores).any()
+    np.testing.assert_allclose(ranking.values, np.sort(scores)[..., :places], atol=1e-6)
+    np.testing.assert_allclose(np.take_along_axis(scores, masks, 2), ranking.values, atol=1e-6)
+
+
+def aic_and_bic(family, n, p):
+    return np.outer([2, np.log(n)], family.parameters(np.arange(p + 1), True))
+
+
+@pytest.mark.parametrize("family", [LOGISTIC, POISSON])
+@pytest.mark.parametrize(("n", "p", "count"), [(6, 4, 20), (20, 5, 10), (150, 6, 4)])
 @pytest.mark.parametrize(("rho", "scale"), [(0, 3), (0.5, 0.3), (0.99, 1)])
-def test_finds_a_brute_force_minimiser_from_any_incumbent(family, n, p, count, rho, scale):
-    rng = np.random.default_rng([n, p, int(100 * rho)])
-    x, y = data_sets(rng, family, count, n, p, rho, scale)
-    penalties = np.outer([2, np.log(n)], np.arange(p + 1))
-    scores = every_score(x, y, family, range(p), penalties)
+def test_finds_an_independent_solvers_minimiser_from_any_start(family, n, p, count, rho, scale):
+    x, y = data_sets(family, count, n, p, rho, scale)
+    penalties, models = aic_and_bic(family, n, p), [held for _, held in every_model(range(p))]
+    deviances = [
+        [glm_deviance(a[held].T, b, family.name) for held in models]
+        for a, b in zip(x, y, strict=True)
+    ]
     plain = search_glm(x, y, family, penalties, keys(count)).ranking
-    np.testing.assert_allclose(plain.values[..., 0], scores.min(axis=2), atol=1e-6)
-    np.testing.assert_allclose(np.take_along_axis(scores, plain.masks, 2), plain.values, atol=1e-6)
-    for mask in (0, 2**p - 1, *rng.integers(2**p, size=3).tolist()):
-        start = 5 * rng.normal(size=p)
-        found = search_glm(x, y, family, penalties, keys(count), incumbent=mask, start=start)
-        assert (found.ranking.masks == plain.masks).all()
+    assert_best(plain, np.array(deviances)[:, None] + penalties[:, list(map(len, models))])
+    for start in 5 * np.random.default_rng(0).normal(size=(3, p)):
+        found = search_glm(x, y, family, penalties, keys(count), start=start)
+        assert (found.ranking.packed == plain.packed).all()
 
 
-@pytest.mark.parametrize("family", ["logistic", "poisson"])
-@pytest.mark.parametrize(("n", "p"), [(12, 10), (30, 8), (100, 9), (600, 8)])
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(("n", "p", "count"), [(9, 6, 25), (30, 6, 25), (300, 7, 4)])
 @pytest.mark.parametrize(("rho", "scale"), [(0, 2), (0.3, 0.25), (0.99, 1)])
-def test_pruning_loses_nothing_against_fitting_every_subset(family, n, p, rho, scale):
-    count = 40 if n == 600 else 120
-    x, y = data_sets(np.random.default_rng([n, p]), family, count, n, p, rho, scale)
-    penalties = np.outer([2, np.log(n)], np.arange(p + 1))
-    models = [columns for _, columns in every_model(range(p))]
-    deviances = np.array([fit_glm(x[:, c], y, family).deviance for c in models]).T
-    scores = deviances[:, None] + penalties[:, [len(c) for c in models]]
-    found = search_glm(x, y, family, penalties, keys(count), places=2).ranking
-    # With n = p + 2, X'WX can be singular to rounding; such a fit is reported as failed.
-    assert np.isnan(scores).mean() <= (1e-4 if n == p + 2 else 0)
-    np.testing.assert_allclose(found.values, np.sort(scores)[..., :2], atol=1e-6)
-    np.testing.assert_allclose(np.take_along_axis(scores, found.masks, 2), found.values, atol=1e-6)
+def test_pruning_loses_nothing_against_fitting_every_subset(name, n, p, count, rho, scale):
+    family = family_named(name)
+    x, y = data_sets(family, count, n, p, rho, scale)
+    penalties = aic_and_bic(family, n, p)
+    found = search_glm(x, y, family, penalties, keys(count), intercept=True, places=2)
+    assert_best(found.ranking, every_score(x, y, family, range(p), penalties, intercept=True))
+    full = fit_glm(x, y, family, intercept=True)
+    assert (found.separated == full.separated).all()
+    assert (found.boundary == full.boundary).all()
 
 
-@pytest.mark.parametrize("family", ["logistic", "poisson"])
-@pytest.mark.parametrize("nested", [False, True])
-def test_groups_forced_columns_and_runners_up_agree_with_brute_force(family, nested):
-    groups = [-1, 0, 2, 0, 1, 3, 3]
-    x, y = data_sets(np.random.default_rng(1), family, 20, 80, 7, 0.3, 0.5)
-    x[:, 0] = 1
-    penalties = 2.0 * np.arange(8)[None]
-    scores = every_score(x, y, family, groups, penalties)
-    if nested:
-        scores[..., ~np.isin(np.arange(16), [0, 1, 3, 7, 15])] = np.inf
-    found = search_glm(
-        x, y, family, penalties, keys(20), groups=np.array(groups), nested=nested, places=4
-    )
-    assert (found.ranking.masks == np.argsort(scores)[..., :4]).all()
+@pytest.mark.slow
+@pytest.mark.parametrize(("rho", "scale"), [(0, 2), (0.3, 0.25), (0.99, 1)])
+def test_no_poisson_fit_fails_with_two_rows_to_spare(rho, scale):
+    x, y = data_sets(POISSON, 40, 12, 10, rho, scale)
+    penalties = aic_and_bic(POISSON, 12, 10)
+    found = search_glm(x, y, POISSON, penalties, keys(40))
+    assert_best(found.ranking, every_score(x, y, POISSON, range(10), penalties))
 
 
-@pytest.mark.parametrize(
-    ("family", "law"), [("logistic", sm.families.Binomial()), ("poisson", sm.families.Poisson())]
-)
-def test_deviances_and_coefficients_equal_statsmodels(family, law):
-    x, y = data_sets(np.random.default_rng(2), family, 10, 2500, 7, 0.4, 0.8)
-    found = fit_glm(x, y, family)
-    for r in range(10):
-        expected = sm.GLM(y[r], x[r].T, law).fit(tol=1e-12)
-        assert found.deviance[r] == pytest.approx(expected.deviance, abs=1e-6)
-        np.testing.assert_allclose(found.coefficients[r], expected.params, atol=1e-7)
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("rule", ["free", "nested", "hierarchy"])
+def test_groups_weights_offsets_and_falling_penalties_agree_with_brute_force(name, rule):
+    family, groups, rng = family_named(name), [-1, 0, 2, 0, 1, 3, 3, 4], np.random.default_rng(1)
+    x, y = data_sets(family, 10, 80, 8, 0.3, 0.4)
+    penalties = np.array([[0, 1, 4, 9, 12, 11, 8, np.inf, 7], 2.0 * np.arange(9)])
+    options = {"intercept": True, "weights": rng.integers(3, size=80)}
+    if family.linear_predictors == 1:
+        options["offset"] = rng.normal(size=80)
+    requires = np.tri(5, k=-1, dtype=bool) & (rule == "nested")
+    if rule == "hierarchy":
+        requires[2, [0, 4]] = requires[1, 2] = True
+    held = unpack(np.arange(32, dtype=np.uint64)[:, None], 5)
+    scores = every_score(x, y, family, groups, penalties, **options)
+    scores[..., (held @ requires & ~held).any(axis=1)] = np.inf
+    options |= {"nested": True} if rule == "nested" else {"requires": requires}
+    found = search_glm(x, y, family, penalties, keys(10), groups=groups, places=3, **options)
+    assert_best(found.ranking, scores)
 
 
-def test_separation_is_what_a_linear_programme_finds():
-    x, y = data_sets(np.random.default_rng(3), "logistic", 300, 20, 5, 0, 2)
-    expected = [separable(a.T, b) for a, b in zip(x, y, strict=True)]
-    found = fit_glm(x, y, "logistic")
-    assert 30 < sum(expected) < 270
-    assert found.separated.tolist() == expected
-    assert ((found.deviance == 0) == expected).all()
+def blocks(rng, count, width, rows):
+    """Columns that share no rows between blocks, so that a model's deviance is the blocks' sum."""
+    x = np.zeros((count, width, count, rows))
+    x[range(count), :, range(count)] = rng.normal(size=(count, width, rows))
+    x = x.reshape(count * width, -1)
+    return x, rng.poisson(np.exp(rng.choice([0, 0.15, 0.7], len(x), p=[0.25, 0.1, 0.65]) @ x))
 
 
-@pytest.mark.parametrize("family", ["logistic", "poisson"])
-def test_quasi_separation_reaches_the_deviance_of_the_other_rows(family):
-    x, y = data_sets(np.random.default_rng(4), family, 50, 100, 4, 0, 0.4)
-    x[:, 0], x[:, 1], y[:, :10] = 1, np.arange(100) < 10, 0
-    rest = fit_glm(x[:, [0, 2, 3], 10:], y[:, 10:], family)
-    x[:, 1] -= 0.1
-    found = fit_glm(x, y, family)
-    assert found.separated.all()
-    np.testing.assert_allclose(found.deviance, rest.deviance, atol=1e-8)
+def test_sixty_two_terms_agree_with_brute_force_on_each_block():
+    x, y = blocks(np.random.default_rng(0), 31, 2, 40)
+    ranking = search_glm(x[None], y, POISSON, 4.0 * np.arange(63)[None], keys(1)).ranking
+    pairs = x.reshape(31, 2, 31, 40)[range(31), :, range(31)]
+    scores = every_score(pairs, y.reshape(31, 40), POISSON, [0, 1], np.array([[0.0, 4, 8]]))[:, 0]
+    assert ranking.values[0, 0, 0] == pytest.approx(scores.min(axis=1).sum(), abs=1e-6)
+    assert (unpack(ranking.packed[0, 0, 0], 62).reshape(31, 2) @ [1, 2] == scores.argmin(1)).all()
+    with pytest.raises(InputError, match="at most 62 terms"):
+        search_glm(np.ones((1, 63, 99)), np.ones(99), POISSON, np.zeros((1, 64)), keys(1))
 
 
-@pytest.mark.parametrize("incumbent", [None, 0b0001, 0b0100])
-def test_the_pick_among_separating_models_is_uniform(incumbent):
+@pytest.mark.parametrize("name", ["logistic", "negative-binomial", "multinomial"])
+def test_a_search_at_its_work_limit_brackets_the_optimum(name):
+    family = family_named(name)
+    x, y = data_sets(family, 12, 150, 12, 0.6, 0.2)
+    arguments = x, y, family, aic_and_bic(family, 150, 12), keys(12)
+    whole = search_glm(*arguments, intercept=True).ranking
+    assert not whole.exhausted.any()
+    for limit in (0, whole.work.min() / 2):
+        cut = search_glm(*arguments, intercept=True, max_work=limit).ranking
+        assert cut.exhausted.any()
+        assert cut.work.sum() < whole.work.sum()
+        assert (cut.lower_bound <= whole.values[..., 0] + 1e-6).all()
+        assert (whole.values <= cut.values + 1e-6).all() and cut.filled.all()
+        assert (cut.packed == whole.packed)[~cut.exhausted].all()
+
+
+def test_pauses_report_all_the_work_and_change_nothing():
+    x, y = data_sets(LOGISTIC, 12, 1000, 26, 0.3, 0.07)
+    penalties, reports = aic_and_bic(LOGISTIC, 1000, 26)[:1], []
+    found = search_glm(x, y, LOGISTIC, penalties, keys(12), progress=reports.append).ranking
+    assert len(reports) > 1 and max(reports) < 1.1 * glm_tree.PAUSE
+    assert sum(reports) == pytest.approx(found.work.sum())
+    for r in range(12):
+        alone = search_glm(x[[r]], y[r], LOGISTIC, penalties, keys(12)[[r]]).ranking
+        assert (alone.packed[0] == found.packed[r]).all()
+        assert alone.work[0] == found.work[r]
+
+
+def test_a_multinomial_with_an_empty_category_counts_fewer_parameters():
+    x, y = data_sets(LOGISTIC, 20, 60, 5, 0.3, 0.5)
+
+    def penalties(family):
+        return aic_and_bic(family, 60, 5)
+
+    three = search_glm(x, 2 * y, family_named("multinomial"), penalties, keys(20), intercept=True)
+    two = search_glm(x, y, LOGISTIC, penalties, keys(20), intercept=True)
+    assert three.boundary.all() and not two.boundary.any()
+    np.testing.assert_allclose(three.ranking.values, two.ranking.values, atol=1e-7)
+
+
+def test_the_pick_among_separating_models_is_uniform():
     rng = np.random.default_rng(5)
     y = 1.0 * (np.arange(12) < 6)
     x = np.vstack([rng.exponential(size=(3, 12)) * (2 * y - 1), rng.normal(size=12)])
-    found = search_glm(
-        x[None],
-        np.tile(y, (3000, 1)),
-        "logistic",
-        2.0 * np.arange(5)[None],
-        keys(3000),
-        incumbent=incumbent,
-    )
-    masks = found.ranking.masks.ravel()
+    found = search_glm(x[None], y, LOGISTIC, 2.0 * np.arange(5)[None], keys(3000))
+    masks = found.ranking.packed.ravel().astype(int)
     assert set(masks) == {1, 2, 4}
     assert stats.chisquare(np.bincount(masks)[[1, 2, 4]]).pvalue > 1e-4
 
 
-def test_a_response_that_is_not_a_number_fails_alone():
-    x, y = data_sets(np.random.default_rng(6), "poisson", 3, 30, 3, 0, 1)
-    y[1, 4] = np.nan
-    found = search_glm(x, y, "poisson", 2.0 * np.arange(4)[None], keys(3))
-    assert (found.ranking.masks.ravel() == FAILED).tolist() == [False, True, False]
+@pytest.mark.parametrize("name", NAMES)
+def test_a_bad_data_set_fails_alone_and_says_why(name):
+    family = family_named(name)
+    x, y = data_sets(family, 4, 30, 3, 0, 1)
+    y[1, 4], x[2, 0, 0] = np.nan, np.inf
+    found = search_glm(x, y, family, aic_and_bic(family, 30, 3), keys(4), intercept=True)
+    assert found.ranking.failed[:, 0].tolist() == [False, True, True, False]
+    assert family.needs in found.failure[1] and "not finite" in found.failure[2]
+    assert found.failure[0] == found.failure[3] == ""

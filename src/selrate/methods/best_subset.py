@@ -86,7 +86,6 @@ def _glm(data: DataSets, criteria: dict[str, Criterion]) -> dict[str, Selections
         data.keys[open_],
         intercept=model.has_intercept,
         groups=model.groups,
-        incumbent=model.truth[: model.groups.max() + 1],
         start=start[None],
         nested=model.nested,
         max_work=model.work_limit,

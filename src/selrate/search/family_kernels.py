@@ -6,18 +6,20 @@ compiled once whatever the family, and a run compiles only the families that it 
 
 import functools
 from collections.abc import Callable
-from types import FunctionType
 from typing import Any, NamedTuple
 
 from numba import types
 from numba.core.errors import NumbaError
 
 from selrate.model.families import Family
+from selrate.model.families.negative_binomial import NegativeBinomial
 from selrate.model.families.rows import PREDICTOR, PRIOR, RESIDUAL, RESPONSE, WEIGHT, no_bound
 from selrate.search import newton_step
+from selrate.search.dispersion import solve_dispersed
+from selrate.search.linking import compiled, linked
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
-from selrate.support.jit import finite_kernel, kernel, pointer
+from selrate.support.jit import pointer
 
 _INT, _VECTOR, _MATRIX = types.int64, types.float64[::1], types.float64[:, ::1]
 _PAIR = types.UniTuple(types.float64, 2)
@@ -39,45 +41,56 @@ class Kernels(NamedTuple):
     certified: bool
 
 
+# Told the type, numba does not work it out at each call, which takes longer than a small search.
+Kernels._numba_type_ = types.NamedTuple(  # type: ignore[attr-defined]
+    (*map(types.FunctionType, (_EVALUATE, _EXCESS, _PREDICT, _SOLVE)), _INT, types.boolean), Kernels
+)
+
+
 def is_single(family: Family) -> bool:
     """Whether one linear predictor's coefficients are all its parameters."""
     return family.linear_predictors == 1 and not family.nuisance
 
 
 def kernels_of(family: Family, *, stiff: bool = False) -> Kernels:
-    kind = type(family)
     single = newton_step.solve_stiff if stiff else newton_step.solve_single
+    joint = solve_dispersed if isinstance(family, NegativeBinomial) else newton_step.solve_joint
+    solver = single if is_single(family) else joint
+    return _kernels(type(family), family.linear_predictors, solver)
+
+
+@functools.cache
+def _kernels(kind: type[Family], predictors: int, solver: Callable) -> Kernels:
     try:
         if kind.likelihood is not None:
             evaluate, excess = _row_by_row(kind.likelihood), None
         elif kind.evaluate is not None:
-            evaluate = _compiled(kind.evaluate, _EVALUATE)
-            excess = kind.excess and _compiled(kind.excess, _EXCESS)
+            evaluate = _pointer_to(kind.evaluate, _EVALUATE)
+            excess = kind.excess and _pointer_to(kind.excess, _EXCESS)
         else:
-            raise InputError(f"the family {family.name} has no `likelihood`")
+            raise InputError(f"the family {kind.name} has no `likelihood`")
     except NumbaError as error:
-        raise InputError(f"numba cannot compile the family {family.name}: {error}") from None
+        raise InputError(f"numba cannot compile the family {kind.name}: {error}") from None
     return Kernels(
         evaluate,
-        excess or _compiled(no_bound, _EXCESS),
-        _compiled(newton_step.predict, _PREDICT),
-        _compiled(single if is_single(family) else newton_step.solve_joint, _SOLVE),
-        family.linear_predictors,
+        excess or _pointer_to(no_bound, _EXCESS),
+        _pointer_to(newton_step.predict, _PREDICT),
+        _pointer_to(solver, _SOLVE),
+        predictors,
         excess is not None,
     )
 
 
 @functools.cache
-def _compiled(function: FunctionType, signature: Any) -> Any:
+def _pointer_to(function: Callable, signature: Any) -> Any:
     # Only selrate's own sources can vouch for a cached kernel.
     cache = function.__module__.startswith("selrate.")
-    finite = function.__module__ != newton_step.__name__
-    return pointer(_linked(function, finite_kernel), signature, finite=finite, cache=cache)
+    return pointer(linked(function), signature, cache=cache)
 
 
 @functools.cache
-def _row_by_row(likelihood: FunctionType) -> Any:
-    of_row = _helper(likelihood, kernel)
+def _row_by_row(likelihood: Callable) -> Any:
+    of_row = compiled(likelihood)
 
     def evaluate(rows: Floats, nuisance: Floats, predictors: int, fresh: bool) -> float:
         total = 0.0
@@ -89,23 +102,4 @@ def _row_by_row(likelihood: FunctionType) -> Any:
             total += prior * value
         return -2 * total
 
-    return pointer(evaluate, _EVALUATE, finite=False, cache=False)
-
-
-@functools.cache
-def _helper(function: FunctionType, compile_: Callable) -> Any:
-    return compile_(_linked(function, compile_))
-
-
-def _linked(function: FunctionType, compile_: Callable) -> FunctionType:
-    """A copy of a plain function, in which the plain functions that it names are compiled."""
-    helpers = {
-        name: _helper(value, compile_)
-        for name in function.__code__.co_names
-        if isinstance(value := function.__globals__.get(name), FunctionType)
-        and value is not function
-    }
-    scope = function.__globals__ | helpers
-    copy = FunctionType(function.__code__, scope, None, function.__defaults__, function.__closure__)
-    copy.__qualname__ = function.__qualname__
-    return copy
+    return pointer(evaluate, _EVALUATE, cache=False)

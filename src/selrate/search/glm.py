@@ -51,12 +51,10 @@ def search_glm(
     offset: ArrayLike | None = None,
     weights: ArrayLike | None = None,
     requires: Flags | None = None,
-    incumbent: Flags | None = None,
     start: ArrayLike | None = None,
     nested: bool = False,
     places: int = 1,
     max_work: float = np.inf,
-    max_nodes: int | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> GlmSearch:
     """The `places` models with least deviance + penalty, for each replicate and criterion.
@@ -73,8 +71,6 @@ def search_glm(
         One for each replicate; they break ties.
     groups, requires, nested, places, max_work, progress
         As in `search_linear`, with at most 62 groups.
-    incumbent : array of bool, optional
-        The groups of a model to fit first. It only saves time.
 
     Examples
     --------
@@ -88,10 +84,6 @@ def search_glm(
     >>> unpack(found.ranking.packed[0, 0, 0], 3)
     array([False,  True, False])
     """
-    family = family_named(family) if isinstance(family, str) else family
-    if isinstance(incumbent, int):
-        incumbent = np.array([incumbent >> g & 1 for g in range(int(np.max(groups)) + 1)], bool)
-    max_work = max_work if max_nodes is None else max_nodes * x[0].size * (x.shape[1] + 20.0)
     groups = np.arange(x.shape[1]) if groups is None else np.asarray(groups, np.int64)
     if (terms := int(groups.max(initial=FORCED)) + 1) > MAX_TERMS:
         raise InputError(f"a {family.name} search takes at most {MAX_TERMS} terms, not {terms}")
@@ -107,18 +99,18 @@ def search_glm(
     )
     bit = 1 << np.arange(terms)
     widths = np.bincount(groups[groups != FORCED], minlength=terms)
-    bits = np.append(bit, 0)[np.append(np.full(data.ones, FORCED), groups)]
+    bits = np.array(
+        [0 if g == FORCED else 1 << g for g in [FORCED] * data.ones + groups.tolist()], int
+    )
     needs, direct = np.eye(terms, dtype=bool), closure(requires, nested, terms)
     needs |= False if direct is None else direct
-    full = first = int((widths > 0) @ bit)
-    if incumbent is not None and not (needs[held := np.asarray(incumbent, bool)] & ~held).any():
-        first &= int(held @ bit)
+    full = int((widths > 0) @ bit)
 
     def penalties_of(family: Family) -> Floats:
         table = np.asarray(penalties(family) if callable(penalties) else penalties, float)
-        return np.ascontiguousarray(np.hstack([table[:, : data.ones], table]))
+        return np.ascontiguousarray(np.concatenate([table[:, : data.ones], table], axis=1))
 
-    criteria = len(penalties_of(family))
+    criteria = len(usual := penalties_of(family))
     ranking = Ranking.empty(data.count, criteria, places)
 
     def run(part: Part) -> tuple[Ints, Floats]:
@@ -128,13 +120,16 @@ def search_glm(
             found.values,
             found.packed,
             found.unexplored,
+            np.zeros(len(rows)),
             np.zeros(len(rows), np.int64),
             np.zeros((len(rows), extra)),
         )
-        table, limit = penalties_of(part.family), float(max_work)
-        space = Space(bits, widths, needs @ bit, bit @ needs, table, full, first, limit)
+        table = usual if part.family is family else penalties_of(part.family)
+        finite = table[0, data.ones :][np.isfinite(table[0, data.ones :])]
+        saved = widths * (finite[1] - finite[0] if len(finite) > 1 else 0.0)
+        space = Space(bits, needs @ bit, bit @ needs, table, saved, full, float(max_work))
         stack = empty_stack(terms, part.batch.start.shape[1] + extra)
-        work, cursor, paused = part.workspace(), np.array([0, glm_tree.UNLOADED]), False
+        work, cursor, paused = part.workspace(), np.array([0, -1]), False
         while cursor[0] < len(rows):
             done = glm_tree.search(
                 part.kernels, part.batch, space, keys[rows], results, work, stack, cursor
@@ -143,6 +138,7 @@ def search_glm(
                 progress(done)
         ranking.values[rows], ranking.packed[rows] = found.values, found.packed
         ranking.unexplored[rows] = found.unexplored
+        ranking.work[rows] += results.work[:, None].astype(int)
         return results.endings, results.nuisance
 
     endings, _ = data.solve(run)

@@ -71,7 +71,7 @@ class GlmData:
         y = _rows(y)
         offset = _rows(np.zeros(n) if offset is None else offset)
         weights = _rows(np.ones(n) if weights is None else weights)
-        if not (weights >= 0).all():
+        if not weights.min(initial=0) >= 0:
             raise InputError("`weights=` must not be negative")
         self.possible = ~family.invalid(y).any(axis=1) & weights.any(axis=1)
         y, weights = family.as_fitted(y, weights)
@@ -88,8 +88,7 @@ class GlmData:
             first = first + np.nan_to_num(start) + np.zeros((len(self.origin), 1, 1))
             first[:, :, : self.ones] -= self.origin[:, None, None]
         self.arrays = x, y, weights, offset + self.origin[:, None], first
-        lengths = {count, *map(len, self.arrays)}
-        (self.count,) = np.broadcast_shapes(*lengths)
+        (self.count,) = {count, *map(len, self.arrays)} - {1} or {1}
 
     def solve(self, run: Callable[[Part], tuple[Ints, Floats]]) -> tuple[Endings, Floats]:
         """Call `run` on every part; it returns their endings and nuisance parameters.
@@ -97,7 +96,7 @@ class GlmData:
         Fits that fail by the normal equations are tried again by the slower solver.
         """
         family, (_, y, weights, _, _) = self.family, self.arrays
-        endings = np.where(np.broadcast_to(self.possible, self.count), CONVERGED, IMPOSSIBLE)
+        endings = np.where(self.possible, np.full(self.count, CONVERGED), IMPOSSIBLE)
         nuisance = np.full((self.count, len(family.nuisance)), np.nan)
         incomplete = np.zeros(self.count, bool)
 
@@ -139,7 +138,9 @@ class GlmData:
             y = np.maximum(seen.cumsum() - 1.0, 0)[y.astype(int)]
             start = 0 * start[:, : family.linear_predictors]
         arrays = x, y, weights, offset, start.reshape(len(start), -1)
-        batch = Batch(*(np.require(a, float, "CW") for a in arrays))
+        batch = Batch(
+            *(np.array(a, float, order="C", copy=not a.flags.writeable or None) for a in arrays)
+        )
         return Part(
             replicates, family, kernels_of(family, stiff=stiff), batch, predictors, nuisance
         )
@@ -152,7 +153,7 @@ def taken(array: NDArray, replicates: Ints) -> NDArray:
 
 def restored(values: Floats, places: Ints, axis: int) -> Floats:
     """The values at these places along an axis; NaN at a place of −1."""
-    if np.array_equal(places, np.arange(values.shape[axis])):
+    if places.tolist() == list(range(values.shape[axis])):
         return values
     return np.insert(values, 0, np.nan, axis=axis).take(places + 1, axis=axis)
 

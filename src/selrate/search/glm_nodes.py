@@ -24,17 +24,15 @@ class Space(NamedTuple):
 
     bits: Ints
     """Each column's group as a mask; 0 if every model holds it."""
-    widths: Ints
-    """Each group's number of columns."""
     needs: Ints
     """For each group, the groups that must stay if it does, itself among them."""
     needed_by: Ints
     """For each group, the groups that must leave if it does, itself among them."""
     penalties: Floats
     """Criteria × numbers of columns."""
+    saved: Floats
+    """About what each group adds to the first criterion's penalty. It only guides the order."""
     full: int
-    incumbent: int
-    """A model to fit first, or the full one."""
     max_work: float
 
 
@@ -45,8 +43,6 @@ class Stack(NamedTuple):
     floats: Floats
     owners: Ints
     """The group of each parameter of the model in hand, as a mask."""
-    members: Ints
-    """Room for the parameters of one group."""
     costs: Floats
     """Room for a number a group."""
     model: Keys
@@ -58,7 +54,6 @@ def empty_stack(groups: int, parameters: int) -> Stack:
     return Stack(
         np.zeros((groups + 2, ORDER + groups), np.int64),
         np.empty((groups + 2, width + 3, width)),
-        np.zeros(width, np.int64),
         np.zeros(width, np.int64),
         np.zeros(groups),
         np.zeros(1, np.uint64),
@@ -83,7 +78,10 @@ def listed(bits: Ints, mask: int, predictors: int, columns: Ints, owners: Ints) 
         count += bits[j] & ~mask == 0
     columns[count] = 0
     for j in range(len(owners)):
-        owners[j] = bits[columns[j % count]] if j < predictors * count else 0
+        owners[j] = 0
+    for a in range(predictors):
+        for j in range(count):
+            owners[a * count + j] = bits[columns[j]]
     return count
 
 
@@ -92,7 +90,8 @@ def least(penalty: Floats, fewest: int, most: int) -> float:
     """The least penalty among these numbers of columns. It need not rise with them."""
     smallest = np.inf
     for columns in range(fewest, most + 1):
-        smallest = min(smallest, penalty[columns])
+        if penalty[columns] < smallest:
+            smallest = penalty[columns]
     return smallest
 
 
@@ -118,67 +117,45 @@ def drop(parent: Floats, child: Floats, owners: Ints, count: int, dropped: int, 
 
     Of the inverse, only the rows of the groups that stay `free` are brought up to date.
     """
-    for j in range(-1, count):
-        for k in range(count if j == OPTIMUM or owners[j] & (dropped | free) else 0):
-            child[j, k] = parent[j, k]
-    deviance = parent[VALUES, APPROXIMATION]
+    source, deviance = parent, parent[VALUES, APPROXIMATION]
     for t in range(count):
         if owners[t] & dropped:
-            pivot, reciprocal = child[t], 1 / child[t, t]
-            deviance += child[OPTIMUM, t] ** 2 * reciprocal
-            for j in range(-1, count):
-                if j == OPTIMUM or owners[j] & free or (j > t and owners[j] & dropped):
-                    row, ratio = child[j], child[j, t] * reciprocal
+            pivot, reciprocal, estimate = source[t], 1 / source[t, t], source[OPTIMUM, t]
+            deviance += estimate * estimate * reciprocal
+            for j in range(OPTIMUM, count):
+                if j == OPTIMUM or (owners[j] & (free | dropped if j > t else free)):
+                    old, new = source[j], child[j]
+                    ratio = old[t] * reciprocal
                     for k in range(count):
-                        row[k] -= ratio * pivot[k]
+                        new[k] = old[k] - ratio * pivot[k]
+            source = child
     child[VALUES, APPROXIMATION] = deviance
     return deviance
 
 
 @kernel
 def branch(
-    stack: Stack,
-    depth: int,
-    mask: int,
-    free: int,
+    node: Ints,
+    floats: Floats,
+    spare: Floats,
+    owners: Ints,
     count: int,
-    space: Space,
-    block: Floats,
+    saved: Floats,
+    costs: Floats,
 ) -> None:
     """Order a node's free groups by their Wald statistics, less the penalty that each would save.
 
     Its first child drops the costliest group that is not worth its penalty, so that the search
     dives straight to a good model.
     """
-    node, inverse, owners = stack.integers[depth], stack.floats[depth], stack.owners
-    members, costs, groups, worthwhile = stack.members, stack.costs, 0, 0
-    penalty, columns = space.penalties[0], size(space.bits, mask)
+    node[COUNT] = node[FIRST] = node[VISITED] = 0
     for group in range(len(costs)):
-        if not free >> group & 1:
-            continue
-        width = 0
-        for j in range(count):
-            members[width] = j
-            width += owners[j] >> group & 1
-        for j in range(width):
-            block[j, width] = inverse[OPTIMUM, members[j]]
-            for k in range(width):
-                block[j, k] = inverse[members[j], members[k]]
-        cost = 0.0
-        for j in range(width):
-            cost += block[j, width] ** 2 / block[j, j]
-            for i in range(j + 1, width):
-                for k in range(j + 1, width + 1):
-                    block[i, k] -= block[i, j] / block[j, j] * block[j, k]
-        saved = penalty[columns] - penalty[columns - space.widths[group]]
-        cost -= saved if saved < np.inf else 0.0
-        worthwhile += cost > 0 and saved < np.inf
-        i = groups
-        while i > 0 and cost > costs[i - 1]:
-            costs[i], node[ORDER + i] = costs[i - 1], node[ORDER + i - 1]
-            i -= 1
-        costs[i], node[ORDER + i] = cost, group
-        groups += 1
-    informed = stack.integers[node[CENTRE], USE] != NOTHING
-    node[MASK], node[FREE], node[COUNT], node[VISITED] = mask, free, groups, 0
-    node[FIRST] = worthwhile if informed else max(groups - 1, 0)
+        if node[FREE] >> group & 1:
+            deviance = drop(floats, spare, owners, count, 1 << group, np.int64(0))
+            cost, i = deviance - floats[VALUES, APPROXIMATION] - saved[group], node[COUNT]
+            while i > 0 and cost > costs[i - 1]:
+                costs[i], node[ORDER + i] = costs[i - 1], node[ORDER + i - 1]
+                i -= 1
+            costs[i], node[ORDER + i] = cost, group
+            node[COUNT] += 1
+            node[FIRST] += cost > 0

@@ -16,8 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from selrate.generate.variates import U64
-from selrate.model.families.rows import ESTIMATE, INFORMATION, PREDICTOR, STEP
+from selrate.model.families.rows import ESTIMATE, INFORMATION
 from selrate.search import glm_nodes as nodes
 from selrate.search import newton
 from selrate.search.family_kernels import Kernels
@@ -26,7 +25,9 @@ from selrate.search.glm_nodes import (
     BOUNDS,
     CENTRE,
     COUNT,
+    FIRST,
     FLOOR,
+    FREE,
     MASK,
     NOTHING,
     OPTIMUM,
@@ -38,6 +39,7 @@ from selrate.search.glm_nodes import (
     Space,
     Stack,
 )
+from selrate.search.masks import TIE
 from selrate.search.newton import (
     BOUNDED,
     DIVERGED,
@@ -52,22 +54,21 @@ from selrate.search.newton import (
     Workspace,
 )
 from selrate.search.newton_step import DELTA, THETA
-from selrate.search.ranking import TIE, contains, insert
+from selrate.search.ranking import contains, insert
 from selrate.support.arrays import Floats, Ints, Keys
 from selrate.support.jit import entry, kernel
 
 LOOSE = 1.0  # a node whose bound is this far below its approximation is fitted
 PAUSE = 2e8  # the work after which the kernel returns, to show progress and heed Ctrl-C
-# Depths above the root's children. The incumbent is fitted first, and starts the root's fit.
-AT_ROOT, AT_INCUMBENT, UNLOADED = -1, -2, -3
 
 
 class Results(NamedTuple):
-    """With an entry a replicate. The first three are a `Ranking`'s."""
+    """With an entry a replicate. The first four are a `Ranking`'s."""
 
     values: Floats
     packed: Keys
     unexplored: Floats
+    work: Floats
     endings: Ints
     """How the full model's fit ended, unless another failed."""
     nuisance: Floats
@@ -85,40 +86,36 @@ def search(
     stack: Stack,
     cursor: Ints,
 ) -> float:
-    """Search on from the cursor, a replicate and a depth, for a while. Returns the work done."""
-    rows, nuisance, vectors, matrices, columns, scalars = work
-    bits, penalties, predictors, owners = (
-        space.bits,
-        space.penalties,
-        family.predictors,
-        stack.owners,
-    )
-    theta, extra, model = vectors[THETA], len(nuisance) - INFORMATION, stack.model
+    """Search on for a while from the cursor, a replicate and a depth. Returns the work done."""
+    _, nuisance, vectors, matrices, columns, scalars = work
+    bits, needs, needed_by, penalties, saved, full, max_work = space
+    integers, floats, owners, costs, model = stack
+    all_values, all_packed, unexplored, spent, endings, estimates = results
+    theta, predictors, extra = vectors[THETA], family.predictors, len(nuisance) - INFORMATION
     r, depth, done = cursor[0], cursor[1], -scalars[SPENT]
-    in_hand, size, count = -1, 0, 0  # the centre that the workspace holds: its columns, parameters
+    in_hand, size, count = -1, extra, extra  # the centre in the workspace; its columns, parameters
 
     while r < len(keys) and done + scalars[SPENT] < PAUSE:
-        x, values, packed = batch.x[r % len(batch.x)], results.values[r], results.packed[r]
-        child, floor, hopeless, use = stack.floats[max(depth + 1, 0)], -np.inf, np.inf, STARTS
-        if depth == UNLOADED:
-            newton.load(family, batch, r, work)
-            start = batch.start[r % len(batch.start)]
-            for j in range(len(start) + extra):
-                child[OPTIMUM, j] = start[j] if j < len(start) else 0.0
-            depth = AT_ROOT if space.incumbent == space.full else AT_INCUMBENT
+        x, values, packed = batch.x[newton.shared(r, len(batch.x))], all_values[r], all_packed[r]
+        child, mask, free = floats[depth + 1], full, full
+        floor, hopeless, use, fitting = -np.inf, np.inf, STARTS, True
         if depth < 0:
-            mask, free = (space.full, space.full) if depth == AT_ROOT else (space.incumbent, 0)
-            count = predictors * nodes.listed(bits, space.full, predictors, columns, owners) + extra
+            newton.load(family, batch, r, work)
+            start = batch.start[newton.shared(r, len(batch.start))]
+            count = len(start) + extra
+            for j in range(count):
+                child[OPTIMUM, j], owners[j] = start[j] if j < len(start) else 0.0, 0
         else:
-            node, parent = stack.integers[depth], stack.floats[depth]
-            if node[VISITED] > node[COUNT] or results.endings[r] >= STALLED:
+            node, parent = integers[depth], floats[depth]
+            if node[VISITED] > node[COUNT] or endings[r] >= STALLED:
                 depth -= 1
                 if depth < 0:
-                    r, depth, done, scalars[SPENT] = r + 1, UNLOADED, done + scalars[SPENT], 0.0
+                    spent[r], scalars[SPENT] = scalars[SPENT], 0.0
+                    r, done = r + 1, done + spent[r]
                 continue
-            mask, free = nodes.next_child(node, space.needs, space.needed_by)
+            mask, free = nodes.next_child(node, needs, needed_by)
             fewest, most = nodes.size(bits, mask & ~free), nodes.size(bits, mask)
-            floor, hopeless, model[0] = parent[VALUES, FLOOR], -np.inf, U64(mask)
+            floor, hopeless, model[0] = parent[VALUES, FLOOR], -np.inf, mask
             ranked = False  # a model that one ranking holds has been offered to them all
             for c in range(len(values) if mask >= 0 else 0):
                 penalty = nodes.least(penalties[c], fewest, most)
@@ -129,76 +126,83 @@ def search(
                 continue
 
             centre, dropped = node[CENTRE], node[MASK] & ~mask
-            use, origin = stack.integers[centre, USE], stack.floats[centre]
+            use, origin = integers[centre, USE], floats[centre]
             if in_hand != centre:
-                size = nodes.listed(bits, stack.integers[centre, MASK], predictors, columns, owners)
+                size = nodes.listed(bits, integers[centre, MASK], predictors, columns, owners)
                 in_hand, count = centre, predictors * size + extra
                 if use == BOUNDS:
-                    point = origin[POINT]
-                    family.predict(x, columns, size, predictors, point, rows, nuisance, PREDICTOR)
-                    family.evaluate(rows, nuisance, predictors, False)
-                    scalars[SPENT] += rows.shape[1] * (count / 3 + 6 * predictors)
-            approximation, bound = nodes.drop(parent, child, owners, count, dropped, 0), -np.inf
+                    newton.evaluate(family, x, size, origin[POINT], work)
+            approximation, bound = nodes.drop(parent, child, owners, count, dropped, free), -np.inf
+            for j in range(0 if dropped else count):
+                child[OPTIMUM, j] = parent[OPTIMUM, j]
             if use == BOUNDS and (free != 0 or approximation > hopeless):
                 bound = _certified(family, x, size, origin, child, hopeless, work)
             floor = max(floor, bound)
             if floor > hopeless:
                 continue
-            if scalars[SPENT] > space.max_work and values[0, 0] < np.inf:
+            if scalars[SPENT] > max_work and values[0, 0] < np.inf:
                 for c in range(len(values)):
                     reachable = floor + nodes.least(penalties[c], fewest, most)
-                    if reachable <= values[c, -1] + TIE:
-                        results.unexplored[r, c] = min(results.unexplored[r, c], reachable)
+                    if reachable <= values[c, -1] + TIE and reachable < unexplored[r, c]:
+                        unexplored[r, c] = reachable
                 continue
-            if free != 0 and approximation - LOOSE < bound and approximation <= hopeless:
-                nodes.drop(parent, child, owners, count, dropped, free)
-                depth, child[VALUES, FLOOR] = depth + 1, floor
-                stack.integers[depth, CENTRE] = centre
-                nodes.branch(stack, depth, mask, free, count, space, matrices[1])
-                scalars[SPENT] += count * count
-                continue
+            fitting = free == 0 or bound < approximation - LOOSE or approximation > hopeless
+            integers[depth + 1, CENTRE] = centre
 
-        # Fit the model, starting from the approximation's optimum.
-        kept = 0
-        for j in range(count):
-            theta[kept] = 0.0 if use == NOTHING else child[OPTIMUM, j]
-            kept += owners[j] & ~mask == 0
-        size, in_hand = nodes.listed(bits, mask, predictors, columns, owners), -1
-        wanted = -np.inf if free != 0 else hopeless
-        ending, deviance = newton.fit(family, x, size, wanted, hopeless, work)
-        model[0] = U64(mask)
-        for c in range(len(values) if ending != BOUNDED else 0):
-            insert(deviance + penalties[c, size], model, keys[r], values[c], packed[c])
-        # A submodel can lack a finite estimate only if the full model does.
-        if depth < 0 or ending >= STALLED:
-            results.endings[r] = max(results.endings[r], ending)
-
-        if depth == AT_INCUMBENT:
-            nodes.listed(bits, space.full, predictors, columns, owners)
-            depth, kept = AT_ROOT, 0
-            for j in range(count if ending <= DIVERGED else 0):
-                held = owners[j] & ~mask == 0
-                child[OPTIMUM, j] = theta[kept] + vectors[DELTA, kept] if held else 0.0
-                kept += held
-        elif depth == AT_ROOT or (free != 0 and deviance <= hopeless):
-            for k in range(extra if depth == AT_ROOT else 0):
-                results.nuisance[r, k] = nuisance[ESTIMATE, k]
-            in_hand = depth = depth + 1
-            count, regular = kept, ending < DIVERGED
+        if fitting:
+            kept = np.int64(0)
             for j in range(count):
-                child[POINT, j] = theta[j]
-                child[OPTIMUM, j] = theta[j] + (vectors[DELTA, j] if regular else 0.0)
-                for k in range(count):
-                    child[j, k] = matrices[0, j, k] if regular else 1.0 * (j == k)
-            child[VALUES, FLOOR] = max(floor, deviance)
-            child[VALUES, APPROXIMATION] = scalars[QUADRATIC]
+                theta[kept] = child[OPTIMUM, j]
+                kept += owners[j] & ~mask == 0
+            size, in_hand = nodes.listed(bits, mask, predictors, columns, owners), -1
+            wanted = -np.inf if free != 0 else hopeless
+            ending, deviance = newton.fit(family, x, size, wanted, hopeless, work)
+            model[0] = mask
+            for c in range(len(values) if ending != BOUNDED else 0):
+                insert(deviance + penalties[c, size], model, keys[r], values[c], packed[c])
+            if depth < 0 or ending >= STALLED:
+                endings[r] = ending
+                for k in range(extra):
+                    estimates[r, k] = nuisance[ESTIMATE, k]
+            elif free == 0 or deviance > hopeless:
+                continue
+            in_hand, count, floor, regular = (
+                depth + 1,
+                kept,
+                max(floor, deviance),
+                ending < DIVERGED,
+            )
+            _make_centre(child, count, ending, vectors, matrices[0])
+            child[VALUES, APPROXIMATION] = scalars[QUADRATIC] if regular else 0.0
             bounds = family.certified and scalars[INFLATION] < MAX_INFLATION
-            stack.integers[depth, USE] = (BOUNDS if bounds else STARTS) if regular else NOTHING
-            stack.integers[depth, CENTRE] = depth
-            nodes.branch(stack, depth, mask, free, count, space, matrices[1])
+            use = (BOUNDS if bounds else STARTS) if regular else NOTHING
+            integers[in_hand, CENTRE], integers[in_hand, USE] = in_hand, use
+
+        depth += 1
+        node = integers[depth]
+        node[MASK], node[FREE], child[VALUES, FLOOR] = mask, free, floor
+        nodes.branch(node, child, floats[depth + 1], owners, count, saved, costs)
+        scalars[SPENT] += 3 * count * count
+        if use == NOTHING:
+            node[FIRST] = node[COUNT] - (free != 0)
 
     cursor[0], cursor[1] = r, depth
     return done + scalars[SPENT]
+
+
+@kernel
+def _make_centre(node: Floats, count: int, ending: int, vectors: Floats, inverse: Floats) -> None:
+    """Keep a fit's approximation.
+
+    Without a finite estimate there is none, and a stand-in orders the groups by their estimates.
+    Those of a separating model start its children well; diverged ones must shrink to nothing.
+    """
+    for j in range(count):
+        node[POINT, j] = vectors[THETA, j]
+        step = vectors[DELTA, j] if ending < DIVERGED else 0.0
+        node[OPTIMUM, j] = (vectors[THETA, j] + step) * (1e-3 if ending == DIVERGED else 1.0)
+        for k in range(count):
+            node[j, k] = inverse[j, k] if ending < DIVERGED else 1.0 * (j == k)
 
 
 @kernel
@@ -216,7 +220,7 @@ def _certified(
     Every point between the centre's optimum and the node's meets the node's score equations. A
     share s of the way gains 2s − s² of the rise, so it goes no further than pruning needs.
     """
-    rows, nuisance, vectors, _, columns, scalars = work
+    _, nuisance, vectors, _, _, scalars = work
     step, count = vectors[DELTA], family.predictors * size + len(nuisance) - INFORMATION
     base = centre[VALUES, APPROXIMATION]
     rise, enough = (node[VALUES, APPROXIMATION] - base) * (1 - SLACK), 1.25 * (hopeless - base) + 1
@@ -226,8 +230,6 @@ def _certified(
     for j in range(count):
         towards = share * (node[OPTIMUM, j] - centre[OPTIMUM, j])
         step[j] = centre[OPTIMUM, j] + towards - centre[POINT, j]
-    family.predict(x, columns, size, family.predictors, step, rows, nuisance, STEP)
-    excess, reach = family.excess(rows, nuisance, family.predictors)
-    scalars[SPENT] += rows.shape[1] * (count / 3 + 2 * family.predictors) + 300
+    excess, reach = newton.excess_of_step(family, x, size, work)
     margin = 1e4 * scalars[ROUNDING] + 1e-12 * abs(base)
     return base + share * (2 - share) * rise - excess - margin if reach < 1 else -np.inf

@@ -76,29 +76,46 @@ def workspace(n: int, columns: int, predictors: int, nuisance: int) -> Workspace
 
 
 @kernel
-def load(family: Kernels, batch: Batch, r: int, work: Workspace) -> None:
-    """Make replicate r the data set in hand."""
-    rows, theta = work.rows, work.vectors[THETA]
-    _copy(batch.y[r % len(batch.y)], rows[RESPONSE])
-    _copy(batch.prior[r % len(batch.prior)], rows[PRIOR])
-    _copy(batch.offset[r % len(batch.offset)], rows[OFFSET])
-    for j in range(len(theta)):
-        theta[j] = 0.0
-    family.predict(
-        batch.x[0], work.columns, 0, family.predictors, theta, rows, work.nuisance, PREDICTOR
-    )
-    at_zero, information = family.evaluate(rows, work.nuisance, family.predictors, True), 0.0
-    for i in range(rows.shape[1]):
-        information += rows[WEIGHT, i]
-    # With huge counts, the rounding of η puts a floor under the decrement.
-    work.scalars[AT_ZERO] = at_zero
-    work.scalars[ROUNDING] = PRECISION + 1e-28 * abs(at_zero) + 1e-26 * information
+def shared(r: int, entries: int) -> int:
+    """Where replicate r is, in an array with this many entries."""
+    return r if entries > 1 else 0
 
 
 @kernel
-def _copy(source: Floats, target: Floats) -> None:
-    for i in range(len(target)):
-        target[i] = source[i]
+def load(family: Kernels, batch: Batch, r: int, work: Workspace) -> None:
+    """Make replicate r the data set in hand."""
+    rows, _, vectors, _, _, scalars = work
+    for target, source in ((RESPONSE, batch.y), (PRIOR, batch.prior), (OFFSET, batch.offset)):
+        new, old = rows[target], source[shared(r, len(source))]
+        for i in range(len(new)):
+            new[i] = old[i]
+    for j in range(vectors.shape[1]):
+        vectors[THETA, j] = 0.0
+    scalars[ROUNDING] = 0.0  # marks the data set as fresh
+    at_zero, information = evaluate(family, rows, np.int64(0), vectors[THETA], work), 0.0
+    for weight in rows[WEIGHT]:
+        information += weight
+    # With huge counts, the rounding of η puts a floor under the decrement.
+    scalars[AT_ZERO] = at_zero
+    scalars[ROUNDING] = PRECISION + 1e-28 * abs(at_zero) + 1e-26 * information
+
+
+@kernel
+def evaluate(family: Kernels, x: Floats, size: int, theta: Floats, work: Workspace) -> float:
+    """The deviance at θ, with the derivatives in η left in the workspace."""
+    rows, nuisance, _, _, columns, scalars = work
+    family.predict(x, columns, size, family.predictors, theta, rows, nuisance, PREDICTOR)
+    scalars[SPENT] += rows.shape[1] * family.predictors * (size / 3 + 7)
+    return family.evaluate(rows, nuisance, family.predictors, scalars[ROUNDING] == 0)
+
+
+@kernel
+def excess_of_step(family: Kernels, x: Floats, size: int, work: Workspace) -> tuple[float, float]:
+    """The excess and reach of the step vectors[DELTA], as `model/families/rows.py` defines them."""
+    rows, nuisance, vectors, _, columns, scalars = work
+    family.predict(x, columns, size, family.predictors, vectors[DELTA], rows, nuisance, STEP)
+    scalars[SPENT] += rows.shape[1] * family.predictors * (size / 3 + 2) + 300
+    return family.excess(rows, nuisance, family.predictors)
 
 
 @kernel
@@ -116,16 +133,14 @@ def fit(
     count = predictors * size + len(nuisance) - INFORMATION
     previous, length, trusted, iteration = np.inf, 1.0, False, 0
     for attempt in range(10 * MAX_ITERATIONS):
-        family.predict(x, columns, size, predictors, theta, rows, nuisance, PREDICTOR)
-        deviance = family.evaluate(rows, nuisance, predictors, False)
-        scalars[SPENT] += rows.shape[1] * (count / 3 + 6 * predictors)
+        deviance = evaluate(family, x, size, theta, work)
         if deviance == SEPARATING:
             return SEPARATED, 0.0
         if attempt == 0 and not deviance <= scalars[AT_ZERO] + scalars[ROUNDING]:
             for j in range(count):
                 theta[j] = 0.0
             continue
-        precision = scalars[ROUNDING] + 1e-14 * abs(min(previous, deviance))
+        precision = scalars[ROUNDING] + 1e-14 * abs(deviance if deviance < previous else previous)
         if not (deviance <= previous + precision or trusted):
             for j in range(count):
                 theta[j] = vectors[ORIGIN, j] + 0.25 * length * delta[j]
@@ -137,9 +152,8 @@ def fit(
         )
         if not abs(decrement) < 1e200:
             return OVERFLOWED, np.nan
-        family.predict(x, columns, size, predictors, delta, rows, nuisance, STEP)
-        excess, reach = family.excess(rows, nuisance, predictors)
-        scalars[SPENT] += count * (count * count + rows.shape[1] * (count / 8 + 1)) + 500
+        excess, reach = excess_of_step(family, x, size, work)
+        scalars[SPENT] += count * count * (count + rows.shape[1] / 8)
         scalars[QUADRATIC], scalars[INFLATION] = deviance - decrement, inflation
 
         bound = deviance - decrement - excess
@@ -152,7 +166,7 @@ def fit(
             return DIVERGED, deviance
         if family.certified and reach < 1 and inflation < MAX_INFLATION:
             bound -= SLACK * decrement
-            if bound > hopeless or (bound > wanted and abs(excess) < ROUGH and reach < near):
+            if bound > hopeless or (bound > wanted and abs(excess) < ROUGH and reach < 0.9):
                 return BOUNDED, bound
         iteration += 1
         if iteration == MAX_ITERATIONS:
@@ -182,13 +196,14 @@ def fit_each(
     """Fit each replicate's selected columns. Covariances are skipped if they have no room."""
     rows, nuisance, vectors, matrices, columns, _ = work
     theta, predictors, p = vectors[THETA], family.predictors, batch.x.shape[1]
-    shared = len(batch.y) == len(batch.prior) == len(batch.offset) == 1
+    one_response = len(batch.y) == len(batch.prior) == len(batch.offset) == 1
     for r in range(len(endings)):
-        if r == 0 or not shared:
+        if r == 0 or not one_response:
             load(family, batch, r, work)
-        x, start, size = batch.x[r % len(batch.x)], batch.start[r % len(batch.start)], 0
+        x, start = batch.x[shared(r, len(batch.x))], batch.start[shared(r, len(batch.start))]
+        size = np.int64(0)
         for j in range(p):
-            if selected[r % len(selected), j]:
+            if selected[shared(r, len(selected)), j]:
                 columns[size] = j
                 size += 1
         count = predictors * size
@@ -199,8 +214,7 @@ def fit_each(
         for j in range(count + estimates.shape[1] if endings[r] == CONVERGED else 0):
             theta[j] += vectors[DELTA, j]
         if endings[r] == CONVERGED and (covariances.size or estimates.size):
-            family.predict(x, columns, size, predictors, theta, rows, nuisance, PREDICTOR)
-            family.evaluate(rows, nuisance, predictors, False)
+            evaluate(family, x, size, theta, work)
             if covariances.size:
                 family.solve(x, columns, size, predictors, rows, nuisance, vectors, matrices)
         for k in range(estimates.shape[1]):

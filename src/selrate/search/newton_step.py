@@ -24,8 +24,8 @@ from selrate.search.design_sums import combine, cross_products
 from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import kernel
 
-# Rows of `vectors`.
-THETA, DELTA, GRADIENT, DIAGONAL, ORIGIN = range(VECTORS := 5)
+# Rows of `vectors`. ORIGIN is where a step began; TRIAL and BEFORE are a solver's to use.
+THETA, DELTA, GRADIENT, DIAGONAL, ORIGIN, TRIAL, BEFORE = range(VECTORS := 7)
 
 
 def predict(

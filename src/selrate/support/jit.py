@@ -5,6 +5,7 @@ cache folder is named by a hash of the module and everything it imports.
 """
 
 import functools
+import gc
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -54,29 +55,29 @@ def entry(function: Kernel) -> Kernel:
         return np.errstate(all="ignore")(function)
     if not (folder := _writable_folder(function)):
         return cast(Kernel, numba.njit(fastmath=_REORDER, **_OPTIONS)(function))
-    with _our_locator():
+    with _compiling():
         compiled = numba.njit(cache=True, fastmath=_REORDER, **_OPTIONS)(function)
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
         if not compiled.overloads:
-            with FileLock(folder / f"{function.__name__}.lock"):
+            with FileLock(folder / f"{function.__name__}.lock"), _compiling():
                 compiled.compile(tuple(map(numba.typeof, arguments)))
         return compiled(*arguments)
 
     return cast(Kernel, call)
 
 
-def pointer(function: Callable[..., Any], signature: Any, *, finite: bool, cache: bool) -> Any:
+def pointer(function: Callable[..., Any], signature: Any, *, cache: bool) -> Any:
     """Compile a function now, as an argument for kernels, which need no compiling anew for it."""
     if numba.config.DISABLE_JIT:
         return function
-    options = _OPTIONS | {"fastmath": finite or _REORDER}
+    options = _OPTIONS | {"fastmath": _REORDER}
     if not (cache and (folder := _writable_folder(function))):
         return numba.cfunc(signature, **options)(function)
     # Its module need not import this one, so the folder's name does not vouch for the options.
     function.__qualname__ += f"_{_digest(__file__)}"
-    with FileLock(folder / f"{function.__qualname__}.lock"), _our_locator():
+    with FileLock(folder / f"{function.__qualname__}.lock"), _compiling():
         return numba.cfunc(signature, cache=True, **options)(function)
 
 
@@ -88,14 +89,19 @@ def _writable_folder(function: Callable[..., Any]) -> Path | None:
 
 
 @contextmanager
-def _our_locator() -> Iterator[None]:
+def _compiling() -> Iterator[None]:
+    """Use our cache folders. Collecting the compiler's garbage as it goes would add a tenth."""
     with global_compiler_lock:
+        collecting = gc.isenabled()
+        gc.disable()
         users_locators = numba.config.CACHE_LOCATOR_CLASSES
         numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
         try:
             yield
         finally:
             numba.config.CACHE_LOCATOR_CLASSES = users_locators
+            if collecting:
+                gc.enable()
 
 
 class CacheLocator(InTreeCacheLocator):

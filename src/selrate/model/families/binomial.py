@@ -20,6 +20,7 @@ from selrate.model.families.rows import (
     WEIGHT,
     excess_of_odds,
     exp,
+    larger,
     log1p,
 )
 from selrate.support.arrays import Flags, Floats
@@ -88,8 +89,8 @@ class Logistic(Family):
         prior, step, p, q = rows[PRIOR], rows[STEP], rows[MEAN], rows[SPARE]
         total, reach = 0.0, 0.0
         for i in range(len(step)):
-            term, share = excess_of_odds(p[i], q[i], step[i] if prior[i] > 0 else 0.0)
-            total, reach = total + prior[i] * term, np.fmax(reach, share)
+            term, share = excess_of_odds(p[i], q[i], step[i])
+            total, reach = total + prior[i] * term, larger(reach, share if prior[i] > 0 else 0.0)
         return total, reach
 
 

@@ -18,6 +18,7 @@ from selrate.model.families.rows import (
     WEIGHT,
     excess_of_mean,
     exp,
+    larger,
     log,
     mixed,
 )
@@ -78,7 +79,7 @@ class Multinomial(Categorical):
         for a in range(predictors):
             eta = rows[PREDICTOR + STRIDE * a]
             for i in range(len(y)):
-                top[i] = np.fmax(top[i], eta[i])
+                top[i] = max(top[i], eta[i])
         for i in range(len(y)):
             first[i] = odds[i] = exp(-top[i])
             total += prior[i] * top[i] if y[i] == 0 else 0.0
@@ -125,10 +126,10 @@ class Multinomial(Categorical):
         total, reach = 0.0, 0.0
         for i in range(len(prior)):
             total += prior[i] * first[i] * excess_of_mean(-average[i])
-            reach = np.fmax(reach, average[i] if prior[i] > 0 else 0.0)
+            reach = larger(reach, average[i] if prior[i] > 0 else 0.0)
         for a in range(predictors):
             mean, step = rows[MEAN + STRIDE * a], rows[STEP + STRIDE * a]
             for i in range(len(prior)):
                 total += prior[i] * mean[i] * excess_of_mean(step[i] - average[i])
-                reach = np.fmax(reach, average[i] - step[i] if prior[i] > 0 else 0.0)
+                reach = larger(reach, average[i] - step[i] if prior[i] > 0 else 0.0)
         return total, reach

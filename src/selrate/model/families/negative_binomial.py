@@ -1,8 +1,8 @@
 """Overdispersed counts, under the log link, with variance μ + μ²/θ.
 
-Every model estimates θ. Newton's method works on ν, where 1/θ = (sinh²ν + FLOOR) / ȳ. For large ν
-that is a log scale, on which the likelihood is concave. Counts that vary no more than Poisson's
-have θ = ∞, and that boundary becomes an ordinary maximum at ν = 0.
+Every model estimates θ. Newton's method works on ν, where 1/θ = (sinh²ν + FLOOR)·Σy / Σy².
+For large ν that is a log scale, on which the likelihood is concave. Counts that vary no more than
+Poisson's have θ = ∞, and that boundary becomes an ordinary maximum at ν = 0.
 
 The log-likelihood is written as that of the saturated model less half the deviance, with
 Stirling's error S in place of log Γ (Loader 2000), so that large θ or y cost no digits.
@@ -37,6 +37,10 @@ from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
 
 FLOOR = 1e-12
+# What the kernel keeps: the tally of each count below WIDTH, and four summaries. The last two are
+# the latest deviance, and the one from which `search/dispersion.py` last looked for a better.
+TALLIES, SUMMARIES = KEPT, KEPT + 1
+SCALE, NU_AT_ZERO, DEVIANCE, SCANNED = range(4)
 POISSON_THETA = 1e30  # stands for θ = ∞, which the kernel cannot write
 
 
@@ -87,16 +91,16 @@ class NegativeBinomial(Poisson):
         y, prior, eta = rows[RESPONSE], rows[PRIOR], rows[PREDICTOR]
         residual, weight, cross = rows[RESIDUAL], rows[WEIGHT], rows[mixed(1, 1, 0)]
         if fresh:
-            _summarise(y, prior, nuisance[KEPT], nuisance[KEPT + 1])
-        nu = nuisance[VALUE, 0] + nuisance[KEPT + 1, 1]
+            _summarise(y, prior, nuisance[TALLIES], nuisance[SUMMARIES])
+        nu = nuisance[VALUE, 0] + nuisance[SUMMARIES, NU_AT_ZERO]
         if abs(nu) > 100:
             return IMPOSSIBLE
         spread = math.sinh(nu) ** 2 + FLOOR
-        alpha = spread / nuisance[KEPT + 1, 0]
+        alpha = spread / nuisance[SUMMARIES, SCALE]
         theta, slope = 1 / alpha, math.sinh(2 * nu) / spread
 
         # −ℓ, and its first two derivatives in log α = −log θ.
-        total, first, second = _saturated(y, prior, nuisance[KEPT], theta)
+        total, first, second = _saturated(y, prior, nuisance[TALLIES], theta)
         for i in range(len(y)):
             weight[i] = exp(eta[i])
         for i in range(len(y)):
@@ -121,11 +125,12 @@ class NegativeBinomial(Poisson):
         nuisance[SCORE, 0] = -first * slope
         nuisance[INFORMATION, 0] = second * slope * slope + first * curve
         nuisance[ESTIMATE, 0] = theta if spread > 1e-8 else POISSON_THETA
+        nuisance[SUMMARIES, DEVIANCE] = 2 * total
         return 2 * total
 
 
-def _summarise(y: Floats, prior: Floats, small: Floats, scales: Floats) -> None:
-    """Tally the small counts, and find ȳ and a ν to start from, which errs on the large side."""
+def _summarise(y: Floats, prior: Floats, small: Floats, summaries: Floats) -> None:
+    """Tally the small counts, and find the scale and a ν to start from, which errs on the large side."""
     for count in range(WIDTH):
         small[count] = 0.0
     total = first = second = 0.0
@@ -135,8 +140,10 @@ def _summarise(y: Floats, prior: Floats, small: Floats, scales: Floats) -> None:
         total += prior[i]
         first += prior[i] * y[i]
         second += prior[i] * y[i] * y[i]
-    scales[0] = max(first / total, 1e-3)
-    scales[1] = math.asinh(math.sqrt(max(second / total / scales[0] - scales[0] - 1, 0.25)))
+    mean, scale = (first / total, second / first) if first > 0 else (1.0, 1.0)
+    summaries[SCALE] = scale
+    summaries[NU_AT_ZERO] = math.asinh(math.sqrt(max((scale - mean - 1) / mean * scale, 0.25)))
+    summaries[SCANNED] = -1.0
 
 
 def _saturated(y: Floats, prior: Floats, small: Floats, theta: float) -> tuple[float, float, float]:

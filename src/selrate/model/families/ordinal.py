@@ -31,6 +31,7 @@ from selrate.model.families.rows import (
     WEIGHT,
     excess_of_odds,
     exp,
+    larger,
     log1p,
     mixed,
 )
@@ -157,7 +158,7 @@ class Ordinal(Categorical):
             first, share = excess_of_odds(above[i], 1 - above[i], up[i])
             second, other = excess_of_odds(below[i], 1 - below[i], down[i])
             total += prior[i] * (first + second)
-            reach = np.fmax(reach, max(share, other) if prior[i] > 0 else 0.0)
+            reach = larger(reach, max(share, other) if prior[i] > 0 else 0.0)
         for k in range(1, count):
             mean, u = 1 / math.expm1(min(zeta[k] - zeta[k - 1], 300.0)), change[k - 1] - change[k]
             v = (1 + mean) * u

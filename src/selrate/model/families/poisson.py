@@ -15,6 +15,7 @@ from selrate.model.families.rows import (
     WEIGHT,
     excess_of_mean,
     exp,
+    larger,
 )
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
@@ -110,5 +111,5 @@ class Poisson(Family):
         total, reach = 0.0, 0.0
         for i in range(len(step)):
             total += weight[i] * excess_of_mean(step[i])
-            reach = np.fmax(reach, -step[i] if weight[i] > 0 else 0.0)
+            reach = larger(reach, -step[i] if weight[i] > 0 else 0.0)
         return total, reach

@@ -1,7 +1,7 @@
 """The arrays through which a family's two kernels talk to the search, and their arithmetic.
 
 Kernels are plain functions here. The search compiles them, with the functions that they call by
-name, so they allocate nothing, and they assume that no number is NaN or infinite.
+name, so they allocate nothing.
 
 `evaluate(rows, nuisance, predictors, fresh)` reads η and the nuisance parameters' VALUE, writes
 the derivatives of the log-likelihood, and returns the deviance. `fresh` is true on the first call
@@ -86,6 +86,13 @@ def _twice_atanh(x: float) -> float:
     return x * (even + s * odd)
 
 
+def larger(a: float, b: float) -> float:
+    """max(a, b) for a ≥ 0. Compared as integers, a running maximum vectorises."""
+    return np.int64(max(np.float64(a).view(np.int64), np.float64(b).view(np.int64))).view(
+        np.float64
+    )
+
+
 def excess_of_mean(v: float) -> float:
     """Bounds 2·KL − v², for a unit Poisson mean that moves to 1 + v ≥ 0.
 
@@ -96,8 +103,14 @@ def excess_of_mean(v: float) -> float:
 
 
 def excess_of_odds(p: float, q: float, u: float) -> tuple[float, float]:
-    """The excess and reach of a Bernoulli row with probabilities p and q, when log(p/q) gains u."""
-    return p * excess_of_mean(u * q) + q * excess_of_mean(-u * p), max(u * p, -u * q)
+    """The excess and reach of a Bernoulli row with probabilities p and q, when log(p/q) gains u.
+
+    The excess is p·excess_of_mean(u·q) + q·excess_of_mean(−u·p).
+    """
+    variance = p * q
+    return variance * u * u * u * (u * (2 / 3 - 2 * variance) + (p - q) * (1 / 3)), max(
+        u * p, -u * q
+    )
 
 
 def no_bound(rows: Floats, nuisance: Floats, predictors: int) -> tuple[float, float]:
@@ -106,7 +119,7 @@ def no_bound(rows: Floats, nuisance: Floats, predictors: int) -> tuple[float, fl
     for a in range(predictors):
         step, prior = rows[STEP + STRIDE * a], rows[PRIOR]
         for i in range(len(step)):
-            reach = np.fmax(reach, abs(step[i]) if prior[i] > 0 else 0.0)
+            reach = larger(reach, abs(step[i]) if prior[i] > 0 else 0.0)
     for k in range(len(nuisance) - INFORMATION):
-        reach = np.fmax(reach, abs(nuisance[CHANGE, k]))
+        reach = larger(reach, abs(nuisance[CHANGE, k]))
     return 0.0, reach
