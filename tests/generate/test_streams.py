@@ -25,7 +25,7 @@ def streams(label, count=1000):
     ],
 )
 def test_errors_follow_scipys_laws(name, law):
-    assert stats.kstest(laws.ERRORS[name](streams(name), 300).ravel(), law.cdf).pvalue > 1e-4
+    assert stats.kstest(laws.ERRORS[name].draw(streams(name), 300).ravel(), law.cdf).pvalue > 1e-4
 
 
 def test_the_normal_tails_are_right_beyond_the_ziggurat():

@@ -113,7 +113,7 @@ def test_bad_settings_are_refused_by_name(name, settings, message):
 @pytest.mark.parametrize("name", ["poisson", "negative-binomial"])
 @pytest.mark.parametrize("intercept", [60, 1000])
 def test_counts_beyond_floating_point_are_refused(name, intercept):
-    with pytest.raises(InputError, match="mean counts .* floating point"):
+    with pytest.raises(InputError, match=r"mean counts .* floating point"):
         selrate.rate(n=50, p=3, beta=[0.5], intercept=intercept, family=name, replicates=10)
 
 

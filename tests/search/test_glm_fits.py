@@ -2,7 +2,6 @@
 
 import decimal
 import json
-import math
 
 import numpy as np
 import pytest
@@ -140,25 +139,19 @@ def test_counts_that_vary_too_little_put_theta_at_its_boundary():
     np.testing.assert_allclose(found.deviance, poisson.deviance, atol=1e-8)
 
 
-def test_the_higher_of_two_peaks_in_theta_is_found_from_either():
-    x, y = np.array([[[0.0] * 8 + [1] * 8 + [2]]]), np.array([2.0, 3] * 8 + [0])
-    winners = set()
-    for y[-1] in (12, 25, 50, 100, 400, 3000):
-        x[0, 0, -1] = 4
+@pytest.mark.parametrize(("outlier", "is_poisson"), [(1200.0, True), (3000.0, False)])
+def test_the_higher_of_two_peaks_in_theta_is_found_from_either(outlier, is_poisson):
+    x, y = np.array([0.0] * 8 + [1] * 8 + [4]), np.array([2.0, 3] * 8 + [outlier])
 
-        def profile(log_theta):
-            family = family_named("negative-binomial", theta=math.exp(log_theta))
-            return optimize.minimize(
-                lambda b: family.deviance(y, b[0] + b[1] * x[0, 0]).sum(), [1, 0.5]
-            ).fun
+    def profile(theta):
+        family = family_named("negative-binomial", theta=theta)
+        return optimize.minimize(lambda b: family.deviance(y, b[0] + b[1] * x).sum(), [1, 0.5]).fun
 
-        least = min(map(profile, np.linspace(-2, 12, 15)))
-        starts = [[1, 0], *fit_glm(x, y, POISSON, intercept=True).coefficients]
-        found = fit_glm(x, y, NEGATIVE_BINOMIAL, intercept=True, start=starts)
-        assert found.deviance[0] == pytest.approx(found.deviance[1], abs=1e-6)
-        assert found.deviance[0] <= least + 1e-4
-        winners.add(bool(found.boundary[0]))
-    assert winners == {False, True}
+    deviances = np.array([profile(theta) for theta in np.geomspace(0.3, 1e5, 12)])
+    assert np.count_nonzero(np.diff(np.sign(np.diff(deviances)))) == 2
+    starts = [[1, 0], *fit_glm(x[None, None], y, POISSON, intercept=True).coefficients]
+    found = fit_glm(x[None, None], y, NEGATIVE_BINOMIAL, intercept=True, start=starts)
+    assert (found.deviance <= deviances.min()).all() and (found.boundary == is_poisson).all()
 
 
 def precise_poisson_deviance(x, y, theta):
@@ -167,10 +160,7 @@ def precise_poisson_deviance(x, y, theta):
         x, y, (a, b) = ([decimal.Decimal(v) for v in values] for values in (x, y, theta))
         for _ in range(4):
             rows = [(u, k, (a + b * u).exp()) for u, k in zip(x, y, strict=True)]
-            g0, g1 = (
-                sum((k - mean) * u**power if power else k - mean for u, k, mean in rows)
-                for power in (0, 1)
-            )
+            g0, g1 = (sum((k - mean) * u**power for u, k, mean in rows) for power in (0, 1))
             h0, h1, h2 = (sum(mean * u**power for u, _, mean in rows) for power in (0, 1, 2))
             a += (h2 * g0 - h1 * g1) / (h0 * h2 - h1 * h1)
             b += (h0 * g1 - h1 * g0) / (h0 * h2 - h1 * h1)
@@ -204,11 +194,10 @@ def test_with_huge_counts_bic_overfits_as_the_chi_square_law_says(study):
         selrate.SubsetStudy(family="poisson", criteria="bic", replicates=1500, **study)
     ).iloc[0]
     assert found.failed == 0
-    assert_binomial(found.correct, 1500, stats.chi2(1).cdf(np.log(study["n"])) ** 2)
+    assert_binomial(round(1500 * found.rate), 1500, stats.chi2(1).cdf(np.log(study["n"])) ** 2)
 
 
 PROBIT = """
-import math
 
 from scipy.special import ndtr
 
@@ -258,7 +247,7 @@ def test_a_family_in_one_file_outside_the_package_works_in_searches_and_studies(
         found = search_glm(sample.x.T[None], sample.y, family_named("probit"), penalty, keys(1))
         assert found.ranking.values.item() == pytest.approx(min(bic), abs=1e-6)
         picks.append(models[np.argmin(bic)])
-    assert 0 < picks.count([0]) == selrate.simulate(study).correct.item() < 25
+    assert 0 < picks.count([0]) / 25 == selrate.simulate(study).rate.item() < 1
 
 
 def test_a_family_that_cannot_be_compiled_is_named():

@@ -129,7 +129,7 @@ def search_glm(
         saved = widths * (finite[1] - finite[0] if len(finite) > 1 else 0.0)
         space = Space(bits, needs @ bit, bit @ needs, table, saved, full, float(max_work))
         stack = empty_stack(terms, part.batch.start.shape[1] + extra)
-        work, cursor, paused = part.workspace(), np.array([0, -1]), False
+        work, cursor, paused = part.workspace(), np.array(glm_tree.START), False
         while cursor[0] < len(rows):
             done = glm_tree.search(
                 part.kernels, part.batch, space, keys[rows], results, work, stack, cursor

@@ -122,9 +122,13 @@ class GlmData:
             attempt(pending)
 
         reasons = np.full(IMPOSSIBLE + 1, "", object)
-        reasons[STALLED] = f"Newton's method did not converge in {newton.MAX_ITERATIONS} steps"
-        reasons[OVERFLOWED] = "the likelihood's derivatives are not finite numbers"
-        reasons[IMPOSSIBLE] = f"the {family.name} family needs {family.needs}, with some weight"
+        reasons[STALLED] = (
+            "Newton's method did not converge; look for extreme values or collinear columns"
+        )
+        reasons[OVERFLOWED] = "the likelihood is not finite; look for extreme predictors or offsets"
+        reasons[IMPOSSIBLE] = (
+            f"the {family.name} family needs {family.needs}, in rows of positive weight"
+        )
         separated = (endings == DIVERGED) | (endings == SEPARATED)
         boundary = incomplete | family.at_boundary(nuisance)
         return Endings(separated, boundary, reasons[endings]), nuisance

@@ -59,6 +59,7 @@ from selrate.support.arrays import Floats, Ints, Keys
 from selrate.support.jit import entry, kernel
 
 LOOSE = 1.0  # a node whose bound is this far below its approximation is fitted
+START = (0, -1, -1, 0, 0)
 PAUSE = 2e8  # the work after which the kernel returns, to show progress and heed Ctrl-C
 
 
@@ -86,14 +87,15 @@ def search(
     stack: Stack,
     cursor: Ints,
 ) -> float:
-    """Search on for a while from the cursor, a replicate and a depth. Returns the work done."""
+    """Search on for a while from the cursor, which is START at first. Returns the work done."""
     _, nuisance, vectors, matrices, columns, scalars = work
     bits, needs, needed_by, penalties, saved, full, max_work = space
     integers, floats, owners, costs, model = stack
     all_values, all_packed, unexplored, spent, endings, estimates = results
     theta, predictors, extra = vectors[THETA], family.predictors, len(nuisance) - INFORMATION
-    r, depth, done = cursor[0], cursor[1], -scalars[SPENT]
-    in_hand, size, count = -1, extra, extra  # the centre in the workspace; its columns, parameters
+    # The workspace holds the centre at depth `in_hand`, of `size` columns and `count` parameters.
+    r, depth, in_hand, size, count = cursor[0], cursor[1], cursor[2], cursor[3], cursor[4]
+    done = -scalars[SPENT]
 
     while r < len(keys) and done + scalars[SPENT] < PAUSE:
         x, values, packed = batch.x[newton.shared(r, len(batch.x))], all_values[r], all_packed[r]
@@ -186,7 +188,7 @@ def search(
         if use == NOTHING:
             node[FIRST] = node[COUNT] - (free != 0)
 
-    cursor[0], cursor[1] = r, depth
+    cursor[0], cursor[1], cursor[2], cursor[3], cursor[4] = r, depth, in_hand, size, count
     return done + scalars[SPENT]
 
 

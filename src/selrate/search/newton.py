@@ -140,6 +140,8 @@ def fit(
             for j in range(count):
                 theta[j] = 0.0
             continue
+        if iteration == 0 and not abs(deviance) < 1e299:
+            return OVERFLOWED, np.nan
         precision = scalars[ROUNDING] + 1e-14 * abs(deviance if deviance < previous else previous)
         if not (deviance <= previous + precision or trusted):
             for j in range(count):

@@ -124,13 +124,15 @@ class NegativeBinomial(Poisson):
         curve = 2 * math.cosh(2 * nu) / spread - slope * slope
         nuisance[SCORE, 0] = -first * slope
         nuisance[INFORMATION, 0] = second * slope * slope + first * curve
-        nuisance[ESTIMATE, 0] = theta if spread > 1e-8 else POISSON_THETA
+        # Close to the boundary, a deviance that is linear in 1/θ has its least value there.
+        at_boundary = spread < 1e-8 or (spread < 0.01 and first > max(second / 2, 0.0))
+        nuisance[ESTIMATE, 0] = POISSON_THETA if at_boundary else theta
         nuisance[SUMMARIES, DEVIANCE] = 2 * total
         return 2 * total
 
 
 def _summarise(y: Floats, prior: Floats, small: Floats, summaries: Floats) -> None:
-    """Tally the small counts, and find the scale and a ν to start from, which errs on the large side."""
+    """Tally the small counts, and find a ν to start from, which errs on the large side."""
     for count in range(WIDTH):
         small[count] = 0.0
     total = first = second = 0.0
