@@ -99,9 +99,9 @@ def rate(
         tally = count_simulated(study, seed, indices, threads=threads, progress=progress)
         return SimulatedRate.of(tally, study.n[0])
 
-    from selrate.curves.of_study import rate_as_published, rate_by_formula
+    from selrate.curves.of_study import checked_rate, rate_as_published
 
-    forms = {"formula": rate_by_formula, "published": rate_as_published}
+    forms = {"formula": checked_rate, "published": rate_as_published}
     if method not in forms:
         raise InputError(f"`method=` is simulate, formula or published, not {method!r}")
     if not ((chosen := study.methods[0]).is_exact and chosen.criterion):

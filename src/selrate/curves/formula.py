@@ -9,6 +9,7 @@ docs/formula.md has the derivation and the measured errors.
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,6 +17,26 @@ from selrate.curves.overfit import no_overfit, no_overfit_limit
 from selrate.curves.underfit import Signals, no_underfit
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The factors of the rate by name, and what they were worked out from."""
+
+    factors: dict[str, float]
+    df: int = 0
+    thresholds: Floats | None = None
+    noise_correlation: Floats | None = None
+    signals: Signals | None = None
+
+    @property
+    def rate(self) -> float:
+        return min(math.prod(self.factors.values()), 1.0)
+
+    def effect(self, factor: str) -> float:
+        """How much the rate would differ, were this factor 1."""
+        others = math.prod(value for name, value in self.factors.items() if name != factor)
+        return abs(min(others, 1.0) - self.rate)
 
 
 def formula_rate(
@@ -33,21 +54,32 @@ def formula_rate(
     X. `penalty[k]`, for k = 0…p, is the whole penalty on the deviance scale of a model with k
     predictors (AIC: 2k); infinity makes a size ineligible. With `intercept`, every model has one.
     """
+    return formula_terms(n, beta, covariance, penalty, sigma=sigma, intercept=intercept).rate
+
+
+def formula_terms(
+    n: int, beta: Floats, covariance: Floats, penalty: Floats, *, sigma: float, intercept: bool
+) -> Terms:
+    """`formula_rate`, factor by factor."""
     beta, covariance = _checked_design(beta, covariance)
     penalty = _checked_penalty(penalty, len(beta))
     _check_sample(n, len(beta) + intercept, sigma)
     p_true = int(np.count_nonzero(beta))
     if np.isinf(penalty[p_true]):
-        return 0.0
+        return Terms({"no noise alone": 0.0})
     df = n - intercept - p_true
     # A rival wins when log(RSS_true / RSS_rival) exceeds its entry here.
-    hurdles = (penalty - penalty[p_true]) / n
+    thresholds = (penalty - penalty[p_true]) / n
     precision, slopes, residual = _regress_noise_on_true(beta, covariance)
-    rate, rivals = no_overfit(df, hurdles[p_true:], _correlation(residual))
-    if rate == 0 or p_true == 0:
-        return rate
+    correlation = _correlation(residual)
+    *over, rivals = no_overfit(df, thresholds[p_true:], correlation)
+    factors = dict(zip(("no noise alone", "noise in sets", "correlated noise"), over, strict=True))
+    if min(over) == 0 or p_true == 0:
+        return Terms(factors, df, thresholds, correlation)
     signals = _signals(beta[beta != 0] / sigma, precision, slopes, residual)
-    return rate * no_underfit(df, hurdles, signals, rivals)
+    under = no_underfit(df, thresholds, signals, rivals)
+    factors |= zip(("no signal alone", "signals in pairs", "trades"), under, strict=True)
+    return Terms(factors, df, thresholds, correlation, signals)
 
 
 def limit_rate(beta: Floats, covariance: Floats, step: float) -> float:
@@ -79,7 +111,7 @@ def _signals(effects: Floats, precision: Floats, slopes: Floats, residual: Float
         strength=np.abs(effects) * unique_sd,
         correlation=_correlation(precision) * np.outer(signs, signs),
         # ρ / √(1 − ρ²) is a standardised slope, and its arcsinh is artanh ρ.
-        likeness=np.arcsinh(np.abs(slopes) * unique_sd[:, None] / np.sqrt(residual.diagonal())),
+        partial_z=np.arcsinh(np.abs(slopes) * unique_sd[:, None] / np.sqrt(residual.diagonal())),
     )
 
 

@@ -1,7 +1,7 @@
 """The chance that no superset of the true model wins: the first factor of the rate formula.
 
 `df` is the true model's residual degrees of freedom. A set of k noise predictors wins when it
-lowers log RSS by more than `hurdles[k]`; its partial R² is Beta(k/2, (df − k)/2).
+lowers log RSS by more than `thresholds[k]`; its partial R² is Beta(k/2, (df − k)/2).
 """
 
 import math
@@ -21,23 +21,31 @@ _NODES, _WEIGHTS = leggauss(24)
 
 
 class NoOverfit(NamedTuple):
-    probability: float
+    """The first three are the factors of that chance."""
+
+    singly: float
+    """No noise predictor wins alone, were they independent. This is exact."""
+    sets: float
+    """No set wins whose members all lose."""
+    correlation: float
+    """The gain from their correlation."""
     effective_count: float
     """The number of independent noise predictors that would overfit as often."""
 
 
-def no_overfit(df: int, hurdles: Floats, correlation: Floats) -> NoOverfit:
-    """`correlation` is that of the d noise predictors given the true ones; `hurdles` has d + 1."""
+def no_overfit(df: int, thresholds: Floats, correlation: Floats) -> NoOverfit:
+    """`correlation` is of the d noise predictors given the true ones; `thresholds` has d + 1."""
     d = len(correlation)
-    if d == 0 or np.isinf(hurdles[1]):
-        return NoOverfit(1.0, d)
-    single = float(_loses(1, df, hurdles[1]))
+    if d == 0 or np.isinf(thresholds[1]):
+        return NoOverfit(1.0, 1.0, 1.0, d)
+    single = float(_loses(1, df, thresholds[1]))
     if d == 1 or single == 0:
-        return NoOverfit(single, d)
-    pair = max(1 - _only_the_pair_wins(df, hurdles[1], hurdles[2]) / single / single, 0.0)
+        return NoOverfit(single, 1.0, 1.0, d)
+    pair = max(1 - _only_the_pair_wins(df, thresholds[1], thresholds[2]) / single / single, 0.0)
     count = _effective_count(single, correlation)
-    larger = math.exp(-_large_winners(df, hurdles, single))
-    return NoOverfit(single**count * pair ** math.comb(d, 2) * larger, count)
+    larger = math.exp(-_large_winners(df, thresholds, single))
+    singly = max(single**d, 1e-300)
+    return NoOverfit(singly, pair ** math.comb(d, 2) * larger, single**count / singly, count)
 
 
 def no_overfit_limit(step: float, correlation: Floats) -> float:
@@ -46,18 +54,18 @@ def no_overfit_limit(step: float, correlation: Floats) -> float:
     return single ** _effective_count(single, correlation)
 
 
-def _loses(k: Floats | int, df: Floats | int, hurdle: Floats) -> Floats:
+def _loses(k: Floats | int, df: Floats | int, threshold: Floats) -> Floats:
     """The probability that one given set of k noise predictors does not win."""
-    return special.betainc(k / 2, (df - k) / 2, -np.expm1(-hurdle))
+    return special.betainc(k / 2, (df - k) / 2, -np.expm1(-threshold))
 
 
-def _only_the_pair_wins(df: int, hurdle_one: float, hurdle_two: float) -> float:
+def _only_the_pair_wins(df: int, threshold_one: float, threshold_two: float) -> float:
     """The exact chance that two independent noise predictors win together, and neither alone.
 
     Project the residual on their plane. Its R² there is independent of its angle φ to the nearer
     predictor, and the event is: cut_two < R² < cut_one / cos²φ.
     """
-    cut_one, cut_two = -math.expm1(-hurdle_one), -math.expm1(-hurdle_two)
+    cut_one, cut_two = -math.expm1(-threshold_one), -math.expm1(-threshold_two)
     # φ passes π/4 only as far as the two predictors' sample correlation lets it.
     low = math.acos(math.sqrt(cut_one / cut_two))
     high = min(math.pi / 2, math.pi / 4 + 3 / math.sqrt(df))
@@ -66,27 +74,27 @@ def _only_the_pair_wins(df: int, hurdle_one: float, hurdle_two: float) -> float:
     cos2 = np.cos(low + (high - low) * (_NODES + 1) / 2) ** 2
     density = 4 / math.pi * special.betainc((df - 1) / 2, (df - 1) / 2, cos2)
     beyond = np.exp(special.xlog1py(df / 2 - 1, -np.minimum(cut_one / cos2, 1)))
-    between = math.exp(-hurdle_two * (df / 2 - 1)) - beyond
+    between = math.exp(-threshold_two * (df / 2 - 1)) - beyond
     return max(float((high - low) / 2 * _WEIGHTS @ (density * between)), 0.0)
 
 
-def _large_winners(df: int, hurdles: Floats, single: float) -> float:
+def _large_winners(df: int, thresholds: Floats, single: float) -> float:
     """Roughly, the expected number of sets of three or more that win when no member does alone.
 
     Winners come in clumps, so only those that beat their own neighbours are counted. This term
     matters when df is not much above d, where a large set leaves almost no residual.
     """
-    d = len(hurdles) - 1
-    size = np.arange(3, np.isfinite(hurdles).sum())
-    k, hurdle = size.astype(float), hurdles[size]
-    step_down = hurdle - hurdles[size - 1]
-    step_up = hurdles[np.minimum(size + 1, d)] - hurdle
-    winners = special.binom(d, k) * (1 - _loses(k, df, hurdle))
+    d = len(thresholds) - 1
+    size = np.arange(3, np.isfinite(thresholds).sum())
+    k, threshold = size.astype(float), thresholds[size]
+    step_down = threshold - thresholds[size - 1]
+    step_up = thresholds[np.minimum(size + 1, d)] - threshold
+    winners = special.binom(d, k) * (1 - _loses(k, df, threshold))
     no_entry = _loses(1, np.maximum(df - k, 2), step_up) ** (d - k)
-    # At the hurdle, a member's share of the set's gain is Beta(1/2, (k − 1)/2).
-    needed_share = np.exp(step_down - hurdle) * np.expm1(-step_down) / np.expm1(-hurdle)
+    # At the threshold, a member's share of the set's gain is Beta(1/2, (k − 1)/2).
+    needed_share = np.exp(step_down - threshold) * np.expm1(-step_down) / np.expm1(-threshold)
     stays = 1 - special.betainc(0.5, (k - 1) / 2, needed_share)
-    loses_alone = special.betainc(0.5, (k - 1) / 2, np.expm1(-hurdles[1]) / np.expm1(-hurdle))
+    loses_alone = special.betainc(0.5, (k - 1) / 2, np.expm1(-thresholds[1]) / np.expm1(-threshold))
     # Dividing by `single` conditions on what the single predictors already cost.
     members = np.minimum(stays * loses_alone / single, 1) ** k
     return float(LARGE_SET_WEIGHT * (k / df) @ (winners * no_entry * members))

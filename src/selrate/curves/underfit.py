@@ -23,8 +23,19 @@ class Signals(NamedTuple):
     """θ = |β|·sd(x given the other true predictors) / σ."""
     correlation: Floats
     """Of the estimated coefficients, each signed so that its mean is positive."""
-    likeness: Floats
+    partial_z: Floats
     """True × noise: artanh |correlation of the two, given the other true predictors|."""
+
+
+class NoUnderfit(NamedTuple):
+    """The factors of that chance."""
+
+    singly: float
+    """No true predictor is dropped alone, were their estimates independent."""
+    pairs: float = 1.0
+    """The effect of their correlation, and of pairs that are dropped together."""
+    trades: float = 1.0
+    """No noise predictor replaces a true one."""
 
 
 def _normal_rule(points: int) -> tuple[Floats, Floats]:
@@ -34,39 +45,57 @@ def _normal_rule(points: int) -> tuple[Floats, Floats]:
 
 _RESIDUAL_RULE = _normal_rule(8)
 _LENGTH_RULE = _normal_rule(16)
-_LIKENESS_RULE = _normal_rule(4)
+_PARTIAL_Z_RULE = _normal_rule(4)
 _PANEL_RULE = leggauss(8)
 # Dense near the cut, where trades are likeliest.
 _TRADE_GRID = np.linspace(0, 1, 9) ** 2
 _NEGLIGIBLE = 1e-7
 _REACH = 4.0  # standard deviations that a panel covers on each side
-# Caps a hurdle or a strength where the outcome is already certain, so that nothing overflows.
+# Caps a threshold or a strength where the outcome is already certain, so that nothing overflows.
 _HUGE = 1e100
 
 
-def no_underfit(df: int, hurdles: Floats, signals: Signals, rivals: float) -> float:
+def no_underfit(df: int, thresholds: Floats, signals: Signals, rivals: float) -> NoUnderfit:
     """P(no subset or trade wins | no superset wins).
 
-    `hurdles[k]` is (penalty[k] − the true model's) / n, and `rivals` the effective number of
+    `thresholds[k]` is (penalty[k] − the true model's) / n, and `rivals` the effective number of
     independent noise predictors.
     """
     p_true = len(signals.strength)
     signals = signals._replace(strength=np.minimum(signals.strength, _HUGE))
-    cut = _cut(hurdles[p_true - 1])
-    each, rate = _none_dropped(df, cut, signals.strength)
-    if rate == 0:
-        return 0.0
+    cut = _cut(thresholds[p_true - 1])
+    each, singly = _none_dropped(df, cut, signals.strength)
+    if singly == 0:
+        return NoUnderfit(0.0)
+    singly, pairs, trades = min(singly, 1.0), 1.0, 1.0
     if p_true > 1:
-        log_ratio = _log_pair_ratio(df, cut, _cut(hurdles[p_true - 2]), signals)
-        rate = math.exp(min(math.log(rate) + log_ratio, math.log(each.min())))
-    if signals.likeness.size:
-        rate *= _none_traded(df, cut, hurdles[p_true + 1], signals, rivals)
-    return min(rate, 1.0)
+        log_ratio = _log_pair_ratio(df, cut, _cut(thresholds[p_true - 2]), signals)
+        pairs = math.exp(min(log_ratio, math.log(min(each.min(), 1) / singly)))
+    if signals.partial_z.size:
+        trades = _none_traded(df, cut, thresholds[p_true + 1], signals, rivals)
+    return NoUnderfit(singly, pairs, trades)
 
 
-def _cut(hurdle: float) -> float:
+def dropped_together(df: int, thresholds: Floats, signals: Signals) -> Floats:
+    """Roughly, the chance that the k least needed true predictors go at once, for k = 1…p*.
+
+    They are found by dropping one at a time. The formula allows only for k ≤ 2.
+    """
+    effects, inverse = np.minimum(signals.strength, _HUGE), signals.correlation
+    lost, chances, left = 0.0, [], np.ones(len(effects), bool)
+    for k in range(1, len(effects) + 1):
+        costs = np.where(left, effects**2 / np.maximum(inverse.diagonal(), 1e-300), np.inf)
+        j = costs.argmin()
+        lost, left[j], share = lost + costs[j], False, inverse[j] / inverse[j, j]
+        effects, inverse = effects - share * effects[j], inverse - np.outer(share, inverse[j])
+        strength, cut = math.sqrt(lost + (k - 1) / df), _cut(thresholds[len(effects) - k])
+        chances.append(1 - _exceeds(df, np.array(strength), np.array(cut)))
+    return np.array(chances)
+
+
+def _cut(threshold: float) -> float:
     """The |τ| below which the smaller model wins."""
-    return math.sqrt(math.expm1(min(-hurdle, math.log(_HUGE))))
+    return math.sqrt(math.expm1(min(-threshold, math.log(_HUGE))))
 
 
 def _none_dropped(df: int, cut: float, strength: Floats) -> tuple[Floats, float]:
@@ -100,13 +129,13 @@ def _exceeds(df: int, strength: Floats, bar: Floats) -> Floats:
 
 
 def _none_traded(
-    df: int, cut: float, entry_hurdle: float, signals: Signals, rivals: float
+    df: int, cut: float, entry_threshold: float, signals: Signals, rivals: float
 ) -> float:
     """P(no noise predictor can replace a true one | none enters and none is dropped)."""
-    entry = math.sqrt(-math.expm1(-entry_hurdle))
-    # Fisher's z: the sample likeness is normal about the population's, with variance ψ′(df/2)/2.
-    spread = _LIKENESS_RULE[0] * math.sqrt(special.zeta(2, df / 2) / 2)
-    safe = np.maximum(entry * np.exp(signals.likeness.max(axis=1) + spread[-1]), cut)
+    entry = math.sqrt(-math.expm1(-entry_threshold))
+    # Fisher's z: the sample value is normal about the population's, with variance ψ′(df/2)/2.
+    spread = _PARTIAL_Z_RULE[0] * math.sqrt(special.zeta(2, df / 2) / 2)
+    safe = np.maximum(entry * np.exp(signals.partial_z.max(axis=1) + spread[-1]), cut)
     edges = cut + (safe - cut)[:, None] * _TRADE_GRID
     above = _exceeds(df, signals.strength[:, None], edges)
     exposed = above[:, 0] - above[:, -1] > _NEGLIGIBLE * above[:, 0]
@@ -114,7 +143,7 @@ def _none_traded(
         return 1.0
     above, edges = above[exposed], edges[exposed]
     middles = (edges[:, 1:] + edges[:, :-1]) / 2
-    each = _holds_place(df, middles, entry, signals.likeness[exposed][:, :, None] + spread)
+    each = _holds_place(df, middles, entry, signals.partial_z[exposed][:, :, None] + spread)
     # The closest rival counts in full; the others, for as much as they differ from one another.
     share = (rivals - 1) / max(each.shape[-1] - 1, 1)
     holds = each.min(axis=-1) ** (1 - share) * each.prod(axis=-1) ** share
@@ -122,16 +151,16 @@ def _none_traded(
     return float(np.clip(1 - traded / above[:, 0], 0, 1).prod())
 
 
-def _holds_place(df: int, tau: Floats, entry: float, likeness: Floats) -> Floats:
-    """P(a trade loses | τ), true × grid × noise; τ is true × grid, likeness true × noise × nodes.
+def _holds_place(df: int, tau: Floats, entry: float, partial_z: Floats) -> Floats:
+    """P(a trade loses | τ), true × grid × noise; τ is true × grid, partial_z true × noise × nodes.
 
     A noise predictor whose partial correlation with y is r, |r| < entry, replaces a true one
-    exactly when |r| > |τ|·exp(∓likeness), the sign being that of r, and so a fair coin.
+    exactly when |r| > |τ|·exp(∓partial_z), the sign being that of r, and so a fair coin.
     """
-    factor = np.exp(likeness[:, :, None] * [[1], [-1]])
+    factor = np.exp(partial_z[:, :, None] * [[1], [-1]])
     bound = np.minimum(tau[:, :, None, None, None] * factor[:, None], entry)
     loses = _correlation_within(df, bound) / _correlation_within(df, np.array(entry))
-    return (loses[..., 0, :] + loses[..., 1, :]) @ _LIKENESS_RULE[1] / 2
+    return (loses[..., 0, :] + loses[..., 1, :]) @ _PARTIAL_Z_RULE[1] / 2
 
 
 def _correlation_within(df: int, bound: Floats) -> Floats:

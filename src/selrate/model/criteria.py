@@ -4,6 +4,7 @@ J counts a model's parameters, σ² included; J_union is the size of the encompa
 Among subsets, k counts the columns that a model has chosen, and p those that it could choose.
 """
 
+import functools
 from typing import Any, Self
 
 import numpy as np
@@ -27,6 +28,12 @@ BUILT_IN: dict[str, tuple[str, str | None]] = {
     "gcv": ("GCV", "-n * log(max(1 - (J - 1) / n, 0)) / J"),
     "cv": ("CV(1)", None),
 }
+
+
+@functools.lru_cache(maxsize=256)
+def _of_n(formula: str, n: float) -> float:
+    """A grid asks for it once for each p."""
+    return float(evaluate(formula, n=n))
 
 
 class Criterion(Strict):
@@ -98,6 +105,8 @@ class Criterion(Strict):
         """
         if self.a is None:
             raise InputError(f"{self.label} has no penalty: it can only be simulated")
+        if not names_in(self.a) & {"J", "J_union", "k", "p"}:
+            return np.full(np.shape(parameters), _of_n(self.a, n))
         k = np.maximum(np.arange(np.size(parameters)) - kept, 0).reshape(np.shape(parameters))
         return evaluate(self.a, n=n, J=parameters, J_union=encompassing, k=k, p=k.max())
 

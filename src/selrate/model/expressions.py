@@ -82,9 +82,10 @@ def evaluate(formula: str, **variables: ArrayLike) -> Floats:
     return np.asarray(value + np.zeros(np.broadcast_shapes(*(v.shape for v in names.values()))))
 
 
-def names_in(formula: str) -> set[str]:
+@functools.lru_cache(maxsize=256)
+def names_in(formula: str) -> frozenset[str]:
     """The variables and functions that a formula uses."""
-    return {node.id for node in ast.walk(_parse(formula)) if isinstance(node, ast.Name)}
+    return frozenset(node.id for node in ast.walk(_parse(formula)) if isinstance(node, ast.Name))
 
 
 @functools.lru_cache(maxsize=256)

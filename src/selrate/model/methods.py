@@ -86,7 +86,14 @@ class Search:
 
 def _stepwise(name: str, **options: Any) -> Search:
     rules: tuple[Rule, ...] = ("criterion", "folds", "level")
-    return Search(name, name.capitalize(), f"selrate.methods.stepwise:{name}", rules, **options)
+    return Search(
+        name,
+        name.capitalize(),
+        f"selrate.methods.stepwise:{name}",
+        rules,
+        work=lambda n, p: 2000 + p * min(n, p) * (10 + min(n, p) / 5),
+        **options,
+    )
 
 
 def _lasso(name: str, label: str, **options: Any) -> Search:

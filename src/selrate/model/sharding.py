@@ -120,4 +120,5 @@ def _selecting(study: SubsetStudy, method: Method, n: int, p: int, truth: int) -
         return n * 2**p * (1 + p / 6)
     # The search branches on noise predictors, the more so the closer n is to p.
     branching = (1 + 0.35 * (p / n) ** 0.5) ** min(max(p - truth - 12, 0), 28)
-    return 12 * p * p * branching * max(p / 80, 1) ** 2.8 * (fits * p if method.folds else 1)
+    search = p**3 * (1 + branching / 50) if n >= 4 * p > 160 else 12 * p * p * branching
+    return search * (fits * p if method.folds else 1)

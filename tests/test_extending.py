@@ -1,0 +1,63 @@
+"""A method, a measure, a family and a paper, each added in one place outside the package."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from oracles import every_model
+from throwaway import ROOT, Folder
+
+import selrate
+from selrate.model.plugins import load_plugins
+
+# The manual's own example.
+PLUGIN = re.search(r"<<'END'\n(.*?)\nEND", (ROOT / "docs/extending.md").read_text("utf-8"), re.S)[1]
+STUDY = {"family": "exponential", "beta": [0.5, 0.3], "intercept": 0, "p": 3, "n": 60}
+STUDY |= {"methods": ["bic", "screening"], "measures": ["fdr"], "replicates": 30}
+CONFIG = f"""
+papers: false
+plugins: [plugin.py]
+studies: {{waits: {STUDY}}}
+publications: {{smith: {{title: Waiting for the right model}}}}
+exhibits: {{smith/table1: {{kind: table, source: waits, rows: method, value: fdr}}}}
+audit:
+  tables:
+    smith/table1: {{file: printed.csv, source: waits, values: [fdr], digits: 2}}
+"""
+
+
+@pytest.mark.slow
+def test_all_four_work_together_in_the_workflow(tmp_path, monkeypatch):
+    (tmp_path / "plugin.py").write_text(PLUGIN, encoding="utf-8")
+    (tmp_path / "smith.yaml").write_text(CONFIG)
+    (tmp_path / "printed.csv").write_text("method,fdr\nbic,0.9\n")
+    Folder(tmp_path).run("--configfile", "smith.yaml")
+
+    for table in (selrate.METHODS, selrate.MEASURES, selrate.FAMILIES):
+        for name in ("screening", "fdr", "exponential"):
+            monkeypatch.setitem(table, name, None)  # so that it is removed afterwards
+            del table[name]
+    load_plugins([tmp_path / "plugin.py"])
+    picks = {"bic": [], "screening": []}
+    for sample in selrate.samples(selrate.SubsetStudy(**STUDY), 60):
+        x, values = sm.add_constant(sample.x), []
+        for _, columns in every_model([-1, 0, 1, 2]):
+            fit = sm.GLM(sample.y, x[:, columns], sm.families.Gamma(sm.families.links.Log())).fit()
+            values.append(fit.deviance + np.log(60) * len(columns))
+        picks["bic"].append(np.argmin(values) >> np.arange(3) & 1)
+        picks["screening"].append(abs(np.corrcoef(sample.y, sample.x.T)[0, 1:]) > 2 / np.sqrt(60))
+    found = pd.read_csv(tmp_path / "results/measures/waits.csv").set_index(["method", "measure"])
+    for method, picked in picks.items():
+        picked = np.array(picked, int)
+        expected = (picked == [1, 1, 0]).all(axis=1), picked[:, 2] / picked.sum(axis=1).clip(1)
+        assert found.value[method].tolist() == pytest.approx(np.mean(expected, axis=1))
+
+    assert "differs" in set(pd.read_csv(tmp_path / "results/audit/audit.csv").verdict)
+    assert "Waiting for the right model" in (tmp_path / "results/report.html").read_text("utf-8")
+
+
+def test_a_built_in_name_cannot_be_taken():
+    with pytest.raises(selrate.InputError, match="'size' is built in"):
+        selrate.MEASURES.register(selrate.Measure("size", "Size", len))
