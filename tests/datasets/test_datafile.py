@@ -85,6 +85,8 @@ SAME = {
         CLEAN.set_axis([1, 2, 3, 5, 6, 7, 8, 9, 10]), index=True, index_label="row.names"
     ),
     "row numbers of a few rows": text(CLEAN.assign(row=np.arange(9) ** 3 + 5)),
+    "a gap in the last column": text(CLEAN[["income", "dose", "group", "y"]]).replace("-9.75", ""),
+    "a padded footnote": text() + "Source: the registry,,,\n",
     "footnote": text() + "\nSource: the registry\n",
     **{f"missing as {word!r}": text(na_rep=word) for word in ("", "n/a", ".", "-", "#DIV/0!")},
     **{

@@ -52,16 +52,17 @@ class Delimited:
     def __init__(self, text: Text, response: str | None, separator: str | None) -> None:
         csv.field_size_limit(limits.MAX_FILE_BYTES)
         lines = list(itertools.islice(text.lines(), HEAD_LINES))
+        del lines[max(1_000_000 // max(map(len, lines), default=1), 10) :]  # of a very wide file
         marks = [separator] if separator else SEPARATORS
         self.text, (self.separator, self.above) = text, _find_header(lines, response, marks)
-        (_, header), *first = itertools.islice(self._rows(), HEAD_LINES)
+        (_, header), *first = itertools.islice(self._rows(), len(lines))
         if not any("".join(cells[1:]) or len(header) == 1 for _, cells in first):
             raise InputError("The file has a header but no rows of data.")
         self.first_line, self.head = first[0][0], [cells for _, cells in first]
         self.names = [" ".join(name.split()) for name in header]
         if _has_row_names(len(header), self.head, self.separator):
             self.names.insert(0, "")
-        limits.check_table_size(0, len(self.names))
+        limits.check_table_size(len(first), len(self.names))
         self.notes = []
         if "".join(lines[: self.above]).strip():
             self.notes.append(f"The header is line {self.above + 1}; the text above is not read.")
@@ -85,7 +86,7 @@ class Delimited:
                     **options,
                 )
                 limits.check_table_size(int(frame.iloc[:, -1].count()), len(self.names))
-                if _is_regular(frame) and len(frame) < most:
+                if len(frame) < most and self._is_regular(frame):
                     return frame.set_axis(pd.RangeIndex(2, len(frame) + 2))
         # pandas pads a short row and counts no lines, so here it is given checked rows.
         lines, tidy = [], io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
@@ -95,6 +96,19 @@ class Delimited:
             writer.writerow(cells)
         limits.check_table_size(len(lines), len(self.names))
         return self._read(Text(tidy.detach().getvalue(), "utf-8"), **options).set_axis(lines)
+
+    def _is_regular(self, frame: pd.DataFrame) -> bool:
+        """Whether each line was one whole row. A short row, a blank or a footnote ends in a gap."""
+        texts = ("".join(column.unique()) for _, column in frame.items() if column.dtype == "O")
+        if any("\n" in text or "\r" in text for text in texts):
+            return False
+        if not (frame.iloc[:, -1].hasnans or (frame.iloc[:, -1] == "").any()):
+            return True
+        mark, gaps = self.separator, len(self.names) - 1
+        rests = (line.partition(mark)[2] for line in self.text.lines())
+        return mark != " " and all(
+            r.count(mark) == gaps - 1 and r.strip(f'{mark} "\r\n') for r in rests
+        )
 
     def _read(
         self, text: Text, as_text: set[int], missing: Collection[str], **options: Any
@@ -202,14 +216,6 @@ def _find_header(lines: list[str], response: str | None, marks: Sequence[str]) -
             "title, `skip_lines=`."
         )
     return mark, above
-
-
-def _is_regular(frame: pd.DataFrame) -> bool:
-    """Whether each line was one whole row. A short row or a blank line ends in a gap."""
-    last, texts = frame.iloc[:, -1], (column for _, column in frame.items() if column.dtype == "O")
-    if last.hasnans or (last == "").any():
-        return False
-    return not any(re.search("[\r\n]", "".join(column.unique())) for column in texts)
 
 
 def _holds_rows(cells: list[str], separator: str) -> bool:
