@@ -57,6 +57,7 @@ def brute_force_shares(frame, result, criterion, replicates):
         ("poisson", "aic", 40, 2_000),
     ],
 )
+@pytest.mark.slow
 def test_against_brute_force(family, criterion, n, replicates):
     frame = sample(1, family, n, beta=(0.5, 0), effects=(0, 0.3, 0))
     options = {"family": family, "criterion": criterion, "replicates": replicates, "bootstrap": 0}

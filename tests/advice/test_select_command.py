@@ -50,6 +50,7 @@ def test_text_shows_what_was_done_to_the_data(tmp_path):
     assert "--numeric 'id'" in text
 
 
+@pytest.mark.slow
 def test_a_plot_of_a_formula_with_an_offset(tmp_path):
     frame = sample(3, "poisson", effects=(0, 1, 0)).assign(t=np.arange(60) / 60)
     frame.to_csv(path := tmp_path / "data.csv", index=False)
@@ -60,6 +61,7 @@ def test_a_plot_of_a_formula_with_an_offset(tmp_path):
     assert "x0:g[c]" in (tmp_path / "out.svg").read_text()
 
 
+@pytest.mark.slow
 def test_a_small_linear_search_loads_no_compiler(tmp_path):
     sample(4).to_csv(path := tmp_path / "data.csv")
     code = f"import sys, selrate; selrate.select({str(path)!r}, 'y', replicates=0)"

@@ -286,6 +286,7 @@ def dummies(frame, name, count):
 @pytest.mark.parametrize(
     ("family", "criterion"), [("linear", "aic"), ("linear", "cp"), ("poisson", "aic")]
 )
+@pytest.mark.slow
 def test_full_sets_of_dummies_against_brute_force(family, criterion, monkeypatch):
     monkeypatch.setattr("selrate.advice.selection.ranking._FEW_MODELS", 0)
     frame = dummies(dummies(sample(21, family, beta=(0.5,)), "q", 4), "r", 3)

@@ -43,6 +43,7 @@ def test_weights_against_brute_force(family, criterion):
 
 
 @pytest.mark.parametrize("family", ["linear", "poisson"])
+@pytest.mark.slow
 def test_weights_with_a_full_set_of_dummies(family):
     frame = sample(2, family, beta=(0.8, 0), effects=(0, 1, 0))
     frame = pd.get_dummies(frame, columns=["g"], dtype=int)
@@ -67,6 +68,7 @@ def resamples(n, count):
     ("family", "criterion", "n"),
     [("linear", "aic", 30), ("linear", "cp", 30), ("linear", "cv", 16), ("poisson", "aic", 40)],
 )
+@pytest.mark.slow
 def test_the_bootstrap_against_a_loop_over_the_same_rows(family, criterion, n):
     frame = sample(4, family, n=n, beta=(0.5, 0.2), effects=(0, 0.5))
     if criterion == "aic":  # a level that some resamples lack

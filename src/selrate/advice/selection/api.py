@@ -157,7 +157,7 @@ def select(
     return Selection(**fields)
 
 
-def selected_by_bic(design: Design, family: str | None = None) -> list[str]:
+def selected_by_bic(design: Design) -> list[str]:
     selector = selector_for(design, _criterion("bic"))
     return selector.subsets.names(best_models(selector, 1, limits.WORK_LIMIT).fits.models[0])
 

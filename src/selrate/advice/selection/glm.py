@@ -38,7 +38,6 @@ class GlmSelector(Selector):
     ) -> tuple[Ranking, Flags]:
         if batch.near is not None and part.basis is None:
             start = batch.near.coefficients
-            options["incumbent"] = batch.near.models[0, part.free]
             options["start"] = start if self.family.response == "unordered" else start[:, 0]
         found = search_glm(
             self._x(part),
