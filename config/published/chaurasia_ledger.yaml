@@ -737,7 +737,7 @@ summary:
     covers: chaurasia-table2-delivered-*
     text: >-
       With independent normal predictors, {aic-proven} of Table 2's {aic-promises} sample sizes
-      cannot give AIC the promised reliability, nor can the examples of §6. These shortfalls are
+      cannot give AIC the promised reliability, nor can its examples in §6. These shortfalls are
       large, {aic-median-shortfall} at the median and up to {aic-largest-shortfall}, but
       {aic-beyond-grid} of the cells lie beyond the paper's own simulations; within them the median
       is {aic-shortfall-in-grid}.

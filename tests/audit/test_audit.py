@@ -9,6 +9,8 @@ from selrate.audit.ledger import Ledger
 from selrate.audit.macros import macros, typeset
 from selrate.support.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 JOO = ("joo_two", "joo_three", "joo_exact")
 
 

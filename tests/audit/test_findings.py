@@ -82,12 +82,14 @@ def test_a_ledgers_sentence_appears_only_with_its_verdict(rate, text):
     assert said.startswith(text)
 
 
+@pytest.mark.slow
 def test_the_summary_owns_up_to_an_edited_table(bench):
     said = " ".join(bench.edited("joo_table1.csv", 2, "rate", 0.05).run().summary.text)
     assert "All 96" not in said
     assert "Table 1: of 48 cells, 1 is not reproduced." in said
 
 
+@pytest.mark.slow
 def test_the_bound_decides_450_promises_on_any_budget_and_states_its_condition(rows):
     proven = rows[(rows.kind == "delivered") & (rows.basis == "proof")]
     assert proven.groupby("location").size().to_dict() == {"Table 1": 160, "Table 2": 290}
@@ -96,12 +98,14 @@ def test_the_bound_decides_450_promises_on_any_budget_and_states_its_condition(r
     assert list(proven.shortfall) == pytest.approx(list(proven.published - proven.computed))
 
 
+@pytest.mark.slow
 def test_no_promised_minimum_has_a_margin(rows):
     promises = rows[(rows.kind == "claim") & rows.location.str.contains("§6")]
     assert len(promises) >= 8
     assert (promises.tolerance == 0).all()
 
 
+@pytest.mark.slow
 def test_the_papers_own_limits_rule_out_nested_candidates(bench):
     late = bench.config.analyses["audit_rates"].changed(max_replicates=3000).model_dump()
     late["probes"] = {name: probe for name, probe in late["probes"].items() if name == "iid_late"}

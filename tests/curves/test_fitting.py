@@ -40,6 +40,7 @@ def test_noiseless_rates_return_their_constants(curve, keys):
     assert vars(found) == pytest.approx(vars(curve), rel=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("half_way", [60, 150, 300])
 def test_eq_14_reaches_the_least_error_that_a_global_search_finds(half_way):
     n, p = np.arange(20.0, 1001, 20), np.full(50, 7)
@@ -60,6 +61,7 @@ def test_a_comes_from_the_mean_rate_over_the_largest_n():
     assert refitted_curve(fitted(hits, 10**9, limit_from=1600), "bic", 2).a == pytest.approx(0.3)
 
 
+@pytest.mark.slow
 def test_intervals_match_the_spread_of_estimates_when_cells_share_data_sets():
     rng = np.random.default_rng(0)
     rates = selrate.MeanFunction(a=0.05, w=0.4, k=0.5, c=0.3).rate(N, P, P - 2)
@@ -75,6 +77,7 @@ def test_intervals_match_the_spread_of_estimates_when_cells_share_data_sets():
     np.testing.assert_allclose((high - low).mean(axis=0) / 4, estimate.std(axis=0), rtol=0.25)
 
 
+@pytest.mark.slow
 def test_aics_fitted_exponent_is_the_chi_square_one():
     study = STUDY.changed(criteria="aic", n=[100, 1000, 10**5, 10**6])
     a = selrate.fit_mean_function(study).iloc[0]
@@ -82,6 +85,7 @@ def test_aics_fitted_exponent_is_the_chi_square_one():
     assert abs(a.estimate + np.log2(0.8427007929)) < a.high - a.low < 0.03
 
 
+@pytest.mark.slow
 def test_each_scenario_is_fitted_as_if_alone_and_a_cut_as_if_the_grid_began_there():
     study = STUDY.changed(n=[20, 40, 100, 200, 400, 1000], replicates=200)
     varied = selrate.fit_mean_function(study.changed(vary={"sigma": [1, 9]}), n_from=100)

@@ -86,29 +86,32 @@ def _written(ledger: Ledger, rows: pd.DataFrame, texts: Mapping[str, str]) -> It
 
 def _stock(rest: pd.DataFrame, rows: pd.DataFrame) -> Iterator[_Said]:
     """On the rows that no sentence covers."""
-    in_table = rows.kind.isin(_NOUNS)
-    for (location, kind), whole in rows[in_table].groupby(["location", "kind"], sort=False):
-        for verdict, part in whole[whole.index.isin(rest.index)].groupby("verdict"):
-            if (kind, verdict) == ("penalty", REPRODUCED):
-                continue
-            total = counted(len(whole), _NOUNS[kind])
-            text = f"{location}: of {total}, {_are(len(part))} {_PREDICATES[verdict]}."
-            yield _Said(verdict, text, part)
-    of_text = rows[~in_table & (rows.macro != "")]
-    if (agreeing := (of_text.verdict == REPRODUCED).sum()) > 0:
-        total = f"{len(of_text):,} numbers and claims checked in the text"
-        text = f"Of the {total}, {_are(agreeing)} reproduced."
-        yield _Said(REPRODUCED, text, of_text[:0])
-    others = rest[~rest.kind.isin(_NOUNS) & (rest.verdict != REPRODUCED)]
-    for verdict, part in others.groupby("verdict"):
+    totals = rows.groupby(["location", "kind"]).size()
+    for (location, kind), cells in rest[rest.kind.isin(_NOUNS)].groupby(["location", "kind"]):
+        for verdict, part in _by_heading(cells):
+            if (kind, verdict) != ("penalty", REPRODUCED):
+                total = counted(totals[location, kind], _NOUNS[kind])
+                text = f"{location}: of {total}, {_are(len(part))} {_PREDICATES[verdict]}."
+                yield _Said(verdict, text, part)
+
+    entries = rows[rows.macro != ""]
+    if agreeing := (entries.verdict == REPRODUCED).sum():
+        total = f"{len(entries):,} numbers and claims checked in the text"
+        yield _Said(REPRODUCED, f"Of the {total}, {_are(agreeing)} reproduced.", entries[:0])
+
+    for verdict, part in _by_heading(rest[~rest.kind.isin(_NOUNS) & (rest.verdict != REPRODUCED)]):
         if len(part) > SPELLED_OUT:
-            text = f"{len(part):,} other numbers and claims are {_PREDICATES[verdict]}."
-            yield _Said(verdict, text, part)
-            continue
-        for key, row in part.iterrows():
-            yield _Said(
-                verdict, f"{row.location}, “{row.statement}”. {row.finding}", part.loc[[key]]
-            )
+            count = f"{len(part):,}{' more' * (len(rest) < len(rows))}"
+            yield _Said(verdict, f"{count} numbers and claims are {_PREDICATES[verdict]}.", part)
+        else:
+            for key, row in part.iterrows():
+                text = f"{row.location}, “{row.statement}”. {row.finding}"
+                yield _Said(verdict, text, part.loc[[key]])
+
+
+def _by_heading(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    simulated = (rows.verdict == DIFFERS) & (rows.basis == SIMULATION)
+    return ((verdict, part) for (verdict, _), part in rows.groupby([rows.verdict, simulated]))
 
 
 def _to_settle(rows: pd.DataFrame, readings: pd.DataFrame) -> Iterator[_Said]:
