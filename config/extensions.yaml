@@ -118,6 +118,19 @@ exhibits:
     caption: >-
       BIC's success rate in logistic regression with t5 noise, under four joint readings of the
       text: how the response is drawn, and the fourth coefficient. Figure 12 takes the first.
+  extensions/logistic_formula_t5: &logistic_formula
+    kind: curves
+    source: chaurasia_logistic_t5
+    where: {criterion: bic, p: [5, 7, 10]}
+    formula: true
+    beside_published: true
+    caption: >-
+      Figure 12's rates beside selrate's formula, which fits no constants. Unlike eq. 9, it allows
+      for missing the small fourth coefficient.
+  extensions/logistic_formula_laplace:
+    <<: *logistic_formula
+    source: chaurasia_logistic_laplace
+    caption: Figure 13's rates beside selrate's formula and eq. 9.
   extensions/delivered:
     kind: heat-map
     panels:

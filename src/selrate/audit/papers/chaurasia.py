@@ -1,5 +1,6 @@
 """Chaurasia's equations, their fit to simulated rates, and the exact values they stand for."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
@@ -106,7 +107,7 @@ def shift_gain(evidence: Evidence, alpha: float, of: Names, where: Where) -> lis
         slopes.append(residuals / len(rows) / max(errors[-1], 1e-12))
     shrunk = (rates * rows.replicates + 1) / (rows.replicates + 2)  # so that no variance is 0
     terms = abs(slopes[0] - slopes[1]) * np.sqrt(shrunk * (1 - shrunk) / rows.replicates)
-    se = np.linalg.norm(terms.groupby(n).sum())  # the cells of one n share their data sets
+    se = math.hypot(*terms.groupby(n).sum())  # the cells of one n share their data sets
     cell = f"errors of {errors[0]:.3f} and {errors[1]:.3f}"
     return [Computed.of_mean(errors[0] - errors[1], se, rows.replicates.min(), alpha, cell)]
 
