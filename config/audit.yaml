@@ -21,21 +21,19 @@ audit:
   questions:
     covariance:
       question: What is the covariance of Chaurasia's correlated normal predictors?
-      default: equal correlations of 0.85
-      alternative: correlations of 0.85^|i − j| (AR(1))
+      default: equal correlations
+      alternative: AR(1) correlations, ρ^|i − j|
       why: >-
         The formula is lost from our copy of the text. Equal correlations match the gamma
         predictors, and give AIC the limit that the paper reports.
-      settled_by: the covariance matrix of §5.1
+      settled_by: the covariance matrix of the correlated normal predictors
     fourth_coefficient: &fourth
       question: What is Chaurasia's fourth true coefficient?
-      default: a fourth coefficient of 0.5
-      alternative: a fourth coefficient of 3
       why: >-
         Our copy of the text, a scan, has "3", as it often does for ½, and 0.5 continues the series
         3, 2, 1.
-      settled_by: the fourth coefficient in §5.1
-    fourth_coefficient_one: {<<: *fourth, alternative: a fourth coefficient of 1}
+      settled_by: the fourth coefficient
+    fourth_coefficient_one: *fourth
     gamma_correlation:
       question: Is 0.85 the correlation of Chaurasia's gamma predictors, or of their copula?
       default: a correlation of 0.85 between the gamma predictors
