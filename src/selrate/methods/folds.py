@@ -117,7 +117,9 @@ class _LinearTraining(_Training, LinearDataSets):
         ridge = _NEGLIGIBLE * _diagonal(self._whole.noise_gram)
         gram = self.noise_gram + ridge[:, None] * np.eye(ridge.shape[1])
         beta = self.model.beta
-        return regress(np.linalg.cholesky(gram), len(beta)).with_signal(beta, 1.0)
+        return regress(np.asarray(np.linalg.cholesky(gram), float), len(beta)).with_signal(
+            beta, 1.0
+        )
 
     def errors(self, path: Path) -> Floats:
         misses = self._predictions(path)

@@ -20,6 +20,8 @@ from selrate.search.newton_step import DELTA, THETA
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import entry, kernel
 
+_NO_TERM = np.int64(STOP)  # as a plain constant, numba would compile `_fit` a second time
+
 
 class Visited(NamedTuple):
     """Replicates × models × …: each search's last model, or its best with each number of terms."""
@@ -83,7 +85,7 @@ def _search(
             parameters[j] = 0.0
         count, move, ending = 0 if steps.adds else len(included), 0, CONVERGED
         for _ in range(limit):
-            ending, deviance, size = _fit(family, x, terms, np.int64(STOP), math.inf, place, work)
+            ending, deviance, size = _fit(family, x, terms, _NO_TERM, math.inf, place, work)
             _keep(family, len(x), size, ending, parameters, work)
             m = count if steps.until == EVERY_SIZE else 0
             if deviance < least[m] or steps.until != EVERY_SIZE:
@@ -148,7 +150,7 @@ def _fit(
     family: Kernels,
     x: Floats,
     terms: Terms,
-    moved: int,
+    moved: int | np.int64,
     hopeless: float,
     place: _Place,
     work: Workspace,

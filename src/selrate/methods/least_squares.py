@@ -39,4 +39,4 @@ def dispersions(data: LinearDataSets, criterion: Criterion | None) -> Floats:
 
 
 def _source(form: int, *arrays: Floats) -> Source:
-    return Source(form, *(np.require(array, float, "CW") for array in arrays))
+    return Source(form, *(np.require(array, float, ["C", "W"]) for array in arrays))

@@ -19,7 +19,7 @@ def fit_linear(source: Source, n: int, selected: Flags) -> tuple[Floats, Floats,
     coefficients, diagonal = np.empty((2, *selected.shape))
     rss, p = np.empty(selected.shape[:-1]), selected.shape[-1]
     table = Table.empty(p, min(n, p))
-    _fit(source, np.require(selected, bool, "CW"), coefficients, diagonal, rss, table)
+    _fit(source, np.require(selected, bool, ["C", "W"]), coefficients, diagonal, rss, table)
     return coefficients, diagonal, rss
 
 

@@ -52,7 +52,7 @@ def least(scores: Floats) -> Ints:
     return (scores <= best + 1e-12 * abs(best)).argmax(axis=1)
 
 
-def failed(data_sets: Flags, reason: str) -> dict[int, str]:
+def failed(data_sets: Flags | np.bool_, reason: str) -> dict[int, str]:
     return dict.fromkeys(np.flatnonzero(data_sets).tolist(), reason)
 
 

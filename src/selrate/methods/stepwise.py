@@ -5,6 +5,7 @@ size, and the folds pick one.
 """
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -18,6 +19,7 @@ from selrate.methods.levels import redundant
 from selrate.methods.linear_steps import sweep_steps
 from selrate.methods.moves import CRITERION, EVERY_SIZE, TEST, Steps, Terms
 from selrate.methods.paths import Path, failed, reasons
+from selrate.model.families import Family
 from selrate.model.methods import Method
 from selrate.search.glm_batches import GlmData, Part
 from selrate.search.masks import FORCED
@@ -47,10 +49,11 @@ def _select(data: DataSets, method: Method, *, adds: bool, drops: bool) -> Selec
 
 def _path(data: DataSets, *, method: Method, adds: bool, drops: bool) -> Path:
     """Under cross-validation, a model for each number of terms; otherwise only the last model."""
-    steps = _steps(data.model, method, adds, drops)
+    steps_in = partial(_steps, data.model, method, adds, drops)
     if isinstance(data, LinearDataSets):
-        return _linear(data, steps, least_squares.dispersions(data, method.criterion))
-    return _glm(data, steps)
+        dispersions = least_squares.dispersions(data, method.criterion)
+        return _linear(data, steps_in(data.model.family), dispersions)
+    return _glm(data, steps_in)
 
 
 def _linear(data: LinearDataSets, steps: Steps, dispersions: Floats) -> Path:
@@ -72,8 +75,9 @@ def _linear(data: LinearDataSets, steps: Steps, dispersions: Floats) -> Path:
     )
 
 
-def _glm(data: DataSets, steps: Steps) -> Path:
-    model = data.model
+def _glm(data: DataSets, steps_in: Callable[[Family], Steps]) -> Path:
+    """A data set with an empty category is fitted in a family with fewer parameters."""
+    model, steps = data.model, steps_in(data.model.family)
     batch = GlmData(
         data.x,
         data.y,
@@ -85,14 +89,14 @@ def _glm(data: DataSets, steps: Steps) -> Path:
     )
     groups = np.append(np.full(batch.ones, FORCED), model.groups)
     unused = np.pad(_unused(data, steps), [(0, 0), (batch.ones, 0)])
-    shape = len(data), steps.models(free := np.count_nonzero(~model.kept))
+    shape = len(data), steps.models(free := int((~model.kept).sum()))
     included = np.zeros((*shape, free), bool)
     coefficients = np.zeros((*shape, 1 + len(model.predictors)))
     deviances, separated = np.full(shape, np.inf), np.zeros(shape, bool)
 
     def run(part: Part) -> tuple[Ints, Floats]:
         rows, columns = part.replicates, len(groups)
-        own = steps._replace(df_a_column=part.family.linear_predictors)
+        own = steps if part.family is model.family else steps_in(part.family)
         found = newton_steps(part, Terms.of(groups, unused[rows]), own, data.keys[rows])
         included[rows], deviances[rows] = found.included, found.deviances
         coefficients[rows, :, -columns:] = found.parameters[..., :columns]
@@ -124,13 +128,13 @@ def _with_kept(included: Flags, model: Model) -> Flags:
     return selected
 
 
-def _steps(model: Model, method: Method, adds: bool, drops: bool) -> Steps:
+def _steps(model: Model, method: Method, adds: bool, drops: bool, family: Family) -> Steps:
     residual_df = model.n - model.has_intercept
     # A model with as many coefficients as rows fits any data, so no search goes that far.
     penalty = np.where(np.arange(len(model.predictors) + 1) < residual_df, 0.0, np.inf)
     until = EVERY_SIZE if method.cross_validates else TEST if method.level else CRITERION
     if method.criterion and until == CRITERION:
-        penalty += model.penalty(method.criterion)
+        penalty += model.penalty(method.criterion, family=family)
     log_level = math.log(method.level or 1)
-    df_a_column = model.family.linear_predictors
+    df_a_column = family.linear_predictors
     return Steps(adds, drops, until, penalty, log_level, float(model.n), residual_df, df_a_column)
