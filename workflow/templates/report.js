@@ -1,4 +1,5 @@
-// Following links. Only a new visit scrolls: on Back and reload the browser restores the place.
+// Following links. Each history entry keeps its own place on the page: left to itself, the browser
+// returns to the entry's anchor, which may be far from where the reader was.
 
 function linked() {
   try {
@@ -8,20 +9,27 @@ function linked() {
   }
 }
 
+function keepPlace() {
+  const open = [...document.querySelectorAll("details[id][open]")].map((details) => details.id);
+  history.replaceState({ top: scrollY, open }, "");
+}
+
 const form = document.getElementById("filter");
 const showClaims = form ? listClaims(form) : () => {};
 
-// A history entry has a state once it has been visited.
-function visit(isNew = history.state === null) {
+function visit(place) {
   showClaims();
   const target = linked();
-  if (target?.matches("details")) target.open = true;
-  if (!isNew) return;
-  history.replaceState({}, "");
-  if (!target) return;
-  target.scrollIntoView();
-  target.tabIndex = -1;
-  target.focus({ preventScroll: true });
+  if (place) {
+    for (const details of document.querySelectorAll("details[id]")) details.open = place.open.includes(details.id);
+    scrollTo(0, place.top);
+  } else if (target) {
+    if (target.matches("details")) target.open = true;
+    target.scrollIntoView();
+    target.tabIndex = -1;
+    target.focus({ preventScroll: true });
+  }
+  keepPlace();
 }
 
 // The browser would look for a link's row before the list has shown it.
@@ -29,11 +37,20 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]");
   if (!link || event.button || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  if (link.href !== location.href) history.pushState({}, "", link.href);
-  visit(true);
+  keepPlace();
+  if (link.href !== location.href) history.pushState(null, "", link.href);
+  visit(null);
 });
-addEventListener("popstate", () => visit());
-visit();
+
+let resting;
+addEventListener("scroll", () => {
+  clearTimeout(resting);
+  resting = setTimeout(keepPlace, 150);
+});
+addEventListener("beforeunload", keepPlace);
+addEventListener("popstate", (event) => visit(event.state));
+history.scrollRestoration = "manual";
+visit(history.state);
 
 addEventListener("beforeprint", () => {
   const closed = document.querySelectorAll("details:not([open])");

@@ -83,7 +83,7 @@ function listClaims(form) {
     const address = new URL(location);
     address.search = new URLSearchParams([...pairs].filter(([, value]) => value));
     address.hash = "claims";
-    history[step]({}, "", address);
+    history[step](history.state, "", address);
     show();
   }
 

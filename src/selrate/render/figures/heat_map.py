@@ -44,7 +44,7 @@ def draw_heat_map(spec: HeatMap, tables: Tables, context: Context, style: Style)
     figure = grid.finish(
         {},
         [
-            "Bold: below the promise, beyond Monte Carlo error",
+            "Bold: below the promise, by proof or beyond Monte Carlo error",
             "≤ marks an exact upper bound for independent normal predictors" * bool(proved),
         ],
         warning=context["departures"],
