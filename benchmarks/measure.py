@@ -15,16 +15,22 @@ import selrate
 
 LOGISTIC = {"family": "logistic", "errors": "t5", "beta": (3, 2, 1, 0.5)}
 SELRATE = str(Path(sys.executable).with_name("selrate"))
+PROJECT = Path(__file__).resolve().parents[1]
+ONE_CORE = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 missed = []
 
 
 def ratio(work, ours, against, theirs, *, at_least=None, at_most=None):
     value = theirs / ours if at_least else ours / theirs
-    target = f"≥ {at_least}× faster" if at_least else f"≤ {at_most}× as long"
-    if not (value >= at_least if at_least else value <= at_most):
+    target = f"≥ {at_least}× faster" if at_least else f"≤ {rounded(at_most)}× as long"
+    met = verdict(work, value >= at_least if at_least else value <= at_most)
+    row(work, seconds(ours), f"{against}, {seconds(theirs)}", f"{rounded(value)}×", target, met)
+
+
+def verdict(work, met):
+    if not met:
         missed.append(work)
-    verdict = "MISSED" if work in missed else "met"
-    row(work, seconds(ours), f"{against}, {seconds(theirs)}", f"{rounded(value)}×", target, verdict)
+    return "met" if met else "MISSED"
 
 
 def row(*cells):
@@ -46,10 +52,10 @@ def rounded(value):
     return f"{float(f'{value:.3g}'):,g}"
 
 
-def rscript(script, *arguments):
+def rscript(script, *arguments, **options):
     """The numbers that an R script of this folder prints, run on one core."""
     command = ["Rscript", Path(__file__).with_name(script), *map(str, arguments)]
-    printed = subprocess.check_output(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+    printed = subprocess.check_output(command, env=os.environ | ONE_CORE, **options)
     return [float(word) for word in printed.split()]
 
 
@@ -122,9 +128,16 @@ def run(command, folder, **environment):
     return Cost(time.monotonic() - start, cpu, usage.ru_maxrss / 1e3, shards / 1e6)
 
 
-def quickest(command, folder, before=lambda: None):
+def resources(costs):
+    table("Run", "Wall", "CPU", "Largest job", "Data shards on disk")
+    for name, cost in costs.items():
+        sizes = f"{cost.megabytes:.0f} MB", f"{cost.shard_megabytes:.0f} MB"
+        row(f"`{name}`", seconds(cost.wall), seconds(cost.cpu), *sizes)
+
+
+def quickest(command, folder, before=lambda: None, **environment):
     """Wall seconds."""
-    return min((before(), run(command, folder).wall)[1] for _ in range(3))
+    return min((before(), run(command, folder, **environment).wall)[1] for _ in range(3))
 
 
 def _shard_bytes(folder):
