@@ -193,3 +193,16 @@ def test_failed_fits_are_counted_beneath_the_panels_and_a_failed_curve_is_left_o
     figure = selrate.figure(rates.assign(rate=0.0, failed=200), mean_function=fits)
     assert len(figure.axes[0].lines) == len(STUDY.criteria)
     assert "up to 200 failed fits" in figure.texts[0].get_text().replace("\n", " ")
+
+
+@pytest.mark.slow
+def test_the_formula_follows_each_line_and_eq_9_is_drawn_once_a_panel():
+    study = STUDY.changed(p=4, criteria="bic", vary={"sigma": [1, 12]})
+    figure = selrate.figure(
+        selrate.simulate(study), lines="sigma", formula=study, beside_published=True
+    )
+    _, _, points, formula, printed = figure.axes[0].lines
+    expected = selrate.rate(n=160, p=4, beta=[3, 2], sigma=12, criterion="bic", method="formula")
+    assert formula.get_xydata()[-1].tolist() == pytest.approx([160, expected.rate])
+    assert formula.get_color() == points.get_color() != printed.get_color() == "black"
+    assert figure.legends[0].texts[-1].get_text() == "Published eq. 9"

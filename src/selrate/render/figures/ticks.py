@@ -81,14 +81,14 @@ def freeze_ticks(figure: Figure) -> None:
     ]
     for axes, axis in plain:
         (model,), ticks = axis.get_major_ticks(1), shown_ticks(axis)
-        values = [axis.get_view_interval() @ [1 - place, place] for place, _ in ticks]
+        values = np.interp([place for place, _ in ticks], (0, 1), axis.get_view_interval())
         points = [(value, 0) if axis is axes.xaxis else (0, value) for value in values]
         marks = Line2D(*np.transpose(points))
         marks.update_from(model.tick1line)
         axes.add_artist(marks).set_clip_on(False)
         for point, (_, text) in zip(points, ticks, strict=True):
             if model.label1.get_visible():
-                label = Text(*point, text)
+                label = Text(point[0], point[1], text)
                 label.update_from(model.label1)
                 axes.add_artist(label).set_clip_on(False)
     for _, axis in plain:  # only now, since panels share their locators
