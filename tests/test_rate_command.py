@@ -42,7 +42,7 @@ def test_closed_forms_print_a_rate_alone(method, expected, tolerance):
         (f"{MODEL} --criterion bix", "did you mean 'bic'"),
         (f"{MODEL} --criterion hq --method published", "not for hq"),
         (f"{MODEL} --criterion bic=3 --method published", "not for bic=3"),
-        (f"{MODEL} --errors t5 --method formula", "normal X and errors"),
+        (f"{MODEL} --errors t5 --method formula", "not cover errors that are not normal"),
         (f"{MODEL} --replicates 0.5", "whole number"),
         (f"{MODEL} --sigma nan", "sigma"),
         ("rate --n 100 --p 8", "--beta"),

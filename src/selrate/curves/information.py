@@ -7,6 +7,7 @@ more (a factor, a multinomial response), each predictor's ratio is taken as an i
 
 import itertools
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -139,21 +140,28 @@ class Information:
         noise, signals = float(below[~true].prod()), float((1 - below[true]).prod())
         return Terms({"no noise alone": noise, "no signal alone": signals})
 
-    @property
-    def neglected_correlation(self) -> float:
-        """The greatest canonical correlation of two predictors, if `terms` neglects it."""
-        if self.predictors[-1] + 1 == len(self.beta):
-            return 0.0
-        blocks = [np.flatnonzero(self.predictors == j) for j in range(len(self.gains))]
-        roots = [np.linalg.inv(np.linalg.cholesky(self.matrix[np.ix_(b, b)])) for b in blocks]
-        pairs = itertools.combinations(zip(blocks, roots, strict=True), 2)
-        return max(
-            (
-                float(np.linalg.norm(r @ self.matrix[np.ix_(a, b)] @ s.T, 2))
-                for (a, r), (b, s) in pairs
-            ),
-            default=0.0,
+    @cached_property
+    def neglected_correlations(self) -> tuple[float, float]:
+        """If `terms` takes predictors as independent, the greatest canonical correlation of two.
+
+        The first is among the noise predictors given the true ones, and the second among all.
+        """
+        if len(self.gains) == len(self.beta):
+            return 0.0, 0.0
+        noise = self.gains[self.predictors] == 0
+        given_true = np.linalg.inv(np.linalg.inv(self.matrix)[np.ix_(noise, noise)])
+        return (
+            _canonical_correlation(given_true, self.predictors[noise]),
+            _canonical_correlation(self.matrix, self.predictors),
         )
+
+
+def _canonical_correlation(matrix: Floats, predictors: Ints) -> float:
+    within = predictors[:, None] == predictors
+    root = np.linalg.inv(np.linalg.cholesky(matrix * within))
+    scaled = root @ matrix @ root.T
+    pairs = itertools.combinations([predictors == j for j in np.unique(predictors)], 2)
+    return max((float(np.linalg.norm(scaled[np.ix_(a, b)], 2)) for a, b in pairs), default=0.0)
 
 
 def _wald(slopes: Floats, variance: Floats, predictors: Ints) -> Floats:

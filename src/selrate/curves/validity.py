@@ -65,7 +65,7 @@ def large_sample_doubts(
     step = min(penalty[1] - penalty[0], 1e9) * (len(penalty) - 1) / slopes
     rows, even_rows = n * information.rows, n * information.evenness
     several = slopes > len(information.gains)
-    correlation = information.neglected_correlation
+    of_noise, of_any = information.neglected_correlations
     return linear_doubts(terms) | {
         "the sample holds too little information": (
             slopes / rows * (0.5 * overfit + terms.rate * slopes / rows)
@@ -75,8 +75,8 @@ def large_sample_doubts(
         ),
         "a weak signal rests on few rows": underfit
         * (0.4 * np.sqrt(step / even_rows) * information.skewed + 0.4 * step / even_rows),
-        "predictors with several coefficients are correlated": correlation
-        * (1.6 * correlation * overfit + 0.12 * underfit),
+        "predictors with several coefficients are correlated": 1.6 * of_noise**2 * overfit
+        + 0.15 * of_any * underfit,
     }
 
 
