@@ -28,7 +28,7 @@ MIN_REPLICATES = 100
 MARGIN = 0.5  # standard errors; enough that the first n tried usually passes
 ASSURANCE = 0.8
 # The error of a pilot's estimates dwarfs that of these shorter simulations.
-PILOT_EFFORT: dict[str, Any] = {"work": 2e8, "fewest": 200}
+PILOT_EFFORT: dict[str, Any] = {"work": 2e8, "most_work": 1e9}
 
 _OF_PILOT = ("response", "truth", "assurance", "exclude", "factors", "numeric", "order")
 _WITH_PILOT = {"family", "trials", "keep", "work_limit"}
@@ -134,7 +134,7 @@ def plan(
     if replicates is not None:
         effort["replicates"] = int(replicates)
 
-    with tqdm(unit=" data sets", delay=2, mininterval=1, leave=False, disable=not progress) as bar:
+    with tqdm(unit=" data sets", delay=2, mininterval=2, leave=False, disable=not progress) as bar:
 
         def solver_of(study: SubsetStudy) -> Solver:
             options = effort | (PILOT_EFFORT if pilot is not None else {})
@@ -158,7 +158,7 @@ def plan(
         )
         fields = {"assurance": assurance, "plug_in_n": assured.plug_in_n, "pilot": assured.summary}
         fields |= {"status": "pilot too small"} if assured.too_small else {}
-        notes = list(source.notes())
+        notes = [*assured.notes, *source.notes()]
         return _report(assured.solver, assured.found, assured.searches, given, fields, notes)
 
 

@@ -5,13 +5,13 @@ and the one at the assurance's quantile is planned for by simulation.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from selrate.advice.pilot.bootstrap import approximate_sizes, resample
+from selrate.advice.pilot.bootstrap import Resamples, approximate_sizes, resample
 from selrate.advice.pilot.model import Pilot
 from selrate.advice.plan_result import PilotSummary, Sensitivity
 from selrate.curves.sample_size.solver import SampleSize, Solver, Z
@@ -31,6 +31,7 @@ class Assured(NamedTuple):
     """The pilot's own estimates give an n, but their error leaves it unbounded."""
     summary: PilotSummary
     searches: list[Solver]
+    notes: list[str]
 
 
 def assure(
@@ -76,7 +77,20 @@ def assure(
     failed = int(resamples.failed.sum())
     spread = Sensitivity(*quantiles, len(ranked), int(np.isinf(sizes[1:]).sum()) - failed, failed)
     summary = _summary(pilot, coefficients, spread if found.n or plug_in.n else None)
-    return Assured(solver, found, plug_in.n, bool(plug_in.n and not found.n), summary, searches)
+    too_small = bool(plug_in.n and not found.n)
+    notes = list(_weakest(pilot, resamples)) if too_small else []
+    return Assured(solver, found, plug_in.n, too_small, summary, searches, notes)
+
+
+def _weakest(pilot: Pilot, resamples: Resamples) -> Iterator[str]:
+    vanishes = (resamples.strength[1:] == 0).mean(axis=0)
+    if vanishes.any():
+        name = pilot.design.terms[np.flatnonzero(pilot.true)[vanishes.argmax()]].name
+        yield (
+            f"The effect of {name} vanishes or changes sign in {vanishes.max():.0%} of the "
+            "resamples. Use a larger pilot or a lower `assurance=`, or hold it in every model with "
+            "`keep=`."
+        )
 
 
 def _whole(n: float | None, factor: float) -> int | None:

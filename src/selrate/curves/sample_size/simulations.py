@@ -22,7 +22,7 @@ MOST_REPLICATES, FEWEST_REPLICATES = 100_000, 400
 WORK = 1.5e9  # of one full simulation, in the units of `sharding.cost`: about nanoseconds
 MAX_DATA_SET_WORK = 5e7
 USUAL_ROWS = 150  # for each column: such a sample is simulated even if it takes more than that
-LEAST_REPLICATES = 40  # of data sets so costly
+LEAST_REPLICATES = 40  # however costly they are
 PLACEHOLDER_N = 2500  # valid at every p
 SHORT = 10  # a short simulation has this many times fewer replicates
 
@@ -49,7 +49,8 @@ class Simulations:
     replicates: int | None = None
     """Of a full simulation. By default, as many as `work` pays for."""
     work: float = WORK
-    fewest: int = FEWEST_REPLICATES
+    most_work: float = FEWEST_REPLICATES * MAX_DATA_SET_WORK
+    """What it may take to make those up to FEWEST_REPLICATES."""
     seed: int = DEFAULT_SEED
     threads: int = 1
     seconds: float | None = None
@@ -126,8 +127,8 @@ class Simulations:
         return replace(found, rate=retained / found.replicates, low=low, high=high)
 
     def _fewest(self, n: int) -> int:
-        share = min(MAX_DATA_SET_WORK / cost(self.study, n), 1)
-        return max(LEAST_REPLICATES, int(share * self.fewest))
+        paid = int(self.most_work / cost(self.study, n))
+        return max(LEAST_REPLICATES, min(paid, FEWEST_REPLICATES))
 
     def _extend(self, n: int, replicates: int) -> None:
         study, deadline = self.study.at(n), math.inf
