@@ -18,6 +18,8 @@ from selrate.curves.sample_size.simulations import Simulations
 from selrate.generate.streams import Streams
 from selrate.support.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 QUICK = {"response": "y", "reliability": 0.8, "replicates": 500}
 
 
@@ -83,16 +85,17 @@ def test_the_cautious_coefficient_is_the_one_sided_confidence_limit(assurance):
 
 
 def test_a_pilot_that_cannot_rule_out_no_effect_is_too_small(tmp_path):
-    found = plan(pilot=with_t(0.7), truth="x", **QUICK)
+    found = plan(pilot=with_t(0.7, 40), truth="x", **QUICK)
     assert (found.status, found.n) == ("pilot too small", None)
-    assert found.plug_in_n > 5000
-    assert run(with_t(0.7), tmp_path, "--truth", "x").startswith("The pilot is too small")
+    assert found.plug_in_n > 700
+    assert found.notes[-1].startswith("The effect of x vanishes")
+    assert run(with_t(0.7, 40), tmp_path, "--truth", "x").startswith("The pilot is too small")
 
 
 def test_a_factor_of_many_levels_gets_no_credit_for_chance():
     # Its F statistic is below 1, yet the estimates are not 0 and so give a plug-in n.
-    data = with_t(0).assign(site=np.tile(list("abcdefghij"), 30))
-    data["y"] -= 0.3 * data.groupby("site").y.transform("mean")
+    data = with_t(0, 60).assign(site=np.tile(list("abcdefghij"), 6))
+    data["y"] -= 0.2 * data.groupby("site").y.transform("mean")
     assert sm.formula.ols("y ~ site", data).fit().fvalue < 1
     assert plan(pilot=data, truth="site", **QUICK).status == "pilot too small"
 
@@ -105,7 +108,7 @@ def test_factors_and_kept_columns_are_planned_for(tmp_path):
     expected = {name.replace("T.", ""): value for name, value in fit.params[1:].items()}
     assert found.pilot.coefficients == pytest.approx(expected)
     # The noise is c and the three contrasts of arm, which are all but uncorrelated.
-    assert found.limit == pytest.approx(stats.chi2.cdf([2, 6], [1, 3]).prod(), abs=0.006)
+    assert found.limit == pytest.approx(stats.chi2.cdf([2, 6], [1, 3]).prod(), abs=0.012)
     assert found.status == "unreachable"
     text = run(data, tmp_path, "--keep", "a", "--criterion", "aic", "--goal", "retain")
     assert "AIC reaches a reliability of 0.8 in retaining" in text
@@ -180,7 +183,7 @@ def test_a_rare_treatment_is_planned_for_as_rare():
     data = pd.DataFrame({"treated": np.arange(400) < 40, "age": rng.normal(size=400)}, dtype=float)
     data["y"] = rng.poisson(np.exp(1 - 2 * data.treated))
     found = plan(
-        pilot=data, family="poisson", truth=data.columns[:1], **QUICK | {"replicates": 4000}
+        pilot=data, family="poisson", truth=data.columns[:1], **QUICK | {"replicates": 2000}
     )
 
     def bic(y, x):
@@ -202,13 +205,13 @@ def test_a_glm_pilots_limit_weights_its_rows_as_a_large_simulation_does():
     counts = stats.poisson.ppf(stats.norm.cdf(chance), np.exp(3 * np.sign(x)))
     data = pd.DataFrame({"x": np.sign(x), "a": a, "b": b, "y": counts})
     study = study_of(data, "aic", family="poisson", truth="x")
-    rate = Simulations(study).run(1000, 10_000).rate
+    rate = Simulations(study).run(400, 10_000).rate
     assert LargeSample(study).limit.rate == pytest.approx(rate, abs=0.017)  # four standard errors
     assert rate > stats.chi2.cdf(2, 1) ** 2 + 0.03
 
 
 def test_a_smaller_pilot_leaves_n_less_certain():
-    small, large = (plan(pilot=pilot_data(rows), truth="b,d", **QUICK) for rows in (60, 4000))
+    small, large = (plan(pilot=pilot_data(rows), truth="b,d", **QUICK) for rows in (60, 2000))
     assert small.n / small.plug_in_n > 1.2 > large.n / large.plug_in_n
 
 

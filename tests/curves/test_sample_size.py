@@ -105,7 +105,7 @@ def test_a_target_within_a_simulated_limits_interval_is_undecided():
 
 
 def test_without_a_known_limit_nothing_is_called_unreachable():
-    study = model("lasso-aic", p=6, beta=[1, 1])
+    study = model("backward-aic", p=6, rho=0.5)
     assert LargeSample(study).limit is None
     assert solve(study, 0.9, replicates=400).status == "not found"
 

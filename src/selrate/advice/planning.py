@@ -28,7 +28,7 @@ MIN_REPLICATES = 100
 MARGIN = 0.5  # standard errors; enough that the first n tried usually passes
 ASSURANCE = 0.8
 # The error of a pilot's estimates dwarfs that of these shorter simulations.
-PILOT_EFFORT: dict[str, Any] = {"work": 2e8, "most_work": 1e9}
+PILOT_EFFORT: dict[str, Any] = {"most": 2000, "work": 1e8, "most_work": 1e9}
 
 _OF_PILOT = ("response", "truth", "assurance", "exclude", "factors", "numeric", "order")
 _WITH_PILOT = {"family", "trials", "keep", "work_limit"}
@@ -156,7 +156,8 @@ def plan(
         assured = assure(
             source, settings, solver_of, reliability=reliability, assurance=assurance, seed=seed
         )
-        fields = {"assurance": assurance, "plug_in_n": assured.plug_in_n, "pilot": assured.summary}
+        fields: dict[str, Any] = {"assurance": assurance, "pilot": assured.summary}
+        fields["plug_in_n"] = assured.plug_in_n
         fields |= {"status": "pilot too small"} if assured.too_small else {}
         notes = [*assured.notes, *source.notes()]
         return _report(assured.solver, assured.found, assured.searches, given, fields, notes)

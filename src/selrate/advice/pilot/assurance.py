@@ -28,7 +28,7 @@ class Assured(NamedTuple):
     found: SampleSize
     plug_in_n: int | None
     too_small: bool
-    """The pilot's own estimates give an n, but their error leaves it unbounded."""
+    """Is it the error of the pilot's estimates that leaves n unbounded?"""
     summary: PilotSummary
     searches: list[Solver]
     notes: list[str]
@@ -46,7 +46,7 @@ def assure(
     """`settings` are the study's keys that the pilot does not give."""
     own = solver_of(pilot.study(settings, pilot.fit.coefficients[0], pilot.dispersion or 1))
     resamples = resample(pilot, seed)
-    sizes = approximate_sizes(pilot, resamples, own.theory, reliability)
+    sizes = approximate_sizes(pilot, resamples, own, reliability)
     ranked = 1 + np.argsort(sizes[1:], kind="stable")
 
     def at(share: float) -> int:
@@ -73,11 +73,12 @@ def assure(
         solver, found, coefficients = own, plug_in, None
 
     simulated = {sizes[0]: plug_in.n, sizes[chosen]: found.n}
-    quantiles = _calibrated(sizes[[at(share) for share in QUANTILES]], simulated)
-    failed = int(resamples.failed.sum())
-    spread = Sensitivity(*quantiles, len(ranked), int(np.isinf(sizes[1:]).sum()) - failed, failed)
+    least, median, most = _calibrated(sizes[[at(share) for share in QUANTILES]], simulated)
+    no_n, failed = int(np.isinf(sizes[1:]).sum()), int(resamples.failed.sum())
+    spread = Sensitivity(least, median, most, len(ranked), no_n - failed, failed)
     summary = _summary(pilot, coefficients, spread if found.n or plug_in.n else None)
-    too_small = bool(plug_in.n and not found.n)
+    doubtful = (resamples.strength[1:] == 0).any(axis=1).mean() > 1 - assurance
+    too_small = not found.n and bool(plug_in.n or (doubtful and plug_in.status == "not found"))
     notes = list(_weakest(pilot, resamples)) if too_small else []
     return Assured(solver, found, plug_in.n, too_small, summary, searches, notes)
 

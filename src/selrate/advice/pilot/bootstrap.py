@@ -7,8 +7,8 @@ from scipy import special
 
 from selrate.advice.pilot.fits import Fits, fit_weighted
 from selrate.advice.pilot.model import Pilot
-from selrate.curves.sample_size.large_sample import LargeSample
 from selrate.curves.sample_size.noise import information, row_information
+from selrate.curves.sample_size.solver import Solver
 from selrate.generate.streams import Streams
 from selrate.model.study import MAX_N
 from selrate.support.arrays import Flags, Floats
@@ -70,15 +70,16 @@ def _strengths(
     )
 
 
-def approximate_sizes(pilot: Pilot, found: Resamples, theory: LargeSample, target: float) -> Floats:
+def approximate_sizes(pilot: Pilot, found: Resamples, solver: Solver, target: float) -> Floats:
     """The n at which each row of `found` reaches the target, if each predictor had its own test.
 
     That ignores correlation, so it serves only to rank the resamples. Infinite if there is no n.
     """
+    theory, largest = solver.theory, solver.simulations.sizes[-1]
     coefficients = np.bincount(pilot.design.groups)[pilot.true] * pilot.family.linear_predictors
     noise, counts = np.unique(theory.noise_sizes, return_counts=True)
     dispersion, per_row = found.dispersion[:, None], found.strength**2 / len(pilot.y)
-    grid = np.geomspace(theory.study.min_n, MAX_N, 150)
+    grid = np.geomspace(theory.study.min_n, MAX_N, 100)
     retained, none_added = np.empty((2, len(grid), len(dispersion)))
     distinct, which = np.unique(found.dispersion.round(3), return_inverse=True)
     for i, n in enumerate(grid):
@@ -94,4 +95,6 @@ def approximate_sizes(pilot: Pilot, found: Resamples, theory: LargeSample, targe
     share = np.clip((target - before) / np.maximum(after - before, 1e-12), 0, 1)
     sizes = grid[above - 1] * (grid[1] / grid[0]) ** share
     reaches = (rate >= target).any(axis=0) & per_row.all(axis=1) & ~found.failed
+    # Past the sizes that can be simulated, theory takes over only if no true predictor is missed.
+    reaches &= (retained[grid <= 2 * largest] >= target).any(axis=0)
     return np.where(reaches, sizes, np.inf)

@@ -111,7 +111,8 @@ class Pilot:
         design, family, beta = self.design, self.fitted_family, coefficients / self.sigma
         # An estimate of exactly zero would turn a true predictor into noise.
         beta = np.where(beta == 0, 1e-12, beta)
-        model = {key: getattr(family, key) for key in family.settings} | {
+        model: dict[str, Any] = {key: getattr(family, key) for key in family.settings}
+        model |= {
             "family": family.name,
             "n": PLACEHOLDER_N,
             "x": {

@@ -38,7 +38,8 @@ class _CorrelatedTrials(Binomial):
 
 
 def can_be_overdispersed(family: Family) -> bool:
-    return family.name == "poisson" or (isinstance(family, Binomial) and np.min(family.trials) > 1)
+    several = isinstance(family, Binomial) and bool(np.min(family.trials) > 1)
+    return family.name == "poisson" or several
 
 
 class DispersedStudy(SubsetStudy):

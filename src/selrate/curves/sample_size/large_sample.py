@@ -13,7 +13,7 @@ from scipy import special
 
 from selrate.curves.of_study import has_formula
 from selrate.curves.sample_size.dispersion import DispersedStudy
-from selrate.curves.sample_size.noise import Limit, Noise, independent_of_truth
+from selrate.curves.sample_size.noise import MOST_REPLICATES, Limit, Noise, independent_of_truth
 from selrate.curves.sample_size.simulations import Goal
 from selrate.model.expressions import names_in
 from selrate.model.methods import BEST_SUBSET
@@ -27,7 +27,15 @@ RARE_OVERFIT = 0.01  # the effect of correlation is measured where overfits are 
 class LargeSample:
     """A *step* is the penalty for one more coefficient, on the deviance scale: 2 under AIC."""
 
-    def __init__(self, study: SubsetStudy, goal: Goal = "exact", seed: int = DEFAULT_SEED) -> None:
+    def __init__(
+        self,
+        study: SubsetStudy,
+        goal: Goal = "exact",
+        seed: int = DEFAULT_SEED,
+        replicates: int = MOST_REPLICATES,
+    ) -> None:
+        """`replicates` is the most that a simulation of the limit takes."""
+        self.replicates = min(replicates, MOST_REPLICATES)
         self.study, self.goal, self.seed, self.method = study, goal, seed, study.methods[0]
         self.dispersion = study.dispersion if isinstance(study, DispersedStudy) else 1.0
         coefficients = (
@@ -36,7 +44,8 @@ class LargeSample:
         self.parameters = int(coefficients.sum()) + 1
         self._true = study.true_model(*study.cells[0])
         self.noise_sizes = coefficients[~self._true]
-        self._steps, self._no_overfit = map(functools.cache, (self._steps_at, self._no_overfit_at))
+        self._steps = functools.cache(self._steps_at)
+        self._no_overfit = functools.cache(self._no_overfit_at)
 
     @property
     def has_formula(self) -> bool:
@@ -104,7 +113,7 @@ class LargeSample:
         # These two searches stop only at a model that no single predictor improves.
         if self.method.search in ("forward", "stepwise"):
             thresholds = self._thresholds(step, self.noise_sizes) / self.dispersion
-            return self._noise.none_alone(thresholds, self.seed).high
+            return self._noise.none_alone(thresholds).high
         return 1.0
 
     def penalty_below(self, n: int) -> tuple[bool, bool]:
@@ -151,7 +160,9 @@ class LargeSample:
     def _noise(self) -> Noise | None:
         wanted = self.goal == "exact" and len(self.noise_sizes)
         return (
-            Noise.of(self.study) if wanted and self._finds_truth and self._well_specified else None
+            Noise.of(self.study, self.seed, self.replicates)
+            if wanted and self._finds_truth and self._well_specified
+            else None
         )
 
     @cached_property
@@ -181,7 +192,7 @@ class LargeSample:
 
     def _thresholds(self, step: float, sizes: Ints) -> Floats:
         level = self.method.level
-        return special.chdtri(sizes, level) if level else max(step, 0) * sizes
+        return special.chdtri(sizes, level) if level else max(step, 0) * sizes.astype(float)
 
     def _hazard(self, step: float) -> float:
         thresholds = self._thresholds(step, self.noise_sizes) / self.dispersion
@@ -192,6 +203,6 @@ class LargeSample:
         assert self._noise is not None
         if self.method.is_exact:
             nested = self.study.candidates == "nested"
-            return self._noise.no_subset(step / self.dispersion, self.seed, nested=nested)
+            return self._noise.no_subset(step / self.dispersion, nested=nested)
         thresholds = self._thresholds(step, self.noise_sizes) / self.dispersion
-        return self._noise.none_alone(thresholds, self.seed)
+        return self._noise.none_alone(thresholds)

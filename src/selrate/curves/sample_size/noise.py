@@ -64,9 +64,11 @@ class Noise:
     """Of their scores, each predictor's own being made independent."""
     sizes: Ints
     """Each one's number of coefficients."""
+    seed: int
+    replicates: int
 
     @classmethod
-    def of(cls, study: SubsetStudy) -> Self | None:
+    def of(cls, study: SubsetStudy, seed: int, replicates: int) -> Self | None:
         """None if the information rests on rows too rare to sample."""
         true = study.true_model(*study.cells[0])
         owners, matrix = _study_information(study)
@@ -79,31 +81,33 @@ class Noise:
         groups = owners[noise] == np.flatnonzero(~true)[:, None]
         root = linalg.block_diag(*(np.linalg.cholesky(partial[own][:, own]) for own in groups))
         whitening = np.linalg.inv(root)
-        return cls(whitening @ partial @ whitening.T, groups.sum(axis=1))
+        replicates = max(FEWEST_REPLICATES, min(DRAWS // len(noise), replicates))
+        return cls(whitening @ partial @ whitening.T, groups.sum(axis=1), seed, replicates)
 
     @cached_property
     def independent(self) -> bool:
         return np.allclose(self.correlation, np.eye(len(self.correlation)))
 
-    def none_alone(self, thresholds: Floats, seed: int) -> Limit:
+    def none_alone(self, thresholds: Floats) -> Limit:
         """The chance that no predictor, entering alone, lowers the deviance by its threshold."""
         if self.independent:
             return Limit.exact(float(special.chdtr(self.sizes, thresholds).prod()))
-        scores, _ = self._scores(seed)
+        scores, _ = self._scores()
         return _share(int((self._gains(scores) < thresholds).all(axis=1).sum()), 0, len(scores))
 
-    def no_subset(self, step: float, seed: int, *, nested: bool = False) -> Limit:
+    def no_subset(self, step: float, *, nested: bool = False) -> Limit:
         """The chance that no set of them lowers the deviance by `step` for each coefficient."""
+        thresholds = step * self.sizes.astype(float)
         if self.independent and (not nested or len(self.sizes) == 1):
-            return self.none_alone(step * self.sizes, seed)
-        scores, streams = self._scores(seed)
+            return self.none_alone(thresholds)
+        scores, streams = self._scores()
         rivals = slice(1 if nested else None)
-        open_ = (self._gains(scores) < step * self.sizes)[:, rivals].all(axis=1)
-        inverse, count = np.linalg.inv(self.correlation), int(open_.sum())
+        open_ = (self._gains(scores) < thresholds)[:, rivals].all(axis=1)
+        inverse, count = linalg.inv(self.correlation), int(open_.sum())
         best = search_linear(
             FullFit(inverse[None], scores[open_] @ inverse, np.ones(count)),
             1,
-            step * np.arange(len(inverse) + 1),
+            np.arange(len(inverse) + 1, dtype=float) * step,
             streams.states[open_],
             groups=np.repeat(np.arange(len(self.sizes)), self.sizes),
             variance=np.ones(count),
@@ -114,11 +118,10 @@ class Noise:
         undecided = empty & best.exhausted
         return _share(int((empty & ~undecided).sum()), int(undecided.sum()), len(scores))
 
-    def _scores(self, seed: int) -> tuple[Floats, Streams]:
-        size = len(self.correlation)
-        replicates = max(FEWEST_REPLICATES, min(DRAWS // size, MOST_REPLICATES))
-        streams = Streams.open(seed, ["limit"], range(replicates))
-        return streams.normal(size) @ np.linalg.cholesky(self.correlation).T, streams
+    def _scores(self) -> tuple[Floats, Streams]:
+        streams = Streams.open(self.seed, ["limit"], range(self.replicates))
+        root = np.linalg.cholesky(self.correlation)
+        return streams.normal(len(root)) @ root.T, streams
 
     def _gains(self, scores: Floats) -> Floats:
         return np.add.reduceat(scores**2, self.sizes.cumsum() - self.sizes, axis=1)
@@ -148,7 +151,7 @@ def _study_information(study: SubsetStudy) -> tuple[Ints, Floats | None]:
         mean, covariance = study.x_moments(study.max_n)
         moments = covariance + np.outer(mean, mean) * (not _centred(study))
         copies = family.linear_predictors
-        return np.tile(owners, copies), np.kron(np.eye(copies), moments)
+        return np.tile(owners, copies), linalg.block_diag(*[moments] * copies)
     x = population(study, POPULATION_VALUES // max(len(owners), 10))
     eta = np.atleast_2d(study.coefficients(*study.cells[0])) @ x.T
     each = row_information(family, eta + np.reshape(study.intercept or 0, (-1, 1)))

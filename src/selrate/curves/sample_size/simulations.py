@@ -47,7 +47,8 @@ class Simulations:
     goal: Goal = "exact"
     """What counts as a success: exactly the true model, or any model that retains it."""
     replicates: int | None = None
-    """Of a full simulation. By default, as many as `work` pays for."""
+    """Of a full simulation. By default, as many as `work` pays for, up to `most`."""
+    most: int = MOST_REPLICATES
     work: float = WORK
     most_work: float = FEWEST_REPLICATES * MAX_DATA_SET_WORK
     """What it may take to make those up to FEWEST_REPLICATES."""
@@ -98,7 +99,7 @@ class Simulations:
     def affordable(self, n: int) -> int:
         """The replicates of a full simulation."""
         paid = int(self.work / cost(self.study, n))
-        return self.replicates or max(self._fewest(n), min(paid - paid % 100, MOST_REPLICATES))
+        return self.replicates or max(self._fewest(n), min(paid - paid % 100, self.most))
 
     def full(self, n: int) -> SimulatedRate:
         return self.run(n, self.affordable(n))

@@ -38,7 +38,9 @@ class Solver:
 
     def __init__(self, simulations: Simulations, margin: float = 1.0) -> None:
         self.simulations, self.margin = simulations, margin
-        self.theory = LargeSample(simulations.study, simulations.goal, simulations.seed)
+        self.theory = LargeSample(
+            simulations.study, simulations.goal, simulations.seed, 10 * simulations.most
+        )
 
     @cached_property
     def formula(self) -> RateCurve | None:
@@ -68,8 +70,8 @@ class Solver:
             found = SampleSize("reached", enough.n, enough, uses_theory=enough.rate < target)
             return self._with_range(found, self._around(enough.n), target) if with_range else found
         # Sizes at which overfitting alone rules out the target need no simulation.
-        sizes = (n for n in simulations.sizes if n >= simulations.start)
-        hopeful = (n for n in sizes if self._is_large(n) or not self._overfits(n, target))
+        above = (n for n in simulations.sizes if n >= simulations.start)
+        hopeful = (n for n in above if self._is_large(n) or not self._overfits(n, target))
         return self._by_simulation(target, simulations.sizes, next(hopeful, simulations.sizes[-1]))
 
     def last_size(self, target: float, n: int) -> int | None:
