@@ -22,7 +22,7 @@ audit:
     covariance:
       question: What is the covariance of Chaurasia's correlated normal predictors?
       default: equal correlations
-      alternative: AR(1) correlations, ρ^|i − j|
+      alternative: autoregressive correlations (ρ^|i − j|)
       why: >-
         The formula is lost from our copy of the text. Equal correlations match the gamma
         predictors, and give AIC the limit that the paper reports.

@@ -761,5 +761,5 @@ summary:
   - verdict: undetermined
     rows: [chaurasia-aic-w, chaurasia-aic-k, chaurasia-aic-c, chaurasia-bic-w, chaurasia-logistic-constants]
     text: >-
-      The paper's {replicates} replicates are too few to pin down AIC's w, k and c or BIC's w,
+      The paper's 100 replicates are too few to pin down AIC's w, k and c or BIC's w,
       and it prints no logistic constants. The authors' own rates and fits would settle these.
