@@ -231,3 +231,14 @@ def test_the_manuals_exhibits_are_valid():
             overlay["exhibits"] |= keys.get("exhibits", {})
             overlay |= {"studies": keys["studies"]} if "studies" in keys else {}
     assert {"by_noise", "quoted"} < set(selrate.load_config(overlay).exhibits)
+
+
+def test_the_papers_exhibits_are_as_published_until_an_overlay_changes_their_study():
+    def warned(overlay):
+        config = selrate.load_config(overlay)
+        exhibits = config.exhibits.items()
+        return {name for name, e in exhibits if context_of(e, config.sources)["departures"]}
+
+    assert warned({}) == warned(ROOT / "config/quick.yaml") == set()
+    noisy = {"studies": {"chaurasia_iid_normal": {"sigma": 6}}}
+    assert warned(noisy) == {f"chaurasia/figure{number}" for number in (1, 2, 3)}
