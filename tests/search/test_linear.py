@@ -86,6 +86,16 @@ def test_groups_forced_columns_and_runners_up_agree_with_brute_force(groups, n):
     assert (masks(found)[:, order.shape[1] :] == -1).all()
 
 
+@pytest.mark.parametrize("p", [1, 7, 48, 49])
+def test_the_full_fit_is_least_squares_on_the_leading_columns(p):
+    x, y = data_sets(np.random.default_rng(p), 3, 70, 52, 0.5, 1)
+    columns = np.concatenate([y[:, :, None], x], axis=2)
+    fit, x = regress(np.linalg.cholesky(columns.mT @ columns), p), x[..., :p]
+    np.testing.assert_allclose(fit.inverse, np.linalg.inv(x.mT @ x), atol=1e-9)
+    np.testing.assert_allclose(fit.coefficients, np.matvec(np.linalg.pinv(x), y), atol=1e-9)
+    np.testing.assert_allclose(fit.rss, list(map(rss, x, y)))
+
+
 def test_nested_search_keeps_to_the_leading_columns():
     x, y = data_sets(np.random.default_rng(1), 300, 30, 6, 0.5, 0.5)
     sums, sizes = every_rss(x, y, range(6))

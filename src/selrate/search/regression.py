@@ -8,6 +8,7 @@ from selrate.support.arrays import Floats
 from selrate.support.jit import entry, kernel
 
 LANES = 48
+MOST_COLUMNS = 48  # wider data sets come too few at a time to fill the lanes, and go to LAPACK
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,9 @@ def regress(factor: Floats, p: int) -> FullFit:
     """Regress column 0 on columns 1…p, given lower Cholesky factors of their Gram matrix."""
     count = len(factor)
     fit = FullFit(np.empty((count, p, p)), np.empty((count, p)), np.empty(count))
+    if p > MOST_COLUMNS:
+        _regress_each(factor[:, : p + 1, : p + 1], fit)
+        return fit
     _regress(
         factor,
         fit.inverse,
@@ -43,6 +47,17 @@ def leading_rss(factor: Floats, p: int) -> Floats:
     """`regress(factor, p).rss` alone, in O(p²)."""
     _leading_rss(factor, rss := np.empty(len(factor)), np.empty(p + 1))
     return rss
+
+
+def _regress_each(factors: Floats, fit: FullFit) -> None:
+    from scipy.linalg.lapack import dpotri  # slow to load, and narrow studies do without it
+
+    for r, factor in enumerate(factors):
+        lower, singular = dpotri(factor, lower=True)  # of the inverse Gram matrix: see `_regress`
+        fit.rss[r] = np.nan if singular else 1 / lower[0, 0]
+        fit.coefficients[r] = -lower[1:, 0] * fit.rss[r]
+        np.add(np.tril(lower[1:, 1:]), np.tril(lower[1:, 1:], -1).T, out=fit.inverse[r])
+        fit.inverse[r] += np.outer(fit.coefficients[r], lower[1:, 0])
 
 
 @entry

@@ -37,7 +37,7 @@ def relax(
     sign, margin, harm, own, ready = work[SIGN], work[MARGIN], work[HARM], work[OWN], work[READY]
     for j in range(free):
         t[j], left[j] = 0.0, b[j]
-    for _ in range(3):  # Gauss–Seidel sweeps
+    for _ in range(3 + count // 40):  # Gauss–Seidel sweeps
         for g in range(count):
             first, end, cost = starts[g], starts[g + 1], 0.0
             for j in range(first, end):
