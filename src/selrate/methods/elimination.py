@@ -73,7 +73,7 @@ def _eliminate(
             _cheapest(columns, lanes[LEAST], leaving)
             row, any_going = factor[left], False
             for lane in range(used):
-                r, j = first + lane, leaving[lane]
+                r, j = first + lane, max(leaving[lane], 0)
                 variance, b = columns[VARIANCE, j, lane], columns[COEFFICIENT, j, lane]
                 after = rss[r] + b * b / variance
                 going[lane] = (

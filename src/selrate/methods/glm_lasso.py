@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from selrate.methods.lasso_grid import fill_grid, path_ends
-from selrate.methods.sweep import ALIASED, dot
+from selrate.methods.sweep import ALIASED, dot, products
 from selrate.model.families.rows import OFFSET, PREDICTOR, RESIDUAL, WEIGHT
 from selrate.search.design_sums import combine, cross_products
 from selrate.search.family_kernels import Kernels
@@ -140,9 +140,9 @@ def _violations(
     for i in range(x.shape[1]):
         information += work.rows[WEIGHT, i]
     tolerance = TOLERANCE * math.sqrt(information)
+    products(x, work.rows[RESIDUAL], state[SCORE])
     for j in range(len(x)):
-        state[SCORE, j] = score = dot(x[j], work.rows[RESIDUAL])
-        bound = lam * weight[j] if weight[j] else 0.0
+        score, bound = state[SCORE, j], lam * weight[j] if weight[j] else 0.0
         state[PULL, j] = math.copysign(bound, theta[j] if theta[j] else score)
         gap = abs(score - state[PULL, j]) if theta[j] else abs(score) - bound
         if gap > tolerance * state[NORM, j]:

@@ -102,5 +102,5 @@ def _deviations(data: DataSets) -> Floats:
     if isinstance(data, LinearDataSets) and model.has_intercept and model.p <= model.n:
         return np.sqrt(data.noise_gram.diagonal(axis1=1, axis2=2)[:, 1:] / model.n)
     x = data.x - data.x[:, :, :1]
-    variances = np.vecdot(x, x) / model.n - x.mean(axis=-1) ** 2
+    variances = np.einsum("rji,rji->rj", x, x) / model.n - (np.einsum("rji->rj", x) / model.n) ** 2
     return np.sqrt(np.where(variances > 1e-24 * data.x[:, :, 0] ** 2, variances, 0.0))

@@ -52,13 +52,15 @@ def _path(
         size = sweep.start(table, source.form, matrix)
         null = sweep.respond(table, size, source, r)
         for j in range(p):
-            pull[j] = 0.0
+            pull[j] = slope[j] = 0.0
             if weight[j] == 0:
                 size = sweep.enter(table, size, source.form, matrix, j)
         rss, k = sweep.respond(table, size, source, r), 0
 
         for step in range(100 + 50 * p):
-            curvature = _slopes(table, size, pull, slope)
+            curvature = 0.0  # what the shrinkage adds to the RSS, over λ²
+            for i in table.members[:size]:
+                curvature -= pull[i] * slope[i]
             j = _next_event(table, weight, pull, slope, events)
             if step == 0 and ratio > 0:
                 fill_grid(grid, events[j], ratio)
@@ -74,25 +76,22 @@ def _path(
             if table.slots[j] == OUT:
                 pull[j] = math.copysign(weight[j], table.cross[j])
                 size = sweep.enter(table, size, source.form, matrix, j)
+                along = pull[j] - slope[j]
+                _tilt(slope, table.rows[size - 1], j, along, along * table.diagonal[j])
             else:
+                along = -slope[j] / table.diagonal[j]
+                _tilt(slope, table.rows[table.slots[j]], j, along, pull[j] + along)
                 size = sweep.leave(table, size, j)
         else:
             loss[0] = math.nan
 
 
 @kernel
-def _slopes(table: Table, size: int, pull: Floats, slope: Floats) -> float:
-    """Fills in `slope`. Returns what the shrinkage adds to the RSS, over λ²."""
+def _tilt(slope: Floats, row: Floats, j: int, along: float, own: float) -> None:
+    """Keep `slope` the sum of pull × row over the active columns, as column j moves."""
     for i in range(len(slope)):
-        slope[i] = 0.0
-    for s in range(size):
-        along = pull[table.members[s]]
-        for i in range(len(slope)):
-            slope[i] += along * table.rows[s, i]
-    curvature = 0.0
-    for j in table.members[:size]:
-        curvature -= pull[j] * slope[j]
-    return curvature
+        slope[i] += along * row[i]
+    slope[j] = own
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Which term a stepwise search adds or drops next. Searches of every family ask `next_move`.
 
-A term is a group of columns. A model's loss is its RSS, PRESS or deviance. A `dispersion` of
+A term is a group of columns. A model's loss is its RSS or deviance. A `dispersion` of
 ESTIMATED puts the loss on the deviance scale as n·log(loss), with F tests; any other divides it,
 with likelihood-ratio tests.
 """
@@ -140,13 +140,13 @@ def should_drop(steps: Steps, size: int, loss: float, after: float, dispersion: 
     """Whether `next_move` would drop one column, were that the best move."""
     if steps.until == TEST:
         return _log_p(steps, after, loss, size, 1, dispersion) > steps.log_level
-    rise = (
-        steps.n * math.log(after / loss) if dispersion == ESTIMATED else (after - loss) / dispersion
-    )
-    return (
-        steps.penalty[size] == math.inf
-        or rise < steps.penalty[size] - steps.penalty[size - 1] - TIE
-    )
+    if steps.penalty[size] == math.inf:
+        return True
+    saving = steps.penalty[size] - steps.penalty[size - 1] - TIE
+    if dispersion != ESTIMATED:
+        return after - loss < saving * dispersion
+    # Since log(1 + x) ≤ x, most drops need no logarithm.
+    return steps.n * (after - loss) < saving * loss or steps.n * math.log(after / loss) < saving
 
 
 @inlined_kernel

@@ -85,21 +85,21 @@ def respond(table: Table, size: int, source: Source, r: int) -> float:
 
     The part of Xβ that the model holds is left out of the sums, and added to the coefficients.
     """
-    products, beta, rss = table.scratch, source.beta, source.rss[r]
+    sums, beta, rss = table.scratch, source.beta, source.rss[r]
     for i in range(len(beta)):
-        table.cross[i] = products[i] = source.cross[r, i]
+        table.cross[i] = sums[i] = source.cross[r, i]
     if source.form == INVERSE:
         return rss
     for j in range(len(beta)):
         if beta[j] != 0 and table.slots[j] == OUT:
             for i in range(len(beta)):
-                products[i] += beta[j] * _product(source.form, source.matrix[r], j, i)
+                sums[i] += beta[j] * _product(source.form, source.matrix[r], j, i)
     for j in range(len(beta)):
         if table.slots[j] == OUT:
-            rss += beta[j] * (source.cross[r, j] + products[j])
+            rss += beta[j] * (source.cross[r, j] + sums[j])
     _regress(table, size, table.cross)
     for j in table.members[:size]:
-        rss -= products[j] * table.cross[j]
+        rss -= sums[j] * table.cross[j]
         table.cross[j] += beta[j]
     return rss
 
@@ -110,8 +110,11 @@ def enter(table: Table, size: int, form: int, matrix: Floats, j: int) -> int:
     if not table.diagonal[j] > table.floor[j] or size == len(table.rows):
         return size
     row = table.rows[size]
-    for i in range(len(row)):
-        table.scratch[i] = _product(form, matrix, j, i)
+    if form == GRAM:
+        for i in range(len(row)):
+            table.scratch[i] = matrix[j, i]
+    else:
+        products(matrix, matrix[j], table.scratch)
     _regress(table, size, row)
     for s in range(size):
         row[table.members[s]] = table.rows[s, j]
@@ -196,6 +199,20 @@ def _regress(table: Table, size: int, row: Floats) -> None:
 @inlined_kernel
 def _product(form: int, matrix: Floats, i: int, j: int) -> float:
     return matrix[i, j] if form == GRAM else dot(matrix[i], matrix[j])
+
+
+@finite_kernel
+def products(x: Floats, vector: Floats, out: Floats) -> None:
+    """out = x @ vector, four rows at a time."""
+    for j in range(0, len(x) - 3, 4):
+        x0, x1, x2, x3 = x[j], x[j + 1], x[j + 2], x[j + 3]
+        s0 = s1 = s2 = s3 = 0.0
+        for i in range(len(vector)):
+            v = vector[i]
+            s0, s1, s2, s3 = s0 + x0[i] * v, s1 + x1[i] * v, s2 + x2[i] * v, s3 + x3[i] * v
+        out[j], out[j + 1], out[j + 2], out[j + 3] = s0, s1, s2, s3
+    for j in range(len(x) - len(x) % 4, len(x)):
+        out[j] = dot(x[j], vector)
 
 
 @finite_kernel
