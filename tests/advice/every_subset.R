@@ -3,7 +3,7 @@
 # CASE.coefficients and CASE.fitted.
 suppressMessages({library(MASS); library(nnet); library(splines)})
 setwd(commandArgs(TRUE)[1])
-options(contrasts = c("contr.treatment", "contr.treatment"))
+invisible(Sys.setlocale("LC_COLLATE", "C"))  # for the same baselines
 tight <- glm.control(epsilon = 1e-12, maxit = 100)
 
 every_subset <- function(name, data, left, terms, fit, fixed = "1") {

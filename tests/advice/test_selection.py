@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -276,6 +277,18 @@ def test_a_search_at_its_limit_bounds_the_optimum_and_selects_nothing(family, wo
         float, re.search(r"found, (.*), is at most (\S+)", str(refusal.value)).groups()
     )
     assert value - gap - 1e-3 <= choose(frame, family=family).value <= value + 1e-3
+
+
+def test_runners_up_that_the_limit_leaves_in_doubt_are_not_listed():
+    frame = sample(25, n=200, beta=[0.3] * 10 + [0] * 15)
+    complete = choose(frame, runners_up=100)
+    for work_limit in 2.0 ** np.arange(10, 30):
+        with suppress(InputError):
+            result = choose(frame, runners_up=100, work_limit=work_limit)
+            break
+    assert result.selected == complete.selected
+    assert result.runners_up == complete.runners_up[: len(result.runners_up)]
+    assert "could be ranked within `work_limit=`" in result.notes[0]
 
 
 def dummies(frame, name, count):

@@ -102,6 +102,8 @@ def test_resamples_that_are_fitted_exactly_are_counted():
     result = select(sample(6, n=9), "y", bootstrap=100, replicates=0)
     failed = sum(len(set(rows)) <= 6 for rows in resamples(9, 100))
     assert 0 < result.bootstrap.failed == failed < 100
+    assert f"{failed} failed" in result.summary()
+    assert select(sample(6, n=9), "y", replicates=1).bootstrap is None
     assert max(term.bootstrap for term in result.inclusion.values()) <= (100 - failed) / 100
 
 

@@ -1,5 +1,6 @@
 """Selection repeated on resamples of the rows, as Heinze, Wallisch and Dunkler (2018) advise."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -32,7 +33,16 @@ class Resamples(NamedTuple):
 def bootstrap(
     selector: Selector, best: Fits, runner: Runner, asked: int | None
 ) -> Resamples | None:
-    resampler, (rows, columns) = _Resampler(selector, best), selector.design.x.shape
+    rows, columns = selector.design.x.shape
+    # A resample has 0.632·n different rows, give or take 0.31·√n.
+    few = 0.632 * rows - 0.31 * math.sqrt(rows) < columns + 1
+    if asked is None and few and selector.subsets.cases is None:
+        runner.notes.append(
+            "There is no bootstrap: many resamples would have too few different rows to fit all "
+            "the terms. `bootstrap=` asks for one all the same."
+        )
+        return None
+    resampler = _Resampler(selector, best)
     batches = runner.run(
         resampler.select,
         ["bootstrap"],

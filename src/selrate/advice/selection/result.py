@@ -223,9 +223,10 @@ class Selection:
             text += f" of {self.weights_cover}"
         if found := self.bootstrap:
             low, high = map(_percent, found.interval)
+            failed = f"; {found.failed:,} failed" if found.failed else ""
             text += (
                 f", and is selected again in {_percent(found.frequency)} of "
-                f"{counted(found.resamples, 'bootstrap resample')} (95% interval {low} to {high})"
+                f"{counted(found.resamples, 'bootstrap resample')} (95% interval {low} to {high}{failed})"
             )
         return text + "." * (self.weight is not None)
 
