@@ -81,9 +81,9 @@ def _computed(columns: list[Floats], hinted: Flags, last: int = _LAST_ROWS) -> F
             if kinds > 2 and count > 2:  # with fewer values, a match is chance
                 adds_up = abs(value - total) <= 1e-3 * abs(total) and value not in (low, high)
                 averages = abs(value * count - total) <= 1e-6 * abs(total)
-                varied = 2 * kinds > min(count, 50)
+                spread = 2 * kinds > min(count, 50)
                 votes[:, row] += np.array(
-                    [1, adds_up, averages, value == low, value == high, varied]
+                    [1, adds_up, averages, value == low, value == high, spread]
                 )
             total, count, low, high = total + value, count + 1, min(low, value), max(high, value)
     filled, sums, means, least, greatest, varied = votes

@@ -70,7 +70,7 @@ def _is_plain(table: Table, name: str, role: str | None) -> bool:
     column = table.columns[name]
     if role == "factor" or table.form.missing or column.dtype.kind != "f":
         return False
-    return math.isfinite(np.dot(column, column)) and not DOUBTFUL_NAME.fullmatch(name)
+    return math.isfinite(column.dot(column)) and not DOUBTFUL_NAME.fullmatch(name)
 
 
 def contrasts(columns: Collection[Column]) -> list[list[np.ndarray]]:

@@ -23,6 +23,8 @@ from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
 from selrate.support.wording import listing
 
+_SPECIAL = ("offset", "weights", "trials")  # the options whose column is no term
+
 
 def read_design(
     data: Data,
@@ -63,13 +65,11 @@ def read_design(
         "exclude": find_names(exclude, names, "exclude"),
         "factors": find_names(factors, names, "factors"),
         "numeric": find_names(numeric, names, "numeric"),
-    } | {
-        key: {special[key]} if key in special else set() for key in ("offset", "weights", "trials")
-    }
+    } | {key: {special[key]} if key in special else set() for key in _SPECIAL}
     roles = _roles(names, named, every=not parsed or parsed.has_dot)
     variables = read_variables(table, roles)
     for name, reason in variables.set_aside.items():
-        if roles[name] and name not in named["factors"] | named["numeric"]:
+        if name in {*left, *right, *named["keep"], *special.values()}:
             raise InputError(f"Column {name} cannot be in a model ({reason}).")
     if "weights" in special:
         variables = _positive_weights(variables, special["weights"])
@@ -118,11 +118,10 @@ def _roles(
     names: Collection[str], named: dict[str, set[str]], every: bool
 ) -> dict[str, str | None]:
     """How each column is to be read. With `every`, also those that no option names."""
-    specials = ("offset", "weights", "trials")
     clashes = [
-        *itertools.product(["response"], ["keep", "exclude", *specials]),
-        *itertools.product(["keep"], ["exclude", *specials]),
-        *itertools.product(["factors"], ["numeric", *specials]),
+        *itertools.product(["response"], ["keep", "exclude", *_SPECIAL]),
+        *itertools.product(["keep"], ["exclude", *_SPECIAL]),
+        *itertools.product(["factors"], ["numeric", *_SPECIAL]),
         ("formula", "exclude"),
     ]
     for first, second in clashes:
@@ -131,7 +130,7 @@ def _roles(
     roles: dict[str, str | None] = dict.fromkeys(sorted(named["response"]), "response")
     required, numbers = (
         named["keep"] | named["formula"],
-        set().union(*(named[key] for key in specials)),
+        set().union(*(named[key] for key in _SPECIAL)),
     )
     for name in names:
         if name in numbers:

@@ -1,5 +1,6 @@
 """`select`: its options, and the fields of its result that need no more than the search."""
 
+import functools
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -162,9 +163,12 @@ def selected_by_bic(design: Design) -> list[str]:
     return selector.subsets.names(best_models(selector, 1, limits.WORK_LIMIT).fits.models[0])
 
 
+_named_criterion = functools.lru_cache(Criterion.parse)
+
+
 def _criterion(criterion: str | Criterion) -> Criterion:
     try:
-        return Criterion.parse(criterion)
+        return (_named_criterion if isinstance(criterion, str) else Criterion.parse)(criterion)
     except InputError as error:
         raise InputError(f"`criterion=`: {error}") from None
 

@@ -226,7 +226,8 @@ class Selection:
             failed = f"; {found.failed:,} failed" if found.failed else ""
             text += (
                 f", and is selected again in {_percent(found.frequency)} of "
-                f"{counted(found.resamples, 'bootstrap resample')} (95% interval {low} to {high}{failed})"
+                f"{counted(found.resamples, 'bootstrap resample')} "
+                f"(95% interval {low} to {high}{failed})"
             )
         return text + "." * (self.weight is not None)
 

@@ -93,13 +93,18 @@ class Subsets:
         parameters, kept = family.parameters(sizes, True), int(self.kept[design.groups].sum())
         # As in a study, RIC counts coefficients and not σ².
         encompassing = family.linear_predictors * (len(sizes) - len(design.dummy_sets))
-        weight = criterion.weight(self.n, parameters, encompassing, kept)
-        if np.isposinf(np.broadcast_to(weight, sizes.shape)[kept]):
+        try:
+            penalty = criterion.penalty(self.n, parameters, encompassing, kept)
+        except InputError:
+            if not np.isposinf(criterion.weight(self.n, parameters, encompassing, kept)).all():
+                raise
+            penalty = np.full(len(sizes), np.inf)
+        if penalty[kept] == np.inf:
             raise InputError(
                 f"Too few rows: with {self.n:g}, {criterion.label} has no degrees of freedom left "
                 f"even for the smallest model, of {parameters[kept]} parameters."
             )
-        return criterion.penalty(self.n, parameters, encompassing, kept)
+        return penalty
 
     def names(self, model: Flags) -> list[str]:
         return [self.design.terms[term].name for term in np.flatnonzero(model)]
