@@ -36,6 +36,7 @@ def run(*arguments):
     return CliRunner().invoke(main, ["plan", "--replicates", "10000", *map(str, arguments)])
 
 
+@pytest.mark.slow
 def test_n_delivers_by_brute_force_and_a_smaller_n_does_not():
     found = plan(p=5, beta=[1, 0.5], rho=0.6, reliability=0.8)
     beta, covariance = np.array([1, 0.5, 0, 0, 0]), 0.6 + 0.4 * np.eye(5)
@@ -69,6 +70,7 @@ def test_a_rate_that_falls_back_is_reported():
     assert "falls back below the target" in run(*arguments).output
 
 
+@pytest.mark.slow
 def test_every_cut_simulation_is_reported():
     found = plan(p=4, beta=[1], errors="t5", reliability=0.8, replicates=10**9, time_limit=0.01)
     assert found.notes[0].startswith("`time_limit=` stopped")
@@ -90,6 +92,7 @@ def test_every_cut_simulation_is_reported():
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_n_delivers_for_any_method_family_and_margin(settings):
     model = {"p": 4, "beta": [1, 0.7], "replicates": 1000} | settings
     found, retains = plan(reliability=0.75, **model), model.pop("goal", None)
@@ -98,6 +101,7 @@ def test_n_delivers_for_any_method_family_and_margin(settings):
     assert again.rate + again.overfit * bool(retains) == pytest.approx(0.76, abs=0.078)
 
 
+@pytest.mark.slow
 def test_wide_linear_models_are_planned_for():
     found = plan(p=100, beta=[1, 1], reliability=0.8, replicates=200)
     assert stats.chi2.cdf(np.log(found.n), 1) ** 98 == pytest.approx(0.82, abs=0.04)
@@ -105,6 +109,7 @@ def test_wide_linear_models_are_planned_for():
 
 
 @pytest.mark.parametrize("criterion", ["bic", "aic"])
+@pytest.mark.slow
 def test_plot_is_written_with_or_without_an_answer(tmp_path, criterion):
     model = "--p", 5, "--beta", "3,2", "--criterion", criterion, "--reliability", 0.8
     assert run(*model, "--plot", tmp_path / "plan.svg").exit_code == 0

@@ -67,6 +67,7 @@ def t_test_power(n, effect=0.3):
     ],
     ids=["overfitting", "underfitting"],
 )
+@pytest.mark.slow
 def test_the_range_covers_the_exact_n(settings, law, target):
     exact = math.ceil(optimize.brentq(lambda n: law(n) - target, 10, 1e5))
     found = [solve(model(**settings), target, replicates=2000, seed=seed) for seed in range(40)]
@@ -74,6 +75,7 @@ def test_the_range_covers_the_exact_n(settings, law, target):
     assert np.median([one.n_high / one.n_low for one in found]) < 2
 
 
+@pytest.mark.slow
 def test_theory_resolves_a_glms_n_where_simulation_cannot():
     # P(χ²₁ < log n)³ = 0.99 at this n. One simulation's interval would span a factor of 10.
     exact = math.exp(stats.chi2.ppf(0.99 ** (1 / 3), 1))
@@ -82,34 +84,40 @@ def test_theory_resolves_a_glms_n_where_simulation_cannot():
     assert 0.85 * exact < found.n_low <= exact * 1.03 <= found.n_high * 1.03 < 1.2 * exact
 
 
+@pytest.mark.slow
 def test_theory_gives_an_n_that_is_too_large_to_simulate():
     found = solve(model(beta=[1, 1], family="poisson"), 0.99999, replicates=400)
     assert found.simulated is None
     assert found.n == pytest.approx(math.exp(stats.chi2.ppf(0.99999, 1)), rel=0.01)
 
 
+@pytest.mark.slow
 def test_a_target_above_the_limit_is_unreachable():
     found = solve(model("aic", p=10), 0.8)
     assert (found.status, found.n) == ("unreachable", None)
     assert solve(model("aic", beta=[1], family="logistic"), 0.8).status == "unreachable"
 
 
+@pytest.mark.slow
 def test_an_exact_limit_decides_targets_on_either_side_of_it():
     assert solve(model("aic"), AIC_LIMIT + 1e-5).status == "unreachable"
     assert beta_law(solve(model("aic"), AIC_LIMIT - 1e-5).n, 2) >= AIC_LIMIT - 1e-5
 
 
+@pytest.mark.slow
 def test_a_target_within_a_simulated_limits_interval_is_undecided():
     study = model("aic", p=6, rho=0.85)
     assert solve(study, LargeSample(study).limit.rate, replicates=10_000).status == "undecided"
 
 
+@pytest.mark.slow
 def test_without_a_known_limit_nothing_is_called_unreachable():
     study = model("backward-aic", p=6, rho=0.5)
     assert LargeSample(study).limit is None
     assert solve(study, 0.9, replicates=400).status == "not found"
 
 
+@pytest.mark.slow
 def test_a_rate_that_peaks_is_followed_up_and_down():
     # The penalty for a coefficient is 2 + 200 / n, so weak signals are missed at first.
     study = model("early=1+100/n", beta=[0.7, 0.7])
@@ -122,6 +130,7 @@ def test_a_rate_that_peaks_is_followed_up_and_down():
     assert search.solve(0.99).status == "unreachable"
 
 
+@pytest.mark.slow
 def test_a_peak_far_above_the_first_sizes_is_found():
     study = model("c=1+5000/n", p=6, beta=[0.1], errors="t5")
     found = solve(study, 0.6, replicates=2000)
@@ -129,6 +138,7 @@ def test_a_peak_far_above_the_first_sizes_is_found():
     assert rate_at(study, found.n, 4000).rate == pytest.approx(0.6, abs=0.05)
 
 
+@pytest.mark.slow
 def test_a_peak_between_two_rungs_of_the_ladder_is_found():
     # Only near n = 1450 is the penalty heavier than AIC's, by enough to reach 0.95.
     study = model("bump=1+3*exp(-((n-1450)/150)^2)", candidates="nested")
@@ -137,6 +147,7 @@ def test_a_peak_between_two_rungs_of_the_ladder_is_found():
 
 
 @pytest.mark.parametrize("candidates", ["all-subsets", "nested"])
+@pytest.mark.slow
 def test_a_peak_is_found_below_sizes_where_the_rate_is_zero(candidates):
     study = model("steep=n^2/25", beta=[3, 3], candidates=candidates)
     assert rate_at(study, 36, 1000).rate < 0.01
@@ -202,6 +213,7 @@ def test_limits_by_theory(method, settings, expected):
     assert (limit and limit.rate) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_by_default_the_clock_changes_nothing(monkeypatch):
     study = model(beta=[0.5, 0.5], family="logistic")
     idle = solve(study, 0.8, work=2e7)

@@ -154,7 +154,7 @@ class Pilot:
         if dispersion > 1.1 and special.chdtrc(df, df * dispersion) < _OVERDISPERSED:
             poisson = self.family.name == "poisson"
             yield (
-                f"The counts vary {dispersion:.3g} times as much as {self.family.label} counts do, "
+                f"The counts vary {dispersion:.3g} times as much as the fitted family allows, "
                 "and the plan simulates that. The criterion then takes noise for signal."
             ) + " A negative binomial model allows for it: `family=` negative-binomial." * poisson
         yield from self.design.notes

@@ -23,8 +23,8 @@ from selrate.curves.sample_size.simulations import Simulations
 from selrate.model.study import MAX_N
 from selrate.support.arrays import Flags, Floats
 
-NEAR = 1.5  # a simulation within this factor of the centre is never left out
-REACH = 4.5  # nor is one used beyond this factor
+NEAR = 1.5  # sizes within this factor of one another
+REACH = 4.5  # no simulation beyond this factor of the centre is used
 THEORY_REACH = 8  # but the theory's error is measured this many times lower
 CURVATURE = 0.15  # a line's error is this many times the squared distance, in log n
 THEORY_MISFIT = 0.3  # the share of the theory's error at a distant size that may not follow c / n
@@ -119,8 +119,11 @@ class LocalCurve:
             seen = counts()
             no_overfit = _by_theory(seen.where(seen.scale >= 0.9 * least), scale, centre, theory)
         seen = seen.where(seen.distance <= math.log(REACH))
-        retention = _retention(seen, scale)
-        factors = [retention, no_overfit or _no_overfit(seen, scale)]
+        none_added = no_overfit or _no_overfit(seen, scale)
+        # Beside overfitting, losses are negligible if there were none even at half the size.
+        half = seen.scale[seen.scale <= 1 / 1.9].max(initial=0) if none_added else 0
+        retention = _retention(seen, scale) if seen.lost[seen.scale >= half].any() else None
+        factors = [retention, none_added]
         extrapolates = no_overfit is not None and retention is None
         steps = range(-12, 80 if extrapolates else 7)
         trusted = sorted({min(scaled(2 ** (k / 2)), MAX_N) for k in steps})
@@ -140,11 +143,7 @@ class LocalCurve:
         return RateCurve(lambda n: self.rate(n, errors), self.sizes, self.centre).rise(level)
 
 
-def _retention(seen: _Counts, scale: Callable[[int], float]) -> Factor | None:
-    """None if it is certain: no true predictor was lost, even at half the size."""
-    above = seen.scale >= seen.scale[seen.scale <= 1 / 1.9].max(initial=0)
-    if not seen.lost[above].any():
-        return None
+def _retention(seen: _Counts, scale: Callable[[int], float]) -> Factor:
     share = (seen.retained + 0.5) / (seen.replicates + 1)
     probit = special.ndtri(share)
     variance = share * (1 - share) / seen.replicates * 2 * math.pi * np.exp(probit**2)
@@ -180,9 +179,10 @@ def _by_theory(
     x, y = np.append(1 / seen.scale, 0), np.append(excess, shift)
     variance = np.append(variance + misfit**2, shift_variance + (THEORY_MISFIT * at_centre) ** 2)
     line = _Line.through(x, y, variance + 1e-12, THEORY_ERROR * theory.parameters / centre)
-    if (
-        np.abs(y - [line.at(value) for value in x]) > CONTRADICTED * np.sqrt(variance + 1e-12)
-    ).any():
+    residual = y - [line.at(value) for value in x]
+    # A count that is high by chance understates the variance of its own log.
+    expected_variance = variance * np.exp(np.clip(residual, 0, 1)) + 1e-12
+    if (residual**2 > CONTRADICTED**2 * expected_variance).any():
         return None
     return lambda n, errors: _survival(line.at(1 / scale(n), -errors)) ** theory.hazard(n)
 
@@ -192,9 +192,11 @@ def _censored_line(
 ) -> _Line:
     """A share of 0 or 1 says only that y is at least so extreme; `ends` is then −1 or 1."""
     variance = variance + (CURVATURE * seen.distance**2) ** 2
-    used = (ends == 0) | (seen.distance <= max(math.log(NEAR), seen.distance.min()))
+    used = ends == 0 if (ends == 0).any() else seen.distance <= math.log(REACH)
     line = _Line.through(x[used], y[used], variance[used], slope_sd)
-    used |= ends * (y - [line.at(value) for value in x]) > 0
+    # It counts only where the other points leave that in doubt, and if far away, make it unlikely.
+    errors = -ends * (seen.distance <= math.log(NEAR))
+    used |= ends * (y - list(map(line.at, x, errors))) > 0
     return _Line.through(x[used], y[used], variance[used], slope_sd)
 
 

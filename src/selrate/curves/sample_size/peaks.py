@@ -118,8 +118,9 @@ class _Search:
     def _clearly_enough(self, n: int) -> SimulatedRate | None:
         if self.simulations.short(n, self.target).rate < self.target:
             return None
-        seen = self.simulations.full(n)
         # The best of many noisy points is asked for more than a 95% interval.
+        if (seen := self.simulations.full(n)).low >= self.target > 2 * seen.low - seen.rate:
+            seen = self.simulations.run(n, 4 * self.simulations.affordable(n))
         return seen if seen.rate - 1.5 * (seen.rate - seen.low) >= self.target else None
 
     def _factors(self, seen: SimulatedRate) -> tuple[float, float]:

@@ -120,21 +120,29 @@ class Solver:
                 if proposal and curve.extrapolates:
                     return self._with_range(found, curve, target)  # too large to simulate
                 break
-            proposal = max(smallest, min(proposal or 4 * n, largest))
-            close = 1 / NEAR <= proposal / n <= NEAR
-            if simulations.is_full(n):
-                at_n = simulations.full(n)
-                enough = curve.rate(n) >= target and at_n.high >= target
-                ample = n > smallest and curve.rate(n - 1, -Z - self.margin) > target
-                # Past half the trials the curve is too flat for any n to do better.
-                if proposal == n or (enough and (not ample or trial >= MAX_TRIALS)):
-                    return self._with_range(replace(found, n=n, simulated=at_n), curve, target)
-            n = proposal
+            proposal = max(smallest, n // 4, min(proposal or 4 * n, largest))
+            if seen := self._settled(curve, target, proposal, fussy=trial < MAX_TRIALS):
+                return self._with_range(replace(found, n=seen.n, simulated=seen), curve, target)
+            if proposal == n and simulations.is_full(n):
+                proposal = min(n + 1, largest)  # its own simulation fell short by chance
+            close, n = 1 / NEAR <= proposal / n <= NEAR, proposal
             if close or trial > 1:
                 simulations.full(n)
         best = max(simulations.done, key=lambda seen: seen.low)
         undecided = best.high >= target and simulations.is_full(best.n)
         return SampleSize("undecided" if undecided else "not found", simulated=best)
+
+    def _settled(
+        self, curve: LocalCurve, target: float, proposal: int, *, fussy: bool
+    ) -> SimulatedRate | None:
+        """The least full simulation whose n is enough and, if `fussy`, not surely too many."""
+        for seen in self.simulations.done:
+            if 1 / NEAR <= seen.n / curve.centre <= NEAR and self.simulations.is_full(seen.n):
+                enough = curve.rate(seen.n) >= target and seen.high >= target
+                ample = seen.n > proposal and curve.rate(seen.n - 1, -Z - self.margin) > target
+                if enough and not (ample and fussy):
+                    return seen
+        return None
 
     def _by_formula(self, formula: RateCurve, target: float, limit: float) -> SimulatedRate | None:
         """Narrow the gap between the largest n seen to fall short and the smallest seen not to.
