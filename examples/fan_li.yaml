@@ -32,6 +32,7 @@ exhibits:
     source: fan_li
     y: model_error
     versus: bic
+    free_y: true
     caption: Each method's model error less BIC's, on the same data sets.
   fan_li/inclusion:
     kind: inclusion

@@ -33,6 +33,7 @@ from .rates.simulate import Evaluation as Evaluation
 from .rates.simulate import evaluate as evaluate
 from .rates.simulate import simulate as simulate
 from .render.figures import figure as figure
+from .render.selection import selection_figure as selection_figure
 from .search.logspline import LogsplineFit as LogsplineFit
 from .search.logspline import fit_logspline as fit_logspline
 from .specs.style import Style as Style
