@@ -95,6 +95,15 @@ def test_an_input_cut_short_during_a_run_is_not_used(built):
     assert built.results() == expected
 
 
+def test_a_file_that_is_put_in_an_outputs_place_during_a_run_is_kept(built):
+    (built / RATES).unlink()
+    with built.paused("merge", "figures", *TINY) as (run, job):
+        (built / "figures/figure.pdf").write_text("mine")
+        job.resume()
+        assert "Files of yours that were in the way" in run.communicate()[0]
+    assert [path.read_text() for path in built.path.glob("results/kept/*/*/*")] == ["mine"]
+
+
 def test_a_stamp_that_appears_late_is_waited_for(built):
     """As on a cluster's shared file system."""
     stamp, hidden = built / "results/.work/stamps/merge/small.json", built / "hidden"

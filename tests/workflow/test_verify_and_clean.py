@@ -38,9 +38,12 @@ def test_an_edit_to_code_outdates_what_depends_on_it(built):
     assert faults(built) == dict.fromkeys((FIGURE, *records), "out of date")
 
 
-def test_results_can_be_verified_without_the_working_files(built):
-    shutil.rmtree(built / "results/.work")
-    built.selrate("verify")
+def test_results_can_be_verified_without_the_working_files_or_writing(built):
+    for folder in ("results/.work", ".snakemake"):
+        shutil.rmtree(built / folder)
+    before = set(built.path.rglob("*"))
+    built.selrate("verify", *TINY, *TINY)
+    assert set(built.path.rglob("*")) == before
 
 
 def test_a_renamed_overlay_is_recorded_anew(built):

@@ -4,7 +4,7 @@ import re
 
 from selrate.model.sharding import shard_size, stores_data
 from selrate.pipeline.backstop import python
-from selrate.pipeline.folder import public
+from selrate.pipeline.folder import KEPT, public
 from selrate.pipeline.freshness import digest
 from selrate.pipeline.locations import LOGS, PROJECT, SHARDS, WORK, published_file
 from selrate.pipeline.shards import shard_names
@@ -189,3 +189,5 @@ def say_where_results_are():
     page = rules.report.output.html
     start = f" Start with {page}." if Path(page).exists() else ""
     logger.warning(f"Done. The results are in results/ and figures/.{start}")
+    if KEPT.exists():
+        logger.warning(f"Files of yours that were in the way are now in {KEPT}.")

@@ -11,6 +11,7 @@ import re
 import sys
 import time
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -103,13 +104,19 @@ class CheckedDAG(snakemake.dag.DAG):
             with stopping():
                 self._prepare(jobs)
 
+    def register_running(self, jobs: set[Any]) -> None:
+        """The last moment before Snakemake deletes what is in their outputs' places."""
+        super().register_running(jobs)
+        if self._writes:
+            self._keep(member for job in jobs for member in (job if job.is_group() else [job]))
+
     async def clean(self, only_temp: bool = False, dryrun: bool = False) -> None:
         """`--delete-all-output`."""
         if not (dryrun or only_temp):
             with stopping():
                 self._lock = take_folder()
-                self._keep(list(self.ours))
-                self.workflow.iocache.deactivate()
+            self._keep(self.ours)
+            self.workflow.iocache.deactivate()
         await super().clean(only_temp, dryrun)
 
     def _prepare(self, jobs: list[Any]) -> None:
@@ -118,7 +125,6 @@ class CheckedDAG(snakemake.dag.DAG):
         forkserver.compile_by_hash({file for job in jobs for file in self.ours[job].sources})
         scripts = dict.fromkeys(self.ours[job].script for job in jobs if job.is_local)
         forkserver.start_server([str(PROJECT / script) for script in scripts])
-        self._keep(jobs)
         for job in jobs:
             write_down(self.ours[job])
         inputs = {Path(file) for job in self.jobs for file in job.input}
@@ -130,6 +136,8 @@ class CheckedDAG(snakemake.dag.DAG):
             if path.exists() and path.stat().st_mtime > time.time():
                 path.touch()
 
-    def _keep(self, jobs: list[Any]) -> None:
-        for path, kept in keep_foreign(str(file) for job in jobs for file in job.output).items():
-            logger.warning(f"{path} is not as the workflow wrote it, so it was moved to {kept}")
+    def _keep(self, jobs: Iterable[Any]) -> None:
+        with stopping():
+            for job in self.ours.keys() & jobs:
+                for message in keep_foreign(self.ours[job]):
+                    logger.warning(message)

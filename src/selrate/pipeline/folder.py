@@ -4,19 +4,18 @@ import fcntl
 import json
 import os
 import shutil
-import tempfile
-import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import IO
 
-from selrate.pipeline.freshness import stamped_outputs
+from selrate.pipeline.freshness import Job, read_stamp, stamped_outputs
 from selrate.pipeline.locations import PROVENANCE, WORK
 from selrate.support.errors import InputError
 from selrate.support.sources import file_digest
 
-KEPT = Path("results/kept")
+KEPT = Path(f"results/kept/{datetime.now():%Y-%m-%d-%H%M%S-%f}")  # for this run
 
 
 def take_folder() -> IO[str]:
@@ -41,23 +40,16 @@ def public(paths: Iterable[str]) -> list[str]:
     return [path for path in paths if not Path(path).is_relative_to(WORK)]
 
 
-def keep_foreign(outputs: Iterable[str]) -> dict[str, Path]:
-    """Move aside each of these files whose bytes the workflow did not write. Returns where to."""
-    if not (present := list(filter(os.path.lexists, public(outputs)))):
-        return {}
-    written = set(stamped_outputs().items())
-    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        recorded = json.loads(PROVENANCE.read_bytes())["outputs"]
-        written |= {(path, entry["sha256"]) for path, entry in recorded.items()}
-    ours = {p for p in present if Path(p).is_file() and (p, file_digest(Path(p))) in written}
-    if not (foreign := [path for path in present if path not in ours]):
-        return {}
-    KEPT.mkdir(parents=True, exist_ok=True)
-    folder = KEPT / Path(tempfile.mkdtemp("", time.strftime("%Y-%m-%d-%H%M%S-"), KEPT)).name
-    for path in foreign:
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(path, folder / path)
-    return {path: folder / path for path in foreign}
+def keep_foreign(job: Job) -> Iterator[str]:
+    """Move aside each of its outputs whose bytes the workflow did not write, and say so."""
+    for path in map(Path, filter(os.path.lexists, public(job.output.values()))):
+        written = [read_stamp(job.name)["outputs"].get(str(path))]
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            written.append(json.loads(PROVENANCE.read_bytes())["outputs"][str(path)]["sha256"])
+        if not (path.is_file() and file_digest(path) in written):
+            (KEPT / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(path, KEPT / path)
+            yield f"{path} is not as the workflow wrote it, so it was moved to {KEPT / path}"
 
 
 def clean() -> tuple[int, list[str]]:

@@ -2,10 +2,14 @@
 
 import json
 import os
+import sys
 from contextlib import redirect_stdout
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import snakemake.workflow
 from snakemake.api import SnakemakeApi
+from snakemake.persistence.file import FilePersistence
 from snakemake.settings import types as settings
 
 from selrate.pipeline.folder import public
@@ -46,14 +50,16 @@ def _jobs(files: list[str], typed: list[str]) -> dict[str, Job]:
     paths = list(map(located, files))
     for path in paths:
         read_config(path)
-    with SnakemakeApi(settings.OutputSettings(quiet={settings.Quietness.ALL})) as api:
+    quiet = settings.OutputSettings(quiet={settings.Quietness.ALL}, enable_file_logging=False)
+    with TemporaryDirectory() as records, SnakemakeApi(quiet) as api, redirect_stdout(None):
+        # The folder may be read-only, and this command line is not Snakemake's.
+        snakemake.workflow.FilePersistence = lambda **o: FilePersistence(**o | {"path": records})
+        del sys.argv[1:]
+        config = settings.ConfigSettings(configfiles=paths, config_args=typed)
         workflow = api.workflow(
-            settings.ResourceSettings(cores=1),
-            settings.ConfigSettings(configfiles=paths, config_args=typed),
-            snakefile=PROJECT / "Snakefile",
+            settings.ResourceSettings(), config, snakefile=PROJECT / "Snakefile"
         )
-        with redirect_stdout(None):  # only the graph that this builds is wanted
-            workflow.dag(settings.DAGSettings(targets={"all", "confirm"})).printrulegraph()
+        workflow.dag(settings.DAGSettings(targets={"all", "confirm"})).printrulegraph()
         return {job.name: job for job in workflow._workflow.dag.ours.values()}
 
 
