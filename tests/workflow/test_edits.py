@@ -16,8 +16,8 @@ EDITS = [
     ("config/tiny.yaml", "dpi: 50", "dpi: 50, width: 4", FIGURE, False),
     ("src/selrate/model/criteria.py", '"log(n) / 2"', '"log(n) / 3"', RATES, True),
     ("src/selrate/support/tables.py", "False, line", "False, quoting=1, line", RATES, False),
-    # A kernel that is compiled into the search of another file.
-    ("src/selrate/search/ranking.py", "if not value", "if model[0] & 4 or not value", RATES, True),
+    # A constant that is compiled into the search of another file.
+    ("src/selrate/search/masks.py", "TIE = 1e-7", "TIE = 1e+1", RATES, True),
     ("scripts/render_table.py", '.write_text(latex', '.write_text("%\\n" + latex', TABLE, False),
     ("workflow/templates/table.tex.j2", r"\toprule", r"\toprule[1pt]", TABLE, False),
 ]  # fmt: skip

@@ -1,6 +1,8 @@
 # The functions that the rules use to find their inputs and params in the config.
 
 import re
+from contextlib import suppress
+from os.path import basename, dirname
 
 from selrate.model.sharding import shard_size, stores_data
 from selrate.pipeline.backstop import python
@@ -23,7 +25,7 @@ COMPUTED = [name for name in CONFIG.sources if name not in CONFIRMATIONS]
 TABLES = [name for name, exhibit in CONFIG.exhibits.items() if exhibit.tabular]
 FIGURES = [name for name in CONFIG.exhibits if name not in TABLES]
 PAPERS = list(papers_of(CONFIG.publications, CONFIG.audit))
-FOLDERS = list(dict.fromkeys(name.partition("/")[0] for name in CONFIG.exhibits if "/" in name))
+FOLDERS = list(dict.fromkeys(filter(None, map(dirname, CONFIG.exhibits))))
 
 
 def one_of(names):
@@ -33,11 +35,17 @@ def one_of(names):
 
 def tracked(paths):
     """Files that no rule makes. Their contents decide what reruns, and their dates do not."""
-    here = Path.cwd()
-    paths = [
-        path.relative_to(here) if path.is_relative_to(here) else path for path in map(Path, paths)
-    ]
-    return [ancient(str(path)) for path in paths]
+    for path in map(Path, paths):
+        if path.is_relative_to(Path.cwd()):
+            path = path.relative_to(Path.cwd())
+        if "{" in str(path.parent):
+            # Snakemake would take it for a wildcard, and has no way to escape it.
+            link = Path(".snakemake", digest(str(path.parent.absolute())))
+            link.parent.mkdir(exist_ok=True)
+            with suppress(FileExistsError):
+                link.symlink_to(path.parent.absolute())
+            path = link / path.name
+        yield ancient(str(path))
 
 
 def plugins(wildcards):
@@ -160,8 +168,8 @@ def reported(path):
     return report(
         path,
         caption="../report/exhibit.rst",
-        category=lambda wildcards: wildcards.name.rpartition("/")[0].capitalize() or "Exhibits",
-        labels=lambda wildcards: {"exhibit": wildcards.name.rpartition("/")[2]},
+        category=lambda wildcards: dirname(wildcards.name).capitalize() or "Exhibits",
+        labels=lambda wildcards: {"exhibit": basename(wildcards.name)},
     )
 
 
@@ -170,7 +178,7 @@ def exhibit_files(names=CONFIG.exhibits, folders=None):
     return public(
         path.format(name=name)
         for name in names
-        if folders is None or name.rpartition("/")[0] in folders
+        if folders is None or dirname(name) in folders
         for path in (rules.render_table if name in TABLES else rules.render_figure).output
     )
 

@@ -46,7 +46,7 @@ class Job:
         for file in (PROJECT / script, *(file for file in files if file.suffix == ".py")):
             code |= code_behind(file)
             sources |= {source: _first_digest(source) for source in source_files(file)}
-        contents = {portable(file): sha for file, sha in files.items()}
+        contents = {f.name: [files[g] for g in files if g.name == f.name] for f in files}
         recipe = {"params": dict(job.params.items()), "code": code, "files": contents}
         output = {key: str(path) for key, path in job.output.items()}
         parts = dict(job.input.items()), output, dict(job.wildcards.items())

@@ -7,8 +7,8 @@ from contextlib import redirect_stdout
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import snakemake.api
 import snakemake.workflow
-from snakemake.api import SnakemakeApi
 from snakemake.persistence.file import FilePersistence
 from snakemake.settings import types as settings
 
@@ -51,7 +51,8 @@ def _jobs(files: list[str], typed: list[str]) -> dict[str, Job]:
     for path in paths:
         read_config(path)
     quiet = settings.OutputSettings(quiet={settings.Quietness.ALL}, enable_file_logging=False)
-    with TemporaryDirectory() as records, SnakemakeApi(quiet) as api, redirect_stdout(None):
+    api = snakemake.api.SnakemakeApi(quiet)
+    with api, TemporaryDirectory() as records, redirect_stdout(None):
         # The folder may be read-only, and this command line is not Snakemake's.
         snakemake.workflow.FilePersistence = lambda **o: FilePersistence(**o | {"path": records})
         del sys.argv[1:]
