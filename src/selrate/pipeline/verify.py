@@ -27,6 +27,7 @@ def verify(configfiles: list[str]) -> tuple[dict[str, str | None], list[str]]:
     jobs, found = _jobs(files, typed), dict[str, str | None]()
     for name in ("report", "provenance"):
         jobs[name].recipe["params"]["invocation"] = record["invocation"]
+        del jobs[name].fingerprint  # so that it is worked out again
     for job in jobs.values():
         stamp = read_stamp(job.name)
         for path in public(job.output.values()):
