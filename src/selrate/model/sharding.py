@@ -11,6 +11,7 @@ from selrate.model.study import CandidateStudy, Study, SubsetStudy
 from selrate.model.variation import Labels
 
 BLOCK_BYTES = 2_000_000
+GLM_BLOCK_BYTES = 8_000_000  # fits take data sets one at a time, and each call has a fixed cost
 SHARD_BYTES = 256_000_000
 SHARD_COST = 4e10  # about a minute
 BATCHES = 10  # replicates are also counted by index modulo this, for resampling
@@ -39,7 +40,8 @@ def blocks(point: Point, replicates: range) -> list[range]:
     study, n = point.study, point.n
     # A method may keep a whole path of models for each data set.
     most = math.inf if getattr(study, "counts_only", True) else 500
-    step = max(1, int(min(BLOCK_BYTES / _data_bytes(study, n), 2e8 / cost(study, n), most)))
+    size = BLOCK_BYTES if study.family == "linear" else GLM_BLOCK_BYTES
+    step = max(1, int(min(size / _data_bytes(study, n), 2e8 / cost(study, n), most)))
     return [replicates[i : i + step] for i in range(0, len(replicates), step)]
 
 
