@@ -42,7 +42,7 @@ class Job:
     def of(cls, job: Any, script: str, needs: list["Job"]) -> Self:
         made = {path for need in needs for path in need.output.values()}
         files = {Path(file): _first_digest(Path(file)) for file in job.input if file not in made}
-        code, sources = {}, dict(files)
+        code, sources = dict[str, str](), dict(files)
         for file in (PROJECT / script, *(file for file in files if file.suffix == ".py")):
             code |= code_behind(file)
             sources |= {source: _first_digest(source) for source in source_files(file)}

@@ -47,8 +47,8 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
         else:
             number = yaml.SafeLoader.yaml_constructors[node.tag](self, node)
         if str(number) != text:
-            number = (_TypedInt if isinstance(number, int) else _TypedFloat)(number)  # type: ignore[assignment]
-            number.text = text  # type: ignore[attr-defined]
+            number = (_TypedInt if isinstance(number, int) else _TypedFloat)(number)
+            number.text = text
         return number
 
 
