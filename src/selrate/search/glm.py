@@ -7,13 +7,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from selrate.model.families import MAX_TERMS, Family, family_named
-from selrate.search import glm_tree, newton
+from selrate.search import newton
 from selrate.search.glm_batches import Endings, GlmData, Part, restored, taken
+from selrate.search.glm_bounds import empty_limits
 from selrate.search.glm_nodes import Space, empty_stack
+from selrate.search.glm_tree import START, Results, search
 from selrate.search.masks import FORCED
 from selrate.search.ranking import Ranking, closure
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.errors import InputError
+
+WIDE = 26  # from this many terms, tighter bounds repay their compiling
 
 
 @dataclass(frozen=True)
@@ -115,31 +119,30 @@ def search_glm(
 
     def run(part: Part) -> tuple[Ints, Floats]:
         rows, extra = part.replicates, len(part.family.nuisance)
-        found = Ranking.empty(len(rows), criteria, places)
-        results = glm_tree.Results(
-            found.values,
-            found.packed,
-            found.unexplored,
-            np.zeros(len(rows)),
-            np.zeros(len(rows), np.int64),
-            np.zeros((len(rows), extra)),
-        )
         table = usual if part.family is family else penalties_of(part.family)
-        finite = table[0, data.ones :][np.isfinite(table[0, data.ones :])]
-        saved = widths * (finite[1] - finite[0] if len(finite) > 1 else 0.0)
-        space = Space(bits, needs @ bit, bit @ needs, table, saved, full, float(max_work))
-        stack = empty_stack(terms, part.batch.start.shape[1] + extra)
-        work, cursor, paused = part.workspace(), np.array(glm_tree.START), False
-        while cursor[0] < len(rows):
-            done = glm_tree.search(
-                part.kernels, part.batch, space, keys[rows], results, work, stack, cursor
+        parameters = part.batch.start.shape[1] + extra
+        endings, nuisance = np.zeros(len(rows), np.int64), np.zeros((len(rows), extra))
+        # A wide search also bounds whole subtrees, which it can do for one criterion at a time.
+        wide = terms >= WIDE and part.kernels.certified
+        limits = empty_limits(parameters) if wide else None
+        for own in [slice(c, c + 1) for c in range(len(table))] if wide else [slice(None)]:
+            found, spent = Ranking.empty(len(rows), len(table[own]), places), np.zeros(len(rows))
+            results = Results(
+                found.values, found.packed, found.unexplored, spent, endings, nuisance
             )
-            if progress and (paused := paused or cursor[0] < len(rows)):
-                progress(done)
-        ranking.values[rows], ranking.packed[rows] = found.values, found.packed
-        ranking.unexplored[rows] = found.unexplored
-        ranking.work[rows] += results.work[:, None].astype(int)
-        return results.endings, results.nuisance
+            finite = table[own][0, data.ones :][np.isfinite(table[own][0, data.ones :])]
+            saved = widths * (finite[1] - finite[0] if len(finite) > 1 else 0.0)
+            space = Space(bits, needs @ bit, bit @ needs, table[own], saved, full, float(max_work))
+            state = part.workspace(), empty_stack(terms, parameters), (cursor := np.array(START))
+            paused = False
+            while cursor[0] < len(rows):
+                done = search(part.kernels, part.batch, space, keys[rows], results, *state, limits)
+                if progress and (paused := paused or cursor[0] < len(rows)):
+                    progress(done)
+            ranking.values[rows, own], ranking.packed[rows, own] = found.values, found.packed
+            ranking.unexplored[rows, own] = found.unexplored
+            ranking.work[rows, own] += spent[:, None].astype(int)
+        return endings, nuisance
 
     endings, _ = data.solve(run)
     ranking.values[endings.failure != ""] = np.nan

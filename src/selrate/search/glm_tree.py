@@ -11,7 +11,6 @@ node is fitted only if it may earn a place, or if that bound has become loose; i
 centre of its own subtree. A family without a certified bound fits every node that it meets.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from selrate.model.families.rows import ESTIMATE, INFORMATION
 from selrate.search import glm_nodes as nodes
 from selrate.search import newton
 from selrate.search.family_kernels import Kernels
+from selrate.search.glm_bounds import Limits, certified, limit_coefficients, subtree_bound
 from selrate.search.glm_nodes import (
     APPROXIMATION,
     BOUNDS,
@@ -46,8 +46,7 @@ from selrate.search.newton import (
     INFLATION,
     MAX_INFLATION,
     QUADRATIC,
-    ROUNDING,
-    SLACK,
+    REACH,
     SPENT,
     STALLED,
     Batch,
@@ -58,7 +57,8 @@ from selrate.search.ranking import contains, insert
 from selrate.support.arrays import Floats, Ints, Keys
 from selrate.support.jit import entry, kernel
 
-LOOSE = 1.0  # a node whose bound is this far below its approximation is fitted
+LOOSE = 2.0  # a node is fitted if its bound is this far below its approximation,
+STRAINED = 0.75  # or if its subtree's bounds are expected to have this reach
 START = (0, -1, -1, 0, 0)
 PAUSE = 2e8  # the work after which the kernel returns, to show progress and heed Ctrl-C
 
@@ -86,6 +86,7 @@ def search(
     work: Workspace,
     stack: Stack,
     cursor: Ints,
+    limits: Limits | None,
 ) -> float:
     """Search on for a while from the cursor, which is START at first. Returns the work done."""
     _, nuisance, vectors, matrices, columns, scalars = work
@@ -137,18 +138,32 @@ def search(
             approximation, bound = nodes.drop(parent, child, owners, count, dropped, free), -np.inf
             for j in range(0 if dropped else count):
                 child[OPTIMUM, j] = parent[OPTIMUM, j]
-            if use == BOUNDS and (free != 0 or approximation > hopeless):
-                bound = _certified(family, x, size, origin, child, hopeless, work)
+            rise, overall = approximation - origin[VALUES, APPROXIMATION], -np.inf
+            stopping = scalars[SPENT] > max_work and values[0, 0] < np.inf
+            if limits is not None:  # numba compiles these lines only for wide searches
+                if use == BOUNDS and free != 0 and approximation <= hopeless < np.inf:
+                    sizes, aims = penalties[0, fewest : most + 1], (hopeless, stopping)
+                    overall = subtree_bound(
+                        family, x, size, depth, free, sizes, aims, stack, limits, work
+                    )
+            if use == BOUNDS and (free != 0 or approximation > hopeless) and overall <= hopeless:
+                aim = -np.inf if stopping else hopeless
+                bound = certified(family, x, size, origin, child[OPTIMUM], (rise, rise), aim, work)
             floor = max(floor, bound)
-            if floor > hopeless:
+            if max(floor, overall) > hopeless:
                 continue
-            if scalars[SPENT] > max_work and values[0, 0] < np.inf:
+            if stopping:
                 for c in range(len(values)):
-                    reachable = floor + nodes.least(penalties[c], fewest, most)
+                    reachable = max(floor, overall) + nodes.least(penalties[c], fewest, most)
                     if reachable <= values[c, -1] + TIE and reachable < unexplored[r, c]:
                         unexplored[r, c] = reachable
                 continue
-            fitting = free == 0 or bound < approximation - LOOSE or approximation > hopeless
+            fitting = free == 0 or use != BOUNDS or approximation > hopeless
+            if most - fewest > 2 and not fitting:
+                # The reach grows as the root of the rise, and must stay below 1 in the subtree.
+                reach, room = scalars[REACH], hopeless - approximation + rise
+                strained = reach > 0.5 and reach * reach * room > STRAINED**2 * rise
+                fitting = strained or bound < approximation - LOOSE
             integers[depth + 1, CENTRE] = centre
 
         if fitting:
@@ -163,7 +178,7 @@ def search(
             for c in range(len(values) if ending != BOUNDED else 0):
                 insert(deviance + penalties[c, size], model, keys[r], values[c], packed[c])
             if depth < 0 or ending >= STALLED:
-                endings[r] = ending
+                endings[r] = ending if ending > endings[r] else endings[r]
                 for k in range(extra):
                     estimates[r, k] = nuisance[ESTIMATE, k]
             elif free == 0 or deviance > hopeless:
@@ -185,6 +200,9 @@ def search(
         node[MASK], node[FREE], child[VALUES, FLOOR] = mask, free, floor
         nodes.branch(node, child, floats[depth + 1], owners, count, saved, costs)
         scalars[SPENT] += 3 * count * count
+        if limits is not None:  # noqa: SIM102 (numba prunes only a test that stands alone)
+            if depth == 0 and use == BOUNDS:
+                limit_coefficients(family, x, child, limits, work)
         if use == NOTHING:
             node[FIRST] = node[COUNT] - (free != 0)
 
@@ -205,33 +223,3 @@ def _make_centre(node: Floats, count: int, ending: int, vectors: Floats, inverse
         node[OPTIMUM, j] = (vectors[THETA, j] + step) * (1e-3 if ending == DIVERGED else 1.0)
         for k in range(count):
             node[j, k] = inverse[j, k] if ending < DIVERGED else 1.0 * (j == k)
-
-
-@kernel
-def _certified(
-    family: Kernels,
-    x: Floats,
-    size: int,
-    centre: Floats,
-    node: Floats,
-    hopeless: float,
-    work: Workspace,
-) -> float:
-    """A lower bound on a node's deviance, from its centre's rows; −∞ if they give none.
-
-    Every point between the centre's optimum and the node's meets the node's score equations. A
-    share s of the way gains 2s − s² of the rise, so it goes no further than pruning needs.
-    """
-    _, nuisance, vectors, _, _, scalars = work
-    step, count = vectors[DELTA], family.predictors * size + len(nuisance) - INFORMATION
-    base = centre[VALUES, APPROXIMATION]
-    rise, enough = (node[VALUES, APPROXIMATION] - base) * (1 - SLACK), 1.25 * (hopeless - base) + 1
-    share = 1.0
-    if 0 < enough < rise:
-        share = enough / rise / (1 + math.sqrt(1 - enough / rise))
-    for j in range(count):
-        towards = share * (node[OPTIMUM, j] - centre[OPTIMUM, j])
-        step[j] = centre[OPTIMUM, j] + towards - centre[POINT, j]
-    excess, reach = newton.excess_of_step(family, x, size, work)
-    margin = 1e4 * scalars[ROUNDING] + 1e-12 * abs(base)
-    return base + share * (2 - share) * rise - excess - margin if reach < 1 else -np.inf

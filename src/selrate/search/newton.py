@@ -32,12 +32,12 @@ OVERFLOWED = 5
 
 MAX_ITERATIONS = 400
 PRECISION = 1e-9  # of a deviance of ordinary size
-ROUGH = 0.25  # a quadratic approximation this close to its bound is as good as converged
+ROUGH = 1.0  # a quadratic approximation this close to its bound is as good as converged
 # Up to this variance inflation, rounding in an inverse costs a bound less than SLACK of its rise.
 MAX_INFLATION, SLACK = 1e9, 1e-3
 
 # Entries of `Workspace.scalars`.
-AT_ZERO, ROUNDING, INFLATION, QUADRATIC, SPENT = range(5)
+AT_ZERO, ROUNDING, INFLATION, QUADRATIC, REACH, SPENT = range(6)
 
 
 class Batch(NamedTuple):
