@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from oracles import every_model, glm_deviance
-from scipy import stats
+from scipy import linalg, special, stats
 from simulated_glms import NAMES, data_sets, keys
 
 from selrate.model.families import family_named
-from selrate.search import glm_tree
+from selrate.search import glm, glm_tree
 from selrate.search.glm import fit_glm, search_glm
 from selrate.search.masks import unpack
 from selrate.support.errors import InputError
@@ -96,19 +96,31 @@ def test_groups_weights_offsets_and_falling_penalties_agree_with_brute_force(nam
     assert_best(found.ranking, scores)
 
 
-def blocks(rng, count, width, rows):
-    """Columns that share no rows between blocks, so that a model's deviance is the blocks' sum."""
-    x = np.zeros((count, width, count, rows))
-    x[range(count), :, range(count)] = rng.normal(size=(count, width, rows))
-    x = x.reshape(count * width, -1)
-    return x, rng.poisson(np.exp(rng.choice([0, 0.15, 0.7], len(x), p=[0.25, 0.1, 0.65]) @ x))
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["logistic", "poisson", "ordinal", "multinomial"])
+@pytest.mark.parametrize(("n", "rho", "scale"), [(40, 0, 1), (150, 0.8, 0.3), (600, 0.3, 0.12)])
+def test_the_bounds_of_wide_searches_lose_nothing(monkeypatch, name, n, rho, scale):
+    family, groups = family_named(name), [-1, *range(10), 0, 4, 4]
+    x, y = data_sets(family, 20, n, 14, rho, scale)
+    ebic = np.log(n) * np.arange(15) + 2 * np.log(special.comb(14, np.arange(15)))
+    arguments = x, y, family, np.vstack([aic_and_bic(family, n, 14), ebic]), keys(20)
+    plain = search_glm(*arguments, intercept=True, groups=groups, places=2).ranking
+    monkeypatch.setattr(glm, "WIDE", 0)
+    wide = search_glm(*arguments, intercept=True, groups=groups, places=2).ranking
+    assert (wide.packed == plain.packed).all()
+    cut = search_glm(*arguments, intercept=True, groups=groups, max_work=0).ranking
+    assert (cut.lower_bound <= plain.values[..., 0] + 1e-6).all()
 
 
+@pytest.mark.slow
 def test_sixty_two_terms_agree_with_brute_force_on_each_block():
-    x, y = blocks(np.random.default_rng(0), 31, 2, 40)
-    ranking = search_glm(x[None], y, POISSON, 4.0 * np.arange(63)[None], keys(1)).ranking
-    pairs = x.reshape(31, 2, 31, 40)[range(31), :, range(31)]
-    scores = every_score(pairs, y.reshape(31, 40), POISSON, [0, 1], np.array([[0.0, 4, 8]]))[:, 0]
+    """Pairs of columns share no rows with other pairs, so a model's deviance is their sum."""
+    rng = np.random.default_rng(0)
+    pairs, beta = rng.normal(size=(31, 2, 30)), rng.choice([0, 1], (31, 2), p=[0.2, 0.8])
+    y = rng.poisson(np.exp(np.vecmat(beta, pairs)))
+    x = linalg.block_diag(*pairs)[None]
+    ranking = search_glm(x, y.ravel(), POISSON, 2.0 * np.arange(63)[None], keys(1)).ranking
+    scores = every_score(pairs, y, POISSON, [0, 1], np.array([[0.0, 2, 4]]))[:, 0]
     assert ranking.values[0, 0, 0] == pytest.approx(scores.min(axis=1).sum(), abs=1e-6)
     assert (unpack(ranking.packed[0, 0, 0], 62).reshape(31, 2) @ [1, 2] == scores.argmin(1)).all()
     with pytest.raises(InputError, match="at most 62 terms"):
@@ -131,16 +143,16 @@ def test_a_search_at_its_work_limit_brackets_the_optimum(name):
         assert (cut.packed == whole.packed)[~cut.exhausted].all()
 
 
+@pytest.mark.slow
 def test_pauses_report_all_the_work_and_change_nothing():
-    x, y = data_sets(LOGISTIC, 12, 1000, 26, 0.3, 0.07)
-    penalties, reports = aic_and_bic(LOGISTIC, 1000, 26)[:1], []
+    x, y = data_sets(LOGISTIC, 12, 1000, 24, 0.3, 0.07)
+    penalties, reports = aic_and_bic(LOGISTIC, 1000, 24)[:1], []
     found = search_glm(x, y, LOGISTIC, penalties, keys(12), progress=reports.append).ranking
     assert len(reports) > 1 and max(reports) < 1.1 * glm_tree.PAUSE
     assert sum(reports) == pytest.approx(found.work.sum())
-    for r in range(12):
-        alone = search_glm(x[[r]], y[r], LOGISTIC, penalties, keys(12)[[r]]).ranking
-        assert (alone.packed[0] == found.packed[r]).all()
-        assert alone.work[0] == found.work[r]
+    backwards = search_glm(x[::-1], y[::-1], LOGISTIC, penalties, keys(12)[::-1]).ranking
+    assert (backwards.packed[::-1] == found.packed).all()
+    assert (backwards.work[::-1] == found.work).all()
 
 
 def test_a_multinomial_with_an_empty_category_counts_fewer_parameters():

@@ -85,7 +85,7 @@ class GlmData:
         if start is not None:
             start = np.asarray(start, float)[..., int(intercept) - self.ones :]
             start = start[..., None, :] if predictors == 1 or start.ndim == 1 else start
-            first = first + np.nan_to_num(start) + np.zeros((len(self.origin), 1, 1))
+            first = np.zeros((len(self.origin), *first.shape[1:])) + start
             first[:, :, : self.ones] -= self.origin[:, None, None]
         self.arrays = x, y, weights, offset + self.origin[:, None], first
         (self.count,) = {count, *map(len, self.arrays)} - {1} or {1}

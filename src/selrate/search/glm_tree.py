@@ -88,7 +88,10 @@ def search(
     cursor: Ints,
     limits: Limits | None,
 ) -> float:
-    """Search on for a while from the cursor, which is START at first. Returns the work done."""
+    """Search on for a while from the cursor, which is START at first. Returns the work done.
+
+    If `limits` is None, numba does not compile the lines under a test of that alone.
+    """
     _, nuisance, vectors, matrices, columns, scalars = work
     bits, needs, needed_by, penalties, saved, full, max_work = space
     integers, floats, owners, costs, model = stack
@@ -140,7 +143,7 @@ def search(
                 child[OPTIMUM, j] = parent[OPTIMUM, j]
             rise, overall = approximation - origin[VALUES, APPROXIMATION], -np.inf
             stopping = scalars[SPENT] > max_work and values[0, 0] < np.inf
-            if limits is not None:  # numba compiles these lines only for wide searches
+            if limits is not None:  # noqa: SIM102
                 if use == BOUNDS and free != 0 and approximation <= hopeless < np.inf:
                     sizes, aims = penalties[0, fewest : most + 1], (hopeless, stopping)
                     overall = subtree_bound(
@@ -200,7 +203,7 @@ def search(
         node[MASK], node[FREE], child[VALUES, FLOOR] = mask, free, floor
         nodes.branch(node, child, floats[depth + 1], owners, count, saved, costs)
         scalars[SPENT] += 3 * count * count
-        if limits is not None:  # noqa: SIM102 (numba prunes only a test that stands alone)
+        if limits is not None:  # noqa: SIM102
             if depth == 0 and use == BOUNDS:
                 limit_coefficients(family, x, child, limits, work)
         if use == NOTHING:

@@ -74,7 +74,7 @@ class Logistic(Family):
             total += prior[i] * (log1p(weight[i]) + eta[i] * ((1.0 if eta[i] > 0 else 0.0) - y[i]))
             side = eta[i] - offset[i]
             unseparated += prior[i] * (
-                (y[i] if side < 1e-9 else 0.0) + (1 - y[i] if side > -1e-9 else 0.0)
+                (0.0 if side > 1e-9 else y[i]) + (0.0 if side < -1e-9 else 1 - y[i])
             )
         for i in range(len(y)):
             likely = 1 / (1 + weight[i])
