@@ -139,7 +139,7 @@ def test_counts_that_vary_too_little_put_theta_at_its_boundary():
     np.testing.assert_allclose(found.deviance, poisson.deviance, atol=1e-8)
 
 
-@pytest.mark.parametrize(("outlier", "is_poisson"), [(1400.0, True), (3000.0, False)])
+@pytest.mark.parametrize(("outlier", "is_poisson"), [(600.0, True), (3000.0, False)])
 def test_the_higher_of_two_peaks_in_theta_is_found_from_either(outlier, is_poisson):
     x, y = np.array([0.0] * 8 + [1] * 8 + [4]), np.array([2.0, 3] * 8 + [outlier])
 

@@ -12,6 +12,7 @@ from selrate.model.families.rows import (
     PRIOR,
     RESIDUAL,
     RESPONSE,
+    SEPARATING,
     SPARE,
     STEP,
     STRIDE,
@@ -73,7 +74,7 @@ class Multinomial(Categorical):
     def evaluate(rows: Floats, nuisance: Floats, predictors: int, fresh: bool) -> float:
         y, prior = rows[RESPONSE], rows[PRIOR]
         first, top, odds = rows[SPARE], rows[SPARE + 1], rows[SPARE + 2]
-        total = 0.0
+        total = unseparated = 0.0
         for i in range(len(y)):
             top[i] = 0.0
         for a in range(predictors):
@@ -93,6 +94,7 @@ class Multinomial(Categorical):
             total += prior[i] * log(odds[i], odds[i] - 1)
             odds[i] = 1 / odds[i]
             first[i] *= odds[i]
+            unseparated += prior[i] if y[i] == 0 and not first[i] > 0.501 else 0.0
 
         # 1 − μ is summed from the other categories, to keep its digits under separation.
         for a in range(predictors):
@@ -112,7 +114,8 @@ class Multinomial(Categorical):
             for i in range(len(y)):
                 residual[i] = prior[i] * (rest[i] if y[i] == a + 1 else -mean[i])
                 rest[i] *= prior[i] * mean[i]
-        return 2 * total
+                unseparated += prior[i] if y[i] == a + 1 and not mean[i] > 0.501 else 0.0
+        return 2 * total if unseparated > 0 else SEPARATING
 
     @staticmethod
     def excess(rows: Floats, nuisance: Floats, predictors: int) -> tuple[float, float]:

@@ -20,11 +20,13 @@ from selrate.model.families.rows import (
     INFORMATION,
     KEPT,
     MEAN,
+    OFFSET,
     PREDICTOR,
     PRIOR,
     RESIDUAL,
     RESPONSE,
     SCORE,
+    SEPARATING,
     SPARE,
     STEP,
     VALUE,
@@ -121,6 +123,12 @@ class Ordinal(Categorical):
             k = int(y[i])
             above[i] = eta[i] - (zeta[k] if k < count else FAR)
             below[i] = (zeta[k - 1] if k > 0 else -FAR) - eta[i]
+        offset, unseparated = rows[OFFSET], 0.0
+        for i in range(len(y)):
+            inside = max(above[i] - offset[i], below[i] + offset[i]) < -1e-9
+            unseparated += 0.0 if inside else prior[i]
+        if unseparated == 0:
+            return SEPARATING
         total = _chances(above, prior) + _chances(below, prior)
         for i in range(len(y)):
             residual[i] = prior[i] * (below[i] - above[i])
