@@ -1,3 +1,6 @@
+from selrate.specs.context import Inert
+
+
 rule render_table:
     """Write a table as CSV and LaTeX, and its layout for the report."""
     input:
@@ -14,8 +17,8 @@ rule render_table:
         name=one_of(TABLES),
     localrule: True
     params:
-        exhibit=exhibit_settings,
-        context=exhibit_context,
+        exhibit=lambda wildcards: Inert(exhibit_settings(wildcards)),
+        context=lambda wildcards: Inert(exhibit_context(wildcards)),
     shell:
         python("scripts/render_table.py")
 
@@ -36,8 +39,8 @@ rule render_figure:
         name=one_of(FIGURES),
     localrule: True
     params:
-        exhibit=exhibit_settings,
-        context=exhibit_context,
+        exhibit=lambda wildcards: Inert(exhibit_settings(wildcards)),
+        context=lambda wildcards: Inert(exhibit_context(wildcards)),
         style=config["style"],
     shell:
         python("scripts/render_figure.py")
