@@ -155,6 +155,24 @@ def test_pauses_report_all_the_work_and_change_nothing():
     assert (backwards.work[::-1] == found.work).all()
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_rare_levels_that_separate_and_repeated_columns_agree_with_brute_force(name):
+    family = family_named(name)
+    x, y = data_sets(family, 20, 80, 7, 0.2, 0.5)
+    x[:, 0], x[:, 1], y[:, :6] = np.arange(80) < 4, np.arange(80) >= 6, 0
+    x[::2, 2], x[::4, 3] = 0, x[::4, 4]
+    penalties = aic_and_bic(family, 80, 7)
+    found = search_glm(x, y, family, penalties, keys(20), intercept=True, places=3)
+    assert_best(found.ranking, every_score(x, y, family, range(7), penalties, intercept=True))
+    assert found.separated.all()
+
+
+def test_a_search_that_would_not_fit_in_memory_is_refused():
+    family = family_named("multinomial", categories=30)
+    with pytest.raises(InputError, match=r"1,740 parameters would need 1\.5 GB"):
+        search_glm(np.ones((1, 60, 90)), np.arange(90) % 30, family, np.zeros((1, 61)), keys(1))
+
+
 def test_a_multinomial_with_an_empty_category_counts_fewer_parameters():
     x, y = data_sets(LOGISTIC, 20, 60, 5, 0.3, 0.5)
 

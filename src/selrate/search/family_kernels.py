@@ -56,7 +56,7 @@ def kernels_of(family: Family, *, stiff: bool = False) -> Kernels:
     single = newton_step.solve_stiff if stiff else newton_step.solve_single
     joint = solve_dispersed if isinstance(family, NegativeBinomial) else newton_step.solve_joint
     solver = single if is_single(family) else joint
-    return _kernels(type(family), family.linear_predictors, solver)
+    return _kernels(type(family), family.linear_predictors, solver)  # type: ignore[arg-type]
 
 
 @functools.cache

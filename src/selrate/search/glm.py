@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from selrate.model.families import MAX_TERMS, Family, family_named
+from selrate.model.families import MAX_TERMS, Family
 from selrate.search import newton
 from selrate.search.glm_batches import Endings, GlmData, Part, restored, taken
 from selrate.search.glm_bounds import empty_limits
-from selrate.search.glm_nodes import Space, empty_stack
+from selrate.search.glm_nodes import Space, empty_stack, model_space
 from selrate.search.glm_tree import START, Results, search
 from selrate.search.masks import FORCED
 from selrate.search.ranking import Ranking, closure
@@ -101,52 +101,56 @@ def search_glm(
         start=start,
         count=len(keys),
     )
-    bit = 1 << np.arange(terms)
-    widths = np.bincount(groups[groups != FORCED], minlength=terms)
-    bits = np.array(
-        [0 if g == FORCED else 1 << g for g in [FORCED] * data.ones + groups.tolist()], int
-    )
-    needs, direct = np.eye(terms, dtype=bool), closure(requires, nested, terms)
-    needs |= False if direct is None else direct
-    full = int((widths > 0) @ bit)
+    groups = np.concatenate([[FORCED] * data.ones, groups]).astype(int)
+    needs = closure(requires, nested, terms)
 
     def penalties_of(family: Family) -> Floats:
         table = np.asarray(penalties(family) if callable(penalties) else penalties, float)
-        return np.ascontiguousarray(np.concatenate([table[:, : data.ones], table], axis=1))
+        return np.concatenate([table[:, : data.ones], table], axis=1)
 
-    criteria = len(usual := penalties_of(family))
-    ranking = Ranking.empty(data.count, criteria, places)
+    usual = penalties_of(family)
+    ranking = Ranking.empty(data.count, len(usual), places)
 
     def run(part: Part) -> tuple[Ints, Floats]:
-        rows, extra = part.replicates, len(part.family.nuisance)
-        table = usual if part.family is family else penalties_of(part.family)
-        parameters = part.batch.start.shape[1] + extra
-        endings, nuisance = np.zeros(len(rows), np.int64), np.zeros((len(rows), extra))
+        rows, table = part.replicates, usual if part.family is family else penalties_of(part.family)
         # A wide search also bounds whole subtrees, which it can do for one criterion at a time.
         wide = terms >= WIDE and part.kernels.certified
-        limits = empty_limits(parameters) if wide else None
+        endings = np.zeros(len(rows), np.int64)
         for own in [slice(c, c + 1) for c in range(len(table))] if wide else [slice(None)]:
-            found, spent = Ranking.empty(len(rows), len(table[own]), places), np.zeros(len(rows))
-            results = Results(
-                found.values, found.packed, found.unexplored, spent, endings, nuisance
-            )
-            finite = table[own][0, data.ones :][np.isfinite(table[own][0, data.ones :])]
-            saved = widths * (finite[1] - finite[0] if len(finite) > 1 else 0.0)
-            space = Space(bits, needs @ bit, bit @ needs, table[own], saved, full, float(max_work))
-            state = part.workspace(), empty_stack(terms, parameters), (cursor := np.array(START))
-            paused = False
-            while cursor[0] < len(rows):
-                done = search(part.kernels, part.batch, space, keys[rows], results, *state, limits)
-                if progress and (paused := paused or cursor[0] < len(rows)):
-                    progress(done)
+            space = model_space(groups, needs, table[own], max_work)
+            found = _search_part(part, space, keys[rows], places, wide, progress)
             ranking.values[rows, own], ranking.packed[rows, own] = found.values, found.packed
             ranking.unexplored[rows, own] = found.unexplored
-            ranking.work[rows, own] += spent[:, None].astype(int)
-        return endings, nuisance
+            ranking.work[rows, own] += found.work[:, None].astype(int)
+            endings = np.maximum(endings, found.endings)
+        return endings, found.nuisance
 
     endings, _ = data.solve(run)
     ranking.values[endings.failure != ""] = np.nan
     return GlmSearch(endings.separated, endings.boundary, endings.failure, ranking)
+
+
+def _search_part(
+    part: Part,
+    space: Space,
+    keys: Keys,
+    places: int,
+    wide: bool,
+    progress: Callable[[float], object] | None,
+) -> Results:
+    count, terms, extra = len(keys), len(space.needs), len(part.family.nuisance)
+    parameters = part.batch.start.shape[1] + extra
+    part.check_memory((terms + 2) * parameters**2, f"{parameters:,} parameters")
+    empty = Ranking.empty(count, len(space.penalties), places)
+    outcomes = np.zeros(count), np.zeros(count, np.int64), np.zeros((count, extra))
+    results = Results(empty.values, empty.packed, empty.unexplored, *outcomes)
+    work, stack, cursor = part.workspace(), empty_stack(terms, parameters), np.array(START)
+    limits, paused = empty_limits(parameters) if wide else None, False
+    while cursor[0] < count:
+        done = search(part.kernels, part.batch, space, keys, results, work, stack, cursor, limits)
+        if progress and (paused := paused or cursor[0] < count):
+            progress(done)
+    return results
 
 
 def fit_glm(
@@ -191,7 +195,6 @@ def fit_glm(
     >>> np.exp(fit.coefficients).round(6)
     array([[2., 3.]])
     """
-    family = family_named(family) if isinstance(family, str) else family
     chosen = np.atleast_2d(np.ones(x.shape[1], bool) if selected is None else selected)
     data = GlmData(
         x,

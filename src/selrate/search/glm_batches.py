@@ -8,12 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from selrate.model.families import Family
 from selrate.model.families.categorical import Categorical
+from selrate.model.families.rows import mixed
 from selrate.search import newton
 from selrate.search.family_kernels import Kernels, is_single, kernels_of
 from selrate.search.newton import CONVERGED, DIVERGED, OVERFLOWED, SEPARATED, STALLED, Batch
 from selrate.support.arrays import Flags, Floats, Ints
 from selrate.support.errors import InputError
 
+MAX_VALUES = 75_000_000  # in one of a kernel's working arrays
 IMPOSSIBLE = OVERFLOWED + 1  # one more ending: no fit was tried
 STIFF_RESPONSE = 1e9  # counts past this can make the weights too unequal for the normal equations
 
@@ -33,8 +35,17 @@ class Part:
     """Likewise, each nuisance parameter."""
 
     def workspace(self) -> newton.Workspace:
-        _, columns, n = self.batch.x.shape
-        return newton.workspace(n, columns, self.kernels.predictors, len(self.family.nuisance))
+        (_, columns, n), predictors = self.batch.x.shape, self.kernels.predictors
+        extra = len(self.family.nuisance)
+        self.check_memory(n * mixed(predictors, predictors, extra), f"{n:,} rows")
+        return newton.workspace(n, columns, predictors, extra)
+
+    def check_memory(self, values: int, cause: str) -> None:
+        if values > MAX_VALUES:
+            raise InputError(
+                f"{self.family.name} fits of {cause} would need {8e-9 * values:.1f} GB; use fewer"
+                + (", or merge categories" if isinstance(self.family, Categorical) else "")
+            )
 
 
 @dataclass(frozen=True)

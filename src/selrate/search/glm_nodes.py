@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from selrate.support.arrays import Floats, Ints, Keys
+from selrate.search.masks import FORCED
+from selrate.search.newton import ZERO
+from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import kernel
 
 # A node's integers. Its COUNT free groups are listed from ORDER on. VISITED counts the children
@@ -34,6 +36,24 @@ class Space(NamedTuple):
     """About what each group adds to the first criterion's penalty. It only guides the order."""
     full: int
     max_work: float
+
+
+def model_space(groups: Ints, needs: Flags | None, penalties: Floats, max_work: float) -> Space:
+    """`groups` has each column's, and `needs` is as `ranking.closure` returns it."""
+    widths = np.bincount(groups[groups != FORCED])
+    bit = 1 << np.arange(len(widths))
+    needs = np.eye(len(bit), dtype=bool) | (False if needs is None else needs)
+    finite = penalties[0, len(groups) - widths.sum() :]
+    finite = finite[np.isfinite(finite)]
+    return Space(
+        bits=np.concatenate([bit, [0]])[groups],
+        needs=needs @ bit,
+        needed_by=bit @ needs,
+        penalties=np.ascontiguousarray(penalties),
+        saved=widths * (finite[1] - finite[0] if len(finite) > 1 else 0.0),
+        full=int((widths > 0) @ bit),
+        max_work=float(max_work),
+    )
 
 
 class Stack(NamedTuple):
@@ -151,7 +171,7 @@ def branch(
     node[COUNT] = node[FIRST] = node[VISITED] = 0
     for group in range(len(costs)):
         if node[FREE] >> group & 1:
-            deviance = drop(floats, spare, owners, count, 1 << group, np.int64(0))
+            deviance = drop(floats, spare, owners, count, 1 << group, ZERO)
             cost, i = deviance - floats[VALUES, APPROXIMATION] - saved[group], node[COUNT]
             while i > 0 and cost > costs[i - 1]:
                 costs[i], node[ORDER + i] = costs[i - 1], node[ORDER + i - 1]

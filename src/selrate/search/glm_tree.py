@@ -49,6 +49,7 @@ from selrate.search.newton import (
     REACH,
     SPENT,
     STALLED,
+    ZERO,
     Batch,
     Workspace,
 )
@@ -170,7 +171,7 @@ def search(
             integers[depth + 1, CENTRE] = centre
 
         if fitting:
-            kept = np.int64(0)
+            kept = ZERO
             for j in range(count):
                 theta[kept] = child[OPTIMUM, j]
                 kept += owners[j] & ~mask == 0
@@ -181,21 +182,16 @@ def search(
             for c in range(len(values) if ending != BOUNDED else 0):
                 insert(deviance + penalties[c, size], model, keys[r], values[c], packed[c])
             if depth < 0 or ending >= STALLED:
-                endings[r] = ending if ending > endings[r] else endings[r]
+                endings[r] = ending
                 for k in range(extra):
                     estimates[r, k] = nuisance[ESTIMATE, k]
             elif free == 0 or deviance > hopeless:
                 continue
-            in_hand, count, floor, regular = (
-                depth + 1,
-                kept,
-                max(floor, deviance),
-                ending < DIVERGED,
-            )
+            in_hand, count, floor = depth + 1, kept, max(floor, deviance)
+            bounds = family.certified and ending < DIVERGED and scalars[INFLATION] < MAX_INFLATION
+            use = NOTHING if ending > DIVERGED else BOUNDS if bounds else STARTS
             _make_centre(child, count, ending, vectors, matrices[0])
-            child[VALUES, APPROXIMATION] = scalars[QUADRATIC] if regular else 0.0
-            bounds = family.certified and scalars[INFLATION] < MAX_INFLATION
-            use = (BOUNDS if bounds else STARTS) if regular else NOTHING
+            child[VALUES, APPROXIMATION] = 0.0 if use == NOTHING else scalars[QUADRATIC]
             integers[in_hand, CENTRE], integers[in_hand, USE] = in_hand, use
 
         depth += 1
@@ -215,14 +211,9 @@ def search(
 
 @kernel
 def _make_centre(node: Floats, count: int, ending: int, vectors: Floats, inverse: Floats) -> None:
-    """Keep a fit's approximation.
-
-    Without a finite estimate there is none, and a stand-in orders the groups by their estimates.
-    Those of a separating model start its children well; diverged ones must shrink to nothing.
-    """
+    """Keep a fit's approximation; under complete separation, a stand-in that only drops terms."""
     for j in range(count):
         node[POINT, j] = vectors[THETA, j]
-        step = vectors[DELTA, j] if ending < DIVERGED else 0.0
-        node[OPTIMUM, j] = (vectors[THETA, j] + step) * (1e-3 if ending == DIVERGED else 1.0)
+        node[OPTIMUM, j] = vectors[THETA, j] + (vectors[DELTA, j] if ending < DIVERGED else 0.0)
         for k in range(count):
-            node[j, k] = inverse[j, k] if ending < DIVERGED else 1.0 * (j == k)
+            node[j, k] = inverse[j, k] if ending <= DIVERGED else 1.0 * (j == k)

@@ -1,6 +1,6 @@
 """Maximum likelihood for one model of any family, with certified lower bounds on the way."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,7 @@ SEPARATED = 3  # complete separation: the infimum is 0
 STALLED = 4  # this and the next are failures
 OVERFLOWED = 5
 
+ZERO: Any = np.int64(0)  # for a plain 0, numba would compile a kernel a second time
 MAX_ITERATIONS = 400
 PRECISION = 1e-9  # of a deviance of ordinary size
 ROUGH = 1.0  # a quadratic approximation this close to its bound is as good as converged
@@ -92,7 +93,7 @@ def load(family: Kernels, batch: Batch, r: int, work: Workspace) -> None:
     for j in range(vectors.shape[1]):
         vectors[THETA, j] = 0.0
     scalars[ROUNDING] = 0.0  # marks the data set as fresh
-    at_zero, information = evaluate(family, rows, np.int64(0), vectors[THETA], work), 0.0
+    at_zero, information = evaluate(family, rows, ZERO, vectors[THETA], work), 0.0
     for weight in rows[WEIGHT]:
         information += weight
     # With huge counts, the rounding of η puts a floor under the decrement.
@@ -203,7 +204,7 @@ def fit_each(
         if r == 0 or not one_response:
             load(family, batch, r, work)
         x, start = batch.x[shared(r, len(batch.x))], batch.start[shared(r, len(batch.start))]
-        size = np.int64(0)
+        size = ZERO
         for j in range(p):
             if selected[shared(r, len(selected)), j]:
                 columns[size] = j

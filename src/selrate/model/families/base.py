@@ -1,6 +1,5 @@
 """What every family of responses provides."""
 
-from collections.abc import Callable
 from typing import Any, ClassVar, Literal, Protocol, Self
 
 import numpy as np
@@ -59,12 +58,12 @@ class Family:
     has_thresholds: ClassVar[bool] = False
     """Whether every model estimates thresholds, which take the intercept's place."""
 
-    likelihood: ClassVar[Callable[[float, float], tuple[float, float, float]] | None] = None
+    likelihood: ClassVar[Any] = None
     """A static method: one row's log-likelihood at (y, η), and its first two derivatives in η.
     It must be concave in η, and written in the Python that numba compiles."""
-    evaluate: ClassVar[Callable[[Floats, Floats, int, bool], float] | None] = None
+    evaluate: ClassVar[Any] = None
     """In place of `likelihood`, a kernel for all rows at once, as `rows.py` describes."""
-    excess: ClassVar[Callable[[Floats, Floats, int], tuple[float, float]] | None] = None
+    excess: ClassVar[Any] = None
     """The kernel of a certified bound, as `rows.py` describes. It only saves time."""
 
     def __init_subclass__(cls) -> None:
@@ -100,10 +99,13 @@ class Family:
     def information(self, eta: Floats) -> Floats:
         """Each row's Fisher information about its η.
 
-        By default, the log-likelihood's curvature at y = the mean. That is exact whenever the
-        log-likelihood is linear in y, as in every generalised linear model.
+        The default is exact for a binary response, and whenever the log-likelihood is linear in y,
+        as in every generalised linear model.
         """
-        return -np.vectorize(type(self).likelihood)(self.mean(eta), eta)[2]
+        likelihood, mean = np.vectorize(type(self).likelihood), self.mean(eta)
+        if self.response == "binary":
+            return -mean * likelihood(1.0, eta)[2] - (1 - mean) * likelihood(0.0, eta)[2]
+        return -likelihood(mean, eta)[2]
 
     def joint_information(self, eta: Floats) -> Floats:
         """… × n × k × k: each row's information about its linear predictors, then any thresholds.

@@ -10,7 +10,7 @@ Stirling's error S in place of log Γ (Loader 2000), so that large θ or y cost 
 
 import math
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -50,7 +50,7 @@ class NegativeBinomial(Poisson):
 
     name = "negative-binomial"
     settings = ("theta",)
-    excess = None  # type: ignore[assignment]
+    excess: ClassVar[Any] = None
 
     theta: float = 1.0
 
