@@ -163,6 +163,10 @@ def fit(
         near = 0.5 if family.certified else 0.01
         error = max(abs(excess), decrement * max(reach, 1e-4 if family.certified else 1e-2))
         if reach < near and error < precision and decrement >= 0:
+            # One long step can take separated rows so far that the information forgets them.
+            for i in range(rows.shape[1] if inflation > 1e13 else 0):
+                if rows[WEIGHT, i] < 1e-15 * rows[PRIOR, i]:
+                    return DIVERGED, bound
             return CONVERGED, bound
         # Each step divides the decrement by e, until X'WX is singular to rounding and it stalls.
         if abs(decrement) < precision * (0.01 if iteration < MAX_ITERATIONS // 2 else 10):
