@@ -4,12 +4,14 @@ import resource
 import statistics
 import subprocess
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from measure import cpu_seconds, ratio, rounded, row, rscript, seconds, table, verdict
+from threadpoolctl import threadpool_limits
 
 import selrate
 
@@ -29,6 +31,17 @@ CASES = [
     ("logistic", 1000, 45, 15, 0.4, 0.3),
     ("poisson", 500, 20, 8, 0.1, 0.5),
 ]
+# criterion, n, p and the correlation, for linear searches with no peer
+SIZES = [
+    ("BIC", 2000, 250, 0),
+    ("BIC", 1000, 150, 0.5),
+    ("BIC", 1000, 250, 0.5),
+    ("BIC", 100, 60, 0.5),
+    ("BIC", 100, 80, 0.5),
+    ("AIC", 2000, 150, 0),
+    ("AIC", 2000, 250, 0),
+]
+WORK_LIMIT = 3e9
 
 
 def draw(rng, family, n, p, p_true, size, rho):
@@ -63,8 +76,8 @@ def peer(path, family, criterion):
     return min(printed[0], PATIENCE), [f"x{j:.0f}" for j in printed[1:]]
 
 
-def main():
-    rng, ratios, agreed = np.random.default_rng(SEED), [], []
+def beside_peers(rng):
+    ratios, agreed = [], []
     table("CPU time of one `select`", "selrate", "Against", "Ratio", "Target", "")
     for case in CASES:
         family, n, p = case[:3]
@@ -104,3 +117,29 @@ def main():
             "all",
             met,
         )
+
+
+def sizes(rng):
+    """Where the linear search becomes hard."""
+    table("Ten clear predictors", "CPU time of one `select`")
+    for criterion, n, p, rho in SIZES:
+        frame = draw(rng, "linear", n, p, 10, 1, rho)
+        select = partial(
+            selrate.select, frame, "y", criterion=criterion, replicates=0, runners_up=0
+        )
+        start = time.process_time()
+        try:
+            select(work_limit=WORK_LIMIT)
+            outcome = "{}"
+        except selrate.InputError as error:
+            if "work_limit" not in str(error):
+                raise
+            outcome = "unfinished after {}"
+        took = seconds(time.process_time() - start)
+        row(f"{criterion} ({n}, {p}), AR(1) {rho}", outcome.format(took))
+
+
+def main():
+    with threadpool_limits(1):
+        beside_peers(np.random.default_rng(SEED))
+        sizes(np.random.default_rng(SEED))
