@@ -27,7 +27,7 @@ CALLS = [
 
 def in_process(checkout, call):
     path = os.pathsep.join(map(str, [checkout / "src", PROJECT / "benchmarks"]))
-    command = [sys.executable, "-c", f"{SETUP}print(cpu_seconds(lambda: {call}, 0.5))"]
+    command = [sys.executable, "-c", f"{SETUP}print(cpu_seconds(lambda: {call}, 0.3))"]
     return float(subprocess.check_output(command, env=os.environ | ONE_CORE | {"PYTHONPATH": path}))
 
 
@@ -52,7 +52,9 @@ def main():
         (old := Path(scratch, "old")).mkdir()
         subprocess.run(["tar", "x"], input=archive.stdout, cwd=old, check=True)
         for work, call, most in CALLS:
-            ours, theirs = (in_process(checkout, call) for checkout in (PROJECT, old))
+            # In turns, so that a change in the machine's speed falls on both.
+            turns = [[in_process(checkout, call) for checkout in (PROJECT, old)] for _ in range(2)]
+            ours, theirs = map(min, *turns)
             ratio(f"{work}, CPU", ours, "0.1.0", theirs, at_most=most)
         config, folder = old / "tests" / "data" / "tiny.yaml", Path(scratch, "run")
         ours, theirs = (small_workflow(checkout, config, folder) for checkout in (PROJECT, old))

@@ -136,6 +136,13 @@ def test_a_singular_data_set_fails_alone():
     assert not found.exhausted.any()
 
 
+@pytest.mark.parametrize("groups", [[0, 1, 2], [0, 0, 1]])
+def test_an_inverse_that_rounding_has_made_indefinite_fails(groups):
+    inverse = np.array([[1, 1.001, 0], [1.001, 1, 0], [0, 0, 1]])
+    fit = FullFit(inverse[None], np.array([[0.1, 0.2, 0.3]]), np.array([20.0]))
+    assert search_linear(fit, 20, 2.0 * np.arange(4), keys(1), groups=np.array(groups)).failed[0]
+
+
 @functools.cache
 def random_problem(seed):
     """Data sets with groups, a hierarchy, a penalty of any shape and either score, at random."""

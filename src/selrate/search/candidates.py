@@ -40,7 +40,7 @@ def pick(scores: Floats, keys: Keys) -> Ints:
     picks = np.where(least < np.inf, scores.argmin(axis=1), FAILED)
     tied = (least < np.inf) & (np.sum(scores <= least[:, None] + TIE, axis=1) > 1)
     if tied.any():  # so seldom that most runs never compile this
-        ranking = Ranking.empty(np.count_nonzero(tied), 1)
+        ranking = Ranking.empty(int(tied.sum()), 1)
         _pick(scores[tied], keys[tied], ranking.values, ranking.packed, np.empty(1, np.uint64))
         picks[tied] = ranking.packed[:, 0, 0]
     return picks

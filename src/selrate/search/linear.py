@@ -136,8 +136,10 @@ def _fit_term(rss: Floats, n: int, variance: Floats | None) -> Floats:
     return n * np.log(rss) if variance is None else rss / variance
 
 
-def _arrays(fit: FullFit) -> list[Floats]:
-    return [np.ascontiguousarray(part, float) for part in (fit.inverse, fit.coefficients, fit.rss)]
+def _arrays(fit: FullFit) -> tuple[Floats, Floats, Floats]:
+    parts = fit.inverse, fit.coefficients, fit.rss
+    inverse, coefficients, rss = (np.ascontiguousarray(part, float) for part in parts)
+    return inverse, coefficients, rss
 
 
 def _quick(

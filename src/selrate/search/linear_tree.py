@@ -25,7 +25,7 @@ from selrate.search.nodes import (
     remove,
     spread,
 )
-from selrate.search.pruning import PRUNE, SETTLED, settle
+from selrate.search.pruning import PRUNE, SETTLED, SPOILT, settle
 from selrate.search.ranking import contains, insert
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import entry, kernel
@@ -134,7 +134,8 @@ def search_tree(
             group = settle(
                 table, member, node, reals[d], caps, eliminating, verdict, widths, starts, work
             )
-            if group == PRUNE or (
+            sound = group != SPOILT
+            if group in (PRUNE, SPOILT) or (
                 group == SETTLED
                 and len(values) == 1
                 and _is_ranked(member, free, model, verdict, models[-1], values, packed)

@@ -23,7 +23,7 @@ from selrate.search.relaxation import COST, HARM, MARGIN, OWN, SIGN, relax
 from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import kernel
 
-PRUNE, SETTLED = -2, -1
+SPOILT, PRUNE, SETTLED = -3, -2, -1
 
 
 @kernel
@@ -43,7 +43,7 @@ def settle(
 
     Returns PRUNE if there is no such model, and SETTLED if some group has a verdict. Otherwise it
     returns the group to branch on, whose verdict is the side to try first. While
-    `eliminating`, it drops the cheapest group instead.
+    `eliminating`, it drops the cheapest group instead. SPOILT means that rounding has ruined V.
     """
     count, size, rss, b, cost = node[FREE], node[SIZE], reals[RSS], table[-1], work[COST]
     smallest, largest, cap = size, -1, 0.0
@@ -58,6 +58,8 @@ def settle(
     for g in range(count):
         first, end, cost[g] = starts[g], starts[g + 1], 0.0
         for j in range(first, end):
+            if not table[j, j] > 0:
+                return SPOILT
             cost[g] += b[j] * b[j] / table[j, j]
         verdict[member[first]] = KEEP if rss + cost[g] > cap else OPEN
         settled |= rss + cost[g] > cap
