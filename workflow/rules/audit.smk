@@ -17,8 +17,8 @@ if CONFIG.audit:
             mem_mb=1000,
             runtime=30,
         params:
-            audit=config["audit"],
-            sources=settings_behind(CONFIG.audit.sources()),
+            audit=Inert(config["audit"]),
+            sources=Inert(settings_behind(CONFIG.audit.sources())),
         shell:
             python("scripts/audit.py")
 

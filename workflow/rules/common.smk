@@ -28,6 +28,16 @@ PAPERS = list(papers_of(CONFIG.publications, CONFIG.audit))
 FOLDERS = list(dict.fromkeys(filter(None, map(dirname, CONFIG.exhibits))))
 
 
+class Inert(dict):
+    """A rule's param that may hold a user's text.
+
+    `snakemake --report` prints params into a script, where `</script>` would end it.
+    """
+
+    def __repr__(self):
+        return super().__repr__().replace("<", r"\x3c")
+
+
 def one_of(names):
     """A wildcard constraint. Other names stay free for your own rules."""
     return "|".join(map(re.escape, names)) or "(?!)"
@@ -156,11 +166,11 @@ def exhibit_tables(wildcards):
 
 
 def exhibit_settings(wildcards):
-    return CONFIG.exhibits[wildcards.name].model_dump(mode="json", exclude={"caption"})
+    return Inert(CONFIG.exhibits[wildcards.name].model_dump(mode="json", exclude={"caption"}))
 
 
 def exhibit_context(wildcards):
-    return context_of(CONFIG.exhibits[wildcards.name], CONFIG.sources)
+    return Inert(context_of(CONFIG.exhibits[wildcards.name], CONFIG.sources))
 
 
 def reported(path):

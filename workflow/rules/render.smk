@@ -1,6 +1,3 @@
-from selrate.specs.context import Inert
-
-
 rule render_table:
     """Write a table as CSV and LaTeX, and its layout for the report."""
     input:
@@ -17,8 +14,8 @@ rule render_table:
         name=one_of(TABLES),
     localrule: True
     params:
-        exhibit=lambda wildcards: Inert(exhibit_settings(wildcards)),
-        context=lambda wildcards: Inert(exhibit_context(wildcards)),
+        exhibit=exhibit_settings,
+        context=exhibit_context,
     shell:
         python("scripts/render_table.py")
 
@@ -39,8 +36,8 @@ rule render_figure:
         name=one_of(FIGURES),
     localrule: True
     params:
-        exhibit=lambda wildcards: Inert(exhibit_settings(wildcards)),
-        context=lambda wildcards: Inert(exhibit_context(wildcards)),
+        exhibit=exhibit_settings,
+        context=exhibit_context,
         style=config["style"],
     shell:
         python("scripts/render_figure.py")

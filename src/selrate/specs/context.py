@@ -44,13 +44,3 @@ def _truths(study: SubsetStudy) -> list[tuple[dict[str, Any], list[int]]]:
         for labels, scenario in study.scenarios
         for truth in scenario.truths
     ]
-
-
-class Inert(dict[str, Any]):
-    """A rule's param that may hold a user's text.
-
-    `snakemake --report` prints params into a script, where `</script>` would end it.
-    """
-
-    def __repr__(self) -> str:
-        return super().__repr__().replace("<", r"\x3c")
