@@ -102,10 +102,11 @@ def test_n_delivers_for_any_method_family_and_margin(settings):
 
 
 @pytest.mark.slow
-def test_wide_linear_models_are_planned_for():
+def test_wide_models_are_planned_for():
     found = plan(p=100, beta=[1, 1], reliability=0.8, replicates=200)
     assert stats.chi2.cdf(np.log(found.n), 1) ** 98 == pytest.approx(0.82, abs=0.04)
-    assert plan(p=250, beta=[1, 1], criterion="aic", reliability=0.8).status == "unreachable"
+    for model in {"p": 250}, {"p": 250, "errors": "t5"}, {"p": 60, "family": "logistic"}:
+        assert plan(beta=[1, 1], criterion="aic", reliability=0.8, **model).status == "unreachable"
 
 
 @pytest.mark.parametrize("criterion", ["bic", "aic"])

@@ -22,8 +22,8 @@ _VERDICTS = {
     "unreachable": "{method} cannot reach {target} at any n.",
     "undecided": "Simulation cannot tell whether {method} ever reaches {target}.",
     "not found": "{method} reaches {target} at no n that was searched.",
-    "pilot too small": "The pilot is too small to bound n: {method} reaches {target}{assured} at "
-    "no n within the limits.",
+    "pilot too small": "The pilot is too small to bound n. At no n within the limits does {method} "
+    "reach {target}{assured}.",
 }
 
 

@@ -20,7 +20,7 @@ def plot_plan(plan: Plan, path: Path | str) -> None:
     with styled(style := Style()):
         figure = Figure()
         axes = figure.subplots()
-        _rates(axes, plan.curve, style)
+        _rates(axes, plan.curve, style, _simulated(plan))
         _answer(axes, plan, style)
         _scales(axes, plan.curve)
         figure.legend(loc="outside lower center", ncols=3)
@@ -30,15 +30,20 @@ def plot_plan(plan: Plan, path: Path | str) -> None:
             raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
-def _rates(axes: Axes, curve: Curve, style: Style) -> None:
+def _simulated(plan: Plan) -> str:
+    """What the points are."""
+    if plan.pilot is None:
+        return "Simulated, 95% interval"
+    return f"{'Cautious model' if plan.n else 'At the estimates'}, 95% interval"
+
+
+def _rates(axes: Axes, curve: Curve, style: Style, points: str) -> None:
     lines = {"Formula": curve.formula, "Chaurasia and Harel": curve.published}
     for index, (label, rates) in enumerate(lines.items()):
         if rates:
             axes.plot(curve.n, rates, color=colour(style, index), ls=dashes(index), label=label)
     n, rate, low, high = np.array([(e.n, e.rate, e.low, e.high) for e in curve.points]).T
-    axes.errorbar(
-        n, rate, [rate - low, high - rate], fmt="o", color="black", label="Simulated, 95% interval"
-    )
+    axes.errorbar(n, rate, [rate - low, high - rate], fmt="o", color="black", label=points)
 
 
 def _answer(axes: Axes, plan: Plan, style: Style) -> None:
@@ -51,7 +56,7 @@ def _answer(axes: Axes, plan: Plan, style: Style) -> None:
     if plan.status == "undecided":
         verdict = f"may just reach {plan.reliability:g}"
     elif plan.status == "pilot too small":
-        verdict = "at the pilot's estimates, whose error leaves n unbounded"
+        verdict = "needs an n that this pilot cannot bound"
     elif plan.n and plan.assurance:
         verdict += f" with an assurance of {plan.assurance:g}"
     axes.set_title(plain(f"{plan.criterion} {verdict}"))

@@ -9,16 +9,21 @@ these bounds cover every n.
 
 import itertools
 import math
+from dataclasses import replace
 from typing import Literal, NamedTuple
+
+import numpy as np
 
 from selrate.curves.sample_size.large_sample import LargeSample
 from selrate.curves.sample_size.simulations import Simulations
+from selrate.model.expressions import names_in
 from selrate.rates.intervals import wilson
 from selrate.rates.rate import SimulatedRate
 
 Status = Literal["reached", "unreachable", "undecided", "not found"]
 
 MAX_REFINEMENTS = 30
+FEW_NOISE = 10
 LARGE = 10  # rows for each parameter, from which the large-sample theory is used
 SETTLED = 0.005  # a bound this close to the limit will fall no further
 
@@ -40,6 +45,25 @@ def find_peak(simulations: Simulations, theory: LargeSample, target: float) -> P
     close = theory.limit is not None and theory.limit.low <= target <= theory.limit.high
     close |= any(seen.high >= target and simulations.is_full(seen.n) for seen in simulations.done)
     return Peak("undecided" if close else "not found", best)
+
+
+def unreachable_with_less_noise(simulations: Simulations, target: float) -> bool:
+    """A true model that is the best of all is also the best among the first predictors.
+
+    So their rate bounds the whole study's, whose small samples may be far too slow to search.
+    """
+    study, rule = simulations.study, simulations.study.methods[0].criterion
+    if not (study.methods[0].is_exact and rule and rule.a) or simulations.goal != "exact":
+        return False
+    true = np.flatnonzero(study.true_model(*study.cells[0]))
+    p = max(int(true.max(initial=0)) + 1, len(true) + FEW_NOISE)
+    if p + FEW_NOISE > study.width or rule.known_variance or names_in(rule.a) & {"p", "J_union"}:
+        return False
+    narrow = study.changed(p=p, margins=study.margins[:p])
+    fewer = replace(simulations, study=narrow, replicates=None, seconds=None)
+    theory = LargeSample(fewer.study, seed=fewer.seed)
+    below = theory.limit is not None and theory.limit.high < target
+    return below and find_peak(fewer, theory, target).status == "unreachable"
 
 
 class _Search:

@@ -8,7 +8,7 @@ from selrate.curves.of_study import rate_by_formula
 from selrate.curves.sample_size.crossings import RateCurve
 from selrate.curves.sample_size.interpolation import NEAR, THEORY_REACH, LocalCurve
 from selrate.curves.sample_size.large_sample import LargeSample
-from selrate.curves.sample_size.peaks import LARGE, Status, find_peak
+from selrate.curves.sample_size.peaks import LARGE, Status, find_peak, unreachable_with_less_noise
 from selrate.curves.sample_size.simulations import Simulations, standard_error
 from selrate.model.study import MAX_N
 from selrate.rates.rate import SimulatedRate
@@ -59,6 +59,8 @@ class Solver:
         if limit is None or limit.low <= target:
             # With normal X and errors, the theory's bound holds in small samples too.
             if self.formula and self.theory.ceiling(simulations.ladder[0]) < target:
+                return SampleSize("unreachable")
+            if unreachable_with_less_noise(simulations, target):
                 return SampleSize("unreachable")
             status, best = find_peak(simulations, self.theory, target)
             if status != "reached":
