@@ -58,6 +58,7 @@ def test_pearson_correlation_can_be_asked_of_mixed_margins():
 
 
 @pytest.mark.parametrize("family", ["linear", "logistic"])
+@pytest.mark.slow
 def test_rates_with_mixed_margins_agree_with_an_independent_simulation(family):
     rng, n, count, correct = np.random.default_rng(0), 80, 1500 if family == "linear" else 150, 0
     for _ in range(count):

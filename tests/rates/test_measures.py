@@ -4,9 +4,20 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from statsmodels.miscmodels.ordinal_model import OrderedModel
 
-from selrate import SubsetStudy, evaluate, samples, selections
+from selrate import (
+    METHODS,
+    InputError,
+    Search,
+    Selections,
+    SubsetStudy,
+    evaluate,
+    samples,
+    selections,
+)
 from selrate.model.measures import MEASURES
+from selrate.rates.engine import drawing, run
 from selrate.rates.shards import estimate_shard, measure_shards
 
 ALL = ["size", "true_positives", "false_positives", "model_error", "inclusion"]
@@ -78,6 +89,7 @@ def test_the_oracles_model_error_and_coverage_are_the_textbook_ones():
 
 
 @pytest.mark.parametrize("family", ["linear", "multinomial"])
+@pytest.mark.slow
 def test_shards_of_any_sizes_give_the_same_digits(family, tmp_path):
     study = SubsetStudy(
         n=[60, 90],
@@ -109,3 +121,106 @@ def test_shards_of_any_sizes_give_the_same_digits(family, tmp_path):
 
 def test_every_measure_is_described():
     assert all(MEASURES[name].description for name in ALL)
+
+
+def measured(study):
+    return evaluate(study).measures.set_index(["method", "measure"])
+
+
+@pytest.mark.slow
+def test_a_separated_refit_is_counted_and_gives_no_number():
+    keys = {"family": "logistic", "intercept": 0, "measures": ["size", "bias", "model_error"]}
+    study = SubsetStudy(n=12, p=1, beta=[3], methods=["full", "lasso-bic"], replicates=60, **keys)
+    slopes = []
+    for s in samples(study, 12):
+        low, high = s.x[s.y == 0, 0], s.x[s.y == 1, 0]
+        if len(low) and len(high) and low.max() > high.min() and high.max() > low.min():
+            slopes.append(sm.Logit(s.y, sm.add_constant(s.x)).fit(disp=0, maxiter=200).params[1])
+    assert 10 < len(slopes) < 50
+    table = measured(study)
+    assert table.value["full", "bias_1"] == pytest.approx(np.mean(slopes) - 3, rel=1e-4)
+    for name in ("bias_1", "model_error"):
+        assert table.replicates["full", name] == len(slopes) == 60 - table.separated["full", name]
+    assert table.separated["full", "size"] == table.separated["lasso-bic", "bias_1"] == 0
+
+
+def test_a_failed_refit_is_counted_and_explained():
+    def fickle(x, y, rng):
+        return np.arange(9) < (9 if y[0] > 0 else 1)
+
+    study = SubsetStudy(n=6, p=9, beta=[1], methods=[fickle], measures=["size", "model_error"])
+    study = study.changed(replicates=30)
+    wide = [sample.replicate for sample in samples(study, 6) if sample.y[0] > 0]
+    table = measured(study).loc["fickle"]
+    assert table.failed.tolist() == [0, 0, len(wide)]
+    assert (table.failed + table.replicates == 30).all()
+    assert table.failure["model_error"].startswith(f"replicate {wide[0]}: the selected model has")
+
+
+@pytest.mark.slow
+def test_an_ordinal_models_error_does_not_depend_on_where_x_has_its_origin():
+    def slopes(x, y, rng):
+        return np.array([0.7, 0, 0.5])
+
+    keys = {"family": "ordinal", "beta": BETA, "methods": ["full", slopes], "replicates": 10}
+    near = SubsetStudy(x=X, thresholds=[0.5, 1.5], measures="model_error", **keys)
+    far = near.changed(x=X + 20, thresholds=np.array([0.5, 1.5]) + 20 * BETA.sum())
+    np.testing.assert_allclose(measured(far).value, measured(near).value, rtol=1e-4)
+    errors = []
+    for s in samples(near, 60):
+        model = OrderedModel(s.y, s.x, distr="logit")
+        fit = model.fit(method="newton", disp=0).params
+        zeta = model.transform_threshold_params(fit)[1:-1] - [0.5, 1.5]
+        errors.append(np.mean(((X @ (fit[:3] - BETA))[:, None] - zeta) ** 2))
+    assert measured(near).value["full", "model_error"] == pytest.approx(np.mean(errors), rel=1e-3)
+
+
+def test_a_kept_predictor_without_an_effect_is_no_positive():
+    keys = {"measures": ["size", "true_positives", "false_positives"], "methods": "oracle"}
+    table = measured(SubsetStudy(n=30, p=4, beta=[1], keep=[3], replicates=5, **keys))
+    assert table.value.tolist() == [1, 2, 1, 0]
+
+
+def test_a_search_from_outside_gets_its_kept_predictors_and_its_intercept(monkeypatch):
+    def register(name, select):
+        monkeypatch.setitem(METHODS, name, Search(name, name, select))
+        return SubsetStudy(n=30, p=2, beta=[1], intercept=5, keep=2, methods=name, replicates=9)
+
+    def knowing(data, method):
+        beta = np.tile(data.model.beta, (len(data), 1))
+        return Selections.of(beta != 0, coefficients=beta)
+
+    study = register("knowing", knowing).changed(measures="model_error")
+    error = np.mean([(s.y - s.x[:, 0] - 5).mean() ** 2 for s in samples(study, 30)])
+    assert measured(study).value.tolist() == pytest.approx([1, error])
+    with pytest.raises(InputError, match="each of the 2 predictors"):
+        evaluate(register("short", lambda data, _: Selections.of(np.ones((len(data), 1), bool))))
+
+
+def test_scores_that_would_not_fit_in_memory_are_refused():
+    keys = {"n": 100, "beta": [1], "measures": ["inclusion", "bias"]}
+    SubsetStudy(p=40, replicates=100_000, **keys)
+    with pytest.raises(ValueError, match="replicates: at most"):
+        SubsetStudy(p=range(1, 41), replicates=100_000, **keys)
+    with pytest.raises(ValueError, match="split it"):
+        SubsetStudy(p=2000, methods="lasso-bic", vary={"sigma": range(1, 999)}, **keys)
+
+
+@pytest.mark.parametrize("family", ["linear", "poisson"])
+def test_a_constant_column_is_estimated_as_zero_and_has_no_interval(family):
+    x = np.c_[X[:, :1], np.full(60, 0.1), X[:, :1]]
+    keys = {"family": family, "intercept": 0, "measures": ["bias", "coverage"], "replicates": 9}
+    table = measured(SubsetStudy(x=x, beta=[0.2, 1, 0.3], methods="oracle", **keys)).loc["oracle"]
+    assert table.value[["bias_2", "bias_3"]].tolist() == pytest.approx([-1, -0.3])
+    assert table.replicates[["coverage_1", "coverage_2", "coverage_3"]].tolist() == [9, 0, 0]
+
+
+def test_an_empty_category_leaves_a_dropped_predictor_at_zero_in_a_block_of_any_size():
+    keys = {"family": "multinomial", "intercept": [0, -3], "measures": "bias", "replicates": 30}
+    study = SubsetStudy(n=15, p=2, beta=[0.5], methods="aic", **keys)
+    whole, *single = (
+        next(run(study, replicates, drawing(0)))
+        for replicates in (range(30), *(range(r, r + 1) for r in range(30)))
+    )
+    assert whole[0].boundary.sum() > 5
+    np.testing.assert_array_equal(whole[1], np.hstack([scores for _, scores in single]))

@@ -1,12 +1,14 @@
 """`vary`, `snr` and a design matrix of the user's."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from oracles import every_model, rss
 from scipy import special
 
-from selrate import SubsetStudy, samples, selections, simulate
+from selrate import SubsetStudy, rate, samples, selections, simulate
 from selrate.model.sharding import shard_size
 from selrate.model.study import parse_study
 
@@ -43,6 +45,55 @@ def test_a_scenario_keeps_its_own_defaults_and_does_without_others_keys():
     for copy in (study, parse_study(study.model_dump(mode="json")), study.changed(n=30)):
         found = [(s.errors, s.sigma, s.trials) for _, s in copy.scenarios]
         assert found == [("normal", 2, None), ("none", 1, None), ("none", 1, 4)]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"family": "logistic"},
+        {"vary": {"family": ["linear", "poisson"]}},
+        {"margins": "binary", "rho": 0.5},
+        {"methods": "forward-aic"},
+        {"residuals": [-1, 0, 3]},
+    ],
+)
+def test_a_changed_study_is_the_one_that_those_keys_describe(changes):
+    assert SubsetStudy(**BASE, beta=[1]).changed(**changes) == SubsetStudy(
+        **BASE, beta=[1], **changes
+    )
+
+
+def test_a_study_that_has_run_can_be_pickled_and_compared():
+    study = SubsetStudy(x=X, beta=[1], errors="t5", vary={"sigma": [1, 2]}, replicates=5)
+    table, copy = simulate(study), pickle.loads(pickle.dumps(study))
+    pd.testing.assert_frame_equal(simulate(copy), table)
+    assert copy == study != study.changed(x=X + 1)
+
+
+def test_each_part_is_a_valid_study_of_its_methods():
+    keys = {**BASE, "beta": [1], "vary": {"rho": [0, 0.5]}}
+    parts = SubsetStudy(**keys, criteria="aic", methods="lasso-bic", aims="Why").parts
+    assert parts["criteria"] == SubsetStudy(**keys, criteria="aic")
+    assert parts["method-lasso-bic"] == SubsetStudy(**keys, methods="lasso-bic")
+    assert all(parse_study(part.model_dump(mode="json")) == part for part in parts.values())
+
+
+def test_named_candidates_vary_too():
+    line, cubic = {"terms": [1, "x"]}, {"knots": 0}
+    cases = {m: [{"truth": "t", "mean": m, "x": [0, 2], "best": "a"}] for m in ("x", "x^2")}
+    sets = {"cubic": {"a": line, "b": cubic}, "flat": {"a": line, "b": {"terms": [1]}}}
+    keys = {"n": 20, "replicates": 50, "criteria": "aic"}
+    table = simulate(parse_study(keys | {"vary": {"cases": cases, "candidates": sets}}))
+    alone = simulate(parse_study(keys | {"cases": cases["x^2"], "candidates": sets["flat"]}))
+    assert table.rate[-2:].tolist() == alone.rate.tolist()
+    sets["flat"]["c"] = cubic
+    with pytest.raises(ValueError, match="same number of candidates"):
+        parse_study(keys | {"vary": {"cases": cases, "candidates": sets}})
+
+
+def test_a_criterion_may_have_a_searchs_name():
+    keys = {"n": 20, "p": 3, "beta": [1], "replicates": 100}
+    assert rate(**keys, criterion="full=log(n)/2") == rate(**keys, criterion="bic")
 
 
 def test_a_grid_may_be_written_under_vary():
@@ -84,6 +135,8 @@ def test_a_file_is_used_as_it_is_or_resampled(tmp_path):
     assert fixed.files == [tmp_path / "x.csv"]
     for sample in samples(fixed, 30):
         np.testing.assert_allclose(sample.x, X, atol=1e-12)
+    varied = SubsetStudy(beta=[1], vary={"x": [str(tmp_path / "x.csv")], "sigma": [1, 2]})
+    assert len({id(s.x) for part in varied.parts.values() for _, s in part.scenarios}) == 1
     resampled = fixed.changed(x={"file": tmp_path / "x.csv", "resample": True}, n=3000)
     distance = np.abs(next(samples(resampled, 3000)).x[:, None] - X).sum(axis=2)
     assert distance.min(axis=1).max() < 1e-9
@@ -132,3 +185,13 @@ def test_kept_predictors_are_in_every_model_and_in_the_true_one(family):
     assert found[["x1", "x2", "x4"]].all(axis=None)
     assert (found.outcome == np.where(found.x3, "overfit", "correct")).all()
     assert 0 < found.x3.mean() < 0.2
+
+
+def test_a_singular_data_set_is_failed_and_not_separated():
+    margins = {"kind": "binary", "probability": 0.03}
+    keys = {"family": "logistic", "intercept": 0, "criteria": "bic", "replicates": 100}
+    study = SubsetStudy(n=30, p=1, beta=[1], margins=margins, **keys)
+    ones = [sample.y[sample.x[:, 0] == 1] for sample in samples(study, 30)]
+    found = simulate(study)
+    assert found.failed[0] == sum(len(y) == 0 for y in ones) > 20
+    assert found.separated[0] == sum(len(set(y)) == 1 for y in ones) > 20

@@ -38,6 +38,7 @@ def study(request):
 
 
 @pytest.mark.parametrize("row", list(REFERENCE.itertuples()), ids=lambda row: str(row.Index))
+@pytest.mark.slow
 def test_rates_agree_with_the_brute_force_reference(row):
     keys = ("family", "design", "errors", "n", "p", "replicates")
     settings = {key: getattr(row, key) for key in keys}

@@ -1,6 +1,9 @@
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression
 
 from selrate import InputError, SubsetStudy, evaluate, samples, selections, simulate
 
@@ -92,3 +95,14 @@ def test_exceptions_are_counted_and_lead_to_their_data_set(tmp_path):
 def test_a_wrong_return_value_is_refused(value, message):
     with pytest.raises(InputError, match=message):
         simulate(SubsetStudy(**KEYS, methods=[{"name": "mine", "python": lambda *_: value}]))
+
+
+@pytest.mark.slow
+def test_an_estimator_of_scikit_learn_can_compete():
+    @dataclass  # which cannot be hashed
+    class Regression:
+        def __call__(self, x, y, rng):
+            return LinearRegression().fit(x, y).coef_
+
+    study = SubsetStudy(**KEYS, methods=["full", Regression()], measures="model_error")
+    assert evaluate(study).differences.value.abs().max() < 1e-6

@@ -47,6 +47,6 @@ def mend_singular(study: SubsetStudy, x: Floats, streams: Streams) -> Ints:
     dependent = root.diagonal(axis1=1, axis2=2) < 1e-5
     if (singular := dependent.any(axis=1)).any():
         noise = Streams(streams.states[singular]).fork("trace").normal(columns * n)
-        spread = _TRACE * np.sqrt(study.x_moments(n)[1].diagonal()) * dependent[singular]
+        spread = _TRACE * study.column_deviations * dependent[singular]
         x[singular] += spread[:, :, None] * noise.reshape(-1, columns, n)
     return np.where(singular, dependent.argmax(axis=1), columns)

@@ -18,7 +18,7 @@ _BLOCK_VALUES = 200_000
 
 @dataclass(frozen=True)
 class Sample:
-    """One data set."""
+    """One data set, as `samples` yields it."""
 
     x: Floats
     """n × columns, with no column of ones. Under named candidates, the one column x."""

@@ -9,6 +9,8 @@ Other families' data sets keep their rows: `x`, and a `y` for each true model. W
 singular, `independent` counts its leading columns that are not.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from selrate.generate.data import Block, Sampler, draw_errors, respond
@@ -31,8 +33,13 @@ def subset_sampler(
     values = n * study.column_count()
     if study.normal_design and not rows:
         values = 0 if study.errors == "normal" else n
+    fixed = None
+    if study.family == "linear" and study.fixed_design:
+        fixed, values = _fixed_design(study, n, rows), values if rows else n
 
     def draw(streams: Streams) -> Block:
+        if fixed:
+            return fixed(streams)
         if study.family == "linear" and study.normal_design:
             return _wishart_factor(study, n, streams, rows)
         x = draw_design(study, n, streams)
@@ -66,7 +73,8 @@ def _wishart_factor(study: SubsetStudy, n: int, streams: Streams, rows: bool) ->
     block = {"factor": factor}
     if study.has_intercept and (rows or not study.counts_only):
         block["means"] = streams.fork("means").normal(size) / np.sqrt(n)
-        block["means"][:, 1:] = (study.mixing @ block["means"][:, 1:, None])[:, :, 0]
+        if not study.independent:
+            block["means"][:, 1:] = (study.mixing @ block["means"][:, 1:, None])[:, :, 0]
     if study.errors != "normal":
         errors, mean = _centred(study, draw_errors(study, n, streams))
         factor[:, 0, 0] = np.sqrt(np.vecdot(errors, errors))
@@ -94,19 +102,51 @@ def _factor_of_rows(
         block["means"] = means
     if not (regular and study.fits_full_model):
         # Any root of the Gram matrix serves the methods that do not fit every column.
-        return block | {"factor": np.linalg.qr(columns.mT, mode="r").mT}
+        return block | {"factor": _any_root(columns)}
+    return block | {"factor": _lower_factors(columns)}
+
+
+def _fixed_design(study: SubsetStudy, n: int, rows: bool) -> Callable[[Streams], Block]:
+    """X = R'Q' is factorised once. A data set adds only Q'ε, and the length of the rest of ε."""
+    assert study.x
+    x, x_means = _centred(study, study.x.columns[: study.column_count(), :n])
+    frame, triangle = np.linalg.qr(x.T)
+    frame = np.ascontiguousarray(frame.T)
+
+    def draw(streams: Streams) -> Block:
+        errors, mean = _centred(study, draw_errors(study, n, streams))
+        root = np.zeros((len(streams), len(x) + 1, len(frame) + 1))
+        root[:, 1:, 1:], root[:, 0, 1:] = triangle.T, np.matvec(frame, errors)
+        rest = np.vecdot(errors, errors) - np.vecdot(root[:, 0], root[:, 0])
+        root[:, 0, 0] = np.sqrt(np.maximum(rest, 0))
+        block = {"factor": _lower_factors(root) if study.fits_full_model else root}
+        if study.has_intercept:
+            block["means"] = np.column_stack([mean, np.tile(x_means, (len(mean), 1))])
+        if rows:
+            block["rows"] = np.empty((len(streams), len(x) + 1, n))
+            block["rows"][:, 0], block["rows"][:, 1:] = errors, x
+        return block
+
+    return draw
+
+
+def _lower_factors(columns: Floats) -> Floats:
     try:
-        return block | {"factor": np.linalg.cholesky(columns @ columns.mT)}
+        return np.asarray(np.linalg.cholesky(columns @ columns.mT), float)
     except np.linalg.LinAlgError:
-        return block | {"factor": np.stack([_careful_factor(one) for one in columns])}
+        return np.stack([_careful_factor(one) for one in columns])
 
 
 def _careful_factor(columns: Floats) -> Floats:
     """The same bytes as in a batch for each data set that rounding does not make singular."""
     try:
-        return np.linalg.cholesky(columns @ columns.T)
+        return np.asarray(np.linalg.cholesky(columns @ columns.T), float)
     except np.linalg.LinAlgError:
-        return np.linalg.qr(columns.T, mode="r").T
+        return _any_root(columns)
+
+
+def _any_root(columns: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(columns.mT, mode="r")).mT
 
 
 def _responses(study: SubsetStudy, x: Floats, streams: Streams) -> Floats:
@@ -122,4 +162,8 @@ def _centred(study: SubsetStudy, columns: Floats) -> tuple[Floats, Floats]:
     if not study.has_intercept:
         return columns, np.zeros(columns.shape[:-1])
     means = columns.mean(axis=-1)
-    return columns - means[..., None], means
+    centred = columns - means[..., None]
+    # Rounding can leave a trace of a constant column, which a fit would take for a predictor.
+    if (np.abs(centred[..., 0]) < 1e-12 * np.abs(means)).any():
+        centred[(centred == centred[..., :1]).all(axis=-1)] = 0
+    return centred, means

@@ -120,7 +120,8 @@ def _inherited(data: DataSets, criteria: dict[str, Criterion]) -> tuple[Keys, Fl
         return np.zeros((len(data), len(criteria), 1), np.uint64), np.ones(len(data), bool)
     before = [wider.selections[name] for name in criteria]
     packed = np.stack([found.packed for found in before], axis=1)
-    open_ = (packed >> np.uint64(model.p)).any(axis=(1, 2)) | before[0].separated
+    assert before[0].separated is not None
+    open_ = before[0].separated | (packed >> np.uint64(model.p)).any(axis=(1, 2))
     open_[[row for found in before for row in found.failures]] = True
     return packed, open_
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from selrate.generate.data import Block
 from selrate.model.families import Family
+from selrate.model.families.ordinal import Ordinal
 from selrate.model.study import SubsetStudy
 from selrate.search.masks import pack, unpack
 from selrate.search.regression import FullFit, leading_rss, regress
@@ -25,15 +26,17 @@ class Selections:
     packed: Keys
     """The selected predictors, kept ones included, as bits; see `of` and `selected`."""
     coefficients: Floats | None = None
-    """One for each column, if they are not those of the refitted model."""
+    """One for each column, if they are not the refitted model's. A row of NaN is refitted."""
     intercept: Floats | None = None
-    """With `coefficients`, where models have an intercept."""
+    """With `coefficients`. Where it is lacking or NaN, it is fitted given them."""
     failures: Mapping[int, str] = field(default_factory=dict)
     """Why the method failed, by row. What else it returns for those rows is ignored."""
     separated: Flags | None = None
     """Where a fit had no finite estimate."""
     boundary: Flags | None = None
     """Where a category was empty, or a dispersion was estimated on the edge of its range."""
+    predictors: int | None = None
+    """How many flags were packed."""
 
     @classmethod
     def of(
@@ -53,7 +56,8 @@ class Selections:
         >>> Selections.of(np.array([[True, False, True]])).selected(3).tolist()
         [[True, False, True]]
         """
-        return cls(pack(selected), coefficients, intercept, failures or {}, separated, boundary)
+        packed, p = pack(selected), np.shape(selected)[-1]
+        return cls(packed, coefficients, intercept, failures or {}, separated, boundary, p)
 
     def selected(self, p: int) -> Flags:
         return unpack(self.packed, p)
@@ -74,29 +78,33 @@ class Model:
     nested: bool
     beta: Floats
     """The true coefficient of each column."""
-    intercept: float
-    """The true one."""
+    intercept: Floats
+    """The true one. A multinomial model may have several; an ordinal one's are −thresholds."""
     penalty: Callable[..., Floats]
     """A criterion's penalty, on the deviance scale, for a model of 0, 1, … columns. With
     `family=`, that of a data set that lacks some categories."""
 
     work_limit: float = np.inf
     """The operations after which an exact search is refused."""
+    may_be_singular: bool = True
+    """Can a data set's columns be dependent?"""
 
     @classmethod
     def of(cls, study: SubsetStudy, p: int, truth: int) -> Self:
         """One cell of the study, at its first n."""
+        family, intercept = study.response_family, np.asarray(study.intercept or 0.0)
         model = cls(
-            study.response_family,
+            family,
             study.n[0],
             study.column_predictors[: study.column_count(p)],
             study.kept(p),
             study.has_intercept,
             study.candidates == "nested",
             study.coefficients(p, truth),
-            np.asarray(study.intercept or 0.0)[()],
+            -np.array(family.thresholds) if isinstance(family, Ordinal) else intercept,
             partial(study.penalty, n=study.n[0], p=p),
             study.work_limit,
+            study.may_be_singular or study.fixed_design,
         )
         _ = model.groups, model.packed_truth, model._packed_kept, model.leading
         return model
@@ -117,10 +125,14 @@ class Model:
         return np.where(self.kept[self.predictors], -1, self.predictors)
 
     @lazy
+    def effects(self) -> Flags:
+        """The predictors with an effect."""
+        return np.bincount(self.predictors, np.atleast_2d(self.beta).any(axis=0)) > 0
+
+    @lazy
     def truth(self) -> Flags:
         """The predictors of the correct model: those with an effect, and the kept ones."""
-        effects = np.atleast_2d(self.beta).any(axis=0)
-        return self.kept | (np.bincount(self.predictors, effects) > 0)
+        return self.kept | self.effects
 
     @lazy
     def packed_truth(self) -> Keys:

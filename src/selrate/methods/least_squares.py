@@ -20,6 +20,12 @@ def from_empty_model(data: LinearDataSets) -> Source:
     return _source(COLUMNS, x, np.matvec(x, noise), np.vecdot(noise, noise), model.beta)
 
 
+def of_columns(x: Floats) -> Source:
+    """With a response of zeros."""
+    count, columns, _ = x.shape
+    return _source(COLUMNS, x, np.zeros((count, columns)), np.zeros(count), np.zeros(columns))
+
+
 def from_full_model(data: LinearDataSets) -> Source:
     fit = data.full_fit
     return _source(INVERSE, fit.inverse, fit.coefficients, fit.rss, data.model.beta)

@@ -1,17 +1,19 @@
 """The ordinary fit of each selected model, as if it had been chosen in advance."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from selrate.methods import least_squares
-from selrate.methods.data import DataSets, LinearDataSets
+from selrate.methods.data import DataSets, LinearDataSets, Model
 from selrate.methods.levels import redundant
 from selrate.methods.linear_fits import fit_linear
 from selrate.methods.paths import failed, reasons
-from selrate.search.glm import fit_glm
+from selrate.search.glm import GlmFit, fit_glm
 from selrate.support.arrays import Flags, Floats
+
+TOO_WIDE = "the model has more coefficients than there are rows"
 
 
 @dataclass(frozen=True)
@@ -24,22 +26,47 @@ class Refit:
     coefficients: Floats
     """Of each column; 0 for one that was dropped, or that R would report as aliased."""
     intercept: Floats
-    """0 where models have none."""
+    """0 where models have none. An ordinal model's are −thresholds."""
     standard_errors: Floats
     """NaN for a column that was dropped."""
     df: Floats
     """Of Student's t for an interval: the residual degrees of freedom, or ∞ in a GLM."""
     failures: Mapping[int, str]
     separated: Flags
+    """Where the estimates are only a point on the way to infinity."""
 
 
 def refit(data: DataSets, selected: Flags) -> Refit:
     """Fit each data set on its `selected` predictors."""
     columns = selected[:, data.model.predictors] & ~redundant(data)
+    wide = columns.sum(axis=1) + data.model.has_intercept > data.model.n
+    columns[wide] = False
     fit = _linear(data, columns) if isinstance(data, LinearDataSets) else _glm(data, columns)
+    fit = replace(fit, failures={**fit.failures, **failed(wide, TOO_WIDE)})
     for values in (fit.coefficients, fit.intercept, fit.standard_errors):
         values[list(fit.failures)] = np.nan
     return fit
+
+
+def intercepts_given(data: DataSets, rows: Flags, coefficients: Floats) -> Floats:
+    """The maximum-likelihood intercepts of some data sets, given their other coefficients.
+
+    They are NaN where there is no finite one.
+    """
+    model = data.model
+    if isinstance(data, LinearDataSets):
+        return data.means[rows, 0] - np.vecdot(data.means[rows, 1:], coefficients)
+    fit = fit_glm(
+        np.ones((1, 1, model.n)),
+        data.y[rows],
+        model.family,
+        intercept=model.has_intercept,
+        selected=np.zeros(1, bool),
+        offset=np.vecmat(coefficients, data.x[rows]),
+    )
+    intercepts = _intercepts(fit, model)
+    intercepts[fit.separated] = np.nan
+    return intercepts
 
 
 def _linear(data: LinearDataSets, columns: Flags) -> Refit:
@@ -51,13 +78,16 @@ def _linear(data: LinearDataSets, columns: Flags) -> Refit:
         least_squares.intercepts(data, coefficients)[:, 0],
         np.sqrt(diagonal[:, 0] * rss / np.where(df > 0, df, np.nan)[:, None]),
         df,
-        _too_wide(data, columns),
+        {},
         np.zeros(len(data), bool),
     )
 
 
 def _glm(data: DataSets, columns: Flags) -> Refit:
-    model, used = data.model, np.flatnonzero(columns.any(axis=0))
+    model = data.model
+    if model.may_be_singular:
+        columns = _without_aliased(data, columns)
+    used = np.flatnonzero(columns.any(axis=0))
     fit = fit_glm(
         data.x[:, used],
         data.y,
@@ -72,18 +102,28 @@ def _glm(data: DataSets, columns: Flags) -> Refit:
     coefficients[..., used] = fit.coefficients[..., first:]
     diagonal = fit.covariance.diagonal(axis1=1, axis2=2).reshape(fit.coefficients.shape)
     variances[..., used] = diagonal[..., first:]
+    held = columns.reshape(len(data), *[1] * (model.beta.ndim - 1), -1)
     return Refit(
-        coefficients,
-        fit.coefficients[..., :first].sum(axis=-1),
+        np.where(held, coefficients, 0.0),
+        _intercepts(fit, model),
         np.sqrt(np.where(variances > 0, variances, np.nan)),
         np.full(len(data), np.inf),
-        reasons(fit.failure) | _too_wide(data, columns),
+        reasons(fit.failure),
         fit.separated,
     )
 
 
-def _too_wide(data: DataSets, columns: Flags) -> dict[int, str]:
-    coefficients = columns.sum(axis=1) + data.model.has_intercept
-    return failed(
-        coefficients > data.model.n, "the model has more coefficients than there are rows"
-    )
+def _without_aliased(data: DataSets, columns: Flags) -> Flags:
+    """Those that a least-squares fit can estimate."""
+    x = data.x
+    if data.model.has_intercept or data.model.family.has_thresholds:
+        x = x - x[:, :, :1]  # so that a constant column is exactly zero
+        x -= x.mean(axis=-1, keepdims=True)
+    _, diagonal, _ = fit_linear(least_squares.of_columns(x), data.model.n, columns[:, None])
+    return np.isfinite(diagonal[:, 0])
+
+
+def _intercepts(fit: GlmFit, model: Model) -> Floats:
+    if model.family.has_thresholds:
+        return -fit.nuisance
+    return fit.coefficients[..., : int(model.has_intercept)].sum(axis=-1)

@@ -2,6 +2,7 @@
 
 import functools
 import random
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from threadpoolctl import ThreadpoolController
 from selrate.methods.data import DataSets, Model, Selections
 from selrate.model.methods import Method
 from selrate.model.plugins import describe, load_file
-from selrate.support.arrays import Flags, Floats
+from selrate.support.arrays import Flags
 from selrate.support.errors import InputError
 
 _ONE_AT_A_TIME = threading.Lock()
@@ -44,14 +45,10 @@ def users_function(data: DataSets, method: Method) -> Selections:
             else:
                 estimates[row, -len(value) :] = value
                 selected[row] = _by_predictor(estimates[row, 1:] != 0, model)
-    selected |= model.kept
     if np.isnan(estimates).all():
         return Selections.of(selected, failures=failures)
-    coefficients, intercept = estimates[:, 1:], estimates[:, 0]
-    if model.takes_intercept and (open_ := np.isnan(intercept) & ~np.isnan(estimates[:, -1])).any():
-        intercept[open_] = _intercepts(data, open_, coefficients[open_])
     return Selections.of(
-        selected, coefficients=coefficients, intercept=intercept, failures=failures
+        selected, coefficients=estimates[:, 1:], intercept=estimates[:, 0], failures=failures
     )
 
 
@@ -66,16 +63,16 @@ def _undisturbed(method: Method) -> Iterator[Callable[..., Any]]:
             raise InputError(f"{method.name}: {method.python} is not a function")
         states = np.random.get_state(), random.getstate()  # noqa: NPY002
         try:
-            with _thread_pools(pick).limit(limits=1):
+            with _thread_pools(len(sys.modules)).limit(limits=1):
                 yield pick
         finally:
             np.random.set_state(states[0])  # noqa: NPY002
             random.setstate(states[1])
 
 
-@functools.lru_cache(maxsize=32)
-def _thread_pools(pick: Callable[..., Any]) -> ThreadpoolController:
-    """Looked for once a function, after its file has loaded its libraries."""
+@functools.lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Looked for again whenever more modules have been loaded."""
     return ThreadpoolController()
 
 
@@ -106,14 +103,3 @@ def _checked(returned: Any, model: Model, name: str) -> np.ndarray:
 
 def _by_predictor(columns: Flags, model: Model) -> Flags:
     return columns if len(columns) == model.p else np.bincount(model.predictors, columns) > 0
-
-
-def _intercepts(data: DataSets, rows: Flags, coefficients: Floats) -> Floats:
-    """The maximum-likelihood intercepts, given the other coefficients."""
-    if data.model.family.least_squares:
-        return data.means[rows, 0] - np.vecdot(data.means[rows, 1:], coefficients)
-    from selrate.search.glm import fit_glm
-
-    offset = (coefficients[:, None] @ data.x[rows])[:, 0]
-    ones = np.ones((1, 1, data.model.n))
-    return fit_glm(ones, data.y[rows], data.model.family, offset=offset).coefficients[:, 0]

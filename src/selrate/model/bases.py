@@ -12,6 +12,11 @@ def cubic_spline(x: ArrayLike, knots: int) -> Floats:
 
     These B-splines span the same functions as Joo's truncated powers, and stay well
     conditioned with many knots.
+
+    Examples
+    --------
+    >>> cubic_spline(np.linspace(0, 1, 50), knots=2).shape
+    (50, 6)
     """
     x = np.asarray(x, float)
     if x.ndim != 1 or not np.isfinite(x).all() or x.size < 2 or np.ptp(x) == 0 or knots < 0:

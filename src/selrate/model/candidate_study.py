@@ -98,6 +98,12 @@ class CandidateStudy(StudyBase):
     encompassing: Count | None = None
     """RIC's J_union. By default, the dimension of all the candidates' bases together."""
 
+    @model_validator(mode="after")
+    def _as_many_candidates(self) -> Self:
+        if len({len(scenario.candidates) for _, scenario in self.scenarios}) > 1:
+            raise InputError("vary.candidates: each set must have the same number of candidates")
+        return self
+
     def _check(self) -> None:
         super()._check()
         if self.family not in ("linear", "logistic", "poisson"):
@@ -151,6 +157,10 @@ class CandidateStudy(StudyBase):
     def reduces(self) -> bool:
         """Do sufficient statistics exist for the penalised criteria?"""
         return self.family == "linear" and self.errors == "normal" and not self.has_logspline
+
+    @property
+    def table_rows(self) -> int:
+        return len(self.cases) * len(self.n) * len(self.criteria) * len(self.candidates)
 
     def _levels(self) -> dict[str, list[Any]]:
         return super()._levels() | {

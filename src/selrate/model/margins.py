@@ -2,20 +2,22 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import NormalDist
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
 from numpy.polynomial import hermite_e
 from pydantic import BeforeValidator, Field, field_validator
 
 from selrate.model.schema import Count, Probability, Strict, one_kind_of
-from selrate.support.arrays import Floats
+from selrate.support.arrays import Floats, Ints
 from selrate.support.errors import InputError
 
 MAX_LEVELS = 30
 _TERMS = 300  # of a step function's Hermite series; a smooth one's needs 21
+
+Item = TypeVar("Item")
 
 
 class Margin(Strict):
@@ -161,35 +163,59 @@ def _with_kind(value: Any) -> Any:
 AnyMargin = Annotated[Margin, one_kind_of(Margin), BeforeValidator(_with_kind)]
 
 
+def repeated(named: tuple[Item, ...], p: int) -> tuple[Item, ...]:
+    """One for each of p predictors. The last stands for all that follow."""
+    return (*named, *named[-1:] * (p - len(named)))[:p]
+
+
 def moments(margins: Sequence[Margin], latent: Floats) -> tuple[Floats, Floats]:
     """The columns' means and covariance, when the copula has these correlations."""
-    series = _series(margins)
-    owner = np.repeat(np.arange(len(margins)), [margin.columns for margin in margins])
-    covariance = _mehler(series, latent[np.ix_(owner, owner)])
-    for j, margin in enumerate(margins):
-        covariance[np.ix_(owner == j, owner == j)] = margin.covariance()
+    series, widths = _series(margins), [margin.columns for margin in margins]
+    owner = np.repeat(np.arange(len(margins)), widths)
+    mehler, correlations, places = _pairs(series, latent[np.ix_(owner, owner)])
+    covariance = mehler(correlations)[places]
+    for margin, end in zip(margins, np.cumsum(widths), strict=True):
+        own = slice(end - margin.columns, end)
+        covariance[own, own] = margin.covariance()
     return series[:, 0], covariance
 
 
 def latent_correlation(margins: Sequence[Margin], pearson: Floats) -> Floats:
     """The copula's correlations that give the margins these Pearson ones; NaN if none can."""
     spread = np.sqrt([margin.covariance().item() for margin in margins])
-    series = _series(margins) / spread[:, None]
-    low, high = np.full(pearson.shape, -1.0), np.ones(pearson.shape)
-    possible = (_mehler(series, low) <= pearson) & (pearson <= _mehler(series, high))
+    mehler, wanted, places = _pairs(_series(margins) / spread[:, None], pearson)
+    low, high = np.full(len(wanted), -1.0), np.ones(len(wanted))
+    possible = (mehler(low) <= wanted) & (wanted <= mehler(high))
     for _ in range(53):
         middle = (low + high) / 2
-        short = _mehler(series, middle) < pearson
+        short = mehler(middle) < wanted
         low, high = np.where(short, middle, low), np.where(short, high, middle)
-    return np.where(np.eye(len(margins), dtype=bool), 1.0, np.where(possible, high, np.nan))
+    latent = np.where(possible, high, np.nan)[places]
+    np.fill_diagonal(latent, 1.0)
+    return latent
 
 
-def _mehler(series: Floats, latent: Floats) -> Floats:
-    """Mehler's formula: two columns' covariance is Σ aₖ·bₖ·ρᵏ, over k ≥ 1."""
-    total = np.zeros(latent.shape)
-    for term in series.T[:0:-1]:
-        total = (total + term[:, None] * term) * latent
-    return total
+def _pairs(series: Floats, matrix: Floats) -> tuple[Callable[[Floats], Floats], Floats, Ints]:
+    """The pairs of columns that differ in a law or in their entry of the matrix: few, at any p.
+
+    Returns their covariances as a function of their latent correlations, their entries, and each
+    entry's pair.
+    """
+    laws, law = np.unique(series, axis=0, return_inverse=True)
+    entries = np.unique(matrix)
+    shape = len(entries), len(laws), len(laws)
+    codes = np.ravel_multi_index((entries.searchsorted(matrix), law[:, None], law), shape)
+    distinct = np.unique(codes)
+    entry, first, second = np.unravel_index(distinct, shape)
+
+    def mehler(latent: Floats) -> Floats:
+        """Mehler's formula: two columns' covariance is Σ aₖ·bₖ·ρᵏ, over k ≥ 1."""
+        total = np.zeros(len(latent))
+        for term in laws.T[:0:-1]:
+            total = (total + term[first] * term[second]) * latent
+        return total
+
+    return mehler, entries[entry], distinct.searchsorted(codes)
 
 
 def _series(margins: Sequence[Margin]) -> Floats:

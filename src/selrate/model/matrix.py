@@ -25,6 +25,7 @@ class DesignMatrix(Strict):
     singular_fails: SkipJsonSchema[StrictBool] = True
     """If not, a column that a resample makes redundant competes as noise, as a pilot's do."""
     _read: list[Any] = PrivateAttr(default_factory=list)
+    _regular: set[tuple] = PrivateAttr(default_factory=set)  # scenarios share one matrix
 
     @model_validator(mode="before")
     @classmethod
@@ -71,16 +72,26 @@ class DesignMatrix(Strict):
 
     def check_rank(self, columns: int, rows: int | None, *, centred: bool) -> None:
         """Refuse dependence among the first columns, on the first rows."""
+        if (columns, rows, centred) in self._regular:
+            return
         x = self.columns[:columns, :rows].T
         x = np.column_stack([np.ones(len(x)), x - x.mean(axis=0)]) if centred else x
         left = np.zeros(x.shape[1])
-        left[: len(x)] = np.abs(np.linalg.qr(x, mode="r").diagonal())
+        left[: len(x)] = np.abs(np.diagonal(np.linalg.qr(x, mode="r")))
         if (dependent := left <= 1e-5 * np.linalg.norm(x, axis=0)).any():
             others = "the intercept and the columns" if centred else "the columns"
             raise InputError(
                 f"x: in its first {len(x):,} rows, column {dependent.argmax() + 1 - centred} is "
                 f"(nearly) a combination of {others} before it"
             )
+        self._regular.add((columns, rows, centred))
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, DesignMatrix)
+            and (self.resample, self.singular_fails) == (other.resample, other.singular_fails)
+            and all(map(np.array_equal, self._read, other._read))
+        )
 
 
 def _checked(values: np.ndarray, predictors: tuple[int, ...] | None) -> tuple[Floats, Ints]:

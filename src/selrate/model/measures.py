@@ -1,7 +1,9 @@
 """Measures: each turns a method's selections into a number for each data set."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Literal, Protocol
 
 import numpy as np
@@ -20,11 +22,18 @@ class Selected(Protocol):
 
     @property
     def truth(self) -> Flags:
-        """The predictors of the correct model."""
+        """The predictors of the correct model: those with an effect, and any that are kept."""
+
+    @property
+    def effects(self) -> Flags:
+        """The predictors with an effect."""
 
     @property
     def errors(self) -> Floats:
-        """Estimated minus true coefficients. A dropped predictor's estimate is 0."""
+        """Estimated minus true coefficients. A dropped predictor's estimate is 0.
+
+        These three are NaN where the refit failed, or has no finite estimate.
+        """
 
     @property
     def model_error(self) -> Floats:
@@ -33,6 +42,16 @@ class Selected(Protocol):
     @property
     def covered(self) -> Floats:
         """1 where the refitted model's 95% interval holds the true coefficient; NaN if dropped."""
+
+
+class LeftOut(IntEnum):
+    """Why a data set has no value of a measure."""
+
+    NOT = 0
+    SEPARATED = 1
+    METHOD_FAILED = 2
+    TOO_WIDE = 3
+    NOT_CONVERGED = 4
 
 
 @dataclass(frozen=True)
@@ -70,6 +89,25 @@ class Measure:
     root: bool = False
     description: str = ""
 
+    @property
+    def is_single(self) -> bool:
+        """Is it one plain mean, so that two methods' values have a paired difference?"""
+        return not (self.each or self.root)
+
+    def row_names(self, owners: list[int]) -> list[str]:
+        """Its rows in the table of measures, given each coefficient's predictor, from 0."""
+        if self.each is None:
+            return [self.name]
+        sizes, seen = Counter(owners), Counter[int]()
+        if self.each == "predictor":
+            return [f"{self.name}_{j + 1}" for j in sizes]
+        names = []
+        for j in owners:
+            # A predictor's several coefficients are numbered as in a list of them in `beta`.
+            seen[j] += 1
+            names.append(f"{self.name}_{j + 1}" + f".{seen[j]}" * (sizes[j] > 1))
+        return names
+
 
 CORRECT = Measure(
     "correct",
@@ -90,7 +128,7 @@ MEASURES = Registry[Measure](
     Measure(
         "true_positives",
         "True positives",
-        lambda s: (s.selected & s.truth).sum(axis=1),
+        lambda s: (s.selected & s.effects).sum(axis=1),
         description="The mean number of true predictors selected.",
     ),
     Measure(

@@ -160,7 +160,14 @@ METHODS = Registry[Search](
 
 
 class Method(Strict):
-    """A name such as `bic`, `backward-p0.157` or `lasso-cv10`, or the keys below."""
+    """A name such as `bic`, `backward-p0.157` or `lasso-cv10`, or the keys below.
+
+    Examples
+    --------
+    >>> method = Method.parse("lasso-cv10")
+    >>> method.search, method.folds, method.label
+    ('lasso', 10, 'Lasso, 10-fold CV')
+    """
 
     name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,79}$")]
     label: str
@@ -207,7 +214,7 @@ class Method(Strict):
         return self
 
     @classmethod
-    def of(cls, criterion: Criterion) -> Self:
+    def of(cls, criterion: Criterion) -> "Method":
         """The best of all candidates by this criterion."""
         return cls.model_construct(name=criterion.name, label=criterion.label, criterion=criterion)
 
@@ -255,6 +262,8 @@ def method_of(search: str, rule: str | Criterion | Method) -> Method:
     if isinstance(rule, Criterion):
         names = {"name": f"{searcher.name}-{rule.name}", "label": f"{searcher.label}, {rule.label}"}
         return Method.parse(names | {"search": searcher.name, "criterion": rule})
+    if not isinstance(rule, str):
+        raise InputError("`criterion=` is a whole method, so it takes no `search=`")
     return Method.parse(f"{searcher.name}-{rule}" if searcher.rules else searcher.name)
 
 
@@ -262,6 +271,8 @@ def _read(text: str) -> dict[str, Any]:
     name, equals, formula = map(str.strip, text.partition("="))
     name = name if equals or name in METHODS else name.lower()
     prefixes = [search for search in METHODS if f"{name}-".startswith(f"{search}-")]
+    if equals and name in METHODS:
+        prefixes = []  # a criterion of the user's that has a search's name
     search = METHODS[max(prefixes, key=len, default=BEST_SUBSET)]
     rule = name[len(search.name) + 1 :] if prefixes else name
     keys: dict[str, Any] = {"name": name, "search": search.name, "label": search.label}

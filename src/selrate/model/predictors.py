@@ -7,14 +7,8 @@ import numpy as np
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from selrate.model import laws
-from selrate.model.margins import (
-    AnyMargin,
-    Continuous,
-    Discrete,
-    Margin,
-    latent_correlation,
-    moments,
-)
+from selrate.model.copula import Copula, mixing
+from selrate.model.margins import AnyMargin, Continuous, Discrete, Margin, moments, repeated
 from selrate.model.matrix import DesignMatrix
 from selrate.model.schema import Grid, Strict, as_sequence, one_of
 from selrate.model.variation import UnusedKey
@@ -77,7 +71,25 @@ class Predictors(Strict):
             raise InputError(f"p: {self.width} is more than the {self.x.p} predictors of `x`")
         if len(self.margins) > self.width:
             raise InputError(f"margins: there are {len(self.margins)}, but p is {self.width}")
-        _ = self.x or self.mixing
+        if not self.x:
+            self._check_copula()
+
+    def _check_copula(self) -> None:
+        key = "rho"
+        if not isinstance(self.covariance, str):
+            key, size = "covariance", len(self.covariance)
+            if size < self.width or any(len(row) != size for row in self.covariance):
+                raise InputError(f"covariance: expected a {self.width} × {self.width} matrix")
+            if not self.normal_design and not np.allclose(self.covariance_matrix.diagonal(), 1):
+                raise InputError("covariance: these margins take correlations, 1 on the diagonal")
+        copula = self._copula
+        if copula.pearson and not copula.diagonal and self.column_count() > self.width:
+            raise InputError("correlation: a nominal predictor has no Pearson correlation")
+        if not copula.exists:
+            what = "design with these margins" if self.margins else f"{self.design} design"
+            raise InputError(
+                f"{key}: no {what} has it; it must give a symmetric, positive definite matrix"
+            )
 
     @property
     def width(self) -> int:
@@ -97,7 +109,7 @@ class Predictors(Strict):
 
     @cached_property
     def normal_design(self) -> bool:
-        return self.x is None and all(isinstance(m, Continuous) for m in self.predictor_margins)
+        return self.x is None and all(isinstance(m, Continuous) for m in self._named_margins)
 
     @property
     def may_be_singular(self) -> bool:
@@ -107,68 +119,80 @@ class Predictors(Strict):
     @cached_property
     def independent(self) -> bool:
         """Is the copula that of independent standard normals?"""
-        return np.array_equal(self.mixing, np.eye(self.width))
+        if isinstance(self.covariance, str):
+            return self._copula.diagonal
+        return np.array_equal(self.covariance_matrix, np.eye(self.width))
 
     @cached_property
+    def _named_margins(self) -> tuple[Margin, ...]:
+        return self.margins or (laws.DESIGNS[self.design].margin or Continuous(),)
+
+    @property
     def predictor_margins(self) -> tuple[Margin, ...]:
-        named = self.margins or (laws.DESIGNS[self.design].margin or Continuous(),)
-        return (*named, *named[-1:] * self.width)[: self.width]
+        return repeated(self._named_margins, self.width)
 
-    @cached_property
+    @property
     def column_predictors(self) -> Ints:
         """Each column's predictor, from 0. Only a factor has several columns."""
         if self.x:
-            return self.x.column_predictors[self.x.column_predictors < self.width]
-        return np.repeat(np.arange(self.width), [m.columns for m in self.predictor_margins])
+            return self.x.column_predictors[: self.column_count()]
+        return np.repeat(np.arange(self.width), repeated(self._named_widths, self.width))
 
     def column_count(self, p: int | None = None) -> int:
         """Of the first p predictors; by default, of all."""
-        return self._column_edges[self.width if p is None else p]
+        p = self.width if p is None else p
+        if self.x:
+            return int(self.x.column_predictors.searchsorted(p))
+        widths = self._named_widths
+        return sum(widths[:p]) + widths[-1] * max(p - len(widths), 0)
 
     @cached_property
-    def _column_edges(self) -> list[int]:
-        """Predictor j has the columns from edge j up to edge j + 1."""
-        return np.searchsorted(self.column_predictors, np.arange(self.width + 1)).tolist()
+    def _named_widths(self) -> tuple[int, ...]:
+        return tuple(margin.columns for margin in self._named_margins)
+
+    def _copula_of(self, p: int) -> Copula:
+        """Of the first p predictors."""
+        covariance: str | bytes = "independent"
+        if not isinstance(self.covariance, str):
+            covariance = np.array(self.covariance)[:p, :p].tobytes()
+        elif laws.DESIGNS[self.design].correlated:
+            covariance = self.covariance
+        pearson = self.correlation == "pearson" and not self.normal_design
+        return Copula(p, covariance, self.rho, self._named_margins * pearson)
+
+    @cached_property
+    def _copula(self) -> Copula:
+        return self._copula_of(self.width)
 
     @property
     def covariance_matrix(self) -> Floats:
         """What `covariance` and `rho` describe."""
-        if not isinstance(self.covariance, str):
-            size = len(self.covariance)
-            if size < self.width or any(len(row) != size for row in self.covariance):
-                raise InputError(f"covariance: expected a {self.width} × {self.width} matrix")
-            return np.array(self.covariance)[: self.width, : self.width]
-        pattern = self.covariance if laws.DESIGNS[self.design].correlated else "independent"
-        column = np.arange(float(self.width))
-        return laws.PATTERNS[pattern](self.rho, np.abs(column[:, None] - column))
+        return self._copula.stated
 
-    @cached_property
+    @property
     def mixing(self) -> Floats:
         """The lower triangular L for which L·z is a row of X, before any margin is applied."""
-        key = "rho" if isinstance(self.covariance, str) else "covariance"
-        matrix = self.covariance_matrix
-        if not self.normal_design and not np.allclose(matrix.diagonal(), 1):
-            raise InputError("covariance: these margins take correlations, 1 on the diagonal")
-        correlated = np.count_nonzero(matrix) > self.width
-        if correlated and not self.normal_design and self.correlation == "pearson":
-            if self.column_count() > self.width:
-                raise InputError("correlation: a nominal predictor has no Pearson correlation")
-            matrix = latent_correlation(self.predictor_margins, matrix)
-        if (matrix.diagonal() > 0).all():
-            spread = np.sqrt(matrix.diagonal())
-            scaled = matrix / spread / spread[:, None]
-            if np.allclose(scaled, scaled.T) and np.linalg.eigvalsh(scaled)[0] > 1e-8:
-                return np.linalg.cholesky(matrix).astype(float)
-        raise InputError(
-            f"{key}: no {'design with these margins' if self.margins else f'{self.design} design'} "
-            "has it; it must give a symmetric, positive definite matrix"
-        )
+        root = mixing(self._copula)
+        assert root is not None
+        return root
 
-    def x_moments(self, n: int) -> tuple[Floats, Floats]:
-        """The columns' means and covariance: under the law of X, or over a fixed X's n rows."""
+    def x_moments(self, n: int, p: int | None = None) -> tuple[Floats, Floats]:
+        """The means and covariance of the first p predictors' columns; by default, of all.
+
+        They are those under the law of X, or over a fixed X's n rows.
+        """
+        p = p or self.width
         if self.x:
-            columns = self.x.columns[: self.column_count(), : n if self.fixed_design else None]
+            columns = self.x.columns[: self.column_count(p), : n if self.fixed_design else None]
             return columns.mean(axis=1), np.atleast_2d(np.cov(columns, ddof=0))
+        latent = self._copula_of(p).latent
         if self.normal_design:
-            return np.zeros(self.width), self.covariance_matrix
-        return moments(self.predictor_margins, self.mixing @ self.mixing.T)
+            return np.zeros(p), latent
+        return moments(self.predictor_margins[:p], latent)
+
+    @cached_property
+    def column_deviations(self) -> Floats:
+        """Each column's standard deviation, in a design that is not normal."""
+        if self.x:
+            return self.x.columns[: self.column_count()].std(axis=1)
+        return np.sqrt(np.concatenate([m.covariance().diagonal() for m in self.predictor_margins]))

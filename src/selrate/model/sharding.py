@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple
 
 from selrate.model.methods import BEST_SUBSET, Method
-from selrate.model.study import CandidateStudy, Study, SubsetStudy
+from selrate.model.study import MAX_N, CandidateStudy, Study, SubsetStudy
 from selrate.model.variation import Labels
 
 BLOCK_BYTES = 2_000_000
@@ -64,8 +64,7 @@ def replicate_bytes(study: Study) -> int:
     for scenario, n, *_ in points(study):
         total += stored * _data_bytes(scenario, n)
         if isinstance(scenario, SubsetStudy) and scenario.measures:
-            scores = sum(len(scenario.measure_names(p)) for p, _ in scenario.cells)
-            total += 4 * scores * len(scenario.methods)
+            total += 4 * scenario.point_rows
     return total
 
 
@@ -89,25 +88,30 @@ def cost(study: Study, n: int) -> float:
         # Criteria share one search.
         methods = (*[m for m in methods if m.is_exact][:1], *(m for m in methods if not m.is_exact))
     selecting = sum(_selecting(study, m, n, p, k) for p, k in study.cells for m in methods)
-    measuring = sum(5 * p**3 + 500 for p, _ in study.cells) * len(methods) * bool(study.measures)
-    return selecting + measuring + n * _drawing(study)
+    if study.measures:
+        selecting += len(methods) * sum(5 * min(n, p) ** 3 + p * p + 500 for p, _ in study.cells)
+    return selecting + n * _drawing(study, n)
 
 
 def row_cost(study: SubsetStudy) -> float:
     """What each row adds to `cost` once n is large; nothing, if rows need not be drawn."""
     if not study.needs_rows:
-        return _drawing(study)
+        return _drawing(study, MAX_N)
     return (cost(study, 2 * 10**6) - cost(study, 10**6)) / 10**6
 
 
-def _drawing(study: SubsetStudy) -> float:
+def _drawing(study: SubsetStudy, n: int) -> float:
     columns = study.column_count() * (study.needs_rows or not study.normal_design)
-    return (6 + columns / 4) * columns + 15 * (study.errors != "normal")
+    if study.fixed_design and not study.needs_rows:
+        return 15 + columns / 2
+    products = min(columns, n) if study.independent else columns
+    return (6 + products / 4) * columns + 15 * (study.errors != "normal")
 
 
 def _selecting(study: SubsetStudy, method: Method, n: int, p: int, truth: int) -> float:
     fits, linear = 1 + (method.folds or 0), study.family == "linear"
     if method.search != BEST_SUBSET:
+        fits = 1 + n if method.cross_validates and not method.folds else fits
         work = method.searcher.work(n, p)
         if method.python:
             return work

@@ -6,7 +6,8 @@ from pydantic import Discriminator, Tag
 
 from selrate.model.candidate_study import CandidateStudy, Case
 from selrate.model.study_base import DEFAULT_SEED, MAX_N, MAX_ROW_VALUES, Replicates
-from selrate.model.subset_study import MAX_P, MAX_P_CV, Coefficient, SubsetStudy, max_p
+from selrate.model.subset_study import MAX_P, MAX_P_CV, SubsetStudy, max_p
+from selrate.model.true_model import Coefficient
 
 __all__ = [
     "DEFAULT_SEED",
@@ -27,7 +28,8 @@ __all__ = [
 
 def _kind(value: Any) -> str:
     fields = value if isinstance(value, dict) else getattr(value, "__dict__", {})
-    named = "cases" in fields or isinstance(fields.get("candidates"), dict)
+    varied = fields["vary"] if isinstance(fields.get("vary"), dict) else {}
+    named = "cases" in fields or "cases" in varied or isinstance(fields.get("candidates"), dict)
     return "<named>" if named else "<subsets>"
 
 

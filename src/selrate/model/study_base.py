@@ -1,6 +1,6 @@
 """What every study has: a response, sample sizes, methods, and perhaps a grid of scenarios."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -21,6 +21,8 @@ DEFAULT_SEED = 0
 MAX_N = 10**12
 MAX_REPLICATES = 10**9
 MAX_ROW_VALUES = 10**7  # rows × columns of one data set that is drawn in full
+MAX_TABLE_ROWS = 10**6  # of a study with `vary` or `measures`
+TOO_MANY_ROWS = f"the study's tables would have over {MAX_TABLE_ROWS:,} rows; split it in several"
 
 Replicates = Annotated[Count, Field(le=MAX_REPLICATES)]
 _FAMILY_KEYS = ("trials", "theta", "thresholds", "categories")
@@ -69,8 +71,7 @@ class StudyBase(Strict):
     scenario."""
     aims: str = ""
     """What the study is for, in plain text, for the report."""
-    _shared: tuple[str, ...] = PrivateAttr(default=())
-    _scenarios: list[tuple[Labels, Any]] = PrivateAttr(default=[])
+    _scenarios: list[tuple[Labels, Any]] = PrivateAttr(default_factory=list)
 
     @model_validator(mode="before")
     @classmethod
@@ -84,35 +85,65 @@ class StudyBase(Strict):
     @model_validator(mode="wrap")
     @classmethod
     def _with_scenarios(cls, value: Any, validate: Callable[[Any], Self]) -> Self:
-        if not (isinstance(value, dict) and isinstance(value.get("vary"), dict) and value["vary"]):
-            study = validate(value)
-            if study is not value:
-                study._check()
-            return study
-        vary = {key: values for key, values in value["vary"].items() if key not in cls.grids}
-        value = value | {key: value["vary"][key] for key in value["vary"].keys() - vary}
-        if not vary:
-            return cls._with_scenarios(value | {"vary": {}}, validate)  # type: ignore[operator]
-        known = [key for key in cls.config_keys() if key not in NOT_OF_SCENARIOS]
+        if not isinstance(value, dict):
+            return validate(value)
+        vary = {}
+        if isinstance(listed := value.get("vary"), dict):
+            vary = {key: values for key, values in listed.items() if key not in cls.grids}
+            value = value | {key: listed[key] for key in listed.keys() - vary} | {"vary": vary}
+        fields = cls.config_keys()
+        known = [key for key in fields if key not in NOT_OF_SCENARIOS]
         for key in sorted(vary.keys() - known, key=str):
             raise InputError(f"vary: {key!r} is no key of a scenario: {close_to(str(key), known)}")
         # The study itself takes the first scenario's values, so that none is missing.
-        study = validate(value | next(variation.combinations(vary))[1] | {"vary": vary})
-        study._shared = tuple(key for key in value if key not in (*vary, "vary"))
-        shared = {key: getattr(study, cls.config_keys()[key]) for key in study._shared}
-        study._scenarios = variation.scenarios(cls, shared, vary)
+        study = validate(value | next(variation.combinations(vary))[1] if vary else value)
+        study.model_fields_set.intersection_update(fields[key] for key in value.keys() - vary)
+        if not vary:
+            study._check()
+            return study
+        rows = 0
+        for labels, scenario in variation.scenarios(cls, study._given(but=["vary"]), vary):
+            study._scenarios.append((labels, scenario))
+            if (rows := rows + scenario.table_rows) > MAX_TABLE_ROWS:
+                raise InputError(f"vary: {TOO_MANY_ROWS}")
         return study
+
+    def _given(self, but: Collection[str] = ()) -> dict[str, Any]:
+        """The keys that were named, with their values. The others' defaults depend on them."""
+        return {
+            key: getattr(self, name)
+            for key, name in self.config_keys().items()
+            if name in self.model_fields_set and key not in but
+        }
 
     @model_serializer(mode="wrap")
     def _as_given(self, serialize: Callable[[Self], dict[str, Any]]) -> dict[str, Any]:
         """Under `vary`, a default can differ from one scenario to the next."""
         keys = serialize(self)
-        return {k: v for k, v in keys.items() if not self.vary or k in (*self._shared, "vary")}
+        return {key: keys[key] for key in self._given() if key in keys} if self.vary else keys
 
     def changed(self, **changes: Any) -> Self:
-        """A validated copy with some values replaced. Those keys no longer vary."""
+        """The study that was described, had these keys had these values. They no longer vary."""
         vary = {key: values for key, values in self.vary.items() if key not in changes}
-        return super().changed(**{"vary": vary} | changes)
+        return self.parse(self._given() | {"vary": vary} | changes)
+
+    def _with_less(self, **fields: Any) -> Self:
+        """A copy that asks for less, and so need not be validated again."""
+        copy = self.model_copy(update=fields)
+        copy._scenarios = [(labels, s.model_copy(update=fields)) for labels, s in self._scenarios]
+        return copy
+
+    def __getstate__(self) -> dict[Any, Any]:
+        """Without what was cached, some of which cannot be pickled."""
+        return Strict.__getstate__(self.model_copy())
+
+    def __eq__(self, other: object) -> bool:
+        """Whatever either has cached."""
+        if not isinstance(other, StudyBase) or type(other) is not type(self):
+            return False
+        if self.vary or other.vary:
+            return self._scenarios == other._scenarios
+        return all(getattr(self, name) == getattr(other, name) for name in type(self).model_fields)
 
     def _check(self) -> None:
         """Raise an `InputError` if this one scenario cannot be run."""
@@ -203,7 +234,7 @@ class StudyBase(Strict):
     @property
     def parts(self) -> dict[str, Self]:
         """Studies of the same data sets that share out its methods, and can run apart."""
-        return {"criteria": self.changed(aims="") if self.aims else self}
+        return {"criteria": self._with_less(aims="") if self.aims else self}
 
     @property
     def files(self) -> list[Path]:
@@ -214,6 +245,11 @@ class StudyBase(Strict):
     def tables(self) -> tuple[str, ...]:
         """The kinds of table that it gives."""
         return ("rates",)
+
+    @property
+    def table_rows(self) -> int:
+        """How many rows one scenario adds to those tables."""
+        raise NotImplementedError
 
     @property
     def levels(self) -> dict[str, list[Any]]:

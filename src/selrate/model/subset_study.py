@@ -2,35 +2,26 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from selrate.model.criteria import Criterion
 from selrate.model.families import Family
 from selrate.model.measures import CORRECT, MEASURES, Measure
 from selrate.model.methods import BEST_SUBSET, Method
-from selrate.model.predictors import Predictors
-from selrate.model.schema import Count, Grid, as_sequence, one_of
-from selrate.model.study_base import MAX_N, MAX_ROW_VALUES, StudyBase
-from selrate.model.variation import UnusedKey
-from selrate.support.arrays import Flags, Floats
+from selrate.model.schema import as_sequence, one_of
+from selrate.model.study_base import MAX_N, MAX_ROW_VALUES, MAX_TABLE_ROWS, TOO_MANY_ROWS
+from selrate.model.true_model import TrueModel
+from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
 
 MAX_P = {"linear": 250, "other": 60}  # predictors in an exact search; twice as many columns
 MAX_P_CV = 12
 MAX_P_INEXACT = 2000
-MAX_SCORES = 5 * 10**7  # replicates × methods × measures, in one cell
+MAX_SCORES = 5 * 10**7  # replicates × methods × measures, at one n of one scenario
 WORK_LIMIT = 1e11
-
-Coefficient = Annotated[float, Field(ge=-1e9, le=1e9)]
-Coefficients = Annotated[
-    Annotated[Coefficient, Tag("<one>")] | Annotated[tuple[Coefficient, ...], Tag("<several>")],
-    Discriminator(
-        lambda value: "<several>" if isinstance(value, list | tuple | np.ndarray) else "<one>"
-    ),
-]
 
 
 def max_p(family: str) -> int:
@@ -38,7 +29,7 @@ def max_p(family: str) -> int:
     return MAX_P.get(family, MAX_P["other"])
 
 
-class SubsetStudy(Predictors, StudyBase):
+class SubsetStudy(TrueModel):
     """Selection among p predictors.
 
     Its keywords are the keys of a config's study, which config/README.md explains.
@@ -52,19 +43,6 @@ class SubsetStudy(Predictors, StudyBase):
 
     grids: ClassVar[tuple[str, ...]] = ("n", "p", "p_true")
 
-    candidates: Literal["all-subsets", "nested"] = "all-subsets"
-    """Every subset, or the first 0, 1, …, p predictors."""
-    beta: Annotated[tuple[Coefficients, ...], BeforeValidator(as_sequence)]
-    """The first predictors' coefficients; the rest are zero. A factor, or any predictor of a
-    multinomial response, may have a list of them."""
-    p_true: Grid | None = None
-    """Study several true models at once: each keeps this many of beta's coefficients."""
-    intercept: Coefficients | None = None
-    """The true intercept. When set, to 0 too, every candidate estimates one."""
-    snr: Annotated[float, Field(ge=1e-9, le=1e9)] | None = None
-    """Linear: Var(Xβ) / Var(σε), in place of `sigma`."""
-    keep: Annotated[tuple[Count, ...], BeforeValidator(as_sequence)] = ()
-    """The predictors, from 1, that every candidate holds."""
     listed_methods: Annotated[
         tuple[Method, ...],
         Field(max_length=32, alias="methods"),
@@ -91,10 +69,14 @@ class SubsetStudy(Predictors, StudyBase):
         for method in self.methods:
             self._check_method(method)
         self._check_n()
-        scores = self.replicates * len(self.methods) * len(self.measure_names(self.width))
-        if scores > MAX_SCORES:
-            most = MAX_SCORES * self.replicates // scores
-            raise InputError(f"replicates: at most {most:,} with these methods and measures")
+        if self.measures:
+            self._check_measures()
+
+    def _check_measures(self) -> None:
+        if self.table_rows > MAX_TABLE_ROWS:
+            raise InputError(f"measures: {TOO_MANY_ROWS}")
+        if self.replicates > (most := MAX_SCORES // self.point_rows):
+            raise InputError(f"replicates: at most {most:,} with these p, methods and measures")
 
     def _check_sizes(self) -> None:
         what, limit = "a study", MAX_P_INEXACT
@@ -106,32 +88,6 @@ class SubsetStudy(Predictors, StudyBase):
             raise InputError(f"p: {what} takes 1 to {limit} predictors, got {list(self.p)}")
         if self.column_count() > (most := 2 * max(limit, MAX_P["other"])):
             raise InputError(f"p: the factors make {self.column_count()} columns; {most} at most")
-        if max(self.truths) > len(self.beta):
-            raise InputError(f"p_true: {max(self.truths)} exceeds the length of beta")
-        if max(self.truths) > self.width:
-            raise InputError(f"p: {self.width} is fewer than beta's {max(self.truths)} predictors")
-        if max(self.keep, default=0) > self.p[0]:
-            raise InputError(f"keep: there is no predictor {max(self.keep)} at p = {self.p[0]}")
-
-    def _check_signal(self) -> None:
-        gap = not all(self._has_effect[: max(self.truths)])
-        if gap and self.p_true:
-            raise InputError("p_true: it counts beta's first coefficients, so none may be zero")
-        if gap and self.candidates == "nested":
-            raise InputError("beta: with a zero before its end, the true model is not nested")
-        if np.size(self.intercept or 0) not in (1, self.response_family.linear_predictors):
-            raise InputError("intercept: expected one, or one for each category after the first")
-        if self.response_family.has_thresholds and self.has_intercept:
-            raise UnusedKey(
-                "intercept", "intercept: an ordinal model has `thresholds` in its place"
-            )
-        self.coefficients(self.width, max(self.truths))
-        if self.snr is not None and self.family != "linear":
-            raise UnusedKey("snr", "snr: only linear studies have one")
-        if self.snr is not None and self.sigma != 1:
-            raise UnusedKey("sigma", "sigma: `snr` sets it; name one of the two")
-        if self.snr is not None and not self.error_scale(min(self.truths), self.n[0]) > 0:
-            raise InputError("snr: Xβ does not vary, so there is no signal")
 
     def _check_method(self, method: Method) -> None:
         if self.candidates == "nested" and not method.is_exact:
@@ -214,10 +170,8 @@ class SubsetStudy(Predictors, StudyBase):
         columns = self.column_count()
         if not self._needing_full_model:
             oracle = any(method.search == "oracle" for method in self.methods)
-            columns = int(
-                self.true_model(self.width, max(self.truths))[self.column_predictors].sum()
-            )
-            columns = max(columns * oracle, len(self.keep), 1)
+            held = self.true_model(self.width, max(self.truths) * oracle)
+            columns = max(int(held[self.column_predictors].sum()), 1)
         return columns + self.has_intercept + 2
 
     @property
@@ -228,7 +182,7 @@ class SubsetStudy(Predictors, StudyBase):
 
     def at(self, n: int) -> Self:
         """The study at another n from `min_n` to `max_n`, without validating it again."""
-        copy = self.model_copy()
+        copy = self.model_copy(update={"n": (n,)})
         copy.__dict__.update(self.__dict__, n=(n,))
         return copy
 
@@ -244,70 +198,16 @@ class SubsetStudy(Predictors, StudyBase):
             return super().parts
         if len(self.methods) == 1 and not (self.criteria or self.aims):
             return {f"method-{self.methods[0].name}": self}
-        parts = {"criteria": self.changed(aims="", methods=())} if self.criteria else {}
+        parts = {"criteria": self._with_less(aims="", listed_methods=())} if self.criteria else {}
         for method in self.methods[len(self.criteria) :]:
-            parts[f"method-{method.name}"] = self.changed(aims="", criteria=(), methods=[method])
+            alone = self._with_less(aims="", criteria=(), listed_methods=(method,))
+            parts[f"method-{method.name}"] = alone
         return parts
 
     @property
     def files(self) -> list[Path]:
         matrices = [Path(s.x.file) for _, s in self.scenarios if s.x and s.x.file]
         return list(dict.fromkeys([*matrices, *(m.file for m in self.methods if m.file)]))
-
-    @property
-    def has_intercept(self) -> bool:
-        return self.intercept is not None
-
-    @cached_property
-    def _has_effect(self) -> list[bool]:
-        return [any(effect) if isinstance(effect, tuple) else effect != 0 for effect in self.beta]
-
-    @cached_property
-    def truths(self) -> tuple[int, ...]:
-        """For each true model, how many of beta's coefficients it keeps."""
-        last = max((j + 1 for j, effect in enumerate(self._has_effect) if effect), default=0)
-        return self.p_true or (last,)
-
-    @cached_property
-    def cells(self) -> list[tuple[int, int]]:
-        """(p, truth) for every combination that is studied at each n."""
-        return [(p, truth) for p in self.p for truth in self.truths if truth <= p]
-
-    def true_size(self, truth: int) -> int:
-        """p*: how many predictors have an effect."""
-        return sum(self._has_effect[:truth])
-
-    def kept(self, p: int) -> Flags:
-        return np.array([j + 1 in self.keep for j in range(p)])
-
-    def true_model(self, p: int, truth: int) -> Flags:
-        """The predictors of the correct model: those with an effect, and the kept ones."""
-        return self.kept(p) | [j < truth and self._has_effect[j] for j in range(p)]
-
-    def coefficients(self, p: int, truth: int) -> Floats:
-        """Of each column; in a multinomial study, a row of them for each category but the first."""
-        family = self.response_family
-        beta = np.zeros((family.linear_predictors, self.column_count(p)))
-        for j, effect in enumerate(self.beta[:truth]):
-            own = beta[:, self.column_count(j) : self.column_count(j + 1)]
-            if own.size == 1 and isinstance(effect, float):
-                own += effect
-            elif isinstance(effect, float):
-                # One number is the last level's effect on the last category; the rest rise to it.
-                own += effect * np.outer(*(np.arange(1, size + 1) / size for size in own.shape))
-            elif len(effect) == own.size:
-                own += np.reshape(effect, own.shape)
-            else:
-                raise InputError(f"beta.{j}: expected one coefficient, or a list of {own.size}")
-        return beta if family.linear_predictors > 1 else beta[0]
-
-    def error_scale(self, truth: int, n: int) -> float:
-        """σ: `sigma`, or what gives this true model the `snr`."""
-        if self.snr is None:
-            return self.sigma
-        beta = self.coefficients(self.width, truth)
-        signal = beta @ self.x_moments(n)[1] @ beta * (n / (n - 1) if self.fixed_design else 1)
-        return float(np.sqrt(signal / self.snr / self.error_law.variance))
 
     def penalty(
         self, criterion: Criterion, n: float, p: int, family: Family | None = None
@@ -330,29 +230,34 @@ class SubsetStudy(Predictors, StudyBase):
 
     def named_measures(self, p: int) -> dict[str, Measure]:
         """The rows that each method has in the table of measures, with p predictors."""
-        return {
-            measure.name + suffix: measure
-            for measure in self.scored_measures
-            for suffix in self._suffixes(measure, p)
+        owners = self.column_predictors[: self.column_count(p)].tolist()
+        owners *= self.response_family.linear_predictors
+        return {name: m for m in self.scored_measures for name in m.row_names(owners)}
+
+    def measure_names(self) -> list[str]:
+        """Those rows' names, of any scenario and p."""
+        shapes = {
+            (s.column_predictors.tobytes(), s.response_family.linear_predictors): s
+            for _, s in self.scenarios
         }
+        return list(dict.fromkeys(n for s in shapes.values() for n in s.named_measures(s.width)))
 
-    def measure_names(self, p: int | None = None) -> list[str]:
-        """Those rows' names; by default, of any scenario and p."""
-        if p is not None:
-            return list(self.named_measures(p))
-        return list(dict.fromkeys(n for _, s in self.scenarios for n in s.named_measures(s.width)))
+    def score_rows(self, p: int) -> int:
+        """How many numbers one method leaves for each data set: those rows', and a `LeftOut`."""
+        coefficients = self.column_count(p) * self.response_family.linear_predictors
+        sizes = {None: 1, "predictor": p, "coefficient": coefficients}
+        return sum(sizes[measure.each] for measure in self.scored_measures) + bool(self.measures)
 
-    def _suffixes(self, measure: Measure, p: int) -> list[str]:
-        if measure.each != "coefficient":
-            return [f"_{j + 1}" for j in range(p)] if measure.each else [""]
-        # A predictor's several coefficients are numbered as in a list of them in `beta`.
-        owners = np.tile(
-            self.column_predictors[: self.column_count(p)], self.response_family.linear_predictors
-        )
-        return [
-            f"_{j + 1}" + (f".{(owners[: i + 1] == j).sum()}" if (owners == j).sum() > 1 else "")
-            for i, j in enumerate(owners)
-        ]
+    @property
+    def point_rows(self) -> int:
+        """The `score_rows` of all its cells and methods, at one n."""
+        return len(self.methods) * sum(self.score_rows(p) for p, _ in self.cells)
+
+    @property
+    def table_rows(self) -> int:
+        methods, compared = len(self.methods), sum(m.is_single for m in self.scored_measures)
+        differences = len(self.cells) * methods * (methods - 1) * compared
+        return len(self.n) * (self.point_rows + differences or len(self.cells) * methods)
 
     @property
     def tables(self) -> tuple[str, ...]:

@@ -12,6 +12,8 @@ from selrate.model.schema import MAX_GRID, Strict, as_sequence, describe
 from selrate.support.errors import InputError
 from selrate.support.wording import as_text
 
+_LONGEST_LABEL = 1000
+
 Model = TypeVar("Model", bound=Strict)
 # For each varied key, what outputs call its value: the value itself, or its name.
 Labels = dict[str, float | str]
@@ -33,6 +35,8 @@ def options(key: str, values: Any) -> list[tuple[float | str, Any]]:
         found: list[tuple[float | str, Any]] = [(str(name), v) for name, v in values.items()]
     else:
         found = [(_label(value), value) for value in as_sequence(values)]
+    if any(len(as_text(label)) > _LONGEST_LABEL for label, _ in found):
+        raise InputError(f"vary.{key}: give its values short names, as in {{one: …, other: …}}")
     if not found:
         raise InputError(f"vary.{key}: it has no values")
     if len({as_text(label) for label, _ in found}) < len(found):
@@ -72,15 +76,17 @@ def combinations(vary: Mapping[str, Any]) -> Iterator[tuple[Labels, dict[str, An
 
 def scenarios(
     model: type[Model], shared: dict[str, Any], vary: Mapping[str, Any]
-) -> list[tuple[Labels, Model]]:
+) -> Iterator[tuple[Labels, Model]]:
     """Each scenario, validated. It does without those shared keys that it has no use for."""
-    found = []
+    count = 0
+    validated: dict[str, Any] = {}  # so that a file is read, and held, once
     unused: dict[str, list[str]] = {}
     for labels, values in combinations(vary):
-        settings = shared | values
+        names = {key: f"{key} = {label!r}" for key, label in labels.items()}
+        settings = shared | {key: validated.get(names[key], values[key]) for key in vary}
         while True:
             try:
-                found.append((labels, model.model_validate(settings)))
+                scenario = model.model_validate(settings)
                 break
             except ValidationError as error:
                 cause = error.errors()[0].get("ctx", {}).get("error")
@@ -89,7 +95,9 @@ def scenarios(
                     raise InputError(f"vary: at {where}: {describe(error)}") from None
                 del settings[cause.key]
                 unused.setdefault(cause.key, []).append(str(cause))
+        validated |= {name: getattr(scenario, key) for key, name in names.items()}
+        count += 1
+        yield labels, scenario
     for messages in unused.values():
-        if len(messages) == len(found):
+        if len(messages) == count:
             raise InputError(messages[0])
-    return found

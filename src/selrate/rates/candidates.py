@@ -31,7 +31,8 @@ def candidate_counter(
             for basis, model in zip(bases, study.candidates.values(), strict=True)
         ]
         deviance, separated, failure = (np.column_stack(part) for part in zip(*fits, strict=True))
-        picks, failures = [], {}
+        picks = []
+        failures: dict[tuple[int, int], dict[int, str]] = {}
         for index, penalty in enumerate(penalties):
             if penalty is None:
                 values = np.column_stack([press_scores(block["y"], b) for b in design.bases])
@@ -45,7 +46,7 @@ def candidate_counter(
                     if len(unsolved)
                     else "the criterion is infinite for every candidate"
                 )
-        apart = {(0, index): separated.any(axis=1) for index in range(len(penalties))}
+        apart = {(0, i): np.asarray(separated.any(axis=1)) for i in range(len(penalties))}
         tally = Tally.of(np.array([picks]), len(bases), replicates, failures, apart, {})
         return tally, np.empty((0, len(replicates)), np.float32)
 

@@ -52,7 +52,7 @@ def run(
 ) -> Iterator[tuple[Tally, Scores]]:
     """Each point's tally and scores.
 
-    The scores have a column a replicate, and a row for each cell, method and measure's name.
+    The scores have a column a replicate, and the rows of `score` for each cell and method.
     """
     grid = points(study)
 
@@ -77,13 +77,15 @@ def run(
     ) as bar:
         results = in_order(tasks(), whole_number("threads", threads, 1))
         for _, of_point in itertools.groupby(results, lambda result: result[0]):
-            total, scores = None, []
+            total, done = None, 0
             for _, tally, scored in of_point:
+                if total is None:
+                    scores = np.empty((len(scored), len(replicates)), scored.dtype)
                 total = tally if total is None else total + tally
-                scores.append(scored)
+                scores[:, done : (done := done + scored.shape[1])] = scored
                 bar.update(scored.shape[1])
             assert total is not None
-            yield total, np.concatenate(scores, axis=1)
+            yield total, scores
 
 
 def _counter(point: Point) -> Counter:

@@ -1,13 +1,13 @@
 """Each measure's value in each data set of a block."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from selrate.methods.data import DataSets, Selections
-from selrate.model.measures import CORRECT, Measure
+from selrate.model.measures import CORRECT, LeftOut, Measure
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
 from selrate.support.lazy import lazy
@@ -17,16 +17,18 @@ if TYPE_CHECKING:
 
 # Single precision is far finer than Monte Carlo error, and halves what a shard stores.
 Scores = NDArray[np.float32]
+# Gives the means and covariance of the columns of X, or of more columns.
+Moments = Callable[[], tuple[Floats, Floats]]
 
 
 def score(
-    measures: Sequence[Measure], data: DataSets, found: Selections, moments: tuple[Floats, Floats]
+    measures: Sequence[Measure], data: DataSets, found: Selections, moments: Moments
 ) -> Scores:
-    """A row for each of the study's `measure_names`, and a column a data set.
+    """A column a data set: the study's `named_measures`, then why any of them is `LeftOut`.
 
     A data set in which the method failed is not correct, and is left out of the other measures.
     """
-    selected, rows = Selected(data, found, moments), []
+    selected, rows, failed = Selected(data, found, moments), [], list(found.failures)
     for measure in measures:
         values = np.asarray(measure.value(selected), float)
         each = {None: (), "predictor": (data.model.p,), "coefficient": (data.model.beta.size,)}
@@ -35,18 +37,22 @@ def score(
                 f"the measure {measure.name!r} gave an array shaped {values.shape}, not {expected}"
             )
         rows.append(values.reshape(len(data), -1).T.astype(np.float32))
-        rows[-1][:, list(found.failures)] = 0 if measure is CORRECT else np.nan
-    return np.concatenate(rows)
+        rows[-1][:, failed] = 0 if measure is CORRECT else np.nan
+    selected.left_out[failed] = LeftOut.METHOD_FAILED
+    return np.concatenate([*rows, selected.left_out[None]])
 
 
 class Selected:
-    """One method's work on a block, as `model.measures.Selected` describes it."""
+    """One method's work on a block, as `model.measures.Selected` describes it.
 
-    def __init__(self, data: DataSets, found: Selections, moments: tuple[Floats, Floats]) -> None:
-        self._data, self._found, self._model = data, found, data.model
-        columns = len(data.model.predictors)
-        self._mean, self._covariance = moments[0][:columns], moments[1][:columns, :columns]
-        self.truth = data.model.truth
+    `methods.refit` is imported only if a measure needs it.
+    """
+
+    def __init__(self, data: DataSets, found: Selections, moments: Moments) -> None:
+        self._data, self._found, self._model, self._moments = data, found, data.model, moments
+        self.truth, self.effects = data.model.truth, data.model.effects
+        self.left_out = np.zeros(len(data), np.float32)
+        """What has gone wrong in the fits that measures have asked for so far."""
 
     @lazy
     def selected(self) -> Flags:
@@ -55,47 +61,84 @@ class Selected:
         return selected
 
     @lazy
-    def refit(self) -> "Refit":
-        from selrate.methods.refit import refit  # compiled only if a measure needs it
+    def _refit(self) -> "Refit":
+        """Without the estimates of separated fits, which say only where Newton's method stopped."""
+        from selrate.methods.refit import TOO_WIDE, refit
 
-        return refit(self._data, self.selected)
+        fit = refit(self._data, self.selected)
+        for values in (fit.coefficients, fit.intercept, fit.standard_errors):
+            values[fit.separated] = np.nan
+        # An empty category has no finite intercept or threshold either.
+        self.left_out[_any_nan(fit.intercept) | _any_nan(fit.coefficients)] = LeftOut.SEPARATED
+        for row, why in fit.failures.items():
+            self.left_out[row] = LeftOut.TOO_WIDE if why == TOO_WIDE else LeftOut.NOT_CONVERGED
+        return fit
 
     @lazy
-    def estimates(self) -> tuple[Floats, Floats]:
-        """The coefficients and intercept: the method's own where it has them, else the refit's."""
-        own, intercept = self._found.coefficients, self._found.intercept
+    def _refitted(self) -> Flags:
+        """The data sets for which the method has no estimates of its own."""
+        if (own := self._found.coefficients) is None:
+            return np.ones(len(self._data), bool)
+        return _any_nan(own)
+
+    @lazy
+    def _coefficients(self) -> Floats:
+        own, refitted = self._found.coefficients, self._refitted
         if own is None:
-            return self.refit.coefficients, self.refit.intercept
-        intercept = np.zeros(len(own)) if intercept is None else intercept
-        if not (lacking := np.isnan(own).any(axis=1)).any():
-            return own, intercept
-        return (
-            np.where(lacking[:, None], self.refit.coefficients, own),
-            np.where(lacking, self.refit.intercept, intercept),
-        )
+            return self._refit.coefficients
+        if refitted.any():
+            own = own.copy()
+            own[refitted] = self._refit.coefficients[refitted]
+        return own
+
+    @lazy
+    def _intercepts(self) -> Floats:
+        """Data sets × the linear predictors, or an ordinal model's cumulative logits."""
+        from selrate.methods.refit import intercepts_given
+
+        family, refitted, count = self._model.family, self._refitted, len(self._data)
+        each = len(family.nuisance) if family.has_thresholds else family.linear_predictors
+        intercepts = np.full((count, each), np.nan)
+        if self._found.intercept is not None and not family.has_thresholds:
+            intercepts[:] = self._found.intercept.reshape(count, each)
+        if refitted.any():
+            intercepts[refitted] = self._refit.intercept.reshape(count, each)[refitted]
+        lacking = _any_nan(intercepts) & ~refitted
+        lacking[list(self._found.failures)] = False
+        if lacking.any():
+            fitted = intercepts_given(self._data, lacking, self._coefficients[lacking])
+            intercepts[lacking] = fitted.reshape(-1, each)
+            self.left_out[lacking & _any_nan(intercepts)] = LeftOut.SEPARATED
+        return intercepts
 
     @lazy
     def errors(self) -> Floats:
-        return self.estimates[0].reshape(len(self._data), -1) - self._model.beta.ravel()
+        return self._coefficients.reshape(len(self._data), -1) - self._model.beta.ravel()
 
     @lazy
     def model_error(self) -> Floats:
+        model, (mean, covariance) = self._model, self._moments()
+        columns = len(model.predictors)
         # einsum, unlike BLAS, gives a data set the same digits in a block of any size.
-        errors = self.errors.reshape(len(self._data), -1, len(self._mean))
-        shift = np.einsum("rlj,j->rl", errors, self._mean)
-        if self._model.takes_intercept:
-            shift += np.reshape(self.estimates[1], shift.shape) - self._model.intercept
-        spread = np.einsum(
-            "rlj,rlj->rl", np.einsum("rli,ij->rlj", errors, self._covariance), errors
-        )
-        return (spread + shift**2).mean(axis=1)
+        errors = self.errors.reshape(len(self._data), -1, columns)
+        shift = np.einsum("rlj,j->rl", errors, mean[:columns])
+        if model.has_intercept or model.family.has_thresholds:
+            shift = shift + (self._intercepts - model.intercept)
+        weighted = np.einsum("rli,ij->rlj", errors, covariance[:columns, :columns])
+        return (np.einsum("rlj,rlj->rl", weighted, errors) + shift**2).mean(axis=1)
 
     @lazy
     def covered(self) -> Floats:
         from scipy.special import stdtrit  # slow to load
 
-        fit, count = self.refit, len(self._data)
+        fit, count = self._refit, len(self._data)
+        self.left_out[(fit.df <= 0) & (self.left_out == LeftOut.NOT)] = LeftOut.TOO_WIDE
         df, index = np.unique(fit.df, return_inverse=True)
         reach = stdtrit(df, 0.975)[index, None] * fit.standard_errors.reshape(count, -1)
         error = np.abs(fit.coefficients.reshape(count, -1) - self._model.beta.ravel())
         return np.where(np.isnan(reach + error), np.nan, error <= reach)
+
+
+def _any_nan(values: Floats) -> Flags:
+    """For each data set."""
+    return np.asarray(np.isnan(values).reshape(len(values), -1).any(axis=1))

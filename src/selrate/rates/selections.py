@@ -1,6 +1,7 @@
 """What each method selects in each replicate."""
 
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -12,10 +13,12 @@ from selrate.model.schema import whole_number
 from selrate.model.sharding import blocks
 from selrate.model.study import DEFAULT_SEED, SubsetStudy
 from selrate.rates.subsets import Selector, classify, selector
+from selrate.support.arrays import Flags, Ints
 from selrate.support.errors import InputError
 from selrate.support.parallel import in_order
 
 _OUTCOMES = np.array(["correct", "overfit", "underfit", "failed"])
+_Picks = tuple[Ints, np.ndarray, Flags]  # outcomes, failures and selections
 
 
 def selections(
@@ -53,26 +56,32 @@ def selections(
     if not isinstance(study, SubsetStudy):
         raise InputError("selections are of subsets; `simulate` counts named candidates' picks")
     point, seed = one_cell(study, n, p, p_true), whole_number("seed", seed)
-    tables = []
+    picks: dict[str, list[_Picks]] = {method.name: [] for method in study.methods}
     for part in point.study.parts.values():
         assert isinstance(part, SubsetStudy)
         pieces = blocks(point._replace(study=part), range(study.replicates))
-        work = partial(_rows, sampler(point._replace(study=part), seed), selector(part, point.n))
-        tables += in_order((partial(work, piece) for piece in pieces), threads)
-    rank = {method.name: index for index, method in enumerate(study.methods)}
-    table = pd.concat(tables).sort_values("method", key=lambda m: m.map(rank), kind="stable")
-    return table.reset_index(drop=True)
+        work = partial(_picks, sampler(point._replace(study=part), seed), selector(part, point.n))
+        tasks = (partial(work, piece) for piece in pieces)
+        for block in in_order(tasks, whole_number("threads", threads, 1)):
+            for method, found in block.items():
+                picks[method].append(found)
+    outcome, failure, selected = map(np.concatenate, zip(*chain(*picks.values()), strict=True))
+    keys = {
+        "method": np.repeat(list(picks), study.replicates),
+        "replicate": np.tile(np.arange(study.replicates), len(picks)),
+        "outcome": _OUTCOMES[outcome],
+        "failure": pd.array(failure, "str"),
+    }
+    flags = pd.DataFrame(selected, columns=[f"x{j + 1}" for j in range(selected.shape[1])])
+    return pd.concat([pd.DataFrame(keys), flags], axis=1)
 
 
-def _rows(sample: Sampler, select: Selector, replicates: range) -> pd.DataFrame:
+def _picks(sample: Sampler, select: Selector, replicates: range) -> dict[str, _Picks]:
     ((_, data),) = select(sample(replicates))
-    tables = []
+    picks = {}
     for method, found in data.selections.items():
-        outcome = classify(found.packed, data.model.packed_truth)
-        selected = found.selected(data.model.p).copy()
-        outcome[list(found.failures)], selected[list(found.failures)] = -1, False
-        failure = pd.array([found.failures.get(row) for row in range(len(data))], "str")
-        keys = {"method": method, "replicate": replicates, "outcome": _OUTCOMES[outcome]}
-        flags = {f"x{j + 1}": column for j, column in enumerate(selected.T)}
-        tables.append(pd.DataFrame(keys | {"failure": failure} | flags))
-    return pd.concat(tables)
+        outcome, failed = classify(found.packed, data.model.packed_truth), list(found.failures)
+        selected, failure = found.selected(data.model.p).copy(), np.full(len(data), None)
+        outcome[failed], selected[failed], failure[failed] = -1, False, [*found.failures.values()]
+        picks[method] = outcome, failure, selected
+    return picks

@@ -80,8 +80,7 @@ def measure_shards(study: SubsetStudy, shards: Shards) -> dict[str, "pd.DataFram
         start = 0
         for scenario, *_ in points(part):
             assert isinstance(scenario, SubsetStudy)
-            names = sum(len(scenario.measure_names(p)) for p, _ in scenario.cells)
-            rows = slice(start, start := start + names * len(part.methods))
+            rows = slice(start, start := start + scenario.point_rows)
             yield np.concatenate([np.load(path, "r")[rows].copy() for path in paths], axis=1)
 
     parts = [by_point(part, shards[name]) for name, part in study.parts.items()]

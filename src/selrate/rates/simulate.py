@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from selrate.model.study import DEFAULT_SEED, Study, SubsetStudy
 from selrate.rates.engine import count_simulated, drawing, run
@@ -93,5 +94,7 @@ def evaluate(
             tallies.append(Tally.stacked([tally for tally, _ in parts], methods=True))
             yield [scored for _, scored in parts]
 
-    tables = measure_tables(study, scores())
+    # The parts take turns, so their own limits would be undone out of order.
+    with threadpool_limits(1):
+        tables = measure_tables(study, scores())
     return Evaluation(rate_table(study, Tally.stacked(tallies)), **tables)

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from selrate.model.methods import Method
 from selrate.model.study import SubsetStudy
 from selrate.rates.scores import score
 from selrate.rates.tally import CORRECT, OVERFIT, UNDERFIT, Tally
-from selrate.support.arrays import Floats, Ints, Keys
+from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.errors import InputError
 
 Selector = Callable[[Block], Iterator[tuple[int, DataSets]]]
@@ -45,13 +45,19 @@ def selector(study: SubsetStudy, n: int) -> Selector:
                 data.selections |= call(data)
             data.wider = None
             if singular_fails and "independent" in block:
-                singular = np.flatnonzero(block["independent"] < len(model.predictors)).tolist()
+                regular = block["independent"] >= len(model.predictors)
                 for name, found in data.selections.items():
-                    failures = {**found.failures, **dict.fromkeys(singular, SINGULAR)}
-                    data.selections[name] = dataclasses.replace(found, failures=failures)
+                    data.selections[name] = _failing_unless(regular, found)
             yield index, data
 
     return select
+
+
+def _failing_unless(regular: Flags, found: Selections) -> Selections:
+    """A singular X was fitted with a trace of noise, so that its separation means nothing."""
+    singular = dict.fromkeys(np.flatnonzero(~regular).tolist(), SINGULAR)
+    separated = None if found.separated is None else found.separated & regular
+    return dataclasses.replace(found, failures={**found.failures, **singular}, separated=separated)
 
 
 def subset_counter(
@@ -59,7 +65,7 @@ def subset_counter(
 ) -> Callable[[Block, range], tuple[Tally, np.ndarray]]:
     """A function from a block, and its replicates' indices, to their tally and their scores."""
     select, measures = selector(study, n), study.scored_measures
-    moments = study.x_moments(n) if measures else None
+    moments = cache(partial(study.x_moments, n))
     shape = len(study.cells), len(study.methods)
 
     def count(block: Block, replicates: range) -> tuple[Tally, np.ndarray]:
@@ -69,7 +75,7 @@ def subset_counter(
             for index, method in enumerate(study.methods):
                 found = data.selections[method.name]
                 picks[cell, index] = classify(found.packed, data.model.packed_truth)
-                if moments:
+                if measures:
                     scores[cell, index] = score(measures, data, found, moments)
                 if found.failures:
                     failures[cell, index] = found.failures
@@ -116,9 +122,26 @@ def _calls(methods: tuple[Method, ...]) -> list[Callable[[DataSets], dict[str, S
 
     def call(group: list[Method], select: Callable, data: DataSets) -> dict[str, Selections]:
         found = select(data, group) if group[0].searcher.together else [select(data, group[0])]
-        for method, one in zip(group, found, strict=True):
-            if not isinstance(one, Selections) or len(one.packed) != len(data):
-                raise InputError(f"{method.name} must return Selections, with a row a data set")
-        return {method.name: one for method, one in zip(group, found, strict=True)}
+        return {m.name: _checked(one, data, m) for m, one in zip(group, found, strict=True)}
 
     return [partial(call, group, group[0].searcher.function) for group in groups.values()]
+
+
+def _checked(found: object, data: DataSets, method: Method) -> Selections:
+    """With the kept predictors, of which a search from outside the package need not know."""
+    model = data.model
+    if (
+        not isinstance(found, Selections)
+        or found.packed.shape != (len(data), len(model.packed_truth))
+        or found.predictors not in (None, model.p)
+    ):
+        raise InputError(
+            f"{method.name} must return Selections, with a row for each data set and a column for "
+            f"each of the {model.p} predictors"
+        )
+    own = found.coefficients
+    if own is not None and own.shape != (expected := (len(data), *model.beta.shape)):
+        raise InputError(f"{method.name} gave coefficients shaped {own.shape}, not {expected}")
+    if model.kept.any():
+        return dataclasses.replace(found, packed=model.with_kept(found.packed))
+    return found

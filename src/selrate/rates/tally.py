@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from selrate.model.sharding import BATCHES
 from selrate.support.arrays import Flags, Ints
@@ -37,7 +38,7 @@ class Tally:
     @classmethod
     def of(
         cls,
-        picks: Ints,
+        picks: NDArray[np.integer],
         kinds: int,
         replicates: range,
         failures: Mapping[tuple[int, int], Mapping[int, str]],
@@ -109,7 +110,9 @@ class Tally:
             with file.open("wb") as opened:
                 return self.save(opened)
         failures = json.dumps(sorted(self.failures.items()))
-        np.savez_compressed(file, **vars(self) | {"failures": failures})
+        np.savez_compressed(
+            file, failures=failures, **{name: getattr(self, name) for name in _COUNTS}
+        )
 
     @classmethod
     def load(cls, file: Path | BinaryIO) -> Self:
