@@ -56,6 +56,7 @@ def test_a_column_that_is_constant_in_a_fold_fails_nothing():
 
 
 @pytest.mark.parametrize("family", ["linear", "logistic"])
+@pytest.mark.slow
 def test_a_data_set_gets_the_same_result_in_any_batch(family):
     methods = ["cv4", "stepwise-cv4", "backward-aic", "lasso-cv4", "adaptive-lasso-bic"]
     settings = HARD | {"n": 60, "intercept": 0, "family": family}

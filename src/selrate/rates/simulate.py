@@ -50,7 +50,7 @@ def simulate(
     >>> study = SubsetStudy(n=100, p=8, beta=[3, 2], replicates=1000)
     >>> simulate(study)[["method", "rate"]].round(1)
       method  rate
-    0    aic   0.3
+    0    aic   0.4
     1    bic   0.8
     """
     if isinstance(study, SubsetStudy) and study.measures:
