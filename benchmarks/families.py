@@ -22,7 +22,8 @@ def main():
     """Binomial, negative binomial, ordinal and multinomial searches, beside R."""
     table(f"CPU a data set at ({N}, {P}), BIC", "selrate", "Against", "Ratio", "Target", "")
     for family, function in R_FUNCTIONS.items():
-        study = subsets(family=family, n=N, p=P, beta=(1, 0.5, 0.3), intercept=0.5)
+        intercept = None if family == "ordinal" else 0.5
+        study = subsets(family=family, n=N, p=P, beta=(1, 0.5, 0.3), intercept=intercept)
         sample = next(iter(selrate.samples(study, N)))
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "data.csv")
