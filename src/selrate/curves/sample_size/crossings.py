@@ -3,6 +3,8 @@
 import functools
 from collections.abc import Callable, Sequence
 
+SECANT_STEPS = 4
+
 
 class RateCurve:
     """A function of n that is first looked at on the grid `sizes`, outwards from `start`.
@@ -38,8 +40,22 @@ class RateCurve:
         return None
 
     def _bisect(self, short: int, enough: int, level: float) -> int:
+        first, last = sorted(self._narrowed(short, enough, level))
         # No simulation can tell apart sizes that differ by one part in a thousand.
         while abs(enough - short) > max(1, enough // 1000):
             middle = (short + enough) // 2
-            short, enough = (short, middle) if self.rate(middle) >= level else (middle, enough)
+            known = (middle >= last) == (enough > short)
+            reaches = self.rate(middle) >= level if first < middle < last else known
+            short, enough = (short, middle) if reaches else (middle, enough)
         return enough
+
+    def _narrowed(self, short: int, enough: int, level: float) -> tuple[int, int]:
+        """A few secant steps, which spare most of the bisection's evaluations."""
+        a, b = short, enough
+        for _ in range(SECANT_STEPS):
+            if abs(enough - short) < 8 or not (rise := self.rate(b) - self.rate(a)):
+                break
+            guess = round(b + (b - a) * (level - self.rate(b)) / rise)
+            a, b = b, min(max(guess, min(short, enough) + 1), max(short, enough) - 1)
+            short, enough = (short, b) if self.rate(b) >= level else (b, enough)
+        return short, enough
