@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple
 
 from selrate.model.methods import BEST_SUBSET, Method
-from selrate.model.study import MAX_N, CandidateStudy, Study, SubsetStudy
+from selrate.model.study import CandidateStudy, Study, SubsetStudy
 from selrate.model.variation import Labels
 
 BLOCK_BYTES = 2_000_000
@@ -91,13 +91,6 @@ def cost(study: Study, n: int) -> float:
     if study.measures:
         selecting += len(methods) * sum(5 * min(n, p) ** 3 + p * p + 500 for p, _ in study.cells)
     return selecting + n * _drawing(study, n)
-
-
-def row_cost(study: SubsetStudy) -> float:
-    """What each row adds to `cost` once n is large; nothing, if rows need not be drawn."""
-    if not study.needs_rows:
-        return _drawing(study, MAX_N)
-    return (cost(study, 2 * 10**6) - cost(study, 10**6)) / 10**6
 
 
 def _drawing(study: SubsetStudy, n: int) -> float:
