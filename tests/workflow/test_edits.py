@@ -39,8 +39,9 @@ def test_a_seeded_sequence_of_edits(built, tmp_path):
         assert ("generate" in rules) == simulates, name
 
     clean = Folder(tmp_path / "clean")
-    leftovers = shutil.ignore_patterns("results", "figures", ".snakemake", "__pycache__")
-    shutil.copytree(folder.path, clean.path, ignore=leftovers)
+    shutil.copytree(folder.path, clean.path, ignore=shutil.ignore_patterns("__pycache__"))
+    for made in ("results", "figures", ".snakemake"):
+        shutil.rmtree(clean / made)
     clean.run(*targets, *TINY)
     assert clean.results().items() < folder.results().items()
 
