@@ -21,6 +21,17 @@ from selrate.curves.of_study import formula_rates
         ({"n": 100, "p": 4, "beta": [1], "criterion": "ebic"}, "not cover the criterion ebic"),
         ({"n": 100, "p": 4, "beta": [1], "candidates": "nested"}, "not cover nested"),
         ({"n": 30, "p": 6, "beta": [3, 2], "family": "logistic"}, "too little information"),
+        (
+            {
+                "n": 34,
+                "p": 4,
+                "beta": [0.4, 1, 0.9, 0.6],
+                "family": "poisson",
+                "rho": 0.8,
+                "intercept": 0,
+            },
+            "may lack",
+        ),
         ({"n": 300, "p": 3, "beta": [1], "family": "poisson", "errors": "t5"}, "does not describe"),
     ],
 )

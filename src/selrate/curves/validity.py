@@ -5,6 +5,7 @@ or of the chance of an event that it leaves out. The shares were set so that the
 exceeds the error in random simulations; docs/formula.md has the check on others.
 """
 
+import dataclasses
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -66,9 +67,16 @@ def large_sample_doubts(
     rows, even_rows = n * information.rows, n * information.evenness
     several = slopes > len(information.gains)
     of_noise, of_any = information.neglected_correlations
+    typical = terms.rate
+    if information.skewed:
+        # An expectation that rests on rare rows overstates what most samples hold.
+        gains = information.gains / (1 + (3 * slopes / even_rows) ** 2)
+        typical = dataclasses.replace(information, gains=gains).terms(n, penalty).rate
     return linear_doubts(terms) | {
+        "much of the information is in rows that a sample may lack": abs(terms.rate - typical),
         "the sample holds too little information": (
             slopes / rows * (0.5 * overfit + terms.rate * slopes / rows)
+            + 0.25 * overfit * slopes / even_rows * (rows > n)
             + 2 * overfit * slopes / min(rows, even_rows) * information.has_dispersion
             + 4 * underfit * step / rows * several
             + 0.3 * terms.rate * information.all_dropped(n, penalty)
