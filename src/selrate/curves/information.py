@@ -78,7 +78,7 @@ class Information:
         predictors = np.tile(study.column_predictors[:columns], count)
         matrix = np.linalg.inv(inverse[:slopes, :slopes])
         held = np.isin(predictors, predictors[beta.ravel() != 0])
-        variance = np.linalg.inv(matrix[np.ix_(held, held)])
+        variance = np.linalg.inv(matrix[np.ix_(held, held)]).astype(float)
         gains = np.zeros(p)
         gains[np.unique(predictors[held])] = wald = _wald(
             beta.ravel()[held], variance, predictors[held]

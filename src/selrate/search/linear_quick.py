@@ -6,6 +6,7 @@ Doing no more than that, it takes half the time of `linear_tree.py` to run and t
 """
 
 import math
+from typing import cast
 
 import numpy as np
 
@@ -20,7 +21,7 @@ MOST_COLUMNS = 40  # with more, the thorough search's tighter bounds pay for the
 # A node's integers: how many columns are free, how many it has in all, and its mask.
 FREE, SIZE, MASK = 0, 1, 2
 PRUNE = -1
-ROOT = np.int64(0)  # as a plain 0, numba would compile `_copy` a second time
+ROOT = cast(int, np.int64(0))  # as a plain 0, numba would compile `_copy` a second time
 
 
 @entry

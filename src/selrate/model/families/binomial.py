@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -37,7 +38,7 @@ class Logistic(Family):
     """y is 1 with probability 1 / (1 + exp(−η)), and otherwise 0."""
 
     name = "logistic"
-    response = "binary"
+    response: ClassVar[Literal["binary", "count"]] = "binary"
     needs = "0 or 1"
 
     def draw(self, eta: Floats, streams: Draws) -> Floats:
