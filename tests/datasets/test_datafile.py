@@ -1,6 +1,7 @@
 """A table saved in another way reads as the clean table, or the message says what to do."""
 
 import csv
+import itertools
 import sys
 
 import numpy as np
@@ -75,6 +76,17 @@ SAME = {
     "totals": text() + TOTALS + ",Total\n",
     "totals of numbered rows": text(NUMBERED, index=True) + f"Total,{TOTALS},\n",
     "minima and maxima": text() + EXTREMES.format("Min", "Max"),
+    "extremes in other words": text() + EXTREMES.format("Min value", "Max value"),
+    "rounded means": text() + "6,11099,1.5,Overall average\n",
+    "totals, means and standard deviations": text()
+    + text(
+        CLEAN.iloc[:, :3].agg(["sum", "mean", "std"]).round(2).assign(g=["Sum", "Mean", "SD"]),
+        header=False,
+    ),
+    "a name over two lines before the response": text(
+        CLEAN[["income", "dose", "y", "group"]]
+    ).replace("dose", '"dose\n"'),
+    "a cell of many lines": text(CLEAN.assign(note=["x, y\n" * 200, *"abcdefgh"])),
     "currency": text(CLEAN.assign(income=CLEAN.income.map("${:,.2f}".format))),
     "percent": text(CLEAN.assign(income=CLEAN.income.map("{} %".format)), sep="\t"),
     "tabs and spaces": text(sep="\t").replace("5\t", "5   "),
@@ -111,7 +123,21 @@ SETTLED = {
         {"skip_lines": [2]},
     ),
     "totals without a label": (text() + TOTALS + ",\n", "`skip_lines=` 11", {"skip_lines": [11]}),
-    "rounded means": (text() + "6,11099,1.5,Mean\n", "`skip_lines=` 11", {"skip_lines": [11]}),
+    "means that the rows do not bear out": (
+        text() + "6,9999,1.5,Mean\n",
+        "`skip_lines=` 11",
+        {"skip_lines": [11]},
+    ),
+    "rounded means under any label": (
+        text() + "5.972,11098.722,1.5,Cohort\n",
+        "`skip_lines=` 11",
+        {"skip_lines": [11]},
+    ),
+    "what describe() gives": (
+        text() + text(CLEAN.describe().reset_index().iloc[:, [1, 2, 3, 0]], header=False),
+        "`skip_lines=` 11,12,13,14,15,16,17,18\\.",
+        {"skip_lines": range(11, 19)},
+    ),
     "totals first": (
         text().replace("group\n", f"group\n{TOTALS},\n"),
         "`skip_lines=` 2",
@@ -331,6 +357,68 @@ def test_other_formats_by_suffix(tmp_path, suffix, write):
     path.write_bytes(path.read_bytes()[:60])
     with pytest.raises(InputError):
         read_design(path, "y")
+
+
+def write_labelled(frame, path, labels):
+    if path.suffix == ".dta":
+        frame.to_stata(path, write_index=False, value_labels=labels)
+    else:
+        pytest.importorskip("pyreadstat").write_sav(frame, path, variable_value_labels=labels)
+
+
+@pytest.mark.parametrize("suffix", ["dta", "sav"])
+def test_value_labels_keep_the_order_and_the_numbers_of_their_codes(tmp_path, suffix):
+    path, ages = tmp_path / f"data.{suffix}", [99, 20, 31, 25, 47, 52, 38, 29, 60]
+    frame = CLEAN[["y"]].assign(grade=np.resize([5.0, 1, 2], 9), age=np.array(ages, float))
+    write_labelled(frame, path, {"grade": {1: "low", 2: "mid", 5: "high"}, "age": {99: "Refused"}})
+    with pytest.raises(InputError, match=r"values of age have labels \(Refused\)"):
+        read_design(path, "y")
+    for missing in "Refused", 99:
+        design = read_design(path, "y", "linear", FileFormat(missing=missing))
+        assert [term.levels for term in design.terms] == [("low", "mid", "high"), ()]
+        assert design.centre[-1] == pytest.approx(np.mean(ages[1:]))
+    assert read_design(path, "grade", numeric="grade,age").y.tolist() == frame.grade.tolist()
+    assert read_design(path, "grade", "ordinal", exclude="age").categories == ("low", "mid", "high")
+
+
+@pytest.mark.parametrize("suffix", ["dta", "sav", "xlsx"])
+def test_a_huge_file_is_refused_before_it_is_read_whole(tmp_path, monkeypatch, suffix):
+    path, frame = tmp_path / f"data.{suffix}", pd.concat([CLEAN[["y", "income"]]] * 50)
+    frame.to_excel(path) if suffix == "xlsx" else write_labelled(frame, path, {})
+    monkeypatch.setattr(limits, "MAX_ROWS", 8)
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", path.stat().st_size)
+    for reader in "read_spss", "ExcelFile":
+        monkeypatch.delattr(pd, reader)
+    with pytest.raises(
+        InputError, match={"dta": "least 9 rows", "sav": "450 rows"}.get(suffix, "MB")
+    ):
+        read_design(path, "y")
+
+
+def test_the_sheet_with_the_response_is_read(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "data.xlsx") as book:
+        pd.DataFrame({"About": ["A trial"]}).to_excel(book, sheet_name="Notes", index=False)
+        CLEAN.to_excel(book, sheet_name="Data", index=False)
+    assert_clean(design := read_design(path, "y", "linear", FileFormat(decimal=",")))
+    assert "sheet Data" in design.notes[0]
+
+
+def test_a_named_index_in_a_parquet_file_is_a_column(tmp_path):
+    CLEAN.set_index("income").to_parquet(path := tmp_path / "data.parquet")
+    assert_clean(read_design(path, "y"))
+
+
+def test_ordinary_last_rows_are_not_taken_for_summaries(load):
+    rng = np.random.default_rng(0)
+    draws = [
+        lambda n: rng.poisson(0.3, (n, 4)),
+        lambda n: rng.integers(1, 6, (n, 3)),
+        lambda n: rng.normal(size=(n, 3)).round(1),
+        lambda n: rng.exponential(size=(n, 3)).cumsum(axis=0).round(2),
+        lambda n: (rng.exponential(1000, (n, 3)) * (rng.random((n, 1)) < 0.7)).round(),
+    ]
+    for draw, n in itertools.product(draws, (25, 40, 300)):
+        assert len(load(text(pd.DataFrame(draw(n)).rename(columns={0: "y"}))).y) == n
 
 
 def test_a_missing_reader_names_the_extra(tmp_path, monkeypatch):

@@ -46,6 +46,16 @@ def interpret(table: Table, name: str, role: str | None = None) -> Column | SetA
     either kind.
     """
     column = table.columns[name]
+    if name in table.codes and role != "factor":
+        labels = [label for label in pd.unique(column) if label]
+        words = [label for label in labels if not cells.looks_numeric(label)]
+        if role == "numeric" or not words:
+            return _numbers(table, name, table.codes[name], role)
+        if len(words) < len(labels):
+            raise InputError(
+                f"Only some values of {name} have labels ({listing(words)}). `numeric=` {name} "
+                "takes its codes as numbers, `factors=` as levels; `missing=` drops a label's rows."
+            )
     if isinstance(column, pd.Categorical):
         return _text(table, name, column.remove_unused_categories(), role)
     if column.dtype.kind in "mM":

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from selrate.datasets import cells, limits
+from selrate.datasets import cells, formats, limits
 from selrate.datasets.cells import name_key
 from selrate.datasets.delimited import Delimited, Text
 from selrate.support.errors import InputError
@@ -84,6 +84,8 @@ class Table:
     categorical: set[str]
     """Columns that came as categoricals, with their own order of levels."""
     notes: list[str]
+    codes: dict[str, np.ndarray] = field(default_factory=dict)
+    """The numbers behind a Stata or SPSS file's value labels."""
 
 
 def read_table(
@@ -113,30 +115,33 @@ def read_table(
     except ImportError:
         reason = "its format needs more packages: pip install 'selrate[files]'"
     except Exception as error:  # each format's library has its own exceptions for a damaged file
-        reason = getattr(error, "strerror", None) or str(error).strip().rstrip(".")
+        reason = getattr(error, "strerror", None) or str(error).strip().split("\n\n")[0].rstrip(".")
     raise InputError(f"Cannot read {data}: {reason}.")
 
 
 def as_list(given: object) -> list:
-    """One value stands for a list of one."""
+    """One value stands for a list of one, and None for an empty list."""
+    if given is None:
+        return []
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def _from_file(path: Path, response: str | None, form: FileFormat, labels: set[str]) -> Table:
     limits.check_file_size(path.stat().st_size)
-    suffix, skip, separator = path.suffix.lower(), frozenset(form.skip_lines), form.separator
-    if reader := {".dta": pd.read_stata, ".sav": pd.read_spss, ".parquet": _parquet}.get(suffix):
-        frame = reader(path)
-        frame.index = range(1, len(frame) + 1)
-        return _from_frame(frame[~frame.index.isin(skip)], response, form, labels)
-    if suffix in (".xlsx", ".xlsm"):
-        # As text, a sheet has its titles, totals and footnotes found like any file's.
-        sheet = pd.read_excel(path, header=None, dtype=object, na_filter=False)
-        content = sheet.replace(r"[\r\n]+", " ", regex=True).to_csv(header=False, index=False)
-        text, separator = Text(content.encode(), "utf-8", skip), ","
+    suffix, skip = path.suffix.lower(), frozenset(form.skip_lines)
+    if suffix in formats.READERS:
+        stored = formats.read_stored(path, form.missing)
+        frame, codes = (
+            part.set_axis(part.index + 1).drop(index=list(skip), errors="ignore") for part in stored
+        )
+        table = _from_frame(frame, response, form, labels)
+        table.codes.update((name, codes[name].to_numpy(float)) for name in codes)
+        return table
+    if suffix in formats.WORKBOOKS:
+        file = _find_sheet(path, response, form)
     else:  # a pipe can be read only once
         text = Text(path if path.is_file() else path.read_bytes(), form.encoding, skip)
-    file = Delimited(text, response, separator)
+        file = Delimited(text, response, form.separator)
     head = {
         j: {row[j].strip() for row in file.head if j < len(row)} - form.gaps(among_numbers=True)
         for j, name in enumerate(file.names)
@@ -152,12 +157,19 @@ def _from_file(path: Path, response: str | None, form: FileFormat, labels: set[s
     return replace(table, rows=table.rows.rename("line"), notes=file.notes + table.notes)
 
 
-def _parquet(path: Path) -> pd.DataFrame:
-    from pyarrow.parquet import read_metadata
-
-    shape = read_metadata(path)
-    limits.check_table_size(shape.num_rows, shape.num_columns)
-    return pd.read_parquet(path)
+def _find_sheet(path: Path, response: str | None, form: FileFormat) -> Delimited:
+    """The first sheet with a table that has the response."""
+    refusals = []
+    for name, content in formats.sheets(path, form.decimal):
+        try:
+            file = Delimited(Text(content, "utf-8", form.skip_lines), response, ",")
+        except InputError as refusal:
+            refusals.append(f"Sheet {name}: {refusal}")
+            continue
+        if refusals:
+            file.notes.append(f"The table is that of sheet {name}.")
+        return file
+    raise InputError("\n".join(refusals))
 
 
 def _from_frame(

@@ -70,7 +70,8 @@ class Delimited:
     def parse(self, numbers: set[int], missing: Collection[str], decimal: str) -> pd.DataFrame:
         """The rows, indexed by line. All is text but those of `numbers` that pandas can read."""
         as_text = set(range(len(self.names))) - numbers
-        most, source = limits.rows_to_read(len(self.names)), self.text.source
+        # Enough to show that a table is too long, even if every other line is blank.
+        most, source = 2 * limits.most_rows(len(self.names)) + 2, self.text.source
         options: dict[str, Any] = {"as_text": as_text, "missing": missing, "decimal": decimal}
         if self.first_line == 2 and not self.text.skip and len(self.head[0]) == len(self.names):
             # pandas reads in parallel unless the rows are limited.
@@ -186,15 +187,18 @@ def _find_header(lines: list[str], response: str | None, marks: Sequence[str]) -
     """The separator, and how many lines are above the header.
 
     The header is as wide as most rows below it, names the response, and has the most words. Of
-    the separators, the one wins under which the most rows fit their header.
+    the separators, the one wins under which the most lines fit their header.
     """
     found = []
     for order, mark in enumerate(marks):
-        rows = [(i, next(_reader([line], mark))) for i, line in enumerate(lines)]
-        rows = [(i, cells) for i, cells in rows if "".join(cells).strip()]
-        widths, choices = [len(cells) for _, cells in rows], []
-        for place, (i, cells) in enumerate(rows):
-            filled, below = [cell for cell in cells if cell.strip()], widths[place + 1 :]
+        reader = _reader(lines, mark)
+        starts = (reader.line_num for _ in lines)  # a quoted cell may run over several lines
+        rows = [(i, row) for i, row in zip(starts, reader, strict=False) if "".join(row).strip()]
+        widths = [(i, len(row)) for i, row in rows for _ in "".join(row).split("\n")]
+        choices = []
+        for i, cells in rows:
+            filled = [cell for cell in cells if cell.strip()]
+            below = [width for start, width in widths if start > i]
             fit = (below.count(len(cells)) + below.count(len(cells) + 1)) * (len(filled) > 1)
             words = len({cell for cell in filled if not looks_numeric(cell)})
             named = response is None or name_key(response) in map(name_key, filled)

@@ -27,9 +27,8 @@ def check_table_size(rows: int, columns: int) -> None:
         )
 
 
-def rows_to_read(columns: int) -> int:
-    """Enough to show that a table is too long, even if every other line is blank."""
-    return 2 * min(MAX_ROWS, MAX_CELLS // columns) + 2
+def most_rows(columns: int) -> int:
+    return min(MAX_ROWS, MAX_CELLS // columns)
 
 
 def check_design_size(rows: int, columns: int) -> None:

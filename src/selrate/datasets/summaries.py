@@ -14,10 +14,14 @@ from selrate.datasets.datafile import Table
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
 
-_SUMMARY = re.compile(r"(grand )?totals?|sum|summe|gesamt|mean|mittelwert|average|median")
+_SUMMARY = r"(grand )?totals?|sum|summe|gesamt|mean|mittelwert|average|median"
 # Alone, these are as likely South Dakota or a first name.
-_COMPANION = re.compile(r"s\.?[de]\.?|sem|st(d|andard).*|var(iance)?|m(in|ax)(imum|\.)?|n|count")
-_LAST_ROWS = 8
+_COMPANION = r"s\.?[de]\.?|sem|st(d|andard).*|var(iance)?|m(in|ax)(imum|\.)?|n|count"
+_SURE, _POSSIBLE = re.compile(_SUMMARY), re.compile(f"{_SUMMARY}|{_COMPANION}")
+_MENTIONED = re.compile(rf"\b({_POSSIBLE.pattern}|all|overall)\b")
+_LAST_ROWS = 12
+# How improbable it must be for an observation to match a statistic, with and without a label.
+_WITH_LABEL, _WITHOUT_LABEL = 1e-2, 1e-5
 
 
 def without_summaries(table: Table, factors: set[str]) -> Table:
@@ -26,28 +30,36 @@ def without_summaries(table: Table, factors: set[str]) -> Table:
     if count < 4:
         return table
     named, hinted = np.zeros((2, count), bool)
-    numbers = []
+    numbers, tail = [], max(count - _LAST_ROWS, count // 2, 3)
     for name, column in table.columns.items():
-        if isinstance(column, pd.Categorical):
-            if name not in factors:
-                sure, possible = _labelled(column)
-                named, hinted = named | sure, hinted | possible
-            if any(cells.looks_numeric(label) for label in column[-_LAST_ROWS:]):
-                values, _ = cells.read_numbers(
-                    column.categories.tolist(), table.form.decimal or "."
-                )
-                numbers.append(values[column.codes])
-        elif column.dtype.kind == "f":
+        if not isinstance(column, pd.Categorical):
             numbers.append(column)
-    computed = _computed(numbers, hinted)
-    computed[0] |= _computed([values[::-1] for values in numbers], hinted[::-1], last=1)[-1]
-    if not (suspect := named | computed).any():
+            continue
+        if name not in factors:
+            named |= _labelled(column)
+            hinted[tail:] |= [bool(_MENTIONED.search(cell.casefold())) for cell in column[tail:]]
+        if any(map(cells.looks_numeric, column[tail:])):
+            values, _ = cells.read_numbers(column.categories.tolist(), table.form.decimal or ".")
+            numbers.append(values[column.codes])
+    suspect, numbers = named.copy(), numbers or [np.zeros(count)]
+    suspect[0] |= _chances([values[::-1] for values in numbers], count - 1).item() < _WITHOUT_LABEL
+    matches = _chances(numbers, tail) < np.where(hinted[tail:], _WITH_LABEL, _WITHOUT_LABEL)
+    for start in range(tail, count):
+        computed = matches[start - tail, start - tail :]
+        if (computed & hinted[start:]).all() and not suspect[:start].any():
+            line = table.rows[start]
+            note = f"From line {line} on, the rows sum up those above and are not read."
+            columns = {name: column[:start] for name, column in table.columns.items()}
+            rows, notes = table.rows[:start], [*table.notes, note]
+            return replace(table, columns=columns, rows=rows, notes=notes)
+        if computed[0] or named[start]:
+            suspect[start:] |= computed
+            # A block of summaries runs to the end, with its quartiles and whatever else it has.
+            suspect[start:] |= suspect[start : start + 2].all()
+            break
+    if not suspect.any():
         return table
     first, lines = int(suspect.argmax()), table.rows[suspect]
-    if (computed & hinted)[first:].all():
-        note = f"From line {lines[0]} on, the rows sum up those above and are not read."
-        columns = {name: column[:first] for name, column in table.columns.items()}
-        return replace(table, columns=columns, rows=table.rows[:first], notes=[*table.notes, note])
     sign = "label" if named[first] else "values"
     remedy = "name its labels' column in `factors=`" if named[first] else "move it among the others"
     raise InputError(
@@ -56,38 +68,50 @@ def without_summaries(table: Table, factors: set[str]) -> Table:
     )
 
 
-def _labelled(column: pd.Categorical) -> tuple[Flags, Flags]:
-    """The rows whose label marks a summary, and those whose may. One that recurs is a level."""
+def _labelled(column: pd.Categorical) -> Flags:
+    """The rows whose label marks a summary. One that recurs is a level."""
     words = [label.casefold().rstrip(": ") for label in column.categories.tolist()]
     lone, levels = np.bincount(column.codes, minlength=len(words)) == 1, {"sub", "sub-", *words}
-    sure = lone & [_SUMMARY.fullmatch(word) is not None for word in words]
+    sure = lone & [_SURE.fullmatch(word) is not None for word in words]
     sure |= [w.endswith("total") and w[:-5].strip() in levels - {""} for w in words]
-    possible = (sure | lone & [_COMPANION.fullmatch(w) is not None for w in words])[column.codes]
+    possible = (sure | lone & [_POSSIBLE.fullmatch(w) is not None for w in words])[column.codes]
     in_block = possible & (np.r_[possible[1:], False] | np.r_[False, possible[:-1]])
-    return sure[column.codes] | in_block, possible
+    return sure[column.codes] | in_block
 
 
-def _computed(columns: list[Floats], hinted: Flags, last: int = _LAST_ROWS) -> Flags:
-    """Which of the last rows hold the sums, means, least or greatest values of the rows above."""
-    found, start = np.zeros(len(hinted), bool), max(len(hinted) - last, 3)
-    votes = np.zeros((6, len(hinted) - start), int)
-    for values in columns:
-        above = values[:start]
-        above = above if np.isfinite(above.sum()) else above[np.isfinite(above)]
-        total, count, kinds = above.sum(), len(above), len(set(values[:50]))
-        low, high = above.min(initial=np.inf), above.max(initial=-np.inf)
-        for row in np.flatnonzero(np.isfinite(values[start:])):
-            value = values[start + row]
-            if kinds > 2 and count > 2:  # with fewer values, a match is chance
-                adds_up = abs(value - total) <= 1e-3 * abs(total) and value not in (low, high)
-                averages = abs(value * count - total) <= 1e-6 * abs(total)
-                spread = 2 * kinds > min(count, 50)
-                votes[:, row] += np.array(
-                    [1, adds_up, averages, value == low, value == high, spread]
-                )
-            total, count, low, high = total + value, count + 1, min(low, value), max(high, value)
-    filled, sums, means, least, greatest, varied = votes
-    # Among few different values, a row may well have the least of each.
-    extreme = (np.maximum(least, greatest) == filled) & (hinted[start:] | (varied >= 3))
-    found[start:] = (filled >= 2) & ((2 * sums > filled) | (means == filled) | extreme)
-    return found
+@np.errstate(all="ignore")
+def _chances(columns: list[Floats], tail: int) -> Floats:
+    """At [i, j], roughly how often an observation would come as near as row `tail` + j does to the
+    sums, means, standard deviations, minima or maxima of the rows before `tail` + i."""
+    own = np.array([values[tail:] for values in columns]).T
+    count, mean, squares, low, high = np.array([_moments(values[:tail]) for values in columns]).T
+    ties = [(values[:tail][:1000, None] == values[tail:]).sum(axis=0) for values in columns]
+    tied = (np.transpose(ties) - 1) / min(tail, 1000)
+    digit = np.select([own.round(d) == own for d in range(7)], 0.1 ** np.arange(7), 1e-7)
+    found = []
+    for row in own:
+        spread = np.sqrt(squares / (count - 1))
+        statistics = np.array([count * mean, mean, spread, low, high])[:, None]
+        gaps, filled = np.abs(own - statistics), np.isfinite(own) & (spread > 0)
+        # The first three may be rounded, and so may the data from which they were computed.
+        near = gaps == 0
+        near[:3] = gaps[:3] <= np.maximum(0.501 * digit, 1e-3 * np.abs(statistics[:3]))
+        density = 1 / (spread + (own - mean) ** 2 / spread)
+        chance = np.maximum(np.maximum(digit, 2 * gaps) * density, tied)
+        chance = np.where(near & filled & (chance < 0.2), chance, 1).prod(axis=2)
+        hits, wanted = (near & filled).sum(axis=2), np.maximum(filled.sum(axis=1), 2)
+        fits = hits >= wanted
+        fits[0] = 2 * hits[0] > wanted  # a row of totals may also hold an overall ratio
+        found.append(np.where(fits, chance, 1).min(axis=0))
+        count, step = count + np.isfinite(row), np.nan_to_num(row - mean)
+        mean, squares = mean + step / count, squares + step**2 * (count - 1) / count
+        low, high = np.fmin(low, row), np.fmax(high, row)
+    return np.array(found)
+
+
+def _moments(values: Floats) -> Floats:
+    values = values if np.isfinite(values.sum()) else values[np.isfinite(values)]
+    if len(values) < 3:
+        return np.full(5, np.nan)
+    centred = values - (mean := values.mean())
+    return np.array([len(values), mean, centred @ centred, values.min(), values.max()])
