@@ -43,6 +43,7 @@ def test_text_shows_what_was_done_to_the_data(tmp_path):
     text = run(path, "--response y --family poisson")
     for part in ("y ~ x0 + g", "not finite", "Factor g", "Set aside: id", "line 2", "Separation"):
         assert part in text
+    assert text.index("89 rows (and 1 incomplete)") < text.index("Separation") < text.index("gap")
     result = json.loads(run(path, "--response y --family poisson --json"))
     assert result["coefficients"]["g[c]"] is None
     text = run(path, "--response y")

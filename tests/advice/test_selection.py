@@ -184,6 +184,15 @@ def test_a_level_without_events_leaves_the_other_coefficients_finite(family):
     assert result.coefficients == pytest.approx(expected | {"g[c]": np.nan}, rel=1e-5, nan_ok=True)
 
 
+@pytest.mark.slow
+def test_a_row_of_no_trials_is_no_observation():
+    frame = sample(26, "poisson", beta=(0.5, 0)).assign(f=np.arange(60) % 3)
+    options = {"formula": "cbind(y, f) ~ .", "family": "binomial", "replicates": 0}
+    result, rest = select(frame, **options), frame[frame.y + frame.f > 0]
+    assert result.rows == len(rest) < 60
+    assert result.value == pytest.approx(select(rest, **options).value)
+
+
 def test_a_tie_is_reported():
     frame = pd.DataFrame(
         {"y": [0, 0, 0, 1, 1, 1], "a": [1, 3, 2, 5, 7, 6], "b": [3, 1, 2, 9, 8, 6]}

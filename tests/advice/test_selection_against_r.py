@@ -21,6 +21,7 @@ CASES = [
         "curves",
         {"formula": "log(mpg) ~ poly(hp, 2) + bs(disp, df=4) + log(wt) + factor(cyl) + I(qsec^2)"},
     ),
+    ("splines", {"formula": "mpg ~ ns(wt, 3) + bs(hp, df=4) + ns(qsec, knots=c(17, 19))"}),
     ("weighted", {"response": "mpg", "weights": "carb", "offset": "drat"}),
     (
         "insurance",
@@ -68,7 +69,19 @@ def test_every_subset(folder, name, options):
     np.testing.assert_allclose(
         list(result.coefficients.values()), coefficients, rtol=1e-4, atol=1e-5
     )
+    if name != "quine":  # glm.nb takes the expected information, and selrate the observed
+        errors = np.loadtxt(path.with_suffix(".errors"))[: -2 if name == "ordinal" else None]
+        np.testing.assert_allclose(result.table().full_se.dropna(), errors, rtol=1e-4)
     fitted = np.loadtxt(path.with_suffix(".fitted"))
     np.testing.assert_allclose(np.ravel(result.fitted), fitted, rtol=1e-5)
     if name != "counted":  # its rows of weight 0 are predicted too
         np.testing.assert_allclose(np.ravel(result.predict(path)), fitted, rtol=1e-5)
+
+
+def test_splines_predict_beyond_the_data(folder):
+    terms = ["ns(wt, 3)", "bs(hp, df=4)"]
+    result = select(
+        folder / "splines.csv", formula=f"mpg ~ {'+'.join(terms)}", keep=terms, replicates=0
+    )
+    beyond = pd.read_csv(folder / "beyond.csv")
+    np.testing.assert_allclose(result.predict(beyond), beyond.mpg, rtol=1e-8)

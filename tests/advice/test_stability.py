@@ -6,6 +6,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from advice.brute_force import fit, matrix, ranked, sample
 
 from selrate.advice.selection import select
@@ -88,6 +89,52 @@ def test_the_bootstrap_against_a_loop_over_the_same_rows(family, criterion, n):
     assert [found.low, found.median, found.high] == pytest.approx(np.sort(slopes)[[0, 19, 38]])
 
 
+@pytest.mark.parametrize("family", ["ordinal", "multinomial", "negative-binomial"])
+@pytest.mark.slow
+def test_other_families_bootstraps_against_statsmodels(family):
+    from statsmodels.miscmodels.ordinal_model import OrderedModel
+
+    frame = sample(12, n=90, beta=(0.6, 0.2))
+    counts = np.random.default_rng(12).poisson(np.exp(frame.y))
+    frame["y"] = counts if family == "negative-binomial" else np.digitize(frame.y, [-0.2, 0.8])
+
+    def fitted(rows, names):
+        x, quiet = matrix(rows, names), {"disp": 0, "maxiter": 500}
+        if family == "ordinal":
+            model = OrderedModel(rows.y, x[names] if names else None, distr="logit")
+            return model.fit(method="bfgs", **quiet)
+        kind = sm.MNLogit if family == "multinomial" else sm.NegativeBinomial
+        return kind(rows.y, x).fit(**quiet)
+
+    def scored(rows, names):
+        found = fitted(rows, names)
+        slope = np.ravel(found.params.loc["x0"])[0] if "x0" in names else 0
+        return 2 * found.params.size - 2 * found.llf, names, slope
+
+    result = select(frame, "y", family=family, criterion="aic", bootstrap=11, replicates=0)
+    subsets = [[], ["x0"], ["x1"], ["x0", "x1"]]
+    drawn = (frame.iloc[rows].reset_index(drop=True) for rows in resamples(90, 11))
+    _, picks, slopes = zip(*(min(scored(d, s) for s in subsets) for d in drawn), strict=True)
+    assert 0 < result.inclusion["x1"].bootstrap == np.mean(["x1" in pick for pick in picks]) < 1
+    found = result.estimates["1:x0" if family == "multinomial" else "x0"]
+    expected = np.sort(slopes)[[0, 5, 10]]
+    assert [found.low, found.median, found.high] == pytest.approx(expected, abs=1e-3)
+    error = np.ravel(fitted(frame, subsets[-1]).bse.loc["x0"])[0]
+    assert found.full_se == pytest.approx(error, rel=1e-3)
+
+
+@pytest.mark.slow
+def test_weights_that_count_cases_are_resampled_as_cases():
+    table = pd.DataFrame({"x": [0, 0, 1, 1] * 2, "y": [0, 1] * 4, "w": [2e9, 1e9, 1e9, 2e9] * 2})
+    options = {"family": "multinomial", "weights": "w", "bootstrap": 400, "replicates": 0}
+    found = select(table, "y", **options).estimates["1:x"]
+    error = np.sqrt(2 / 4e9 + 2 / 2e9)  # Woolf's, of a log odds ratio
+    assert (found.full, found.full_se) == pytest.approx((np.log(4), error))
+    assert found.high - found.low == pytest.approx(2 * 1.96 * error, rel=0.15)
+    with pytest.raises(InputError, match="add up to only 1"):
+        select(table.assign(w=1 / 8), "y", **options)
+
+
 def test_a_weighted_bootstrap_with_an_offset_against_a_loop():
     frame = sample(5, n=40, beta=(0.4, 0.2)).assign(w=np.arange(40) % 5 + 0.5, o=np.arange(40) / 40)
     options = {"weights": "w", "offset": "o", "replicates": 0}
@@ -147,6 +194,24 @@ def test_predictions_need_only_the_selected_columns(family, formula, tmp_path):
         result.predict(new.assign(g="z"))
     with pytest.raises(InputError, match="no column is named 'x0'"):
         result.predict(new[["g"]])
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        pd.cut(np.arange(60), 3),
+        np.arange(60) % 3 == 0,
+        np.resize(["TRUE", "FALSE"], 60),
+        np.resize(["1", "-", "-"], 60),
+    ],
+    ids=["ordered", "booleans", "R's booleans", "ticks"],
+)
+def test_a_model_predicts_its_own_rows_however_they_are_held(values, tmp_path):
+    frame = sample(13, beta=(1,)).assign(v=values)
+    frame.to_csv(path := tmp_path / "data.csv", index=False)
+    for data, new in itertools.product([frame, path, pd.read_csv(path)], repeat=2):
+        result = select(data, "y", keep="v", replicates=0)
+        np.testing.assert_allclose(result.predict(new), result.fitted)
 
 
 def test_a_new_level_of_a_coded_factor_is_named():

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from selrate.advice.selection import Selection
 
 _COUNT = options.WholeNumber(min=0)
-_HEADINGS = {"low": "2.5%", "high": "97.5%"}
+_HEADINGS = {"full_se": "SE", "low": "2.5%", "high": "97.5%"}
 
 
 @click.command("select", short_help="The best subset of a data file, and how uncertain it is.")
@@ -70,7 +70,7 @@ def command(data: Path, plot: Path | None, as_json: bool, **settings: Any) -> No
     if as_json:
         options.print_json(dataclasses.asdict(result))
     else:
-        parts = _headline, _models, _terms, _coefficients, _reliability, _data
+        parts = _headline, _cautions, _models, _terms, _coefficients, _reliability, _data
         click.echo("\n\n".join(filter(None, ("\n".join(part(result)) for part in parts))))
     if plot:
         from selrate.render.selection import selection_figure
@@ -81,6 +81,8 @@ def command(data: Path, plot: Path | None, as_json: bool, **settings: Any) -> No
 def _check_plot(plot: Path, settings: dict[str, Any]) -> None:
     if settings["replicates"] == 0 and not settings["bootstrap"]:
         raise click.UsageError("--plot draws what --replicates 0 skips; add --bootstrap 1000.")
+    if plot.suffix.lower() not in (".pdf", ".svg", ".png", ".eps", ".tif", ".tiff"):
+        raise click.BadParameter("name a PDF, SVG, PNG, EPS or TIFF file.", param_hint="--plot")
     if not plot.parent.is_dir():
         raise click.BadParameter(f"there is no folder {plot.parent}.", param_hint="--plot")
 
@@ -89,10 +91,22 @@ def _headline(result: "Selection") -> Iterator[str]:
     yield from map(wrap, result.summary().split("\n"))
     fit = f"deviance {result.deviance:.6g}" if result.sigma is None else f"sigma {result.sigma:.6g}"
     theta = "" if result.theta is None else f"theta {result.theta:.6g}, "
-    yield (
-        f"{result.family}, {counted(result.rows, 'row')}, {counted(result.parameters, 'parameter')}"
-        f", {fit}, {theta}{result.criterion} {result.value:.3f}"
+    dropped = f" (and {len(result.dropped_rows):,} incomplete)" * bool(result.dropped_rows)
+    yield wrap(
+        f"{result.family}, {counted(result.rows, 'row')}{dropped}, "
+        f"{counted(result.parameters, 'parameter')}, {fit}, {theta}"
+        f"{result.criterion} {result.value:.3f}"
     )
+
+
+def _cautions(result: "Selection") -> Iterator[str]:
+    """These come before the tables, since they may change how the headline is to be read."""
+    if result.separation:
+        yield wrap(
+            f"Separation: some values of {result.response} are predicted perfectly by "
+            f"{' + '.join(result.separation)}"
+        )
+    yield from (wrap(f"Note: {note}") for note in result.notes)
 
 
 def _models(result: "Selection") -> Iterator[str]:
@@ -129,10 +143,13 @@ def _terms(result: "Selection") -> Iterator[str]:
 def _coefficients(result: "Selection") -> Iterator[str]:
     table = result.table().drop(columns=["weight", "bootstrap"], errors="ignore")
     digits = 4 if result.estimates else 6
-    rows = [
-        [name, *("not finite" if math.isnan(value) else f"{value:.{digits}g}" for value in values)]
-        for name, *values in table.itertuples()
-    ]
+
+    def shown(column: str, value: float) -> str:
+        if math.isnan(value):
+            return "" if column == "full_se" else "not finite"
+        return f"{value:.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:.{digits}g}"
+
+    rows = [[name, *map(shown, table, values)] for name, *values in table.itertuples()]
     yield from _table(["Coefficients", *(_HEADINGS.get(name, name) for name in table)], rows)
     if result.bootstrap:
         yield "The last three are bootstrap percentiles, with 0 where a resample drops the term."
@@ -166,12 +183,6 @@ def _data(result: "Selection") -> Iterator[str]:
             f"Dropped {counted(len(result.dropped_rows), 'row')} with values missing in {gaps}: "
             f"line {listing(result.dropped_rows)}"
         )
-    if result.separation:
-        yield wrap(
-            f"Separation: some values of {result.response} are predicted perfectly by "
-            f"{' + '.join(result.separation)}"
-        )
-    yield from (wrap(f"Note: {note}") for note in result.notes)
 
 
 def _change(result: "Selection", other: list[str]) -> str:

@@ -62,9 +62,8 @@ def selection_figure(
 
 
 def _inclusion(axes: Axes, result: Selection, terms: list[str]) -> None:
-    """A term of several columns is drawn once, beside the first."""
-    rows = [terms.index(term) for term in dict.fromkeys(terms)]
-    found = [result.inclusion[terms[row]] for row in rows]
+    """A term of several columns is drawn beside each."""
+    rows, found = range(len(terms)), [result.inclusion[term] for term in terms]
     label = plain(f"{result.criterion} weight")
     axes.barh(rows, [term.weight for term in found], 0.6, color="0.8", label=label)
     if result.bootstrap:
@@ -83,12 +82,17 @@ def _coefficients(axes: Axes, result: Selection, spreads: dict[str, float], styl
         places, name = rows + 0.22 * (index - 1), f"{model.capitalize()} model"
         axes.plot(table[model], places, shape, color=colour(style, index), label=name, zorder=3)
     if result.bootstrap:
-        # An infinite percentile runs to the edge of what is finite.
-        finite = table.drop(columns=["weight", "bootstrap"]).to_numpy()
+        # An infinite percentile runs to the edge of what is finite, and ends in an arrow.
+        finite = table.drop(columns=["weight", "bootstrap", "full_se"]).to_numpy()
         finite = np.append(finite[np.isfinite(finite)], 0)
         low, high = (
             table[end].clip(1.1 * finite.min(), 1.1 * finite.max()) for end in ("low", "high")
         )
         axes.hlines(rows, low, high, color=colour(style, 1), label="Bootstrap 2.5% to 97.5%")
+        for ends, infinite, arrow in (
+            (low, table.low == -np.inf, 4),
+            (high, table.high == np.inf, 5),
+        ):
+            axes.plot(ends[infinite], rows[infinite], ls="", marker=arrow, color=colour(style, 1))
     axes.set_xlabel("Coefficient × its column's standard deviation")
     axes.tick_params(axis="y", length=0)

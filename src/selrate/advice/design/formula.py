@@ -3,9 +3,12 @@
 Each column's name is first replaced by a placeholder, so that a column may be called anything.
 """
 
+import ast
+import itertools
 import math
 import re
 import warnings
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -13,7 +16,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from selrate.advice.design.matrix import Term
+from selrate.advice.design.matrix import INTERCEPT, Term
 from selrate.advice.design.options import find_name
 from selrate.datasets.datafile import Column
 from selrate.datasets.limits import check_design_size
@@ -23,9 +26,13 @@ from selrate.support.errors import InputError
 # Text, numbers, functions, keywords and constants come first, so that they pass for no column.
 _TOKEN = re.compile(
     r"""'[^']*'|"[^"]*"|\.?\d[\w.]*|[\w.]+\s*(?:\(|=(?!=))|(?:np|contr)\.\w+|(?i:true|false)\b"""
-    r"|`(?P<quoted>[^`]+)`|(?P<name>[^\W\d][\w.]*)|(?P<rest>\.)"
+    r"|`(?P<quoted>[^`]+)`|(?P<name>[^\W\d][\w.]*)|(?P<rest>\.)|\^"
 )
 _PLACEHOLDER = re.compile(r"column_(\d+)_")
+_PART = re.compile(
+    rf"""(?s){_PLACEHOLDER.pattern}|'[^']*'|"[^"]*"| \*\* """
+    r"|\[(?:T\.)?(?P<level>.*?)\](?=:column_\d|:[\w.]+\(|\Z)"
+)
 
 
 class Formula:
@@ -39,14 +46,16 @@ class Formula:
         """The first column that it names, by which a file's header is found."""
         self.has_dot = any(token["rest"] for token in _TOKEN.finditer(text))
 
-    def bind(self, columns: Collection[str]) -> tuple[list[str], list[str]]:
-        """The columns that its left side names, and those that its right side does."""
-        self.columns = list(columns)
+    def bind(self, columns: Collection[str]) -> tuple[list[str], list[str], list[str]]:
+        """The columns that its left side uses, its right side uses, and `- a` takes out."""
+        self.columns, self.shown = list(columns), list(columns)
         left, right = (
-            [find_name(name, columns, "formula") for name in _names(side)]
+            [find_name(n, columns, "formula") for n in _names(side) if not self._is_constant(n)]
             for side in self.text.split("~")
         )
-        return left, right
+        # The response stands for the rest of the dot's columns.
+        used = self._columns(" ".join(map(str, self._parsed([*right, *left]))))
+        return left, [n for n in right if n in used], [n for n in right if n not in used]
 
     def left_side(self, values: Mapping[str, Column]) -> tuple[str, Column]:
         """The response's name and values. `cbind(successes, failures)` gives two columns."""
@@ -54,33 +63,32 @@ class Formula:
         if _PLACEHOLDER.fullmatch(code):
             return self._named(code), values[self._named(code)]
         with self._errors():
+            _check_sums(code)
             matrix = self._matrix(f"0 + I({code})", values)
         return self._named(code), np.squeeze(np.array(matrix, float))
 
     def terms(self, values: Mapping[str, Column], rest: Collection[str]) -> list[Term]:
         """The right side's terms, with `rest` for its dot. It fixes their levels and knots."""
-        from formulaic import SimpleFormula
-        from formulaic.formula import Formula as Parsed
-
+        parsed = self._parsed(rest)
         with self._errors():
-            parsed = Parsed(self._coded(self.text.split("~")[1], rest))
-            if not isinstance(parsed, SimpleFormula) or "1" not in map(str, parsed):
-                raise InputError("every model has an intercept, and one right side")
             rows = max(map(len, values.values()))
             widths = (math.prod(self._width(str(f), values) for f in t.factors) for t in parsed)
             check_design_size(rows, sum(widths) - 1)
             self.spec = self._matrix(parsed, values).model_spec
             check_design_size(rows, len(self.spec.column_names) - 1)
-        factors = {term: set(term.factors) for term in parsed if not self._is_fixed(term)}
-        terms = []
+            factors = {term: set(term.factors) for term in parsed if not self._is_fixed(term)}
+            self._check_margins(list(factors.values()))
+        # As in R, a column of the data that is named like another coefficient is put in backticks.
+        taken = Counter(map(self._named, {INTERCEPT, *map(str, factors), *self.spec.column_names}))
+        self.shown = [f"`{name}`" if taken[name] > 1 else name for name in self.columns]
+        terms, indices = [], self.spec.term_indices
         for term, own in factors.items():
-            name = self._named(str(term))
-            columns = [self.spec.column_names[j] for j in self.spec.term_indices[term]]
+            plain = values[self._columns(str(term))[0]] if _PLACEHOLDER.fullmatch(str(term)) else ()
             terms.append(
                 Term(
-                    name,
-                    tuple(map(self._named, columns)),
-                    levels=tuple(getattr(values.get(name), "categories", ())),
+                    self._named(str(term)),
+                    tuple(self._named(self.spec.column_names[j]) for j in indices[term]),
+                    levels=tuple(getattr(plain, "categories", ())),
                     requires=frozenset(self._named(str(t)) for t in factors if factors[t] < own),
                 )
             )
@@ -99,11 +107,33 @@ class Formula:
     def needs(self, terms: Collection[str]) -> set[str]:
         """The columns of the data from which these terms and the offsets are made."""
         return {
-            self.columns[int(number)]
+            name
             for term in self.spec.terms
             if self._is_fixed(term) or self._named(str(term)) in terms
-            for number in _PLACEHOLDER.findall(str(term))
+            for name in self._columns(str(term))
         }
+
+    def _parsed(self, rest: Collection[str]) -> Any:
+        from formulaic import SimpleFormula
+        from formulaic.formula import Formula as Parsed
+
+        with self._errors():
+            parsed = Parsed(self._coded(self.text.split("~")[1], rest))
+            if not isinstance(parsed, SimpleFormula) or "1" not in map(str, parsed):
+                raise InputError("every model has an intercept, and one right side")
+            for code in {factor.expr for term in parsed for factor in term.factors}:
+                _check_sums(code)
+        return parsed
+
+    def _check_margins(self, terms: list[set[Any]]) -> None:
+        """Of a:g and a:h without a, the second has its columns only while the first is there."""
+        kinds = {code: kind.value for code, (kind, _) in self.spec.encoder_state.items()}
+        for first, second in itertools.combinations((own for own in terms if len(own) > 1), 2):
+            shared = first & second
+            alike = all(kinds.get(factor.expr) == "categorical" for factor in first ^ second)
+            if shared and alike and shared not in terms:
+                name = ":".join(sorted(map(str, shared)))
+                raise InputError(f"two interactions share {name}, so add it as a term")
 
     def _width(self, code: str, values: Mapping[str, Column]) -> int:
         """The fewest columns that a part of a term can have, known before any is made."""
@@ -115,36 +145,47 @@ class Formula:
     def _is_fixed(self, term: Any) -> bool:
         return str(term) == "1" or (len(term.factors) == 1 and str(term).startswith("offset("))
 
-    def _coded(self, side: str, rest: Collection[str]) -> str:
-        def placeholder(name: str) -> str:
-            return f"column_{self.columns.index(find_name(name, self.columns, 'formula'))}_"
+    def _is_constant(self, name: str) -> bool:
+        return name == "pi" and name not in self.columns
 
+    def _columns(self, code: str) -> list[str]:
+        return [self.columns[int(number)] for number in _PLACEHOLDER.findall(code)]
+
+    def _placeholder(self, name: str) -> str:
+        return f"column_{self.columns.index(find_name(name, self.columns, 'formula'))}_"
+
+    def _coded(self, side: str, rest: Collection[str]) -> str:
         def replaced(token: re.Match[str]) -> str:
             if token["rest"]:
-                return f"({' + '.join(map(placeholder, rest)) or '1'})"
-            name = token["quoted"] or token["name"]
-            return placeholder(name) if name else token[0]
+                return f"({' + '.join(map(self._placeholder, rest)) or '1'})"
+            if (name := token["quoted"] or token["name"]) and not self._is_constant(name):
+                return self._placeholder(name)
+            return "**" if token[0] == "^" else token[0].replace("as.factor", "factor")
 
-        return _TOKEN.sub(replaced, side).replace("^", "**")
+        return _TOKEN.sub(replaced, side)
 
     def _named(self, code: str) -> str:
-        code = re.sub(r"\[(?:T\.)?(.*?)(?:\.0)?\]", r"[\1]", code).replace(" ** ", "^")
-        return _PLACEHOLDER.sub(lambda found: self.columns[int(found[1])], code)
+        """A term or a column of the design, as its user would write it."""
+
+        def replaced(part: re.Match[str]) -> str:
+            if part["level"] is not None:
+                coded = code[: part.start()].endswith(")")  # factor(k) has the level 2, not 2.0
+                return f"[{part['level'].removesuffix('.0') if coded else part['level']}]"
+            return "^" if part[0] == " ** " else self._with_names(part[0]) if part[1] else part[0]
+
+        return _PART.sub(replaced, code)
+
+    def _with_names(self, text: str) -> str:
+        names = dict(enumerate(self.shown))
+        return _PLACEHOLDER.sub(lambda found: names.get(int(found[1]), found[0]), text)
 
     def _matrix(self, spec: Any, values: Mapping[str, Column]) -> Any:
         from formulaic import model_matrix
-        from formulaic.transforms import C
 
-        frame = pd.DataFrame({f"column_{self.columns.index(n)}_": c for n, c in values.items()})
-        context = {
-            "TRUE": True,
-            "FALSE": False,
-            "factor": C,
-            "sqrt": np.sqrt,
-            "offset": lambda column: column,
-            "cbind": lambda *columns: np.column_stack(columns),
-        }
-        return model_matrix(spec, frame, context=context, na_action="ignore", output="numpy")
+        from selrate.advice.design.functions import FUNCTIONS
+
+        frame = pd.DataFrame({self._placeholder(name): column for name, column in values.items()})
+        return model_matrix(spec, frame, context=FUNCTIONS, na_action="ignore", output="numpy")
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
@@ -155,8 +196,20 @@ class Formula:
                 warnings.simplefilter("error", DataMismatchWarning)
                 yield
         except Exception as error:  # a formula runs the user's own expressions
-            reason = self._named(str(error).split("\n")[0].rstrip("."))
+            reason = self._with_names(str(error).split("\n")[0].rstrip("."))
             raise InputError(f"`formula=` {self.text!r} cannot be used: {reason}.") from None
+
+
+def _check_sums(code: str) -> None:
+    """R counts the comparisons that are true, where NumPy says whether any is."""
+
+    def logical(node: ast.AST) -> bool:
+        both = isinstance(node, ast.BinOp) and logical(node.left) and logical(node.right)
+        return both or isinstance(node, ast.Compare)
+
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add) and logical(node):
+            raise InputError("to add comparisons, make them numbers: 1*(a > 0) + 1*(b > 0)")
 
 
 def _names(text: str) -> list[str]:

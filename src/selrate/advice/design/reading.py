@@ -11,7 +11,7 @@ import pandas as pd
 from selrate.advice.design.collinearity import independent_columns
 from selrate.advice.design.formula import Formula
 from selrate.advice.design.matrix import Design, Term, build_design, check_rows, main_effects
-from selrate.advice.design.options import find_name, find_names
+from selrate.advice.design.options import find_name, find_names, split_names
 from selrate.advice.design.recipe import Recipe
 from selrate.advice.design.response import code_response
 from selrate.datasets.columns import place
@@ -19,7 +19,7 @@ from selrate.datasets.datafile import Column, Data, FileFormat, Names, as_list, 
 from selrate.datasets.variables import Variables, read_variables
 from selrate.model.families import FAMILIES
 from selrate.model.schema import whole_number
-from selrate.support.arrays import Floats
+from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
 from selrate.support.wording import listing
 
@@ -53,7 +53,9 @@ def read_design(
     table = read_table(data, response, file_format, as_list(factors) + as_list(exclude))
 
     names = table.columns
-    left, right = parsed.bind(names) if parsed else ([find_name(response, names, "response")], [])
+    left, right, removed = (
+        parsed.bind(names) if parsed else ([find_name(response, names, "response")], [], [])
+    )
     given = {"offset": offset, "weights": weights, "trials": trials}
     if isinstance(trials, Real) or (str(trials).isdecimal() and trials not in names):
         del given["trials"]
@@ -62,7 +64,7 @@ def read_design(
         "response": set(left),
         "formula": set(right),
         "keep": set() if parsed else find_names(keep, names, "keep"),
-        "exclude": find_names(exclude, names, "exclude"),
+        "exclude": find_names(exclude, names, "exclude") | set(removed).difference(left),
         "factors": find_names(factors, names, "factors"),
         "numeric": find_names(numeric, names, "numeric"),
     } | {key: {special[key]} if key in special else set() for key in _SPECIAL}
@@ -89,6 +91,11 @@ def read_design(
         )
     if parsed:
         _refuse_infinite({response: column}, variables)
+    if "trials" in extra and column.dtype.kind == "f":
+        used = (extra["trials"] != 0) | (column != 0)
+        variables, column = _only(variables, used, "no trials"), column[used]
+        values, extra = variables.values, {key: given[used] for key, given in extra.items()}
+        check_rows(variables, 1)
     coded = code_response(
         response, column, family, variables, trials=extra.get("trials"), order=order
     )
@@ -138,24 +145,29 @@ def _roles(
         elif name in roles or name in required or (every and name not in named["exclude"]):
             if name in named["factors"]:
                 roles[name] = "factor"
+            elif name in named["numeric"]:
+                roles[name] = "numeric"
             elif name not in roles:
-                usual = "predictor" if name in required else None
-                roles[name] = "numeric" if name in named["numeric"] else usual
+                roles[name] = "predictor" if name in required else None
     return roles
 
 
 def _positive_weights(variables: Variables, name: str) -> Variables:
-    """A row of weight 0 is not an observation."""
     weights = variables.values[name]
     if (negative := weights < 0).any():
         raise InputError(
             f"`weights=`: {name} is negative ({weights[negative][0]:g}) at "
             f"{place(variables.rows, negative.argmax())}."
         )
-    if (used := weights > 0).all():
+    return _only(variables, weights > 0, "weight 0")
+
+
+def _only(variables: Variables, used: Flags, others: str) -> Variables:
+    """Leave out rows that hold no observation."""
+    if used.all():
         return variables
     where = f"{variables.rows.name} {listing(variables.rows[~used])}"
-    variables.notes.append(f"Rows of weight 0 are left out: {where}.")
+    variables.notes.append(f"Rows of {others} are left out: {where}.")
     values = {
         key: c[used].remove_unused_categories() if isinstance(c, pd.Categorical) else c[used]
         for key, c in variables.values.items()
@@ -196,6 +208,14 @@ def _estimable(term: Term, terms: list[Term], columns: Mapping[str, Floats]) -> 
 def _keeping(terms: list[Term], keep: Names) -> list[Term]:
     """To keep an interaction is to keep its main effects."""
     requires = {term.name: term.requires for term in terms}
-    kept = find_names([name.replace("**", "^") for name in as_list(keep)], requires, "keep", "term")
+    spelled = {_unordered(name): name for name in requires}
+    given = split_names([str(name).replace("**", "^") for name in as_list(keep)], requires)
+    given = [n if n in requires else spelled.get(_unordered(n), n) for n in given]
+    kept = {find_name(name, requires, "keep", "term") for name in given}
     kept = kept.union(*(requires[name] for name in kept))
     return [term._replace(kept=term.name in kept) for term in terms]
+
+
+def _unordered(term: str) -> frozenset[str]:
+    """b:a is a:b."""
+    return frozenset(term.replace(" ", "").split(":"))

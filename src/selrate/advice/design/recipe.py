@@ -1,6 +1,7 @@
 """How a design's columns are made from variables: those of the data, or of new data."""
 
 import itertools
+import operator
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from selrate.advice.design.options import find_name
-from selrate.datasets.cells import as_label
+from selrate.datasets.cells import as_label, read_numbers
 from selrate.datasets.columns import BLANK, SetAside, interpret, level_key, place
 from selrate.datasets.datafile import Column, Data, FileFormat, Table, read_table
 from selrate.datasets.variables import contrasts
@@ -47,6 +48,8 @@ class Recipe:
         The data's own first row stands in for whatever else is absent.
         """
         needed = self.formula.needs(terms) if self.formula else set(terms)
+        if self.formula:
+            self._check_rows_stand_alone(terms)
         names = [name for name in self.variables if name in needed or name == self.offset]
         factors = [name for name in names if isinstance(self.variables[name], pd.Categorical)]
         form = self.form and replace(self.form, skip_lines=())
@@ -59,6 +62,7 @@ class Recipe:
             found = find_name(name, table.columns, "data")
             if name in factors:
                 column = _as_levels(table, found, list(pd.Categorical(values[name]).categories))
+                column = column.set_ordered(pd.Categorical(values[name]).ordered)
             elif isinstance(column := interpret(table, found, "numeric"), SetAside):
                 column = np.full(len(table.rows), np.nan)
             known = ~pd.isna(column)
@@ -66,19 +70,33 @@ class Recipe:
             complete &= known
         return values, pd.Series(complete, table.rows)
 
+    def _check_rows_stand_alone(self, terms: Collection[str]) -> None:
+        """`a - np.mean(a)` would take the new data's mean, and so predict wrongly."""
+        whole, offsets = self.columns(self.variables)
+        last = operator.or_(*self.columns({n: c[-1:] for n, c in self.variables.items()}))
+        used = [name for term in self.terms if term.name in terms for name in term.columns]
+        for name in (*used, *offsets):
+            if not np.isclose(last[name][0], (offsets if name in offsets else whole)[name][-1]):
+                raise InputError(
+                    f"{name} depends on other rows, so it cannot be computed for new data. Make "
+                    "it a column of the data, or use center() or scale()."
+                )
+
 
 def _as_levels(table: Table, name: str, levels: list[str]) -> pd.Categorical:
+    """A label may be spelled otherwise than its level: `yes` for `Yes`, 1 for `01` or `TRUE`."""
     column = pd.Categorical(table.columns[name])
-    known = {level_key(level): code for code, level in enumerate(levels)}
-    gap = levels.index(BLANK) if BLANK in levels else -1
-    codes = []
-    for position, label in enumerate(map(as_label, column.categories.tolist())):
+    labels = [as_label(label) for label in column.categories.tolist()]
+    ticked = BLANK in levels
+    known, gaps = _meanings(levels), table.form.gaps(among_numbers=ticked)
+    gap, codes = levels.index(BLANK) if ticked else -1, []
+    for position, (label, meaning) in enumerate(zip(labels, _meanings(labels), strict=True)):
         if label in levels:
             codes.append(levels.index(label))
-        elif label in table.form.gaps():
+        elif label in gaps:
             codes.append(gap)
-        elif len(known) == len(levels) and level_key(label) in known:
-            codes.append(known[level_key(label)])
+        elif known.count(meaning) == 1:
+            codes.append(known.index(meaning))
         elif (rows := column.codes == position).any():
             raise InputError(
                 f"{name} has the new level {label!r} at {place(table.rows, rows.argmax())}. The "
@@ -87,3 +105,11 @@ def _as_levels(table: Table, name: str, levels: list[str]) -> pd.Categorical:
         else:
             codes.append(-1)
     return pd.Categorical.from_codes(np.array([*codes, gap])[column.codes], levels)
+
+
+def _meanings(labels: list[str]) -> list[object]:
+    values, units = read_numbers(labels, ".")
+    return [
+        level_key(label) if np.isnan(value) else (value, unit)
+        for label, value, unit in zip(labels, values, units, strict=True)
+    ]

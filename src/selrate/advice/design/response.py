@@ -8,7 +8,7 @@ import pandas as pd
 from selrate.advice.design.options import find_name, split_names
 from selrate.datasets.cells import as_label
 from selrate.datasets.columns import place
-from selrate.datasets.datafile import Column, Names
+from selrate.datasets.datafile import Column, Names, as_list
 from selrate.datasets.variables import Variables
 from selrate.model.families import FAMILIES, Family, family_named
 from selrate.model.families.categorical import MAX_CATEGORIES
@@ -47,7 +47,7 @@ def code_response(
         y, categories = _categories(name, column, family, order, variables.notes)
         count = None if kind == "binary" else len(categories)
         return Response(name, y, family_named(family, categories=count), categories)
-    if len(order):
+    if as_list(order):
         raise InputError(f"`order=` is for a response of categories, not the {family} family's.")
     if isinstance(column, pd.Categorical):
         levels = column.categories

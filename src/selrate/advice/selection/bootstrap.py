@@ -50,11 +50,11 @@ def bootstrap(
         option="bootstrap",
         asked=asked,
         usual=RESAMPLES,
-        work=20 * resampler.draws
+        work=20 * rows
         + rows * (columns + 2) ** 2 / 4
         + 3 * selector.fit_work
         + _OWN_DESIGN_WORK * selector.subsets.criterion.cross_validates,
-        values=resampler.draws + 4 * (columns + 2) ** 2,
+        values=rows + 4 * (columns + 2) ** 2,
     )
     if not batches:
         return None
@@ -71,8 +71,7 @@ class _Resampler:
 
     def __init__(self, selector: Selector, best: Fits) -> None:
         self.selector, self.design, self.best = selector, selector.design, best
-        design, self.draws = self.design, round(selector.subsets.n)
-        self.cases = None if selector.subsets.cases is None else selector.subsets.cases.cumsum()
+        design, self.cases = self.design, selector.subsets.cases
         self.names = coefficient_names(design)
         if isinstance(selector, LinearSelector):
             rows = selector.rows()
@@ -114,12 +113,12 @@ class _Resampler:
 
     def _counts(self, streams: Streams) -> Floats:
         """How often each resample holds each row."""
-        n, draws = len(self.design.y), streams.uniform(self.draws)
-        if self.cases is None:
-            rows = (draws * n).astype(int)
-        else:
-            rows = np.searchsorted(self.cases, draws * self.cases[-1])
-        rows += n * np.arange(len(rows))[:, None]
+        if self.cases is not None:  # there may be millions, on a few rows
+            generators = map(np.random.default_rng, streams.states.tolist())
+            size, shares = round(self.cases.sum()), self.cases / self.cases.sum()
+            return np.array([rng.multinomial(size, shares) for rng in generators], float)
+        n = len(self.design.y)
+        rows = (streams.uniform(n) * n).astype(int) + n * np.arange(len(streams))[:, None]
         return np.bincount(rows.ravel(), minlength=len(rows) * n).reshape(-1, n).astype(float)
 
     def _alone(self, counts: Floats, max_work: float) -> tuple[Flags, Floats, bool, float]:

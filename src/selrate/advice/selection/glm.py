@@ -10,7 +10,7 @@ from selrate.advice.selection.selector import Fits, Selector, in_data_units, lin
 from selrate.advice.selection.subsets import Part, Subsets
 from selrate.generate.streams import Streams
 from selrate.model.families import Family
-from selrate.search.glm import fit_glm, search_glm
+from selrate.search.glm import GlmFit, fit_glm, search_glm
 from selrate.search.ranking import Ranking
 from selrate.support.arrays import Flags, Floats, Keys
 
@@ -63,19 +63,9 @@ class GlmSelector(Selector):
         for part in self.subsets.parts:
             if not (rows := part.holds(models)).any():
                 continue
-            found = fit_glm(
-                self._x(part),
-                design.y[None],
-                family,
-                intercept=True,
-                selected=models[rows][:, design.groups[part.columns]],
-                offset=design.offset,
-                weights=weights[rows] if batch and weights is not None else weights,
-            )
-            own = found.coefficients.reshape(rows.sum(), family.linear_predictors, -1)
-            slopes = own[..., 1:]
-            coefficients[rows, :, 1:] = slopes if part.basis is None else slopes @ part.basis.T
-            coefficients[rows, :, 0] = own[..., 0]
+            own = weights[rows] if batch and weights is not None else weights
+            found = self._fit_part(part, models[rows], own)
+            coefficients[rows] = self._on_design(part, found.coefficients)
             deviance[rows], nuisance[rows] = found.deviance, found.nuisance
             separated[rows] = found.separated
         penalty = self.subsets.penalty[models[:, design.groups].sum(axis=1)]
@@ -84,6 +74,15 @@ class GlmSelector(Selector):
         return Fits(
             models, deviance + constant + penalty, deviance, coefficients, nuisance, separated
         )
+
+    def error_directions(self, fit: Fits) -> Floats:
+        part = next(part for part in self.subsets.parts if part.holds(fit.models)[0])
+        found = self._fit_part(part, fit.models, self.design.weights, covariance=True)
+        assert found.covariance is not None
+        if not np.isfinite(covariance := found.covariance[0]).all():
+            return self._on_design(part, covariance * np.nan)
+        variances, axes = np.linalg.eigh(covariance)
+        return self._on_design(part, (axes * np.sqrt(variances.clip(0))).T)
 
     def simulated(self, truth: Fits, streams: Streams) -> Responses:
         y = self.family.at(truth.nuisance[0]).draw(self._predictor(truth), streams)
@@ -110,6 +109,13 @@ class GlmSelector(Selector):
                 "The selected model separates the response: its deviance is an infimum, some "
                 "coefficients are infinite, and reliability cannot be simulated from it."
             )
+        if self.subsets.cases is not None:
+            yield f"The weights count cases, so n is their sum, {self.subsets.n:,.10g}."
+        elif family.response == "binary" and design.weights is not None:
+            yield (
+                "As in R's glm, n is the number of rows, and the bootstrap resamples rows. If the "
+                "weights count identical cases, `family=` multinomial fits this model to the cases."
+            )
         if family.at_boundary(best.nuisance)[0]:
             yield "The counts vary no more than Poisson counts: the selected model's θ is infinite."
         if family.name not in ("poisson", "binomial") or np.max(getattr(family, "trials", 2)) < 2:
@@ -125,6 +131,26 @@ class GlmSelector(Selector):
                 f"The counts vary {pearson:.1f} times as much as {family.label} counts would, so "
                 f"the criterion favours too large a model.{remedy}"
             )
+
+    def _fit_part(
+        self, part: Part, models: Flags, weights: Floats | None, covariance: bool = False
+    ) -> GlmFit:
+        return fit_glm(
+            self._x(part),
+            self.design.y[None],
+            self.family,
+            intercept=True,
+            selected=models[:, self.design.groups[part.columns]],
+            offset=self.design.offset,
+            weights=weights,
+            covariance=covariance,
+        )
+
+    def _on_design(self, part: Part, coefficients: Floats) -> Floats:
+        """From coefficients of a part's columns to those of the design's."""
+        own = coefficients.reshape(len(coefficients), self.family.linear_predictors, -1)
+        slopes = own[..., 1:] if part.basis is None else own[..., 1:] @ part.basis.T
+        return np.concatenate([own[..., :1], slopes], axis=-1)
 
     def _penalty(self, family: Family) -> Floats:
         """A data set that lacks a category has fewer parameters."""

@@ -120,6 +120,12 @@ class LinearSelector(Selector):
             deviance = rss * scale * scale
         return Fits(models, values, deviance, coefficients[:, None], sigma[:, None], size < 0)
 
+    def error_directions(self, fit: Fits) -> Floats:
+        held = np.array([True, *fit.models[0, self.design.groups]])
+        directions = np.zeros((held.sum(), 1, len(held)))
+        directions[:, 0, held] = np.linalg.inv(triangular_factor(self.data.x[0][:, held])).T
+        return fit.nuisance[0, 0] * directions
+
     def simulated(self, truth: Fits, streams: "Streams") -> Roots:
         """At a fixed X the fitted errors are p normals, and their RSS an independent σ²χ²."""
         p, (beta, sigma) = len(self.design.groups), self._standardised(truth)

@@ -47,6 +47,8 @@ class Coefficient:
     """One coefficient, which is 0 in a model that drops its term. NaN where it is not finite."""
 
     full: float
+    full_se: float
+    """Its usual standard error in the full model, which no selection has touched."""
     selected: float
     averaged: float
     """Its mean over the models, by their weights."""

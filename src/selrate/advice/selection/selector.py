@@ -103,6 +103,17 @@ class Selector(ABC):
         `roots` are their triangular factors, and `best` is the model that the data select.
         """
 
+    @abstractmethod
+    def error_directions(self, fit: Fits) -> Floats:
+        """Coefficient vectors whose outer products add up to one fit's covariance matrix."""
+
+    def standard_errors(self, fit: Fits) -> Floats:
+        """The usual ones, in the data's units. NaN for thresholds, and under separation."""
+        directions = self.error_directions(fit)
+        thresholds = np.full((len(directions), fit.nuisance.shape[1]), np.nan)
+        errors = np.hypot.reduce(in_data_units(self.design, directions, thresholds), axis=0)
+        return np.where(fit.separated[0] | (errors == 0), np.nan, np.abs(errors))
+
     def estimates(self, fits: Fits, batch: Batch = None) -> Floats:
         """The coefficients in the data's units, a row a fit. Separation makes some infinite."""
         return in_data_units(self.design, fits.coefficients, fits.nuisance)

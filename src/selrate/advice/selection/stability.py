@@ -81,8 +81,15 @@ def _count(drawn: Resamples, model: Flags) -> int:
 def _estimates(
     selector: Selector, best: Fits, weights: Weights, drawn: Resamples | None
 ) -> dict[str, Coefficient]:
-    full = selector.estimates(selector.fit(selector.subsets.largest()[None]))[0]
-    point = np.array([full, selector.estimates(best)[0], weights.estimates])
+    full = selector.fit(selector.subsets.largest()[None])
+    point = np.array(
+        [
+            selector.estimates(full)[0],
+            selector.standard_errors(full),
+            selector.estimates(best)[0],
+            weights.estimates,
+        ]
+    )
     table = np.where(np.isfinite(point), point, np.nan).T.tolist()
     percentiles = [[None] * 3] * len(table)
     if drawn:

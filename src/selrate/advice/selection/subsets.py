@@ -81,6 +81,11 @@ class Subsets:
         self.cases = design.weights if design.family.response in ("ordered", "unordered") else None
         """Weights that count identical observations, as they do in `polr` and `multinom`."""
         self.n = len(design.y) if self.cases is None else float(self.cases.sum())
+        if self.cases is not None and self.n < len(design.groups) + 2:
+            raise InputError(
+                f"In the {design.family.name} family `weights=` count cases, and these add up to "
+                f"only {self.n:.3g}. Scale them so that their sum is the sample's size."
+            )
         self.penalty = self.penalty_of(design.family)
         self.parts = self._parts()
 
