@@ -7,7 +7,7 @@ dependencies:
   - matplotlib-base>=3.10
   - numba>=0.62
   - numpy>=2.2
-  - scipy>=1.15
+  - scipy>=1.15.3
   - jupytext>=1.17
   - pytest
   - pip
