@@ -3,6 +3,9 @@ import pytest
 from programs import typeset
 
 from selrate.audit import macros
+from selrate.render.figures.facets import effort
+from selrate.render.report.fits import fitting_troubles
+from selrate.render.report.results import Results
 from selrate.render.rows import estimates, matching
 from selrate.render.tables.latex import escape
 from selrate.render.tables.layout import lay_out
@@ -62,6 +65,20 @@ def test_notes_give_the_widest_interval_and_failed_fits():
     interval, failed = laid_out(table, rows="n", columns="candidate")["notes"]
     assert "2,000 replicates" in interval and "±0.020" in interval  # 500 of 2,000: 0.2315 to 0.2694
     assert "3 failed" in failed
+
+
+@pytest.mark.parametrize(("value", "noted"), [("model_error", True), ("rate", False)])
+def test_separated_data_sets_are_noted_only_where_they_are_left_out(value, noted):
+    cell = {"n": [50], "method": "bic", "separated": 7, "failed": 0}
+    rates = pd.DataFrame(cell).assign(rate=0.5, low=0.4, high=0.6, replicates=100)
+    measures = pd.DataFrame(cell).assign(measure="model_error", value=1.0, se=0.1, replicates=93)
+    spec = Table.parse({"kind": "table", "source": "s", "rows": "n", "value": value})
+    rows = estimates(spec.query, tables := {"s": rates, "measures/s": measures})
+    notes = lay_out(spec, rows, {"labels": {}, "departures": ""})["notes"]
+    assert ("7 separated data sets" in " ".join(notes)) == noted
+    assert ("7 separated data sets" in effort(rows)) == noted
+    troubles = fitting_troubles(Results({"s": None}, {}, tables, {}, {}, {}, {}))
+    assert [each["separated"]["worst"]["replicates"] for each in troubles] == [100, 100]
 
 
 def test_a_table_of_another_rate_names_it_and_gives_its_interval():

@@ -17,7 +17,7 @@ from selrate.support.wording import as_text, close_to, interval, listing
 
 Tables = Mapping[str, pd.DataFrame]
 ESTIMATE = ("value", "se", "low", "high", "replicates")
-_RESULTS = (*ESTIMATE, *RATES, "separated", "failed", "failure")
+_RESULTS = (*ESTIMATE, *RATES, "separated", "left_out", "boundary", "failed", "failure")
 _Z = NormalDist().inv_cdf(0.975)
 
 
@@ -99,6 +99,8 @@ def _of_measure(query: Query, tables: Tables, name: str) -> pd.DataFrame:
     if is_share(name) and "versus" not in rows:
         kept = rows.replicates.where(rows.replicates > 0)
         low, high = wilson((rows.value * kept).round(), kept)
+    if "separated" in rows and table is not rates:
+        rows = rows.assign(left_out=rows.separated)  # a rate keeps them
     return _with_laws(rows.assign(measure=name, low=low, high=high), rates)
 
 
@@ -109,6 +111,11 @@ def _with_laws(rows: pd.DataFrame, rates: pd.DataFrame) -> pd.DataFrame:
     if not more:
         return rows
     return rows.merge(rates[keys + more], "left", keys, validate="many_to_one").set_axis(rows.index)
+
+
+def most(rows: pd.DataFrame, count: str) -> int:
+    """The largest of a count, such as `failed`, that not every table has."""
+    return int(rows[count].fillna(0).max()) if count in rows else 0
 
 
 def check_told_apart(rows: pd.DataFrame, keys: list[str], remedy: str) -> None:

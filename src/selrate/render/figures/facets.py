@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from selrate.render.rows import check_told_apart, require
+from selrate.render.rows import check_told_apart, most, require
 from selrate.render.wording import capitalised, phrase, plain, span
 from selrate.specs.context import Context
 from selrate.specs.exhibits.curves import METHOD, Faceted
@@ -126,9 +126,11 @@ def _stated(labels: Labels, key: str, value: Any) -> str:
 
 
 def effort(rows: pd.DataFrame) -> str:
-    """`100 replicates`, with any failed fits."""
+    """`100 replicates`, with any failed fits, and separated data sets that were left out."""
     if "replicates" not in rows:
         return ""
-    failed = int(rows.failed.max()) if "failed" in rows else 0
-    failures = f", with up to {failed:,} failed fits" if failed else ""
-    return f"{span(rows.replicates.dropna())} replicates{failures}"
+    nouns = {"failed": "failed fits", "left_out": "separated data sets left out"}
+    troubles = " and ".join(
+        f"up to {count:,} {noun}" for key, noun in nouns.items() if (count := most(rows, key))
+    )
+    return f"{span(rows.replicates.dropna())} replicates" + f", with {troubles}" * bool(troubles)

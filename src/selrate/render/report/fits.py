@@ -56,14 +56,17 @@ def _constants(results: Results, name: str, analysis: MeanFunctionFit) -> Record
 
 def fitting_troubles(results: Results) -> list[Record]:
     """Each table with a failed fit or with separation, and how far either goes."""
-    found = (_troubles(name, table) for name, table in results.tables.items())
+    found = (_troubles(name, table, results) for name, table in results.tables.items())
     return [trouble for trouble in found if trouble["failed"] or trouble["separated"]]
 
 
-def _troubles(name: str, table: pd.DataFrame) -> Record:
+def _troubles(name: str, table: pd.DataFrame, results: Results) -> Record:
+    kind, _, source = name.rpartition("/")
+    if kind:  # a measure's replicates are those that are left
+        table = table.assign(replicates=max(results.replicates([source])))
     if "candidate" in table:
         table = table.drop(columns=_PER_CANDIDATE, errors="ignore").drop_duplicates()
-    trouble: Record = {"name": name, "cells": len(table)}
+    trouble: Record = {"name": source, "kind": kind, "cells": len(table)}
     trouble["reasons"] = list(table.get("failure", pd.Series()).dropna().unique()[:3])
     for column in ("failed", "separated"):
         cells = table[table[column] > 0] if column in table else table[:0]

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from selrate.render.rows import check_told_apart, require
+from selrate.render.rows import check_told_apart, most, require
 from selrate.render.wording import SELF_EXPLAINING, SYMBOLS, label, measure_label, name_of, span
 from selrate.specs.context import Context
 from selrate.specs.exhibits import Table
@@ -151,10 +151,12 @@ def _notes(spec: Table, rows: pd.DataFrame, with_se: bool) -> Iterator[str]:
             ends = (simulated[end] - simulated.value for end in ("low", "high"))
             bound = math.ceil(1000 * max(end.abs().max() for end in ends)) / 1000
             yield f"{replicates}; each 95% interval lies within ±{bound:.3f}."
-    if "failed" in rows and rows.failed.sum():
+    if failed := most(rows, "failed"):
         fate = (
             "counted as misses"
             if {*spec.value} <= {*RATES}
             else "counted as misses in a rate and otherwise left out"
         )
-        yield f"Up to {int(rows.failed.max()):,} failed fits in a cell, {fate}."
+        yield f"Up to {failed:,} failed fits in a cell, {fate}."
+    if separated := most(rows, "left_out"):
+        yield f"Up to {separated:,} separated data sets in a cell, left out of its estimates."
