@@ -26,7 +26,7 @@ publications:
       T2: the true mean 1 + x + x²
       case (i): the truth lies outside the parametric model, so the spline is the right choice
       case (ii): the truth lies inside the parametric model, which is then the right choice
-      consistent: with an error rate that tends to zero as n grows
+      consistent, inconsistent: with an error rate that does, or does not, tend to zero as n grows
   chaurasia:
     title: Model selection rates of information based criteria
     cite: Chaurasia and Harel (2013)

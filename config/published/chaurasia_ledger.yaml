@@ -154,7 +154,7 @@ entries:
     resolution: *quarter
     digits: 2
     cause:
-      text: &cut the printed value is that of a fit on n ≥ 100, and §7 concedes the smaller sizes
+      text: &cut a fit on n ≥ 100 gives the printed value, and §7 concedes the smaller sizes
       measure: &late_w {kind: constant, of: refit, where: {<<: *bic_w, n_from: 100}}
     context: *refitted
   bic-k:
@@ -248,6 +248,7 @@ entries:
     measure: {kind: misfit, of: iid, where: {criterion: aic}}
     claim: &same [equal to, 0]
     margin: figure_noise
+    headline: true
     context: &from_hundred Checked from n = 100 on, since §7 says that the fit is poorer in small samples.
   bic-curve-iid:
     location: §5.2.2, Figure 2
@@ -256,6 +257,7 @@ entries:
     measure: {kind: misfit, of: iid, where: {criterion: bic}}
     claim: *same
     margin: figure_noise
+    headline: true
     context: *from_hundred
   aic-curve-correlated:
     location: §5.2.1, Figure 4
@@ -321,7 +323,6 @@ entries:
     measure: {<<: *by_design, where: {criterion: bic, n: [20, 40], p: [4, 8]}}
     claim: *same
     margin: figure_noise
-    headline: true
     context: *implied
   curves-three:
     location: §5.2
@@ -415,7 +416,7 @@ entries:
     measure: &aic30 {kind: curve, criterion: aic, n: 30, p: 8, d: 6}
     printed: "0.27"
     cause:
-      text: &read_off the value is read from a line drawn between the grid's n = 20 and n = 40
+      text: &read_off the printed value is that of a straight line between the grid's n = 20 and n = 40
       measure: {kind: formula, of: (a + b) / 2, let: {a: {<<: *aic30, n: 20}, b: {<<: *aic30, n: 40}}}
   bic-at-thirty:
     location: §5.2.3
@@ -523,7 +524,6 @@ entries:
     quantity: *any_beta
     measure: {kind: rate-bound, criterion: aic, n: 49, p: 10, d: 8}
     claim: [at least, 0.4]
-    headline: true
     context: Table 2's n = 49 is for d = 5, and the example's reliability is for d = 8.
 
   # Section 7
@@ -668,6 +668,7 @@ values:
   small-n: {setting: chaurasia_iid_normal.n.0}
   large-n: {setting: chaurasia_iid_normal.n.-1}
   large-p: {setting: chaurasia_iid_normal.p.-1}
+  figure-noise: {measure: {kind: formula, of: sqrt(0.5 * 0.5 / 100)}, digits: 2}
   cells: {measure: &cells {kind: over-rows, rows: "chaurasia-table?-cell-*"}, digits: 0}
   cells-rounded: {measure: {<<: *cells, where: {verdict: explained}}, digits: 0}
 
@@ -691,6 +692,7 @@ values:
   bic-three-correlated: {measure: {<<: *at_forty, of: correlated_three}, digits: 2}
   aic-at-twenty: {measure: {kind: rate, of: correlated_three, where: {criterion: aic, n: 20, p: 4}}, digits: 2}
   bic-at-twenty: {measure: {kind: rate, of: correlated_three, where: {criterion: bic, n: 20, p: 4}}, digits: 2}
+  bic-thirty-printed: {measure: {kind: over-rows, rows: chaurasia-bic-at-thirty, take: min, column: published}, digits: 2}
   bic-four: {measure: &four {kind: rate, of: correlated_four, where: {criterion: bic, n: 100}}, digits: 2}
   bic-four-large: {measure: *four, readings: fourth_coefficient, digits: 2}
   bic-four-equation: {measure: {kind: curve, criterion: bic, n: 100, p: 8, d: 4}, digits: 2}
@@ -702,9 +704,10 @@ summary:
   - verdict: reproduced
     rows: [chaurasia-?ic-curve-iid, chaurasia-?ic-curve-gamma, chaurasia-?ic-curve-student, chaurasia-?ic-curve-laplace, chaurasia-curves-three]
     text: >-
-      The main result holds: eq. 8 describes AIC's rate, and eq. 9 BIC's, as closely as the paper's
-      figures can show, from n = 100 on with independent normal or correlated gamma predictors,
-      and from n = 260 on with heavy-tailed errors.
+      The main result holds in the settings that the paper plots, with independent normal or
+      correlated gamma predictors: eqs. 8 and 9 give AIC's and BIC's rates to within {figure-noise},
+      the noise of one plotted rate. We checked this from n = 100 on, and with heavy-tailed
+      errors from n = 260 on.
   - verdict: reproduced
     rows: chaurasia-table-sizes
     covers: chaurasia-table?-cell-*
@@ -713,17 +716,18 @@ summary:
       through floating-point rounding.
   - verdict: reproduced
     rows: chaurasia-shift-improves-*
-    text: In logistic regression, eq. 14 fits better than eq. 5 under every reading of the text.
+    text: In logistic regression, eq. 14 fits better than eq. 5 under every reading of the text that we tried.
   - verdict: explained
     rows: [chaurasia-configurations-*, chaurasia-*ic-at-thirty, chaurasia-bic-failure-at-thirty, chaurasia-shift-condition]
     text: >-
-      The counts of configurations miss one sample size, the values quoted at n = 30 are read from
-      a drawn line, and eq. 14's condition is reversed.
+      The counts of simulated configurations leave out one sample size, and the inequality under
+      eq. 14 is reversed. The rates quoted at n = 30 are those of a straight line between n = 20
+      and 40, not of the equations.
   - verdict: explained
     rows: chaurasia-bic-k
     text: >-
-      BIC's exponent k refits to {bic-k} on the stated grid. On n ≥ 100 the printed constants come
-      back: w, k and c are {bic-late-w}, {bic-late-k} and {bic-late-c}.
+      BIC's exponent k refits to {bic-k} on the stated grid. Fitted on n ≥ 100 alone, the printed
+      constants come back: w, k and c are {bic-late-w}, {bic-late-k} and {bic-late-c}.
   - verdict: differs
     rows: chaurasia-bic-sizes-short
     covers: chaurasia-table1-delivered-*
@@ -731,35 +735,37 @@ summary:
       With independent normal predictors, {bic-proven} of Table 1's {bic-promises} sample sizes
       cannot give BIC the promised reliability, whatever the coefficients. The proven shortfalls
       are small: {bic-median-shortfall} at the median and {bic-largest-shortfall} at most.
-      Of the others, {bic-kept} hold in simulation.
+      Of the other sample sizes, {bic-kept} keep the promise within Monte Carlo error in the paper's
+      own scenario.
   - verdict: differs
     rows: [chaurasia-aic-sizes-short, chaurasia-aic-delivered-*, chaurasia-aic-limit-three, chaurasia-aic-limit-eight, chaurasia-aic-rate-at-hundred, chaurasia-aic-boosted]
     covers: chaurasia-table2-delivered-*
     text: >-
       With independent normal predictors, {aic-proven} of Table 2's {aic-promises} sample sizes
-      cannot give AIC the promised reliability, nor can its examples in §6. These shortfalls are
-      large, {aic-median-shortfall} at the median and up to {aic-largest-shortfall}, but
-      {aic-beyond-grid} of the cells lie beyond the paper's own simulations; within them the median
-      is {aic-shortfall-in-grid}.
+      cannot give AIC the promised reliability, whatever the coefficients, and neither can those of
+      the examples in §6. The table's shortfalls are large, {aic-median-shortfall} at the median and
+      up to {aic-largest-shortfall}. But {aic-beyond-grid} of its cells lie beyond the paper's own
+      simulations, and among the rest the median is {aic-shortfall-in-grid}.
   - verdict: differs
     rows: chaurasia-curve-minimum
-    text: Eq. 9 is not always a proportion, since it gives {curve-minimum} at n = 20 and p = 12.
+    text: Eq. 9 is not always a proportion, since it gives {curve-minimum} at n = 20, p = 12 and p* = 2.
   - verdict: differs
     rows: [chaurasia-same-constants-*, chaurasia-bic-always-leads, chaurasia-bic-rate-at-thirty]
     text: >-
-      In small samples the configurations are not alike. At n = 40, p = 4 and p* = 3, BIC's rate is
+      In small samples the law of the predictors matters, contrary to §5.2. At n = 40, p = 4 and p* = 3, BIC's rate is
       {bic-three-independent} with independent predictors and {bic-three-correlated} with correlated
-      ones, and with those AIC beats BIC at n = 20 ({aic-at-twenty} to {bic-at-twenty}). BIC's rate
-      in the example at n = 30 is {bic-rate-at-thirty}, well above the one quoted.
+      ones, and with those AIC beats BIC at n = 20 ({aic-at-twenty} to {bic-at-twenty}). Both
+      findings stand under either reading of the correlations. BIC's rate in the paper's example at
+      n = 30 is {bic-rate-at-thirty}, where it quotes {bic-thirty-printed}.
   - verdict: undetermined
     rows: [chaurasia-?ic-curve-correlated, chaurasia-same-limit, chaurasia-curves-*-correlated, chaurasia-logistic*-form*]
     text: >-
       Whether the equations hold with correlated normal predictors, and eq. 5 in logistic
       regression, depends on settings that are lost from our copy of the text or not stated. At
       n = 100, p = 8 and p* = 4 with correlated predictors, eq. 9 gives {bic-four-equation}; BIC's
-      rate is {bic-four} if the fourth coefficient is {beta-four}, and {bic-four-large} if it is 3.
+      rate is {bic-four} if the fourth true coefficient is {beta-four}, and {bic-four-large} if it is 3.
   - verdict: undetermined
     rows: [chaurasia-aic-w, chaurasia-aic-k, chaurasia-aic-c, chaurasia-bic-w, chaurasia-logistic-constants]
     text: >-
       The paper's 100 replicates are too few to pin down AIC's w, k and c or BIC's w,
-      and it prints no logistic constants. The authors' own rates and fits would settle these.
+      and our copy has no logistic constants. The authors' own rates and fits would settle these.

@@ -440,6 +440,7 @@ entries:
         bic: {<<: *lead, where: {candidate: exact, x_low: 1}, pairs: [[bic, aic]]}
         aic: {<<: *lead, where: {candidate: exact, x_low: 3}, pairs: [[aic, bic]]}
     claim: *positive
+    headline: true
 
 values:
   sigma: {setting: joo_two.sigma}
@@ -463,7 +464,7 @@ summary:
     text: All {cells} rates of Tables 1 and 2 are regenerated within Monte Carlo error.
   - verdict: reproduced
     rows: [joo-no-best-criterion, joo-hq-can-be-best, joo-ric-can-be-best]
-    text: "The main conclusion holds: which criterion is best depends on the truth, and it can be any of the four."
+    text: "The main conclusion holds: which criterion is best depends on the truth, and it can be any of AIC, BIC, HQ and RIC."
   - verdict: explained
     rows: [joo-hq-factor, joo-grid-step, joo-spline-size, joo-quadratic-size, joo-exact-size, joo-ric-penalty]
     text: >-
@@ -473,7 +474,8 @@ summary:
     rows: [joo-aic-inconsistent, joo-cv-inconsistent]
     text: >-
       Remark 2 of the 2006 draft calls AIC inconsistent when a spline's knots grow with n, and
-      Corollary 1 infers the same of cross-validation. But AIC's error rate tends to zero: it is
+      Corollary 1 extends this to cross-validation by reducing it to AIC. But AIC's error rate tends
+      to zero: with a quadratic truth and the paper's rule for the knots, it is
       {aic-error-thousand} at n = 10³ and {aic-error-ten-million} at n = 10⁷.
   - verdict: differs
     rows: [joo-table2-total, joo-knots-at-hundred]
@@ -482,4 +484,6 @@ summary:
       suggested rule gives {knots-at-hundred} knots at n = 100 where the tables use two.
   - verdict: differs
     rows: joo-aic-best-hundred
-    text: §4.2 calls AIC the best criterion on [3, 5] at n = 100, where HQ is ahead by {hq-lead-hundred}.
+    text: >-
+      §4.2 calls AIC the best criterion for x in [3, 5] at n = 100. HQ is narrowly ahead there, by
+      {hq-lead-hundred}, as the paper's own Table 2 suggests.

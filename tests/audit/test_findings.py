@@ -84,9 +84,13 @@ def test_a_ledgers_sentence_appears_only_with_its_verdict(rate, text):
 
 @pytest.mark.slow
 def test_the_summary_owns_up_to_an_edited_table(bench):
-    said = " ".join(bench.edited("joo_table1.csv", 2, "rate", 0.05).run().summary.text)
+    summary = bench.edited("joo_table1.csv", 2, "rate", 0.05).run().summary
+    said = " ".join(summary.text)
     assert "All 96" not in said
     assert "Table 1: of 48 cells, 1 is not reproduced." in said
+    # The count of cells that differ is no surer than the simulation behind it.
+    counted = summary[summary.rows.str.contains("joo-table-rates")]
+    assert list(counted.heading) == ["Contradicted by simulation"]
 
 
 @pytest.mark.slow
@@ -96,6 +100,16 @@ def test_the_bound_decides_450_promises_on_any_budget_and_states_its_condition(r
     assert set(proven.verdict) == {"differs"}
     assert proven.finding.str.contains("with independent normal predictors").all()
     assert list(proven.shortfall) == pytest.approx(list(proven.published - proven.computed))
+    counts = ["chaurasia-bic-sizes-short", "chaurasia-aic-sizes-short", "joo-table-rates"]
+    assert list(rows.basis[counts]) == ["proof", "proof", "simulation"]
+
+
+@pytest.mark.slow
+def test_a_bound_is_still_a_bound_as_it_is_printed(rows):
+    stated = rows.finding.str.extract(r"the rate is at most (0\.\d+)")[0].dropna().astype(float)
+    assert len(stated) > 450
+    assert (stated >= rows.computed[stated.index]).all()
+    assert (stated < rows.published[stated.index]).all()
 
 
 @pytest.mark.slow

@@ -104,6 +104,12 @@ def test_it_opens_with_each_papers_title_and_findings_which_lead_to_their_rows(p
     assert listed(page) == set(last.rows.split(", ")) and last.text in page.inner_text("#behind")
 
 
+def test_the_main_claims_lead_the_list(page, audit):
+    main = {f"claim-{name}" for name in audit.id[audit.headline]}
+    ids = page.locator("#ledger tbody tr").evaluate_all("rows => rows.map(row => row.id)")
+    assert set(ids[: len(main)]) == main
+
+
 def test_a_failed_claim_is_marked_as_the_papers_and_followed_by_our_finding(page, audit):
     claim = audit.query("kind == 'claim' and verdict == 'differs'").iloc[0]
     text = " ".join(page.text_content(f"#claim-{claim.id}").split())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.ledger import Cause, Entry, Ledger, Measure
 from selrate.audit.quantities import compute
-from selrate.audit.rows import Row, budget, figure, series
+from selrate.audit.rows import Row, budget, figure, rounded_up, series
 from selrate.audit.verdicts import (
     DIFFERS,
     EXPLAINED,
@@ -96,7 +96,8 @@ class EntryCheck:
     def _claim_finding(self, decision: Decision, cells: int) -> str:
         assert self.entry.claim
         relation, claimed, ours = self.entry.claim[0], self.entry.published, decision.computed
-        found = f"{'at most ' * ours.is_bound}{figure(ours.value)}{' at worst' * (cells > 1)}"
+        value = rounded_up(ours.value, 4) if ours.is_bound else ours.value
+        found = f"{'at most ' * ours.is_bound}{figure(value)}{' at worst' * (cells > 1)}"
         needed = f"{relation} {figure(claimed, 6)}".removeprefix("equal to ")
         needed += f", give or take {figure(decision.tolerance)}" * bool(decision.tolerance)
         opening = _OPENINGS[decision.verdict]

@@ -20,7 +20,7 @@ from selrate.audit.evidence import Evidence, NoEvidence, Where
 from selrate.audit.ledger import Measure
 from selrate.audit.papers import chaurasia, joo
 from selrate.audit.rows import Row
-from selrate.audit.verdicts import DIFFERS, UNDETERMINED, Computed
+from selrate.audit.verdicts import DIFFERS, EXACT, PROOF, SIMULATION, UNDETERMINED, Computed
 from selrate.model.expressions import evaluate
 from selrate.model.schema import as_sequence
 from selrate.support.errors import InputError
@@ -71,10 +71,19 @@ def _combined(expression: str, terms: dict[str, Computed]) -> Computed:
 
 
 def differing(evidence: Evidence, rows: str) -> list[Computed]:
-    """How many of some earlier rows differ. The interval takes in those that are undetermined."""
-    verdicts = [row.verdict for row in evidence.rows(rows)]
-    count, unknown = verdicts.count(DIFFERS), verdicts.count(UNDETERMINED)
-    return [Computed(count, count, count + unknown, f"the {len(verdicts)} rows {rows}")]
+    """How many of some earlier rows differ. The interval takes in those that are undetermined.
+
+    That some differ is as sure as the surest of them; that none does, as the least sure of all.
+    """
+    found = evidence.rows(rows)
+    failing = [row.basis for row in found if row.verdict == DIFFERS]
+    count, unknown = len(failing), sum(row.verdict == UNDETERMINED for row in found)
+    if failing:
+        basis = min(failing, key=[PROOF, EXACT, SIMULATION].index)
+    else:
+        basis = SIMULATION if any(row.basis == SIMULATION for row in found) else EXACT
+    cell = f"the {len(found)} rows {rows}"
+    return [Computed(count, count, count + unknown, cell, inherited=basis)]
 
 
 def over_rows(

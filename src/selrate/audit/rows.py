@@ -76,6 +76,11 @@ def figure(value: float, significant: int = 4) -> str:
     return format(value, "z,.0f" if whole else f".{significant}g").replace("-", "−")
 
 
+def rounded_up(bound: float, decimals: int) -> float:
+    """So that an upper bound is still one as printed."""
+    return math.ceil(round(bound * 10**decimals, 6)) / 10**decimals
+
+
 def budget(replicates: int) -> str:
     return f" from {replicates:,} replicates" if replicates else ""
 

@@ -20,7 +20,7 @@ from selrate.support.wording import counted
 COLUMNS = ["paper", "verdict", "heading", "text", "rows"]
 HEADINGS = {
     REPRODUCED: "Confirmed",
-    EXPLAINED: "Misprinted",
+    EXPLAINED: "Misprinted or explained",
     DIFFERS: "Provably wrong",
     SIMULATION: "Contradicted by simulation",
     UNDETERMINED: "Undecided",
@@ -43,7 +43,7 @@ class _Said(NamedTuple):
 
     @property
     def heading(self) -> str:
-        simulated = self.verdict == DIFFERS and (self.rows.basis == SIMULATION).all()
+        simulated = self.verdict == DIFFERS and (self.rows.basis == SIMULATION).any()
         return HEADINGS[SIMULATION if simulated else self.verdict]
 
 

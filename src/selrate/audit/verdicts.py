@@ -33,9 +33,13 @@ class Computed:
     """A proportion. Any other simulated value, such as a mean, has a normal error."""
     is_bound: bool = False
     """The value is a proven upper bound on the quantity."""
+    inherited: str = ""
+    """The basis of the rows that it counts, if it is such a count."""
 
     @property
     def basis(self) -> str:
+        if self.inherited:
+            return self.inherited
         return PROOF if self.is_bound else SIMULATION if self.replicates else EXACT
 
     @classmethod

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.observed import Record, records
 from selrate.audit.printed import ABSENT, Printed, by_key, key_of
-from selrate.audit.rows import SEPARATOR, Row, budget, figure
+from selrate.audit.rows import SEPARATOR, Row, budget, figure, rounded_up
 from selrate.audit.verdicts import (
     DIFFERS,
     EXPLAINED,
@@ -135,9 +135,10 @@ class SizeChecks:
 def _refuted(row: Row, bound: float, limit: float) -> Row:
     shortfall = row.published - bound
     digits = max(3, 1 - math.floor(math.log10(shortfall)))
+    shown = rounded_up(bound, digits)
     finding = (
-        f"Falls short by at least {shortfall:.{digits}f}: {CONDITION} the rate is at most "
-        f"{bound:.{digits}f}, whatever the coefficients."
+        f"Falls short by at least {row.published - shown:.{digits}f}: {CONDITION} the rate is at "
+        f"most {shown:.{digits}f}, whatever the coefficients."
     )
     note = f"Proven by the bound F^d = {bound:.6f}."
     note += f" No n would do: the limit is {limit:.4f}." * (limit < row.published)

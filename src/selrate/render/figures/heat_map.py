@@ -45,7 +45,7 @@ def draw_heat_map(spec: HeatMap, tables: Tables, context: Context, style: Style)
         {},
         [
             "Bold: below the promise, by proof or beyond Monte Carlo error",
-            "≤ marks an exact upper bound for independent normal predictors" * bool(proved),
+            "< marks an exact upper bound for independent normal predictors" * bool(proved),
         ],
         warning=context["departures"],
         scale=scale_strip(grid.figure, grid.font, shades, "Delivered − promised", _TICKS),
@@ -66,7 +66,7 @@ def _matrix(name: str, rows: pd.DataFrame) -> pd.DataFrame:
     proved = rows.rate.isna() & bound.notna()
     shown = rows.rate.fillna(np.ceil(1000 * bound) / 1000)
     texts = [
-        "≤" * bounded + f"{value:.3f}".removeprefix("0")
+        "<" * bounded + f"{value:.3f}".removeprefix("0")
         for value, bounded in zip(shown, proved, strict=True)
     ]
     short = proved | (rows.high < rows.reliability)

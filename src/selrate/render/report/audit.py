@@ -26,7 +26,9 @@ KINDS = {
 def describe_audit(results: Results) -> Record | None:
     if results.audit is None or results.readings is None or results.summary is None:
         return None
-    audit = results.audit.sort_values("kind", key=lambda k: k.map(list(KINDS).index), kind="stable")
+    ranks = {kind: rank for rank, kind in enumerate(KINDS)}
+    by_kind = results.audit.sort_values("kind", key=lambda kinds: kinds.map(ranks), kind="stable")
+    audit = by_kind.sort_values("headline", ascending=False, kind="stable")
     claims: dict[str, Record] = {
         row["id"]: row
         | {"sources": _names(row["source"]), "readings": _names(row["depends_on"]), "findings": []}
@@ -46,9 +48,9 @@ def describe_audit(results: Results) -> Record | None:
         },
         "kinds": {kind: label for kind, label in KINDS.items() if kind in set(audit.kind)},
         "claims": claims,
-        "counts": _counts(audit),
+        "counts": _counts(by_kind),
         "readings": _readings(results.readings),
-        "agreement": _agreement(results, audit),
+        "agreement": _agreement(results, by_kind),
     }
 
 
@@ -100,11 +102,17 @@ def _readings(readings: pd.DataFrame) -> dict[str, Record]:
         | {
             "rerun": len(rows),
             "changed": records(rows[rows.verdict != rows.alternative_verdict]),
-            "ruled_out_by": _ids(first["ruled_out_by"]),
+            "ruled_out_by": _refuting(rows, _ids(first["ruled_out_by"])),
             "parts": _names(name),
         }
         for name, rows in readings.groupby("reading", sort=False)
     }
+
+
+def _refuting(rows: pd.DataFrame, ids: list[str]) -> list[Record]:
+    """The printed numbers that rule out a reading, first the one that it moves furthest."""
+    found = records(rows[rows.id.isin(ids)])
+    return sorted(found, key=lambda row: -abs(row["alternative_computed"] - row["computed"]))
 
 
 def _agreement(results: Results, audit: pd.DataFrame) -> Record | None:
