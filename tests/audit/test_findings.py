@@ -44,6 +44,7 @@ def audited(rates, *, summary=(), **printed):
         ([0.4, 0.3, 0.3, 0.2], "differs", ""),
         ([0.4, 0.6, 0.3, 0.6], "undetermined", "a"),
         ([0.4, 0.45, 0.45, 0.6], "undetermined", "a, b"),  # only both together change it
+        ([0.4, 0.6, 0.4, 0.4], "undetermined", "a, b"),  # knowing a alone would not settle it
         ([0.6, 0.6, 0.4, 0.4], "undetermined", "b"),
     ],
 )

@@ -39,11 +39,10 @@ def reread(
         name: _completed(name, questions.get(name) or Question(question=name), decisions.run)
         for name in {name for rerun in reruns for name in rerun.joint}
     }
-    changing = defaultdict(list)
+    of_row = defaultdict(list)
     for rerun in reruns:
-        if rerun.changes:
-            changing[rerun.row.id].append(rerun)
-    rows = [_settled(row, changing[row.id], asked, ruled_out) for row in decisions.rows]
+        of_row[rerun.row.id].append(rerun)
+    rows = [_settled(row, of_row[row.id], asked, ruled_out) for row in decisions.rows]
 
     order = list(decisions.run.readings)
     reruns.sort(key=lambda rerun: (len(rerun.joint), sorted(map(order.index, rerun.joint))))
@@ -52,13 +51,18 @@ def reread(
 
 
 def _settled(
-    row: Row, changing: list[Rerun], asked: dict[str, Question], ruled_out: dict[str, list[str]]
+    row: Row, reruns: list[Rerun], asked: dict[str, Question], ruled_out: dict[str, list[str]]
 ) -> Row:
-    # A joint reading is named only where no part of it changes the verdict alone.
-    least = [a for a in changing if not any(b.joint < a.joint for b in changing)]
-    depends_on = sorted({name for rerun in least for name in rerun.joint})
-    row = replace(row, depends_on=SEPARATOR.join(depends_on))
-    if not (plausible := [rerun for rerun in changing if rerun.joint.isdisjoint(ruled_out)]):
+    # A reading matters if adding it changes the verdict, alone or beside any others.
+    verdicts = {frozenset[str](): row.verdict} | {r.joint: r.other.verdict for r in reruns}
+    depends_on = {
+        name
+        for joint, verdict in verdicts.items()
+        for name in joint
+        if verdicts.get(joint - {name}, verdict) != verdict
+    }
+    row = replace(row, depends_on=SEPARATOR.join(sorted(depends_on)))
+    if not (plausible := [r for r in reruns if r.changes and r.joint.isdisjoint(ruled_out)]):
         return row
     # The most telling is a definite verdict, under the fewest alternatives.
     joint, _, other = min(plausible, key=lambda r: (r.other.verdict == UNDETERMINED, len(r.joint)))
