@@ -13,6 +13,6 @@ dependencies:
   - pip
   # conda-forge has no Snakemake. pyproject.toml names the smaller dependencies.
   - pip:
-      - snakemake>=9.27,<10
+      - snakemake>=9.27,<9.28
       - pandas>=3.1
       - --editable .

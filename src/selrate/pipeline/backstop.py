@@ -15,7 +15,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import snakemake.dag
 import snakemake.workflow
 from snakemake.exceptions import MissingRuleException
 from snakemake.logging import logger
@@ -54,7 +53,7 @@ def install(workflow: Any) -> None:
         os.environ[RUN_VARIABLE] = str(WORK / f"run-{uuid.uuid4().hex}")
 
 
-class CheckedDAG(snakemake.dag.DAG):
+class CheckedDAG(snakemake.workflow.DAG):
     async def init(self, *arguments: Any, **options: Any) -> None:
         workflow, output = self.workflow, self.workflow.output_settings
         self.ours, self._stale, self._prepared = dict[Any, Job](), dict[Any, str](), set[Any]()

@@ -34,7 +34,7 @@ def file_digest(path: Path) -> str:
 @functools.cache
 def code_of(path: Path) -> str:
     """A Python file without comments, docstrings or blank lines, as this process first saw it."""
-    text = f"\n{path.read_text(encoding='utf-8')}\n"
+    text = f"\n{path.read_text(encoding='utf-8', errors='backslashreplace')}\n"
     pieces = _STRING_OR_COMMENT.split(text)
     kept, code, depth = [], pieces[0], 0
     for before, token, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
