@@ -113,7 +113,7 @@ def read_table(
             "(Excel on Windows writes cp1252 or utf-16)"
         )
     except ImportError:
-        reason = "its format needs more packages: pip install 'selrate[files]'"
+        reason = "its format needs the extra selrate[files]: in a clone, pip install '.[files]'"
     except Exception as error:  # each format's library has its own exceptions for a damaged file
         reason = getattr(error, "strerror", None) or str(error).strip().split("\n\n")[0].rstrip(".")
     raise InputError(f"Cannot read {data}: {reason}.")
