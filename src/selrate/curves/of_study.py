@@ -22,7 +22,7 @@ from selrate.support.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-_INSTEAD = "use simulation, which is the default `method=`"
+_INSTEAD = "use simulation (`method=` simulate)"
 
 
 def has_formula(study: SubsetStudy, criterion: Criterion) -> bool:
