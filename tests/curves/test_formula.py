@@ -151,6 +151,7 @@ def test_rate_is_a_probability(data, p, spare):
     assert 0 <= limit_rate(beta, covariance, steps[0]) <= 1
 
 
+@pytest.mark.slow
 def test_strong_signals_have_a_tenth_of_the_published_error():
     rates = against_simulation(beta=(3, 2), n=(20, 60, 100, 200), p=(3, 8, 14), replicates=60_000)
     d, df = rates.p - 2, rates.n - rates.p - 1
@@ -163,6 +164,7 @@ def test_strong_signals_have_a_tenth_of_the_published_error():
         assert rms(rates.error[cells]) <= rms((curve - rates.rate)[cells]) / 10
 
 
+@pytest.mark.slow
 def test_a_weak_correlated_signal_is_within_three_points():
     rates = against_simulation(
         beta=(3, 2, 1, 0.5), rho=0.85, n=(100, 200, 400, 2000), p=(5, 9, 14), replicates=20_000

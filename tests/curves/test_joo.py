@@ -37,6 +37,7 @@ def test_table_1_agrees_with_the_exact_rates(config):
         assert_binomial(round(row.rate * row.replicates), row.replicates, row.rate_reference)
 
 
+@pytest.mark.slow
 def test_table_2_agrees_with_the_reference_within_four_standard_errors(config):
     ours = selrate.simulate(config.studies["joo_three"].changed(replicates=2_000_000))
     both = beside(ours, "joo_table2_2e6.csv", [*KEYS, "candidate"])

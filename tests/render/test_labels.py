@@ -46,6 +46,7 @@ def folder(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_the_report_is_of_that_study_alone_and_its_labels_are_text(visit, folder):
     page = visit(folder / "results/report.html")
     assert page.title() == page.inner_text("h1") == CONFIG["title"]
@@ -67,6 +68,7 @@ def test_labels_are_text_in_figures(folder):
     assert [label for label in LABELS if label not in printed] == []
 
 
+@pytest.mark.slow
 def test_captions_are_text_in_snakemakes_report(browser, folder):
     folder.run("--report", "workflow.html", "--configfile", "own.yaml")
     page = browser.new_context(offline=True).new_page()

@@ -18,6 +18,7 @@ def tokens(text):
     return [token for token in found if token.type not in layout]
 
 
+@pytest.mark.slow
 def test_only_comments_and_docstrings_are_left_out():
     for path in SOURCES:
         text = path.read_text(encoding="utf-8")

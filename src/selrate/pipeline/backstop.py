@@ -15,6 +15,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import snakemake.api  # first, since its modules import one another
 import snakemake.workflow
 from snakemake.exceptions import MissingRuleException
 from snakemake.logging import logger
