@@ -10,7 +10,7 @@ from selrate.model.methods import BEST_SUBSET, Method
 from selrate.model.study import CandidateStudy, Study, SubsetStudy
 from selrate.model.variation import Labels
 
-BLOCK_BYTES = 4_000_000
+BLOCK_BYTES = 2_000_000
 GLM_BLOCK_BYTES = 8_000_000  # fits take data sets one at a time, and each call has a fixed cost
 SHARD_BYTES = 256_000_000
 SHARD_COST = 4e10  # about a minute

@@ -22,11 +22,7 @@ class FullFit:
 
     def with_signal(self, beta: Floats, sigma: float) -> "FullFit":
         """From the fit of ε, the fit of Xβ + σε."""
-        coefficients = sigma * self.coefficients
-        # A column at a time, since numpy is slow to broadcast along so short an axis.
-        for j in np.flatnonzero(beta):
-            coefficients[:, j] += beta[j]
-        return FullFit(self.inverse, coefficients, sigma**2 * self.rss)
+        return FullFit(self.inverse, beta + sigma * self.coefficients, sigma**2 * self.rss)
 
 
 def regress(factor: Floats, p: int) -> FullFit:
@@ -97,8 +93,11 @@ def _regress(
             for j in range(1, i + 1):
                 _dot(upper[i], upper[j], i, size, total)
                 for r in range(lanes):
-                    value = total[r] + slope[r] * work[j, r]
-                    inverses[r, i - 1, j - 1] = inverses[r, j - 1, i - 1] = value
+                    inverses[r, i - 1, j - 1] = total[r] + slope[r] * work[j, r]
+        for r in range(lanes):
+            for i in range(size - 1):
+                for j in range(i):
+                    inverses[r, j, i] = inverses[r, i, j]
 
 
 @kernel
