@@ -58,11 +58,13 @@ def test_the_report_is_of_that_study_alone_and_its_labels_are_text(visit, folder
         assert text in page.inner_text("#study-mine")
 
 
+@pytest.mark.slow
 def test_labels_are_text_in_latex(folder, tmp_path):
     printed = typeset((folder / "results/tables/rates.tex").read_text(), tmp_path)
     assert [label for label in LABELS if label not in printed] == []
 
 
+@pytest.mark.slow
 def test_labels_are_text_in_figures(folder):
     printed = output("pdftotext", "-layout", folder / "figures/curves.pdf", "-")
     assert [label for label in LABELS if label not in printed] == []
