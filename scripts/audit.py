@@ -2,8 +2,8 @@
 
 from selrate.audit.ledger import Ledger
 from selrate.audit.run import run_audit
+from selrate.config.audit import Audit
 from selrate.pipeline.job import current_job
-from selrate.specs.audit import Audit
 from selrate.support.tables import read_table, read_tables, write_table
 from selrate.support.yamlfiles import read_yaml
 

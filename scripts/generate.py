@@ -2,10 +2,10 @@
 
 # What a script imports is loaded once for all its jobs, and not by each.
 import selrate.generate.sampler  # noqa: F401
-from selrate.model.study import parse_study
 from selrate.pipeline.job import current_job
 from selrate.pipeline.shards import replicates_of
 from selrate.rates.shards import write_shard
+from selrate.studies.study import parse_study
 
 with current_job() as job:
     study, replicates = parse_study(job.params.study), replicates_of(job.wildcards.replicates)

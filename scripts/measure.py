@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from selrate.model.study import SubsetStudy
 from selrate.pipeline.job import current_job
 from selrate.pipeline.shards import by_part
 from selrate.rates.shards import measure_shards
+from selrate.studies.study import SubsetStudy
 from selrate.support.tables import write_table
 
 with current_job() as job:

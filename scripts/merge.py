@@ -1,9 +1,9 @@
 """Add up a study's shards into its rates."""
 
-from selrate.model.study import parse_study
 from selrate.pipeline.job import current_job
 from selrate.pipeline.shards import by_part
 from selrate.rates.shards import merge_shards
+from selrate.studies.study import parse_study
 from selrate.support.tables import write_table
 
 with current_job() as job:

@@ -14,9 +14,9 @@ from IPython.utils.capture import capture_output
 from nbformat import NotebookNode, v4
 from traitlets.config import Config
 
+from selrate.config.style import Style
 from selrate.pipeline.job import current_job
 from selrate.render.style import styled
-from selrate.specs.style import Style
 
 
 class LastValue(DisplayHook):

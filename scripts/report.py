@@ -2,11 +2,11 @@
 
 import json
 
+from selrate.config.config import Config
 from selrate.pipeline.job import current_job
 from selrate.pipeline.provenance import provenance
 from selrate.render.report import render_report
 from selrate.render.report.results import Results
-from selrate.specs.config import Config
 from selrate.support.tables import read_tables
 
 with current_job() as job:

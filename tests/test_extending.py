@@ -10,7 +10,7 @@ from oracles import every_model
 from throwaway import ROOT, Folder
 
 import selrate
-from selrate.model.plugins import load_plugins
+from selrate.studies.plugins import load_plugins
 
 # The manual's own example.
 PLUGIN = re.search(r"<<'END'\n(.*?)\nEND", (ROOT / "docs/extending.md").read_text("utf-8"), re.S)[1]

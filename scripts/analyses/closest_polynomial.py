@@ -1,8 +1,8 @@
 """Find the polynomial closest to each true mean function."""
 
 from selrate.curves.closest import closest_polynomials
-from selrate.model.study import CandidateStudy
 from selrate.pipeline.job import current_job
+from selrate.studies.study import CandidateStudy
 from selrate.support.tables import write_table
 
 with current_job() as job:

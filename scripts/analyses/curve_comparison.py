@@ -1,8 +1,8 @@
 """Put the closed forms beside a study's rates."""
 
 from selrate.curves.comparison import compare_curves
-from selrate.model.study import SubsetStudy
 from selrate.pipeline.job import current_job
+from selrate.studies.study import SubsetStudy
 from selrate.support.tables import read_tables, write_table
 
 with current_job() as job:

@@ -1,9 +1,9 @@
 """Gather the simulated and exact error rates of two-candidate studies."""
 
+from selrate.config.analyses import ErrorRates
 from selrate.curves.error_rates import error_rates
-from selrate.model.study import CandidateStudy
 from selrate.pipeline.job import current_job
-from selrate.specs.analyses import ErrorRates
+from selrate.studies.study import CandidateStudy
 from selrate.support.tables import read_tables, write_table
 
 with current_job() as job:

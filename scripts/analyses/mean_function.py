@@ -1,10 +1,10 @@
 """Fit eq. 5 or 14 to a study."""
 
+from selrate.config.analyses import MeanFunctionFit
 from selrate.curves.fitting import fit_tally
-from selrate.model.study import SubsetStudy
 from selrate.pipeline.job import current_job
 from selrate.rates.tally import Tally
-from selrate.specs.analyses import MeanFunctionFit
+from selrate.studies.study import SubsetStudy
 from selrate.support.tables import write_table
 
 with current_job() as job:

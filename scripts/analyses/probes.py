@@ -1,10 +1,10 @@
 """Simulate the audit's probes, as configured and under each alternative reading."""
 
 from selrate.audit.probes import probe_fits, probe_rates
-from selrate.model.study import parse_study
+from selrate.config.analyses import MeanFunctionFit
+from selrate.config.audit import ProbeFits, ProbeRates
 from selrate.pipeline.job import current_job
-from selrate.specs.analyses import MeanFunctionFit
-from selrate.specs.audit import ProbeFits, ProbeRates
+from selrate.studies.study import parse_study
 from selrate.support.tables import write_table
 
 with current_job() as job:

@@ -1,7 +1,7 @@
 """Simulate a table of sample sizes: what they deliver, corrected ones, or a check of those."""
 
-from selrate.curves.delivered import confirmed, corrected, delivered
 from selrate.pipeline.job import current_job
+from selrate.planning.delivered import confirmed, corrected, delivered
 from selrate.support.tables import read_table, write_table
 
 KINDS = {

@@ -9,15 +9,15 @@ import pytest
 from selrate.audit.ledger import Ledger
 from selrate.audit.probes import probe_fits, probe_rates
 from selrate.audit.run import run_audit
+from selrate.config.config import Config
 from selrate.curves.closest import closest_polynomials
-from selrate.curves.delivered import delivered
 from selrate.curves.error_rates import error_rates
 from selrate.curves.published import sample_size_rows
 from selrate.pipeline.config import load_config
 from selrate.pipeline.locations import PROJECT
 from selrate.pipeline.overlays import overlaid
+from selrate.planning.delivered import delivered
 from selrate.rates.simulate import simulate
-from selrate.specs.config import Config
 from selrate.support.tables import read_table
 from selrate.support.yamlfiles import read_yaml
 

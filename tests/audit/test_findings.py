@@ -12,9 +12,9 @@ from selrate.audit.ledger import Ledger
 from selrate.audit.probes import variants
 from selrate.audit.run import run_audit
 from selrate.audit.verdicts import VERDICTS
-from selrate.model.study import SubsetStudy
+from selrate.config.audit import Audit, ProbeRates
 from selrate.pipeline.locations import PROJECT
-from selrate.specs.audit import Audit, ProbeRates
+from selrate.studies.study import SubsetStudy
 from selrate.support.tables import read_table
 
 READINGS = {"a": {"study": {"sigma": 2}}, "b": {"study": {"errors": "t5"}}}

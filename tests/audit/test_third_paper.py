@@ -5,10 +5,10 @@ import pytest
 from throwaway import ROOT, Folder
 
 from selrate.audit.run import run_audit
-from selrate.model.study import SubsetStudy
+from selrate.config.audit import Audit
 from selrate.pipeline.config import load_config
 from selrate.rates.simulate import evaluate
-from selrate.specs.audit import Audit
+from selrate.studies.study import SubsetStudy
 from selrate.support.errors import InputError
 
 EXAMPLE = ROOT / "examples/third_paper/config.yaml"

@@ -3,12 +3,12 @@ import pytest
 from scipy import integrate, optimize
 
 import selrate
+from selrate.config.analyses import MeanFunctionFit
 from selrate.curves.closest import closest_polynomial
 from selrate.curves.fitting import closest_curve, fit_tally
 from selrate.curves.refitted import refitted_curve
-from selrate.model.study import Case
 from selrate.rates.tally import Tally
-from selrate.specs.analyses import MeanFunctionFit
+from selrate.studies.study import Case
 
 # The last sizes are large enough for their rates to be the limit.
 STUDY = selrate.SubsetStudy(

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from selrate.curves.formula import formula_rate, limit_rate
-from selrate.model.study import SubsetStudy
 from selrate.rates.simulate import simulate
+from selrate.studies.study import SubsetStudy
 from selrate.support.errors import InputError
 
 STRONG = 1e6

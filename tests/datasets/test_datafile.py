@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from selrate.advice.design import read_design
 from selrate.datasets import limits
 from selrate.datasets.datafile import FileFormat
 from selrate.datasets.variables import read_matrix
+from selrate.selection.design import read_design
 from selrate.support.errors import InputError
 
 CLEAN = pd.DataFrame(

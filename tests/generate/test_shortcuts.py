@@ -7,8 +7,8 @@ from scipy import stats
 
 from selrate.generate.sampler import draw
 from selrate.generate.samples import samples
-from selrate.model.fixed_design import FixedDesign
-from selrate.model.study import CandidateStudy, SubsetStudy
+from selrate.studies.fixed_design import FixedDesign
+from selrate.studies.study import CandidateStudy, SubsetStudy
 
 COUNT = 6000
 ERRORS = {

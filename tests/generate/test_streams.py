@@ -8,7 +8,7 @@ from scipy import stats
 from selrate.generate import variates
 from selrate.generate.margins import with_margins
 from selrate.generate.streams import Streams
-from selrate.model import laws
+from selrate.studies import laws
 
 
 def streams(label, count=1000):

@@ -4,7 +4,7 @@ from methods.plain import Fitter, batch, fold_numbers, in_r
 from sklearn.linear_model import Lasso
 
 from selrate.methods.lasso import lasso_path
-from selrate.model.criteria import Criterion
+from selrate.studies.criteria import Criterion
 
 DESIGN = {"p": 8, "beta": [0.9, 0.5, 0, 0, -0.6], "covariance": "ar1", "rho": 0.5}
 GLMNET = {"linear": "gaussian", "logistic": "binomial", "poisson": "poisson"}

@@ -5,7 +5,7 @@ from numba import njit
 from scipy import stats
 
 from selrate.methods.tails import log_chisquare_tail, log_f_tail
-from selrate.model.methods import Method
+from selrate.studies.methods import Method
 
 SEARCHES = "forward", "backward", "stepwise"
 # Opposed effects of correlated columns make the three searches part ways.

@@ -16,9 +16,9 @@ from selrate import (
     samples,
     selections,
 )
-from selrate.model.measures import MEASURES
 from selrate.rates.engine import drawing, run
 from selrate.rates.shards import estimate_shard, measure_shards
+from selrate.studies.measures import MEASURES
 
 ALL = ["size", "true_positives", "false_positives", "model_error", "inclusion"]
 ALL += ["bias", "rmse", "coverage"]

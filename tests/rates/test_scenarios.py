@@ -9,8 +9,8 @@ from oracles import every_model, rss
 from scipy import special
 
 from selrate import SubsetStudy, rate, samples, selections, simulate
-from selrate.model.sharding import shard_size
-from selrate.model.study import parse_study
+from selrate.studies.sharding import shard_size
+from selrate.studies.study import parse_study
 
 BASE = {"n": [20, 50], "p": 5, "replicates": 300}
 X = np.random.default_rng(0).gamma(2, size=(30, 4))

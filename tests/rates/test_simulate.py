@@ -8,12 +8,12 @@ from oracles import assert_binomial
 from scipy import stats
 
 from selrate.generate.samples import samples
-from selrate.model.study import SubsetStudy, parse_study
 from selrate.rates.engine import count_simulated
 from selrate.rates.intervals import wilson
 from selrate.rates.shards import estimate_shard, merge_shards, write_shard
 from selrate.rates.simulate import simulate
 from selrate.rates.tables import rate_table
+from selrate.studies.study import SubsetStudy, parse_study
 
 REFERENCE = pd.read_csv(Path(__file__).parents[1] / "data" / "subset_rates.csv")
 NAMED = {

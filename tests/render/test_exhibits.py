@@ -11,10 +11,10 @@ from programs import typeset
 from throwaway import ROOT
 
 import selrate
+from selrate.config.context import context_of
 from selrate.render.figures import drawing, write_figure
 from selrate.render.style import save
 from selrate.render.tables import tabulate
-from selrate.specs.context import context_of
 
 STUDY = {
     "n": [30, 60],

@@ -3,13 +3,13 @@ import pytest
 from programs import typeset
 
 from selrate.audit import macros
+from selrate.config.exhibits import Table
 from selrate.render.figures.facets import effort
 from selrate.render.report.fits import fitting_troubles
 from selrate.render.report.results import Results
 from selrate.render.rows import estimates, matching
 from selrate.render.tables.latex import escape
 from selrate.render.tables.layout import lay_out
-from selrate.specs.exhibits import Table
 from selrate.support.errors import InputError
 
 RATES = pd.DataFrame(

@@ -6,9 +6,10 @@ from oracles import every_model, glm_deviance
 from scipy import linalg, special, stats
 from simulated_glms import NAMES, data_sets, keys
 
-from selrate.model.families import family_named
-from selrate.search import glm, glm_tree
-from selrate.search.glm import fit_glm, search_glm
+from selrate.families import family_named
+from selrate.search.glm import search as glm
+from selrate.search.glm import tree as glm_tree
+from selrate.search.glm.search import fit_glm, search_glm
 from selrate.search.masks import unpack
 from selrate.support.errors import InputError
 

@@ -13,9 +13,9 @@ from simulated_glms import NAMES, data_sets, keys
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import selrate
+from selrate.families import FAMILIES, Family, family_named
 from selrate.generate.streams import Streams
-from selrate.model.families import FAMILIES, Family, family_named
-from selrate.search.glm import fit_glm, search_glm
+from selrate.search.glm.search import fit_glm, search_glm
 from selrate.support.errors import InputError
 
 LOGISTIC, POISSON = family_named("logistic"), family_named("poisson")
@@ -202,7 +202,7 @@ import math
 
 from scipy.special import ndtr
 
-from selrate.model.families import FAMILIES, Family
+from selrate.families import FAMILIES, Family
 
 
 def normal_cdf(z):
@@ -231,7 +231,7 @@ class Probit(Family):
 
 @pytest.mark.slow
 def test_a_family_in_one_file_outside_the_package_works_in_searches_and_studies(tmp_path, request):
-    from selrate.model.plugins import load_plugins
+    from selrate.studies.plugins import load_plugins
 
     (file := tmp_path / "probit.py").write_text(PROBIT)
     load_plugins([file])

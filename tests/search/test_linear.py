@@ -5,13 +5,13 @@ import pytest
 from oracles import every_model, rss
 from scipy import linalg, special, stats
 
-from selrate.model.criteria import Criterion
 from selrate.search.candidates import FAILED, pick
-from selrate.search.cv import press_scores, search_cv
-from selrate.search.linear import best_of_each_size, search_linear
+from selrate.search.linear.cv import press_scores, search_cv
+from selrate.search.linear.regression import FullFit, regress
+from selrate.search.linear.search import best_of_each_size, search_linear
+from selrate.search.linear.weights import all_model_weights
 from selrate.search.masks import pack, unpack
-from selrate.search.regression import FullFit, regress
-from selrate.search.weights import all_model_weights
+from selrate.studies.criteria import Criterion
 
 
 def data_sets(rng, count, n, p, rho, scale):
@@ -186,7 +186,7 @@ def test_any_penalty_hierarchy_and_score_agree_with_brute_force(seed):
 @pytest.mark.parametrize("patience", [10**6, 1000])
 @pytest.mark.parametrize("nested", [False, True])
 def test_the_quick_search_hands_over_what_it_cannot_finish(patience, nested, monkeypatch):
-    monkeypatch.setattr("selrate.search.linear.PATIENCE", patience)
+    monkeypatch.setattr("selrate.search.linear.search.PATIENCE", patience)
     for seed in range(30):
         x, y, penalty, _, _ = random_problem(seed)
         fit, (_, n, p) = full_fit(x, y), x.shape
@@ -229,7 +229,7 @@ def test_a_long_search_reports_progress_and_resumes_where_it_paused(monkeypatch)
     arguments, reports = (full_fit(x, y), 20, 2.0 * np.arange(13), keys(30)), []
     whole = search_linear(*arguments, places=3, progress=reports.append)
     assert not reports
-    monkeypatch.setattr("selrate.search.linear.PAUSE", 2000)
+    monkeypatch.setattr("selrate.search.linear.search.PAUSE", 2000)
     assert (
         search_linear(*arguments, places=3, progress=reports.append).packed == whole.packed
     ).all()

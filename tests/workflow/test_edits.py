@@ -14,7 +14,7 @@ RATES, TABLE, FIGURE = "results/rates/small.csv", "results/tables/table.tex", "f
 EDITS = [
     ("config/tiny.yaml", "1.5\n    intercept: 0.75", "0.75\n    intercept: 1.5", RATES, True),
     ("config/tiny.yaml", "dpi: 50", "dpi: 50, width: 4", FIGURE, False),
-    ("src/selrate/model/criteria.py", '"log(n) / 2"', '"log(n) / 3"', RATES, True),
+    ("src/selrate/studies/criteria.py", '"log(n) / 2"', '"log(n) / 3"', RATES, True),
     ("src/selrate/support/tables.py", "False, line", "False, quoting=1, line", RATES, False),
     # A constant that is compiled into the search of another file.
     ("src/selrate/search/masks.py", "TIE = 1e-7", "TIE = 1e+1", RATES, True),
@@ -128,7 +128,7 @@ def test_a_new_version_of_a_library_outdates_the_jobs_that_use_it(built, tmp_pat
 def test_comments_and_docstrings_rerun_nothing(built):
     folder = built.with_sources()
     folder.run(*TINY)  # its templates are now its own
-    for name in ("src/selrate/model/study.py", "scripts/estimate.py", "scripts/render_table.py"):
+    for name in ("src/selrate/studies/study.py", "scripts/estimate.py", "scripts/render_table.py"):
         folder.edit(name, '"""', '# A comment.\n\n"""Reworded. ')
     assert "Nothing to be done" in folder.run(*TINY)
 

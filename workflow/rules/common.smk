@@ -4,15 +4,15 @@ import re
 from contextlib import suppress
 from os.path import basename, dirname
 
-from selrate.model.sharding import shard_size, stores_data
+from selrate.studies.sharding import shard_size, stores_data
 from selrate.pipeline.backstop import python
 from selrate.pipeline.folder import KEPT, public
 from selrate.pipeline.freshness import digest
 from selrate.pipeline.locations import LOGS, PROJECT, SHARDS, WORK, published_file
 from selrate.pipeline.shards import shard_names
-from selrate.specs.analyses import Confirmation
-from selrate.specs.audit import papers_of
-from selrate.specs.context import context_of
+from selrate.config.analyses import Confirmation
+from selrate.config.audit import papers_of
+from selrate.config.context import context_of
 
 # With few cores, two jobs beat two threads.
 THREADS = 2 if (workflow.resource_settings.cores or 4) >= 4 else 1

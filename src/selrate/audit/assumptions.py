@@ -12,7 +12,7 @@ from selrate.audit.evidence import RunTables
 from selrate.audit.readings import name_of
 from selrate.audit.rows import SEPARATOR, Row, figure, series
 from selrate.audit.verdicts import DIFFERS, EXPLAINED, REPRODUCED, UNDETERMINED
-from selrate.specs.audit import Question
+from selrate.config.audit import Question
 
 COLUMNS = (
     *("reading", "question", "default", "alternative", "id"),

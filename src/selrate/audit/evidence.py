@@ -8,10 +8,10 @@ import pandas as pd
 
 from selrate.audit.readings import Joint, named
 from selrate.audit.rows import Row
-from selrate.model.schema import as_sequence
-from selrate.model.study import CandidateStudy
-from selrate.specs.audit import ProbeFits, ProbeRates
+from selrate.config.audit import ProbeFits, ProbeRates
+from selrate.studies.study import CandidateStudy
 from selrate.support.errors import InputError
+from selrate.support.schema import as_sequence
 from selrate.support.wording import close_to
 
 Where = dict[str, Any]

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from selrate.audit.verdicts import Relation
-from selrate.model.schema import Count, Strict, Whole
-from selrate.specs.audit import Names
+from selrate.config.audit import Names
 from selrate.support.errors import InputError
+from selrate.support.schema import Count, Strict, Whole
 from selrate.support.wording import close_to
 
 Measure = dict[str, Any]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from selrate.audit.evidence import Evidence, Where
 from selrate.audit.verdicts import Computed
-from selrate.specs.audit import Names
+from selrate.config.audit import Names
 from selrate.support.wording import as_text
 
 Record = dict[str, Any]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from selrate.audit.observed import Record, records
 from selrate.audit.rows import Row
-from selrate.specs.audit import PrintedTable
+from selrate.config.audit import PrintedTable
 from selrate.support.errors import InputError
 from selrate.support.wording import as_text
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from selrate.audit.readings import Joint, joint_readings, name_of
+from selrate.config.analyses import MeanFunctionFit
+from selrate.config.audit import Changes, Probe, ProbeFits, ProbeRates
 from selrate.curves.fitting import fit_tally
-from selrate.model.study import Study, SubsetStudy
 from selrate.rates.engine import count_simulated
 from selrate.rates.simulate import simulate
-from selrate.specs.analyses import MeanFunctionFit
-from selrate.specs.audit import Changes, Probe, ProbeFits, ProbeRates
+from selrate.studies.study import Study, SubsetStudy
 from selrate.support.errors import InputError
 
 

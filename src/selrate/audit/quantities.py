@@ -21,9 +21,9 @@ from selrate.audit.ledger import Measure
 from selrate.audit.papers import chaurasia, joo
 from selrate.audit.rows import Row
 from selrate.audit.verdicts import DIFFERS, EXACT, PROOF, SIMULATION, UNDETERMINED, Computed
-from selrate.model.expressions import evaluate
-from selrate.model.schema import as_sequence
+from selrate.studies.expressions import evaluate
 from selrate.support.errors import InputError
+from selrate.support.schema import as_sequence
 from selrate.support.wording import close_to
 
 

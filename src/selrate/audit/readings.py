@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from itertools import combinations
 
-from selrate.specs.audit import Changes
+from selrate.config.audit import Changes
 
 AS_CONFIGURED = "default"
 JOINT = " + "

@@ -17,7 +17,7 @@ from selrate.audit.papers.chaurasia_tables import KEYS, SizeChecks
 from selrate.audit.printed import Printed
 from selrate.audit.rows import Row
 from selrate.audit.summary import summarise, summary_texts
-from selrate.specs.audit import Audit
+from selrate.config.audit import Audit
 
 
 class Findings(NamedTuple):

@@ -14,7 +14,7 @@ from selrate.cli.options import with_flags, wrap
 from selrate.support.wording import counted
 
 if TYPE_CHECKING:
-    from selrate.advice.plan_result import PilotSummary, Plan, Sensitivity
+    from selrate.planning.result import PilotSummary, Plan, Sensitivity
     from selrate.rates.rate import SimulatedRate
 
 _VERDICTS = {
@@ -74,7 +74,7 @@ def command(plot: Path | None, as_json: bool, **given: Any) -> None:
 
     Describe the model with --p and --beta, or estimate it from --pilot.
     """
-    from selrate.advice.planning import plan
+    from selrate.planning.plan import plan
 
     found = plan(**_settings(given), curve=plot is not None, progress=True)
     found = dataclasses.replace(found, notes=list(map(with_flags, found.notes)))

@@ -26,7 +26,7 @@ def command(method: Any, seed: int | None, threads: int, as_json: bool, **model:
     for name in ("p", "beta"):
         if model[name] is None:
             raise click.UsageError(f"Missing option '--{name}'.")
-    from selrate.advice.rate import rate
+    from selrate.planning.rate import rate
 
     settings = options.study_settings(model) | options.given({"seed": seed})
     found = rate(**settings, method=method, threads=threads, progress=True)

@@ -14,7 +14,7 @@ from selrate.cli.options import wrap
 from selrate.support.wording import counted, listing
 
 if TYPE_CHECKING:
-    from selrate.advice.selection import Selection
+    from selrate.selection import Selection
 
 _COUNT = options.WholeNumber(min=0)
 _HEADINGS = {"full_se": "SE", "low": "2.5%", "high": "97.5%"}
@@ -58,7 +58,7 @@ def command(data: Path, plot: Path | None, as_json: bool, **settings: Any) -> No
     DATA is a CSV file with a header, or an xlsx, Stata, SPSS or Parquet file. Every model has an
     intercept. A text column is a factor, which enters or leaves whole.
     """
-    from selrate.advice.selection import select
+    from selrate.selection import select
 
     if plot:
         _check_plot(plot, settings)

@@ -117,10 +117,10 @@ def clean() -> None:
 @click.command()
 def schema() -> None:
     """Print the config's JSON Schema."""
-    from selrate.model.schema import Strict
+    from selrate.support.schema import Strict
 
     # Keys get their descriptions here alone: reading them from the source would slow every job.
     Strict.model_config["use_attribute_docstrings"] = True
-    from selrate.specs.config import Config
+    from selrate.config.config import Config
 
     options.print_json(Config.model_json_schema())

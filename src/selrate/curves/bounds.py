@@ -4,7 +4,7 @@ import math
 
 from scipy import special
 
-from selrate.model.criteria import Criterion
+from selrate.studies.criteria import Criterion
 from selrate.support.errors import InputError
 
 

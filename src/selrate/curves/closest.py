@@ -5,8 +5,8 @@ import pandas as pd
 from numpy.polynomial import Polynomial, legendre
 from scipy import optimize
 
-from selrate.model.expressions import evaluate
-from selrate.model.study import CandidateStudy, Case
+from selrate.studies.expressions import evaluate
+from selrate.studies.study import CandidateStudy, Case
 
 POINTS = 4000  # of the midpoint rule
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from selrate.config.analyses import CurveComparison
 from selrate.curves.of_study import has_formula, rate_by_formula
 from selrate.curves.published import PUBLISHED
 from selrate.curves.refitted import refitted_curve
-from selrate.model.study import SubsetStudy
-from selrate.specs.analyses import CurveComparison
+from selrate.studies.study import SubsetStudy
 
 
 def compare_curves(study: SubsetStudy, rates: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from selrate.config.analyses import ErrorRates
 from selrate.curves.exact import nested_wins
-from selrate.model.fixed_design import FixedDesign
-from selrate.model.study import CandidateStudy, Case
-from selrate.specs.analyses import ErrorRates
+from selrate.studies.fixed_design import FixedDesign
+from selrate.studies.study import CandidateStudy, Case
 from selrate.support.errors import InputError
 
 _KEYS = ["truth", "x_low", "x_high", "n", "criterion"]

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
+from selrate.config.analyses import MeanFunctionFit
 from selrate.curves.published import MeanFunction
-from selrate.model.study import SubsetStudy
 from selrate.rates.tally import Tally
-from selrate.specs.analyses import MeanFunctionFit
+from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Flags, Floats, Ints
 
 SMALLEST = 1e-6  # stands for the open end of (0, 1]

@@ -17,8 +17,8 @@ from selrate.curves.formula import Terms, formula_terms
 from selrate.generate.data import draw_errors, respond
 from selrate.generate.design import population
 from selrate.generate.streams import Streams
-from selrate.model.study import SubsetStudy
-from selrate.search.glm import fit_glm
+from selrate.search.glm.search import fit_glm
+from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Floats, Ints
 
 _FITTED_ROWS = 20_000

@@ -15,8 +15,8 @@ from selrate.curves.validity import (
     large_sample_doubts,
     linear_doubts,
 )
-from selrate.model.criteria import Criterion
-from selrate.model.study import SubsetStudy
+from selrate.studies.criteria import Criterion
+from selrate.studies.study import SubsetStudy
 from selrate.support.errors import InputError
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ import numpy as np
 
 from selrate.generate.data import Block, Sampler, draw_errors, respond
 from selrate.generate.streams import Streams
-from selrate.model.fixed_design import FixedDesign
-from selrate.model.study import CandidateStudy, Case
+from selrate.studies.fixed_design import FixedDesign
+from selrate.studies.study import CandidateStudy, Case
 
 
 def candidate_sampler(

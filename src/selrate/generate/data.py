@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from selrate.generate.streams import Streams
-from selrate.model.study import Study
+from selrate.studies.study import Study
 from selrate.support.arrays import Floats
 
 # Named arrays with a row a replicate. "keys" always comes along: it breaks ties.

@@ -4,7 +4,7 @@ import numpy as np
 
 from selrate.generate.margins import with_margins
 from selrate.generate.streams import Streams
-from selrate.model.study import SubsetStudy
+from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Floats, Ints
 
 _TRACE = 1e-3  # standard deviations

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from selrate.model.margins import Continuous, Discrete, Margin, Smooth
+from selrate.studies.margins import Continuous, Discrete, Margin, Smooth
 from selrate.support.arrays import Floats
 from selrate.support.jit import entry
 

@@ -3,10 +3,10 @@
 from selrate.generate.candidates import candidate_sampler
 from selrate.generate.data import Block, Sampler
 from selrate.generate.subsets import subset_sampler
-from selrate.model.schema import whole_number
-from selrate.model.sharding import Point
-from selrate.model.study import DEFAULT_SEED, Study, SubsetStudy
+from selrate.studies.sharding import Point
+from selrate.studies.study import DEFAULT_SEED, Study, SubsetStudy
 from selrate.support.errors import InputError
+from selrate.support.schema import whole_number
 
 
 def sampler(point: Point, seed: int, *, plain: bool = False) -> Sampler:

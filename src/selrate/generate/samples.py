@@ -7,11 +7,11 @@ import numpy as np
 
 from selrate.generate.data import Block
 from selrate.generate.sampler import one_point, sampler
-from selrate.model.schema import whole_number
-from selrate.model.sharding import Point
-from selrate.model.study import DEFAULT_SEED, CandidateStudy, Study, SubsetStudy
+from selrate.studies.sharding import Point
+from selrate.studies.study import DEFAULT_SEED, CandidateStudy, Study, SubsetStudy
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
+from selrate.support.schema import whole_number
 
 _BLOCK_VALUES = 200_000
 

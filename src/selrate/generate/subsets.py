@@ -16,7 +16,7 @@ import numpy as np
 from selrate.generate.data import Block, Sampler, draw_errors, respond
 from selrate.generate.design import draw_design, mend_singular
 from selrate.generate.streams import Streams
-from selrate.model.study import SubsetStudy
+from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Floats
 
 CACHED_VALUES = 40_000  # rows are drawn and reduced in pieces that stay in the processor's cache

@@ -9,10 +9,10 @@ from selrate.methods.folds import cross_validate
 from selrate.methods.linear_fits import fit_linear
 from selrate.methods.paths import Path, failed, reasons
 from selrate.methods.refit import refit
-from selrate.model.methods import Method
-from selrate.search.glm import search_glm
-from selrate.search.linear import best_of_each_size
+from selrate.search.glm.search import search_glm
+from selrate.search.linear.search import best_of_each_size
 from selrate.search.masks import unpack
+from selrate.studies.methods import Method
 
 
 def best_subset_by_folds(data: DataSets, method: Method) -> Selections:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from selrate.families import Family
 from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
-from selrate.model.criteria import Criterion
-from selrate.model.families import Family
-from selrate.model.methods import Method
-from selrate.search.cv import search_cv
-from selrate.search.glm import search_glm
-from selrate.search.linear import search_linear
+from selrate.search.glm.search import search_glm
+from selrate.search.linear.cv import search_cv
+from selrate.search.linear.search import search_linear
 from selrate.search.ranking import Ranking
+from selrate.studies.criteria import Criterion
+from selrate.studies.methods import Method
 from selrate.support.arrays import Flags, Floats, Keys
 from selrate.support.errors import InputError
 

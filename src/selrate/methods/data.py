@@ -8,12 +8,12 @@ from typing import Self
 
 import numpy as np
 
+from selrate.families import Family
+from selrate.families.ordinal import Ordinal
 from selrate.generate.data import Block
-from selrate.model.families import Family
-from selrate.model.families.ordinal import Ordinal
-from selrate.model.study import SubsetStudy
+from selrate.search.linear.regression import FullFit, leading_rss, regress
 from selrate.search.masks import pack, unpack
-from selrate.search.regression import FullFit, leading_rss, regress
+from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.errors import InputError
 from selrate.support.lazy import lazy

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from selrate.families.binomial import Logistic
 from selrate.generate.streams import Streams
 from selrate.methods.data import DataSets, LinearDataSets, Selections
 from selrate.methods.paths import Path, least
-from selrate.model.families.binomial import Logistic
-from selrate.model.methods import Method
-from selrate.search.regression import FullFit, regress
+from selrate.search.linear.regression import FullFit, regress
+from selrate.studies.methods import Method
 from selrate.support.arrays import Floats, Ints, Keys
 
 # A column is constant in a training set if that keeps less than this share of its sum of squares.

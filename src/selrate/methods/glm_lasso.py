@@ -8,13 +8,13 @@ import math
 
 import numpy as np
 
+from selrate.families.rows import OFFSET, PREDICTOR, RESIDUAL, WEIGHT
 from selrate.methods.lasso_grid import fill_grid, path_ends
 from selrate.methods.sweep import ALIASED, dot, products
-from selrate.model.families.rows import OFFSET, PREDICTOR, RESIDUAL, WEIGHT
-from selrate.search.design_sums import combine, cross_products
-from selrate.search.family_kernels import Kernels
-from selrate.search.newton import Batch, Workspace, load, workspace
-from selrate.search.newton_step import DELTA, THETA
+from selrate.search.glm.design_sums import combine, cross_products
+from selrate.search.glm.family_kernels import Kernels
+from selrate.search.glm.newton import Batch, Workspace, load, workspace
+from selrate.search.glm.newton_step import DELTA, THETA
 from selrate.support.arrays import Floats
 from selrate.support.jit import entry, kernel
 

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from selrate.families.rows import ESTIMATE, INFORMATION
 from selrate.methods.moves import EVERY_SIZE, STOP, Steps, Terms, next_move, terms_of
-from selrate.model.families.rows import ESTIMATE, INFORMATION
-from selrate.search import newton
-from selrate.search.family_kernels import Kernels
-from selrate.search.glm_batches import Part
+from selrate.search.glm import newton
+from selrate.search.glm.batches import Part
+from selrate.search.glm.family_kernels import Kernels
+from selrate.search.glm.newton import CONVERGED, SEPARATED, STALLED, Batch, Workspace
+from selrate.search.glm.newton_step import DELTA, THETA
 from selrate.search.masks import TIE
-from selrate.search.newton import CONVERGED, SEPARATED, STALLED, Batch, Workspace
-from selrate.search.newton_step import DELTA, THETA
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import entry, kernel
 

@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 
+from selrate.families.binomial import Logistic
 from selrate.methods import least_squares
 from selrate.methods.data import DataSets, LinearDataSets, Selections
 from selrate.methods.folds import cross_validate
@@ -18,10 +19,9 @@ from selrate.methods.lasso_grid import BINOMIAL, GIVEN, POINTS, POISSON, grid_ra
 from selrate.methods.linear_lasso import linear_lasso
 from selrate.methods.paths import Path, failed, least
 from selrate.methods.refit import refit
-from selrate.model.families.binomial import Logistic
-from selrate.model.methods import Method
-from selrate.search.family_kernels import kernels_of
-from selrate.search.newton import Batch
+from selrate.search.glm.family_kernels import kernels_of
+from selrate.search.glm.newton import Batch
+from selrate.studies.methods import Method
 from selrate.support.arrays import Floats
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from selrate.methods.data import LinearDataSets
 from selrate.methods.moves import ESTIMATED
 from selrate.methods.sweep import COLUMNS, GRAM, INVERSE, Source
-from selrate.model.criteria import Criterion
+from selrate.studies.criteria import Criterion
 from selrate.support.arrays import Floats
 
 

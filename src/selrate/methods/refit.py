@@ -10,7 +10,7 @@ from selrate.methods.data import DataSets, LinearDataSets, Model
 from selrate.methods.levels import redundant
 from selrate.methods.linear_fits import fit_linear
 from selrate.methods.paths import failed, reasons
-from selrate.search.glm import GlmFit, fit_glm
+from selrate.search.glm.search import GlmFit, fit_glm
 from selrate.support.arrays import Flags, Floats
 
 TOO_WIDE = "the model has more coefficients than there are rows"

@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 
+from selrate.families import Family
 from selrate.methods import least_squares
 from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
 from selrate.methods.elimination import MAX_COLUMNS, eliminate
@@ -19,11 +20,10 @@ from selrate.methods.levels import redundant
 from selrate.methods.linear_steps import sweep_steps
 from selrate.methods.moves import CRITERION, EVERY_SIZE, TEST, Steps, Terms
 from selrate.methods.paths import Path, failed, reasons
-from selrate.model.families import Family
-from selrate.model.methods import Method
-from selrate.search.glm_batches import GlmData, Part
+from selrate.search.glm.batches import GlmData, Part
+from selrate.search.glm.newton import CONVERGED
 from selrate.search.masks import FORCED
-from selrate.search.newton import CONVERGED
+from selrate.studies.methods import Method
 from selrate.support.arrays import Flags, Floats, Ints
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from selrate.methods.data import DataSets, Model, Selections
-from selrate.model.methods import Method
-from selrate.model.plugins import describe, load_file
+from selrate.studies.methods import Method
+from selrate.studies.plugins import describe, load_file
 from selrate.support.arrays import Flags
 from selrate.support.errors import InputError
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from selrate.methods.data import DataSets, Selections
-from selrate.model.methods import Method
+from selrate.studies.methods import Method
 
 
 def full(data: DataSets, method: Method) -> Selections:

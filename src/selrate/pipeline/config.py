@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from selrate.model.plugins import load_plugins
-from selrate.model.schema import as_sequence
+from selrate.config.config import Config, Preamble
 from selrate.pipeline.locations import PROJECT, config_folder, located, published_file
 from selrate.pipeline.overlays import overlaid, read_config
-from selrate.specs.config import Config, Preamble
+from selrate.studies.plugins import load_plugins
 from selrate.support.errors import InputError
+from selrate.support.schema import as_sequence
 from selrate.support.wording import close_to
 
 _PAPERS = "include studies analyses exhibits audit notebooks title publications".split()  # noqa: SIM905

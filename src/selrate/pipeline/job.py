@@ -14,9 +14,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from selrate.model.plugins import load_plugins
 from selrate.pipeline.freshness import Job, faults, job_name, read_stamp
 from selrate.pipeline.locations import RUN_VARIABLE, STAMPS
+from selrate.studies.plugins import load_plugins
 from selrate.support.errors import InputError
 from selrate.support.sources import file_digest
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from selrate.generate.data import Block
-from selrate.model.fixed_design import FixedDesign
-from selrate.model.study import CandidateStudy, Case
 from selrate.rates.tally import Tally
 from selrate.search.candidates import deviances, pick
-from selrate.search.cv import press_scores
+from selrate.search.linear.cv import press_scores
+from selrate.studies.fixed_design import FixedDesign
+from selrate.studies.study import CandidateStudy, Case
 
 
 def candidate_counter(

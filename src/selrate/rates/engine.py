@@ -10,14 +10,14 @@ from tqdm import tqdm
 
 from selrate.generate.data import Block
 from selrate.generate.sampler import sampler
-from selrate.model.schema import whole_number
-from selrate.model.sharding import Point, blocks, points
-from selrate.model.study import CandidateStudy, Study
 from selrate.rates.candidates import candidate_counter
 from selrate.rates.scores import Scores
 from selrate.rates.subsets import subset_counter
 from selrate.rates.tally import Tally
+from selrate.studies.sharding import Point, blocks, points
+from selrate.studies.study import CandidateStudy, Study
 from selrate.support.parallel import in_order
+from selrate.support.schema import whole_number
 
 # Gives a point's blocks in order, each as a function that any thread may call.
 Source = Callable[[Point, list[range]], Iterator[Callable[[], Block]]]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from selrate.methods.data import DataSets, Selections
-from selrate.model.measures import CORRECT, LeftOut, Measure
+from selrate.studies.measures import CORRECT, LeftOut, Measure
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
 from selrate.support.lazy import lazy

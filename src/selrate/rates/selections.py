@@ -9,13 +9,13 @@ import pandas as pd
 from selrate.generate.data import Sampler
 from selrate.generate.sampler import sampler
 from selrate.generate.samples import one_cell
-from selrate.model.schema import whole_number
-from selrate.model.sharding import blocks
-from selrate.model.study import DEFAULT_SEED, SubsetStudy
 from selrate.rates.subsets import Selector, classify, selector
+from selrate.studies.sharding import blocks
+from selrate.studies.study import DEFAULT_SEED, SubsetStudy
 from selrate.support.arrays import Flags, Ints
 from selrate.support.errors import InputError
 from selrate.support.parallel import in_order
+from selrate.support.schema import whole_number
 
 _OUTCOMES = np.array(["correct", "overfit", "underfit", "failed"])
 _Picks = tuple[Ints, np.ndarray, Flags]  # outcomes, failures and selections

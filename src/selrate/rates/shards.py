@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from selrate.model.sharding import Point, blocks, points
-from selrate.model.study import Study, SubsetStudy
 from selrate.rates.tally import Tally
+from selrate.studies.sharding import Point, blocks, points
+from selrate.studies.study import Study, SubsetStudy
 
 if TYPE_CHECKING:
     import pandas as pd

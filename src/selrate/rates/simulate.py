@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from selrate.model.study import DEFAULT_SEED, Study, SubsetStudy
 from selrate.rates.engine import count_simulated, drawing, run
 from selrate.rates.summaries import measure_tables
 from selrate.rates.tables import rate_table
 from selrate.rates.tally import Tally
+from selrate.studies.study import DEFAULT_SEED, Study, SubsetStudy
 
 
 @dataclass(frozen=True)

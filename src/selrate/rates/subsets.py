@@ -6,14 +6,14 @@ from functools import cache, partial
 
 import numpy as np
 
+from selrate.families import Family
 from selrate.generate.data import Block
 from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
-from selrate.model.criteria import Criterion
-from selrate.model.families import Family
-from selrate.model.methods import Method
-from selrate.model.study import SubsetStudy
 from selrate.rates.scores import score
 from selrate.rates.tally import CORRECT, OVERFIT, UNDERFIT, Tally
+from selrate.studies.criteria import Criterion
+from selrate.studies.methods import Method
+from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.errors import InputError
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from selrate.model.measures import LeftOut
-from selrate.model.sharding import Point, points
-from selrate.model.study import SubsetStudy
+from selrate.studies.measures import LeftOut
+from selrate.studies.sharding import Point, points
+from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Flags, Floats, Ints
 
 _CHUNK = 10**6  # scores that are summarised at once, in double precision

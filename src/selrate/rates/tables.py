@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from selrate.model.fixed_design import FixedDesign
-from selrate.model.sharding import Point, points
-from selrate.model.study import CandidateStudy, Study, SubsetStudy
 from selrate.rates.intervals import wilson
 from selrate.rates.tally import Tally
+from selrate.studies.fixed_design import FixedDesign
+from selrate.studies.sharding import Point, points
+from selrate.studies.study import CandidateStudy, Study, SubsetStudy
 
 
 def rate_table(study: Study, tally: Tally) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from typing import BinaryIO, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from selrate.model.sharding import BATCHES
+from selrate.studies.sharding import BATCHES
 from selrate.support.arrays import Flags, Ints
 
 CORRECT, OVERFIT, UNDERFIT = 0, 1, 2

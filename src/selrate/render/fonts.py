@@ -11,8 +11,8 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
+from selrate.config.style import BUNDLED_FONTS
 from selrate.render.wording import as_prose, without_maths
-from selrate.specs.style import BUNDLED_FONTS
 from selrate.support.errors import InputError
 
 LINE = 1.2  # from one line to the next, in ems

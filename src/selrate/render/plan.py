@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from selrate.advice.plan_result import Curve, Plan
+from selrate.config.style import Style
+from selrate.planning.result import Curve, Plan
 from selrate.render.style import colour, dashes, plain, save, styled
-from selrate.specs.style import Style
 from selrate.support.errors import InputError
 
 

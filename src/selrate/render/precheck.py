@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from selrate.specs.analyses import Sources
-from selrate.specs.exhibits import ExhibitKind
-from selrate.specs.labels import labels_of
-from selrate.specs.levels import factors
-from selrate.specs.scenarios import studies_behind
-from selrate.specs.style import BUNDLED_FONTS, Style
+from selrate.config.analyses import Sources
+from selrate.config.exhibits import ExhibitKind
+from selrate.config.labels import labels_of
+from selrate.config.levels import factors
+from selrate.config.scenarios import studies_behind
+from selrate.config.style import BUNDLED_FONTS, Style
 from selrate.support.errors import InputError
 
 

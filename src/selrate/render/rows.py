@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from selrate.model.measures import CORRECT
+from selrate.config.exhibits.query import RATES, Query
+from selrate.config.levels import Where
 from selrate.rates.intervals import wilson
-from selrate.specs.exhibits.query import RATES, Query
-from selrate.specs.levels import Where
+from selrate.studies.measures import CORRECT
 from selrate.support.errors import InputError
 from selrate.support.wording import as_text, close_to, interval, listing
 

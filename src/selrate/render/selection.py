@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from selrate.advice.selection import Selection
+from selrate.config.style import Style
 from selrate.render.style import colour, plain, save, styled
-from selrate.specs.style import Style
+from selrate.selection import Selection
 from selrate.support.errors import InputError
 
 MOST_ROWS = 40

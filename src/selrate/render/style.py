@@ -9,10 +9,10 @@ import matplotlib as mpl
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
+from selrate.config.style import Style
 from selrate.render.fonts import check_font, families_for, set_type
 from selrate.render.formats import write_files
 from selrate.render.wording import plain as plain
-from selrate.specs.style import Style
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#000000", "#56B4E9", "#777777")

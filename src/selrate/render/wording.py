@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from selrate.specs.labels import Labels
+from selrate.config.labels import Labels
 from selrate.support.wording import as_text
 
 # A key's letter, and its subscript.

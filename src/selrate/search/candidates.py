@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from selrate.model.families import Family
-from selrate.search.glm import fit_glm
+from selrate.families import Family
+from selrate.search.glm.search import fit_glm
 from selrate.search.masks import TIE
 from selrate.search.ranking import Ranking, insert
 from selrate.support.arrays import Flags, Floats, Ints, Keys

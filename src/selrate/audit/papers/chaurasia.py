@@ -11,14 +11,14 @@ from scipy import special
 from selrate.audit import observed
 from selrate.audit.evidence import Evidence, NoEvidence, Where
 from selrate.audit.verdicts import Computed, critical_z
+from selrate.config.audit import Names
 from selrate.curves import bounds
 from selrate.curves.fitting import closest_curve
 from selrate.curves.overfit import no_overfit_limit
 from selrate.curves.published import aic_most_noise, published_curve, published_sample_size
-from selrate.model.criteria import Criterion
-from selrate.model.expressions import evaluate
-from selrate.model.schema import Count, Grid, Probability
-from selrate.specs.audit import Names
+from selrate.studies.criteria import Criterion
+from selrate.studies.expressions import evaluate
+from selrate.support.schema import Count, Grid, Probability
 
 
 def curve(

@@ -7,16 +7,16 @@ import numpy as np
 
 from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.verdicts import Computed
+from selrate.config.audit import Names
 from selrate.curves.bounds import aic_overfit_bound
 from selrate.curves.error_rates import exact_rates
 from selrate.curves.exact import nested_wins
-from selrate.model.bases import orthonormal
-from selrate.model.candidate_study import Candidate, Case
-from selrate.model.expressions import evaluate
-from selrate.model.schema import Count
 from selrate.search.logspline import fit_logspline
-from selrate.specs.audit import Names
+from selrate.studies.bases import orthonormal
+from selrate.studies.candidate_study import Candidate, Case
+from selrate.studies.expressions import evaluate
 from selrate.support.arrays import Floats
+from selrate.support.schema import Count
 
 POINTS = 200  # enough to tell the papers' basis functions apart
 Range = tuple[float, float]

@@ -8,9 +8,9 @@ from typing import Any, Literal
 import pandas as pd
 from matplotlib.figure import Figure
 
-from selrate.model.measures import MEASURES
-from selrate.model.methods import Method
-from selrate.model.study import SubsetStudy
+from selrate.config import exhibits
+from selrate.config.context import Context
+from selrate.config.style import LegendPlace, Style
 from selrate.render.figures.closest import draw_closest
 from selrate.render.figures.comparison import draw_comparison
 from selrate.render.figures.curves import draw_curves
@@ -20,9 +20,9 @@ from selrate.render.figures.inclusion import draw_inclusion
 from selrate.render.figures.ticks import freeze_ticks
 from selrate.render.rows import Tables, require, with_aliases
 from selrate.render.style import save, styled
-from selrate.specs import exhibits
-from selrate.specs.context import Context
-from selrate.specs.style import LegendPlace, Style
+from selrate.studies.measures import MEASURES
+from selrate.studies.methods import Method
+from selrate.studies.study import SubsetStudy
 from selrate.support.errors import InputError
 from selrate.support.wording import close_to
 

@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from selrate.config.audit import Publication
+from selrate.config.exhibits import FigureKind
+from selrate.config.exhibits.base import MAX_PANELS
+from selrate.config.style import Style
 from selrate.render.figures.panels import Panels
 from selrate.render.style import colour
 from selrate.render.wording import plain
-from selrate.specs.audit import Publication
-from selrate.specs.exhibits import FigureKind
-from selrate.specs.exhibits.base import MAX_PANELS
-from selrate.specs.style import Style
 
 # A verdict's colour and marker. The shapes alone tell them apart.
 _LOOKS = {

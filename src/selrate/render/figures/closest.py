@@ -3,13 +3,13 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from selrate.model.expressions import evaluate
+from selrate.config.context import Context
+from selrate.config.exhibits import ClosestFigure
+from selrate.config.style import Style
 from selrate.render.figures.panels import Panels
 from selrate.render.rows import Tables, matching, with_aliases
 from selrate.render.wording import plain
-from selrate.specs.context import Context
-from selrate.specs.exhibits import ClosestFigure
-from selrate.specs.style import Style
+from selrate.studies.expressions import evaluate
 
 _DEGREES = ("constant", "line", "quadratic", "cubic")
 

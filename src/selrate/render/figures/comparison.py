@@ -4,13 +4,13 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from selrate.config.context import Context
+from selrate.config.exhibits import ComparisonFigure
+from selrate.config.style import Style
 from selrate.render.figures.panels import Panels
 from selrate.render.rows import Tables, check_told_apart
 from selrate.render.style import colour, dashes
 from selrate.render.wording import phrase, plain
-from selrate.specs.context import Context
-from selrate.specs.exhibits import ComparisonFigure
-from selrate.specs.style import Style
 
 _CURVES = {
     "formula": "selrate's formula",

@@ -7,17 +7,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from selrate.config.context import Context
+from selrate.config.exhibits import Curves
+from selrate.config.exhibits.curves import METHOD
+from selrate.config.labels import Labels
+from selrate.config.style import Style
 from selrate.render.figures.facets import phrases, setting, split
 from selrate.render.figures.lines import Entries, Lines
 from selrate.render.figures.panels import Panels
 from selrate.render.figures.smooth import formula_curves
 from selrate.render.rows import Tables, estimates, is_share, require
 from selrate.render.wording import axis_label, label, measure_label, plain
-from selrate.specs.context import Context
-from selrate.specs.exhibits import Curves
-from selrate.specs.exhibits.curves import METHOD
-from selrate.specs.labels import Labels
-from selrate.specs.style import Style
 
 _MOST_PREDICTORS = 15  # that are numbered along a panel
 

@@ -7,13 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from selrate.config.context import Context
+from selrate.config.exhibits import ErrorRateFigure
+from selrate.config.style import Style
 from selrate.render.figures.panels import Panels
 from selrate.render.rows import Tables, check_told_apart, with_aliases
 from selrate.render.style import colour, dashes, marker, tint
 from selrate.render.wording import phrase, plain
-from selrate.specs.context import Context
-from selrate.specs.exhibits import ErrorRateFigure
-from selrate.specs.style import Style
 
 _LINEAR_BELOW = 0.001  # the axis is logarithmic above this, and still has room for zero
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import pandas as pd
 
+from selrate.config.context import Context
+from selrate.config.exhibits.curves import METHOD, Faceted
+from selrate.config.labels import Labels
+from selrate.config.levels import scenario_columns
+from selrate.config.scenarios import written
 from selrate.render.rows import check_told_apart, most, require
 from selrate.render.wording import capitalised, phrase, plain, span
-from selrate.specs.context import Context
-from selrate.specs.exhibits.curves import METHOD, Faceted
-from selrate.specs.labels import Labels
-from selrate.specs.levels import scenario_columns
-from selrate.specs.scenarios import written
 
 # A title names these even if all panels agree in them, as the papers' captions do.
 _ALWAYS_TITLED = ("criterion", "truth", "x", "candidate")

@@ -6,14 +6,14 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import SymLogNorm
 from matplotlib.figure import Figure
 
+from selrate.config.context import Context
+from selrate.config.exhibits import HeatMap
+from selrate.config.style import Style
 from selrate.render.figures.cells import ROW_HEIGHT, shade, write_in_cells
 from selrate.render.figures.margins import scale_strip
 from selrate.render.figures.panels import Panels
 from selrate.render.rows import Tables, check_told_apart
 from selrate.render.wording import plain
-from selrate.specs.context import Context
-from selrate.specs.exhibits import HeatMap
-from selrate.specs.style import Style
 from selrate.support.errors import InputError
 
 _TICKS = [-0.5, -0.1, -0.02, 0, 0.02, 0.1, 0.5]

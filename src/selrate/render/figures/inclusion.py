@@ -10,14 +10,14 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
+from selrate.config.context import Context
+from selrate.config.exhibits import Inclusion
+from selrate.config.style import Style
 from selrate.render.figures.cells import ROW_HEIGHT, shade, write_in_cells
 from selrate.render.figures.facets import effort, phrases, setting, split
 from selrate.render.figures.margins import scale_strip
 from selrate.render.figures.panels import Panels
 from selrate.render.rows import Tables, estimates, require
-from selrate.specs.context import Context
-from selrate.specs.exhibits import Inclusion
-from selrate.specs.style import Style
 from selrate.support.arrays import Flags
 from selrate.support.wording import as_text
 

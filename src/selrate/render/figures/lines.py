@@ -9,11 +9,11 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
+from selrate.config.exhibits import Curves
+from selrate.config.style import Style
 from selrate.render.figures.facets import effort
 from selrate.render.figures.smooth import curve_of, draw_curve, draw_limit, name_of_curve
 from selrate.render.style import colour, dashes, marker, tint
-from selrate.specs.exhibits import Curves
-from selrate.specs.style import Style
 
 Entries = dict[str, Artist]  # for the legend
 

@@ -14,12 +14,12 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.transforms import ScaledTranslation
 
+from selrate.config.exhibits import FigureKind
+from selrate.config.style import Style
 from selrate.render.figures.margins import Strip, legend_column, legend_strip, text_strip
 from selrate.render.figures.text import Type
 from selrate.render.figures.ticks import crowded, fit_ticks, shown_ticks
 from selrate.render.wording import plain
-from selrate.specs.exhibits import FigureKind
-from selrate.specs.style import Style
 from selrate.support.errors import InputError
 
 _EDGE = 2.0  # around the figure

@@ -9,8 +9,8 @@ from matplotlib.lines import Line2D
 
 from selrate.curves.published import MeanFunction, published_curve
 from selrate.curves.refitted import refitted_curve
-from selrate.model.study import SubsetStudy
 from selrate.render.rows import matching, require
+from selrate.studies.study import SubsetStudy
 from selrate.support.wording import as_text
 
 _EQUATIONS = {"aic": 8, "bic": 9}

@@ -4,14 +4,14 @@ import re
 
 import pandas as pd
 
+from selrate.config.audit import Publication
+from selrate.config.style import Style
 from selrate.render.figures.agreement import draw_agreement
 from selrate.render.fonts import set_type
 from selrate.render.formats import pixels
 from selrate.render.report.images import embedded
 from selrate.render.report.results import Record, Results, records
 from selrate.render.style import styled
-from selrate.specs.audit import Publication
-from selrate.specs.style import Style
 
 # In the order of the report's list: what takes reading comes before the tables' many cells.
 KINDS = {

@@ -2,9 +2,9 @@
 
 import re
 
+from selrate.config.scenarios import departures
 from selrate.render.report.images import embedded
 from selrate.render.report.results import Record, Results, records
-from selrate.specs.scenarios import departures
 
 
 def exhibit_groups(results: Results) -> dict[str, list[Record]]:

@@ -4,12 +4,12 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from selrate.config.analyses import MeanFunctionFit
+from selrate.config.labels import labels_of
+from selrate.config.scenarios import studies_behind
 from selrate.curves.published import PUBLISHED
 from selrate.render.report.results import Record, Results, records
 from selrate.render.wording import as_prose, phrase
-from selrate.specs.analyses import MeanFunctionFit
-from selrate.specs.labels import labels_of
-from selrate.specs.scenarios import studies_behind
 
 # The rows of named candidates repeat their cell's tallies.
 _PER_CANDIDATE = ["candidate", "parameters", "penalty", "outcome", "rate", "low", "high"]

@@ -4,8 +4,8 @@ from pathlib import PurePath
 
 import yaml
 
+from selrate.config.analyses import AnalysisKind
 from selrate.render.report.results import Record, Results
-from selrate.specs.analyses import AnalysisKind
 
 
 def describe_run(results: Results) -> Record:

@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from selrate.model.study import Study
-from selrate.specs.analyses import AnalysisKind
-from selrate.specs.audit import Audit, Publication, papers_of
-from selrate.specs.exhibits import ExhibitKind
+from selrate.config.analyses import AnalysisKind
+from selrate.config.audit import Audit, Publication, papers_of
+from selrate.config.exhibits import ExhibitKind
+from selrate.studies.study import Study
 
 Record = dict[str, Any]
 

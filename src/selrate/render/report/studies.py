@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from selrate.model.measures import CORRECT
-from selrate.model.methods import BEST_SUBSET, Method
-from selrate.model.study import CandidateStudy, Study, SubsetStudy
-from selrate.model.variation import options
+from selrate.config.scenarios import stated_settings, written
 from selrate.render.report.results import Record, Results
 from selrate.render.wording import SYMBOLS, as_prose, axis_label, capitalised, name_of
-from selrate.specs.scenarios import stated_settings, written
+from selrate.studies.measures import CORRECT
+from selrate.studies.methods import BEST_SUBSET, Method
+from selrate.studies.study import CandidateStudy, Study, SubsetStudy
+from selrate.studies.variation import options
 from selrate.support.wording import as_text, counted, interval
 
 _SEARCHES = {

@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from selrate.config.context import Context
+from selrate.config.exhibits import Numbers, Table
+from selrate.config.levels import scenario_columns
 from selrate.render.rows import ESTIMATE, Tables, estimates, matching
 from selrate.render.tables.latex import newcommands, render_latex
 from selrate.render.tables.layout import Layout, lay_out
 from selrate.render.tables.numbers import macro_rows, macros_layout
-from selrate.specs.context import Context
-from selrate.specs.exhibits import Numbers, Table
-from selrate.specs.levels import scenario_columns
 
 
 def tabulate(

@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
+from selrate.config.context import Context
+from selrate.config.exhibits import Table
+from selrate.config.exhibits.query import RATES
+from selrate.config.labels import Labels
 from selrate.render.rows import check_told_apart, most, require
 from selrate.render.wording import SELF_EXPLAINING, SYMBOLS, label, measure_label, name_of, span
-from selrate.specs.context import Context
-from selrate.specs.exhibits import Table
-from selrate.specs.exhibits.query import RATES
-from selrate.specs.labels import Labels
 
 # A cell is {"text": plain text}. It may add a "symbol" (a letter and its subscript) to go before
 # the text, and for a number its "se", and the "row" and "value" that it shows of its source.

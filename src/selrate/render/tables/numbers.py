@@ -2,12 +2,12 @@
 
 import pandas as pd
 
+from selrate.config.context import Context
+from selrate.config.exhibits.tables import Macro, Numbers
+from selrate.config.labels import Labels
 from selrate.render.rows import Tables, estimates
 from selrate.render.tables.layout import COUNTS, Layout, rounded
 from selrate.render.wording import as_prose, label, measure_label, phrase
-from selrate.specs.context import Context
-from selrate.specs.exhibits.tables import Macro, Numbers
-from selrate.specs.labels import Labels
 from selrate.support.errors import InputError
 
 _PARTS = {

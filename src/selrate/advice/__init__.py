@@ -1,1 +1,0 @@
-"""The papers' question, asked of a user's own model or data."""

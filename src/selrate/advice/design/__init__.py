@@ -1,7 +1,0 @@
-"""From a user's data and options to the design matrix of a selection or a pilot."""
-
-from selrate.advice.design.collinearity import standardise
-from selrate.advice.design.matrix import Design, Term
-from selrate.advice.design.reading import read_design
-
-__all__ = ["Design", "Term", "read_design", "standardise"]

@@ -1,0 +1,92 @@
+"""The whole config, which is validated before any job is planned."""
+
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, JsonValue, StrictBool, model_validator
+
+from selrate.config.analyses import Analysis, AnalysisKind, Derived
+from selrate.config.audit import Audit, Publication
+from selrate.config.exhibits import Exhibit
+from selrate.config.style import Style
+from selrate.studies.sharding import SHARD_BYTES, replicate_bytes, shard_size
+from selrate.studies.study import DEFAULT_SEED, Replicates, Study
+from selrate.support.errors import InputError
+from selrate.support.schema import Name, Strict, Whole, as_sequence
+from selrate.support.wording import close_to
+
+MAX_SHARDS = 5_000
+ExhibitName = Annotated[
+    str, Field(pattern=r"^[A-Za-z0-9][\w-]*(/[A-Za-z0-9][\w-]*)?$", max_length=100)
+]
+
+
+class Preamble(Strict):
+    """The keys that are needed before the studies can be read."""
+
+    replicates: Replicates = 100
+    """For each study that names none of its own."""
+    plugins: Annotated[tuple[str, ...], BeforeValidator(as_sequence)] = ()
+    """Python files that are run first, to register methods, measures and families."""
+
+
+class Config(Preamble):
+    papers: StrictBool = True
+    """In an overlay, false leaves out all that config/config.yaml asks to be built."""
+    title: str = "Model selection rates"
+    """The report's."""
+    seed: Whole = DEFAULT_SEED
+    studies: dict[Name, Study] = Field(default={})
+    analyses: dict[Name, Analysis] = Field(default={})
+    exhibits: dict[ExhibitName, Exhibit] = Field(default={})
+    style: Style = Style()
+    publications: dict[Name, Publication] = Field(default={})
+    """The papers. Each has the exhibits in the folder of its name; `papers` builds them all."""
+    audit: Audit | None = None
+    notebooks: tuple[Name, ...] = ()
+    """Notebooks in scripts/notebooks/ to execute."""
+    custom: dict[str, JsonValue] = Field(default={})
+    """Anything, for your own rules in local.smk to read from `config`."""
+
+    @model_validator(mode="after")
+    def _references(self) -> Self:
+        if not self.sources:
+            raise InputError("studies: there is nothing to run")
+        for names in ([*self.studies, *self.analyses], list(self.exhibits)):
+            # Names become files, and some file systems ignore case.
+            folded = [name.lower() for name in names]
+            if twice := [name for name in names if folded.count(name.lower()) > 1]:
+                raise InputError(f"the name {twice[0]!r} is used twice")
+        for section in ("analyses", "exhibits"):
+            for name, item in getattr(self, section).items():
+                self._check(f"{section}.{name}", item)
+        if self.audit:
+            self._check("audit", self.audit)
+        for name, study in self.studies.items():
+            for part in study.parts.values():
+                _check_size(f"studies.{name}", part)
+        return self
+
+    def _check(self, key: str, item: Derived | Audit) -> None:
+        try:
+            for name in item.sources():
+                if name not in self.sources:
+                    raise InputError(
+                        f"no study or analysis {name!r}: {close_to(name, self.sources)}"
+                    )
+            item.check(self.sources)
+        except InputError as error:
+            raise InputError(f"{key}: {error}") from None
+
+    @property
+    def sources(self) -> dict[str, Study | AnalysisKind]:
+        return {**self.studies, **self.analyses}
+
+
+def _check_size(key: str, study: Study) -> None:
+    if replicate_bytes(study) > 4 * SHARD_BYTES:
+        raise InputError(f"{key}.n: one replicate of this grid would pass 1 GB")
+    if study.replicates > (most := shard_size(study) * MAX_SHARDS):
+        raise InputError(
+            f"{key}.replicates: at most {most:,} for this grid ({MAX_SHARDS:,} shards), "
+            f"not {study.replicates:,}"
+        )

@@ -1,0 +1,66 @@
+"""What all exhibits have, and what all figures have."""
+
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BeforeValidator, Field
+
+from selrate.config.analyses import Derived, Sources
+from selrate.config.scenarios import departures
+from selrate.config.style import Height, LegendPlace, Style, Width
+from selrate.support.errors import InputError
+from selrate.support.schema import Strict, as_sequence
+
+MAX_PANELS = 52
+
+Names = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
+
+
+class Narrowed(Strict):
+    where: dict[
+        str, Annotated[tuple[float | str, ...], Field(min_length=1), BeforeValidator(as_sequence)]
+    ] = Field(default={})
+    """Keeps the rows that have one of these values in each of these columns."""
+
+
+class ExhibitKind(Derived):
+    tabular: ClassVar[bool] = False
+    """Does it make a CSV and LaTeX, rather than a picture?"""
+
+    caption: str = ""
+    """Plain text, for the report."""
+    scenario: dict[str, Any] | None = None
+    """The study's keys as a paper published them. If the study differs, the exhibit says so."""
+
+    def reads(self, sources: Sources, style: Style) -> list[str]:
+        """Its tables: those of sources by name, and `measures/STUDY` or `differences/STUDY`."""
+        return list(dict.fromkeys(self.sources()))
+
+    def check(self, sources: Sources) -> None:
+        self.check_sources(sources)
+        departures(self, sources)
+
+    def check_sources(self, sources: Sources) -> None:
+        """Raise an `InputError` if its sources cannot serve it."""
+
+
+class FigureKind(ExhibitKind):
+    title: str = ""
+    """Above the whole figure."""
+    titles: Names = ()
+    """One for each panel, in place of those that name its keys."""
+    x_label: str | None = None
+    y_label: str | None = None
+    width: Width | None = None
+    """In place of the style's, as are `height` and `legend`."""
+    height: Height | None = None
+    legend: LegendPlace | None = None
+
+    def styled(self, style: Style) -> Style:
+        own = self.model_dump(include={"width", "height", "legend"}, exclude_none=True)
+        return style.model_copy(update=own)
+
+    def check_panels(self, count: int) -> None:
+        if count > MAX_PANELS:
+            raise InputError(f"{count} panels are too many; keep {MAX_PANELS} at most with `where`")
+        if self.titles and len(self.titles) != count:
+            raise InputError(f"titles: give one for each of the {count} panels")

@@ -1,0 +1,193 @@
+"""Figures of a study's rates and measures."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, StrictBool, model_validator
+
+from selrate.config import analyses
+from selrate.config.analyses import Sources, expect
+from selrate.config.exhibits.base import FigureKind, Names, Narrowed
+from selrate.config.exhibits.query import RATES, Query
+from selrate.config.levels import as_columns, combinations, further_keys
+from selrate.config.style import Style
+from selrate.studies.measures import MEASURES
+from selrate.studies.study import CandidateStudy, SubsetStudy
+from selrate.support.errors import InputError
+from selrate.support.schema import Count
+from selrate.support.wording import close_to
+
+METHOD = ("method", "criterion")  # two names of one key
+
+
+class Faceted(Narrowed, FigureKind):
+    """Whatever varies, and has no other place in the figure, gets panels of its own."""
+
+    source: str
+    facets: Names = ()
+    """Keys that get panels, the last changing fastest."""
+    across: Count | None = None
+    """Panels in a row."""
+
+    @property
+    def query(self) -> Query:
+        raise NotImplementedError
+
+    @property
+    def placed(self) -> tuple[str, ...]:
+        """The keys that vary within a panel."""
+        raise NotImplementedError
+
+    def panel_keys(self, columns: Mapping[str, Any]) -> list[str]:
+        named = [*["measure"] * ("measure" not in (*self.placed, *self.facets)), *self.facets]
+        return [*named, *further_keys(columns, [*self.placed, *named])]
+
+    def reads(self, sources: Sources, style: Style) -> list[str]:
+        return self.query.reads(sources)
+
+    def _methods_unless(self, others: Iterable[str]) -> tuple[str, ...]:
+        return () if set(METHOD) & {*others, *self.facets} else ("criterion",)
+
+    @model_validator(mode="after")
+    def _each_key_once(self) -> Self:
+        keys = [METHOD[0] if key in METHOD else key for key in (*self.placed, *self.facets)]
+        if twice := [key for key in keys if keys.count(key) > 1]:
+            raise InputError(f"the key {twice[0]!r} is given two places in the figure")
+        return self
+
+    def check_sources(self, sources: Sources) -> None:
+        expect(sources, self.source, SubsetStudy | CandidateStudy, "a study")
+        found = self.query.check(sources, *self.placed, *self.facets)
+        known = [key for factor in found for key in factor[0]]
+        for key in (*self.placed, *self.facets):
+            if key not in known:
+                raise InputError(f"{key!r} is not a key of {self.source!r}: {close_to(key, known)}")
+        versus = self.query.versus
+        tables = [
+            as_columns([r for r in f if not versus or r.get("method") != versus]) for f in found
+        ]
+        self.check_panels(math.prod(combinations(t, self.panel_keys(t)) for t in tables))
+
+
+class Curves(Faceted):
+    """A study's rates or measures against one of its keys."""
+
+    kind: Literal["curves"]
+    x: str = "n"
+    y: Annotated[Names, Field(min_length=1)] = ("rate",)
+    """`rate`, `overfit`, `underfit` or measures. Each gets panels of its own."""
+    lines: Names | None = None
+    """The keys whose values share a panel. By default, the method."""
+    versus: str | None = None
+    """Draw each method's paired difference from this one."""
+    y_range: tuple[float, float] | None = None
+    free_y: StrictBool = False
+    """Each panel's y axis fits its own values."""
+    log_x: StrictBool = False
+    log_y: StrictBool = False
+    log_n: bool = False
+    """As `log_x`, where `x` is n."""
+    mean_function: str | None = None
+    """A mean-function analysis. Adds the fitted curve and its limit."""
+    published: bool = False
+    """Draw eq. 8 or 9 in the fit's place, unless `style.curve` is `refitted`."""
+    beside_published: StrictBool = False
+    """Draw eq. 8 or 9 as well, whatever the family."""
+    formula: StrictBool = False
+    """Draw selrate's formula, where it applies."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.y_range and not -math.inf < self.y_range[0] < self.y_range[1]:
+            raise InputError("y_range: expected [low, high]")
+        if self.log_y and (self.versus or (self.y_range and self.y_range[0] <= 0)):
+            raise InputError("log_y: a logarithmic axis has no place for zero")
+        curved = self.mean_function or self.beside_published or self.formula
+        if curved and (self.x, self.y, self.versus) != ("n", ("rate",), None):
+            raise InputError("a mean function or formula is a curve of the rate against n")
+        if self.formula and self.mean_function:
+            raise InputError("formula: it takes the place of a `mean_function`; name one of them")
+        return self
+
+    @property
+    def query(self) -> Query:
+        return Query(self.source, self.where, self.y, self.versus)
+
+    @property
+    def line_keys(self) -> tuple[str, ...]:
+        return self._methods_unless([self.x]) if self.lines is None else self.lines
+
+    @property
+    def placed(self) -> tuple[str, ...]:
+        return (self.x, *self.line_keys)
+
+    @property
+    def by_candidate(self) -> bool:
+        """Does it show how often each named candidate is picked, and not just the right one?"""
+        return bool({"candidate", "outcome"} & {*self.placed, *self.facets, *self.where})
+
+    def panel_keys(self, columns: Mapping[str, Any]) -> list[str]:
+        kept = [key for key in columns if self.by_candidate or key != "candidate"]
+        return super().panel_keys({key: columns[key] for key in kept})
+
+    def sources(self) -> list[str]:
+        return [self.source, *filter(None, [self.mean_function])]
+
+    def reads(self, sources: Sources, style: Style) -> list[str]:
+        fitted = self.mean_function and not self.draws_published(sources, style)
+        return super().reads(sources, style) + self.sources()[1:] * bool(fitted)
+
+    def draws_published(self, sources: Sources, style: Style) -> bool:
+        """The paper prints constants for AIC and BIC in linear models; the rest are refitted."""
+        study = sources[self.source]
+        laws = {(s.family, s.candidates == "all-subsets") for _, s in study.scenarios}
+        wanted = self.published and style.curve == "published" and not self.beside_published
+        return wanted and laws == {("linear", True)} and self._shows_aic_or_bic(study)
+
+    def _shows_aic_or_bic(self, study: Any) -> bool:
+        return all(
+            m.is_exact and m.criterion.is_built_in and m.name in ("aic", "bic")
+            for m in study.methods
+            if all(m.name in self.where.get(key, [m.name]) for key in METHOD)
+        )
+
+    def check_sources(self, sources: Sources) -> None:
+        super().check_sources(sources)
+        study = sources[self.source]
+        for name in self.y:
+            if name not in RATES and name in study.columns():
+                raise InputError(f"y: {close_to(name, [*RATES, *MEASURES])}")
+        numeric = all(not isinstance(v, str) and v > 0 for v in study.levels.get(self.x, [""]))
+        if self.log_x and not numeric:
+            raise InputError(f"log_x: the values of {self.x} are not all positive numbers")
+        if self.mean_function:
+            name, what = self.mean_function, "a mean-function analysis"
+            if expect(sources, name, analyses.MeanFunctionFit, what).source != self.source:
+                raise InputError(f"mean_function: {name!r} is not a fit of these rates")
+        if self.formula and not isinstance(study, SubsetStudy):
+            raise InputError("formula: it is for a study of subsets")
+        if self.beside_published and not (
+            isinstance(study, SubsetStudy) and self._shows_aic_or_bic(study)
+        ):
+            raise InputError("beside_published: eqs. 8 and 9 are for best subsets by aic and bic")
+
+
+class Inclusion(Faceted):
+    """How often each predictor is selected: a column a predictor, and a row a method."""
+
+    kind: Literal["inclusion"]
+    rows: Annotated[Names, Field(min_length=1)] | None = None
+    """The keys that get a row for each value. By default, the method."""
+
+    @property
+    def query(self) -> Query:
+        return Query(self.source, self.where, ("inclusion",))
+
+    @property
+    def row_keys(self) -> tuple[str, ...]:
+        return self.rows or self._methods_unless([])
+
+    @property
+    def placed(self) -> tuple[str, ...]:
+        return ("predictor", *self.row_keys)

@@ -1,0 +1,80 @@
+"""Figures of analyses."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from selrate.config import analyses
+from selrate.config.analyses import Sources, expect, same_criteria
+from selrate.config.exhibits.base import FigureKind, Narrowed
+from selrate.config.exhibits.query import Query
+from selrate.config.levels import as_columns, combinations
+from selrate.support.errors import InputError
+from selrate.support.schema import Count, Strict
+
+
+class ClosestFigure(Narrowed, FigureKind):
+    """Each true mean function with its closest polynomial."""
+
+    kind: Literal["closest-polynomial"]
+    source: str
+
+    def check_sources(self, sources: Sources) -> None:
+        expect(sources, self.source, analyses.ClosestPolynomial, "a closest-polynomial analysis")
+        found = Query(self.source, self.where).check(sources)
+        if {"truth", "x"} >= self.where.keys():
+            cases = next(factor for factor in found if "truth" in factor[0])
+            self.check_panels(combinations(as_columns(cases), ("truth", "x")))
+
+
+class ErrorRateFigure(FigureKind):
+    """Error rates against n, a panel for each setting and case."""
+
+    kind: Literal["error-rates"]
+    source: str
+
+    def check_sources(self, sources: Sources) -> None:
+        rates = expect(sources, self.source, analyses.ErrorRates, "an error-rates analysis")
+        self.check_panels(sum(len(sources[name].cases) for name in rates.sources()))
+
+
+class Panel(Strict):
+    source: str
+    title: str = ""
+    p: Count | None = None
+
+
+class _OfPanels(FigureKind):
+    panels: Annotated[tuple[Panel, ...], Field(min_length=1, max_length=4)]
+
+    def sources(self) -> list[str]:
+        return [panel.source for panel in self.panels]
+
+
+class ComparisonFigure(_OfPanels):
+    """Three curves against precise simulation: a column for each panel, a row a criterion."""
+
+    kind: Literal["curve-comparison"]
+
+    def check_sources(self, sources: Sources) -> None:
+        for panel in self.panels:
+            compared = expect(sources, panel.source, analyses.CurveComparison, "a curve-comparison")
+            study = sources[compared.source]
+            if panel.p not in study.p or len(study.truths) > 1:
+                raise InputError(
+                    f"panels: {compared.source!r} needs one true model, and p = {panel.p}"
+                )
+        same_criteria(sources, [sources[name].source for name in self.sources()], "a", "label")
+        studies = (sources[sources[name].source] for name in self.sources())
+        self.check_panels(sum(len(study.methods) for study in studies))
+
+
+class HeatMap(_OfPanels):
+    """Delivered minus promised reliability, for every cell of the sample-size tables."""
+
+    kind: Literal["heat-map"]
+
+    def check_sources(self, sources: Sources) -> None:
+        for name in self.sources():
+            expect(sources, name, analyses.DeliveredReliability, "a delivered-reliability analysis")
+        self.check_panels(len(self.panels))

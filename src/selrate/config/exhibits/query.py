@@ -1,0 +1,90 @@
+"""The numbers that an exhibit takes from one study or analysis."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from selrate.config.analyses import Sources, columns_of
+from selrate.config.levels import Factor, Where, factors, narrowed
+from selrate.studies.measures import CORRECT, MEASURES
+from selrate.studies.study import SubsetStudy
+from selrate.support.errors import InputError
+from selrate.support.wording import close_to
+
+RATES = ("rate", "overfit", "underfit")
+
+
+def by_predictor(name: str) -> bool:
+    """Does the name stand for a measure of each predictor, as `bias` does for bias_1, bias_2, …?"""
+    return name in MEASURES and MEASURES[name].each is not None
+
+
+@dataclass(frozen=True)
+class Query:
+    """Some `values` of the rows that `where` keeps, or their differences from the method `versus`.
+
+    A value is a column of the source or a measure. The result has the key `measure`, and also
+    `predictor` if its values are by predictor.
+    """
+
+    source: str
+    where: Where
+    values: tuple[str, ...] = ()
+    versus: str | None = None
+
+    def reads(self, sources: Sources) -> list[str]:
+        if self.versus:
+            return [self.source, f"differences/{self.source}"]
+        measured = set(self.values).difference(columns_of(sources[self.source], sources))
+        return [self.source, *[f"measures/{self.source}"] * bool(measured)]
+
+    def check(self, sources: Sources, *keys: str) -> list[Factor]:
+        """Refuse what the source cannot give. Returns the factors of the rows that are left."""
+        source = sources[self.source]
+        self._check_values(sources)
+        found = [*factors(source, sources), [{"measure": name} for name in self.values or [""]]]
+        columns = list(columns_of(source, sources))
+        if len(self.reads(sources)) > 1:
+            columns = [key for factor in found for key in factor[0]]
+        columns += ["x"] * ("x_low" in columns) + ["measure"] * bool(self.values)
+        if any(map(by_predictor, self.values)):
+            names = (name.rpartition("_") for name in source.measure_names())
+            found.append([{"predictor": j} for name, _, j in names if name == self.values[0]])
+            columns.append("predictor")
+        for key in (*self.where, *keys):
+            if key not in columns:
+                raise InputError(f"{self.source!r} has no column {key!r}: {close_to(key, columns)}")
+        return narrowed(self.source, found, self.where)
+
+    def _check_values(self, sources: Sources) -> None:
+        source = sources[self.source]
+        measures, known = [], list(columns_of(source, sources))
+        if isinstance(source, SubsetStudy):
+            measures = [*source.measures, *source.measure_names()]
+        for name in self.values:
+            if name in (*known, *measures):
+                continue
+            if isinstance(source, SubsetStudy) and name in MEASURES:
+                raise InputError(f"add {name!r} to the `measures` of {self.source!r}")
+            raise InputError(
+                f"{self.source!r} has no column or measure {name!r}: "
+                f"{close_to(name, dict.fromkeys([*known, *measures]))}"
+            )
+        if len(set(map(by_predictor, self.values))) > 1:
+            raise InputError("measures of each predictor cannot be shown with others")
+        if self.versus:
+            self._check_versus(source, self.versus)
+
+    def _check_versus(self, source: Any, versus: str) -> None:
+        if "differences" not in getattr(source, "tables", ()):
+            raise InputError(
+                f"versus: {self.source!r} must be a study with two methods and some `measures`, "
+                f"if only [{CORRECT.name}]"
+            )
+        if versus not in (names := [method.name for method in source.methods]):
+            raise InputError(f"versus: no method {versus!r}: {close_to(versus, names)}")
+        shown = {*self.where.get("method", names)} & {*self.where.get("criterion", names)}
+        if shown == {versus}:
+            raise InputError(f"versus: `where` leaves no method to set against {versus}")
+        for name in self.values:
+            if name != "rate" and (name not in MEASURES or by_predictor(name)):
+                raise InputError(f"versus: no paired differences are kept for {name!r}")

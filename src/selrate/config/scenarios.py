@@ -1,0 +1,94 @@
+"""A study's scenarios in words, and where they depart from the published ones."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from selrate.config.analyses import Derived, Sources
+from selrate.studies import laws
+from selrate.studies.study import CandidateStudy, Study, SubsetStudy
+from selrate.studies.study_base import NOT_OF_SCENARIOS
+from selrate.support.errors import InputError
+from selrate.support.wording import as_text, listing
+
+
+def studies_behind(item: Derived, sources: Sources) -> Iterator[Study]:
+    for source in (sources[name] for name in item.sources()):
+        yield from studies_behind(source, sources) if isinstance(source, Derived) else [source]
+
+
+def written(value: Any) -> str:
+    """A config's value on one line: `(3, 2)`, `file X.csv`."""
+    if isinstance(value, list | tuple):
+        return f"({listing(map(written, value), 12)})"
+    if isinstance(value, dict):
+        given = {k: v for k, v in value.items() if v is not None and k != "label"}
+        return "{" + ", ".join(f"{key}: {written(item)}" for key, item in given.items()) + "}"
+    return "none" if value is None else as_text(value)
+
+
+def settings(study: Study, p_true: int | None = None) -> dict[str, list[Any]]:
+    """The values that each scenario key takes. Of beta, those that `p_true` predictors keep."""
+    found: dict[str, dict[str, Any]] = {}
+    for _, scenario in study.scenarios:
+        keys = scenario.model_dump(mode="json")
+        if isinstance(scenario, SubsetStudy):
+            keys["beta"] = keys["beta"][: p_true or max(scenario.truths)]
+        for key in [key for key in keys if key not in (*NOT_OF_SCENARIOS, *study.grids)]:
+            found.setdefault(key, {})[repr(_unlabelled(keys[key]))] = keys[key]
+    return {key: list(values.values()) for key, values in found.items()}
+
+
+def _unlabelled(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {key: _unlabelled(item) for key, item in sorted(value.items()) if key != "label"}
+
+
+def stated_settings(study: Study) -> dict[str, Any]:
+    """The keys that all scenarios share, and that a reader could not take for granted."""
+    stated: dict[str, Any] = {"family": None, "errors": None}
+    for _, scenario in study.scenarios:
+        stated |= scenario.model_dump(exclude_defaults=True)
+        if isinstance(scenario, SubsetStudy) and not scenario.x:
+            stated["design"] = None
+            if laws.DESIGNS[scenario.design].correlated:
+                patterned = isinstance(scenario.covariance, str)
+                stated |= dict.fromkeys(["covariance", *["rho"] * patterned])
+    shared = {key: values[0] for key, values in settings(study).items() if len(values) == 1}
+    return {
+        key: value for key, value in shared.items() if key in stated and key not in study.varied
+    }
+
+
+def departures(exhibit: Any, sources: Sources) -> str:
+    """A sentence on how an exhibit's study differs from its `scenario`; empty if it does not."""
+    if exhibit.scenario is None:
+        return ""
+    if (study := next(studies_behind(exhibit, sources), None)) is None:
+        raise InputError("scenario: this exhibit shows no study")
+    shown = getattr(exhibit, "where", {}).get("p_true", ()) if getattr(study, "p_true", 0) else ()
+    p_true = max((int(size) for size in shown if not isinstance(size, str)), default=None)
+    actual = settings(study, p_true)
+    changes = []
+    for key, published in settings(_published(study, exhibit.scenario), p_true).items():
+        if list(map(_unlabelled, actual[key])) != list(map(_unlabelled, published)):
+            now, then = (" or ".join(map(written, values)) for values in (actual[key], published))
+            brief = len(now + then) < 80
+            changes.append(f"{key} = {now} (published: {then})" if brief else f"other {key}")
+    return f"Not the published scenario: {'; '.join(changes)}." if changes else ""
+
+
+def _published(study: Study, scenario: dict[str, Any]) -> Study:
+    """Keys that `scenario` leaves out have their defaults or, if they have none, the study's."""
+    first = study.scenarios[0][1]
+    if isinstance(first, CandidateStudy):
+        own = first.model_dump(include={"candidates", "cases"}) | {"n": first.n[-1]}
+    else:
+        beta = scenario.get("beta", first.beta)
+        p = max(first.width, len(beta) if isinstance(beta, list | tuple) else 1)
+        own = {"beta": beta, "p": p, "n": first.n[-1], "methods": "oracle"}
+        own |= {"methods": "bic"} if scenario.get("candidates") == "nested" else {}
+    try:
+        return type(study).parse(own | {k: v for k, v in scenario.items() if k not in study.grids})
+    except InputError as error:
+        raise InputError(f"scenario: {error}") from None

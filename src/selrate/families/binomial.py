@@ -1,0 +1,142 @@
+"""Successes in one trial or in several, under the logit link."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from selrate.families.base import Draws, Family
+from selrate.families.rows import (
+    KEPT,
+    MEAN,
+    OFFSET,
+    PREDICTOR,
+    PRIOR,
+    RESIDUAL,
+    RESPONSE,
+    SEPARATING,
+    SPARE,
+    STEP,
+    WEIGHT,
+    excess_of_odds,
+    exp,
+    larger,
+    log1p,
+)
+from selrate.support.arrays import Flags, Floats
+from selrate.support.errors import InputError
+
+MAX_TRIALS = 10**9  # beyond this, rounding in the deviance nears what decides a selection
+
+
+def expit(eta: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -eta))
+
+
+class Logistic(Family):
+    """y is 1 with probability 1 / (1 + exp(−η)), and otherwise 0."""
+
+    name = "logistic"
+    response: ClassVar[Literal["binary", "count"]] = "binary"
+    needs = "0 or 1"
+
+    def draw(self, eta: Floats, streams: Draws) -> Floats:
+        with np.errstate(over="ignore"):
+            return 1.0 * (streams.uniform(eta.shape[-1]) * (1 + np.exp(-eta)) < 1)
+
+    def mean(self, eta: Floats) -> Floats:
+        return expit(eta)
+
+    def information(self, eta: Floats) -> Floats:
+        odds = np.exp(-np.abs(eta))
+        return odds / (1 + odds) ** 2
+
+    def deviance(self, y: Floats, eta: Floats) -> Floats:
+        return 2 * (np.logaddexp(0, eta) - y * eta)
+
+    def invalid(self, y: Floats) -> Flags:
+        return (y != 0) & (y != 1)
+
+    @staticmethod
+    def evaluate(rows: Floats, nuisance: Floats, predictors: int, fresh: bool) -> float:
+        y, prior, offset, eta = rows[RESPONSE], rows[PRIOR], rows[OFFSET], rows[PREDICTOR]
+        residual, weight, p, q = rows[RESIDUAL], rows[WEIGHT], rows[MEAN], rows[SPARE]
+        if fresh:
+            saturated = 0.0
+            for i in range(len(y)):
+                if y[i] * (1 - y[i]) > 0:
+                    saturated += prior[i] * (y[i] * math.log(y[i] / (1 - y[i])) + math.log1p(-y[i]))
+            nuisance[KEPT, 0] = saturated
+        for i in range(len(y)):
+            weight[i] = exp(-abs(eta[i]))
+        total, unseparated = nuisance[KEPT, 0], 0.0
+        for i in range(len(y)):
+            total += prior[i] * (log1p(weight[i]) + eta[i] * ((1.0 if eta[i] > 0 else 0.0) - y[i]))
+            side = eta[i] - offset[i]
+            unseparated += prior[i] * (
+                (0.0 if side > 1e-9 else y[i]) + (0.0 if side < -1e-9 else 1 - y[i])
+            )
+        for i in range(len(y)):
+            likely = 1 / (1 + weight[i])
+            unlikely = weight[i] * likely
+            success, failure = (likely, unlikely) if eta[i] > 0 else (unlikely, likely)
+            residual[i] = prior[i] * (y[i] * failure - (1 - y[i]) * success)
+            weight[i], p[i], q[i] = prior[i] * likely * unlikely, success, failure
+        return 2 * total if unseparated > 0 else SEPARATING
+
+    @staticmethod
+    def excess(rows: Floats, nuisance: Floats, predictors: int) -> tuple[float, float]:
+        prior, step, p, q = rows[PRIOR], rows[STEP], rows[MEAN], rows[SPARE]
+        total, reach = 0.0, 0.0
+        for i in range(len(step)):
+            term, share = excess_of_odds(p[i], q[i], step[i])
+            total, reach = total + prior[i] * term, larger(reach, share if prior[i] > 0 else 0.0)
+        return total, reach
+
+
+@dataclass(frozen=True, eq=False)
+class Binomial(Logistic):
+    """y counts the successes in `trials` trials: one number, or one for each row."""
+
+    name = "binomial"
+    settings = ("trials",)
+    response = "count"
+    needs = "whole numbers from 0 to the number of trials"
+
+    trials: int | Floats = 10
+
+    def __post_init__(self) -> None:
+        trials = np.asarray(self.trials)
+        if trials.dtype.kind not in "iuf":
+            raise InputError(f"trials: expected whole numbers, got {self.trials!r}")
+        if (bad := (trials < 1) | (trials > MAX_TRIALS) | (trials != np.round(trials))).any():
+            raise InputError(
+                f"trials: expected whole numbers from 1 to {MAX_TRIALS:,}, got {trials[bad][0]:g}"
+            )
+
+    def draw(self, eta: Floats, streams: Draws) -> Floats:
+        return streams.binomial(np.asarray(self.trials, float), expit(eta))
+
+    def mean(self, eta: Floats) -> Floats:
+        return self.trials * expit(eta)
+
+    def information(self, eta: Floats) -> Floats:
+        return self.trials * super().information(eta)
+
+    def deviance(self, y: Floats, eta: Floats) -> Floats:
+        from scipy.special import entr  # slow to load
+
+        share = y / self.trials
+        return self.trials * (super().deviance(share, eta) - 2 * (entr(share) + entr(1 - share)))
+
+    def invalid(self, y: Floats) -> Flags:
+        return (y < 0) | (y > self.trials) | (y != np.round(y))
+
+    def as_fitted(self, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        return y / self.trials, weights * self.trials
+
+    def constant(self, y: Floats, weights: Floats | float = 1.0) -> Floats:
+        from scipy.stats import binom  # slow to load
+
+        return -2 * np.sum(weights * binom.logpmf(y, self.trials, y / self.trials), axis=-1)

@@ -1,0 +1,46 @@
+"""What ordinal and multinomial responses share. Their categories are numbered 0, 1, …, K − 1."""
+
+from typing import Self
+
+import numpy as np
+
+from selrate.families.base import Draws, Family
+from selrate.support.arrays import Flags, Floats, Ints
+from selrate.support.errors import InputError
+from selrate.support.schema import whole_number
+
+DEFAULT_CATEGORIES = 3
+MAX_CATEGORIES = 30
+
+
+def check_categories(categories: int) -> None:
+    if whole_number("categories", categories, 2) > MAX_CATEGORIES:
+        raise InputError(f"categories: at most {MAX_CATEGORIES}, got {categories}")
+
+
+class Categorical(Family):
+    needs = "categories numbered from 0"
+    categories: int
+
+    def probabilities(self, eta: Floats) -> Floats:
+        """… × categories × n."""
+        raise NotImplementedError
+
+    def restricted(self, seen: Flags) -> tuple[Self, Ints, Ints]:
+        """The family of the categories that a data set has, as R fits it.
+
+        Also where this family's linear predictors and nuisance parameters are among that one's;
+        −1 for those that have no finite estimate.
+        """
+        raise NotImplementedError
+
+    def draw(self, eta: Floats, streams: Draws) -> Floats:
+        at_most = self.probabilities(eta)[..., :-1, :].cumsum(axis=-2)
+        return (streams.uniform(eta.shape[-1])[:, None] > at_most).sum(axis=1, dtype=float)
+
+    def deviance(self, y: Floats, eta: Floats) -> Floats:
+        observed = y[..., None, :] == np.arange(self.categories)[:, None]
+        return -2 * np.log(np.maximum((observed * self.probabilities(eta)).sum(axis=-2), 1e-300))
+
+    def invalid(self, y: Floats) -> Flags:
+        return (y < 0) | (y >= self.categories) | (y != np.round(y))

@@ -1,0 +1,138 @@
+"""Unordered categories, each with a linear predictor for its log odds against the first."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from selrate.families.categorical import DEFAULT_CATEGORIES, Categorical, check_categories
+from selrate.families.rows import (
+    MEAN,
+    PREDICTOR,
+    PRIOR,
+    RESIDUAL,
+    RESPONSE,
+    SEPARATING,
+    SPARE,
+    STEP,
+    STRIDE,
+    WEIGHT,
+    excess_of_mean,
+    exp,
+    larger,
+    log,
+    mixed,
+)
+from selrate.support.arrays import Flags, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Multinomial(Categorical):
+    """log(P(y = k) / P(y = 0)) = η_k, as in nnet's `multinom`.
+
+    An η with three axes is replicates × (K − 1) × n. One with fewer serves every category after
+    the first.
+    """
+
+    name = "multinomial"
+    settings = ("categories",)
+    response = "unordered"
+
+    categories: int = DEFAULT_CATEGORIES
+
+    def __post_init__(self) -> None:
+        check_categories(self.categories)
+
+    @property
+    def linear_predictors(self) -> int:
+        return self.categories - 1
+
+    def restricted(self, seen: Flags) -> tuple[Self, Ints, Ints]:
+        predictors = np.where(seen[1:] & seen[0], seen[1:].cumsum() - 1, -1)
+        return type(self)(max(int(seen.sum()), 2)), predictors, np.zeros(0, int)
+
+    def probabilities(self, eta: Floats) -> Floats:
+        eta = eta if eta.ndim == 3 else eta[..., None, :]
+        logits = np.zeros((*eta.shape[:-2], self.categories, eta.shape[-1]))
+        logits[..., 1:, :] = eta
+        odds = np.exp(logits - logits.max(axis=-2, keepdims=True))
+        return odds / odds.sum(axis=-2, keepdims=True)
+
+    def mean(self, eta: Floats) -> Floats:
+        """The probabilities of the categories after the first."""
+        return self.probabilities(eta)[..., 1:, :]
+
+    def information(self, eta: Floats) -> Floats:
+        """… × (K − 1) × n: the diagonal of `joint_information`."""
+        return self.mean(eta) * (1 - self.mean(eta))
+
+    def joint_information(self, eta: Floats) -> Floats:
+        mean = self.mean(eta).mT[..., None]
+        return mean * (np.eye(self.linear_predictors) - mean.mT)
+
+    @staticmethod
+    def evaluate(rows: Floats, nuisance: Floats, predictors: int, fresh: bool) -> float:
+        y, prior = rows[RESPONSE], rows[PRIOR]
+        first, top, odds = rows[SPARE], rows[SPARE + 1], rows[SPARE + 2]
+        total = unseparated = 0.0
+        for i in range(len(y)):
+            top[i] = 0.0
+        for a in range(predictors):
+            eta = rows[PREDICTOR + STRIDE * a]
+            for i in range(len(y)):
+                top[i] = max(top[i], eta[i])
+        for i in range(len(y)):
+            first[i] = odds[i] = exp(-top[i])
+            total += prior[i] * top[i] if y[i] == 0 else 0.0
+        for a in range(predictors):
+            eta, mean = rows[PREDICTOR + STRIDE * a], rows[MEAN + STRIDE * a]
+            for i in range(len(y)):
+                mean[i] = exp(eta[i] - top[i])
+                odds[i] += mean[i]
+                total += prior[i] * (top[i] - eta[i]) if y[i] == a + 1 else 0.0
+        for i in range(len(y)):
+            total += prior[i] * log(odds[i], odds[i] - 1)
+            odds[i] = 1 / odds[i]
+            first[i] *= odds[i]
+            unseparated += prior[i] if y[i] == 0 and not first[i] > 0.501 else 0.0
+
+        # 1 − μ is summed from the other categories, to keep its digits under separation.
+        for a in range(predictors):
+            mean, rest = rows[MEAN + STRIDE * a], rows[WEIGHT + STRIDE * a]
+            for i in range(len(y)):
+                mean[i], rest[i] = mean[i] * odds[i], first[i]
+            for b in range(a):
+                other, others_rest = rows[MEAN + STRIDE * b], rows[WEIGHT + STRIDE * b]
+                cross = rows[mixed(predictors, a, b)]
+                for i in range(len(y)):
+                    cross[i] = -prior[i] * mean[i] * other[i]
+                    rest[i] += other[i]
+                    others_rest[i] += mean[i]
+        for a in range(predictors):
+            mean, rest = rows[MEAN + STRIDE * a], rows[WEIGHT + STRIDE * a]
+            residual = rows[RESIDUAL + STRIDE * a]
+            for i in range(len(y)):
+                residual[i] = prior[i] * (rest[i] if y[i] == a + 1 else -mean[i])
+                rest[i] *= prior[i] * mean[i]
+                unseparated += prior[i] if y[i] == a + 1 and not mean[i] > 0.501 else 0.0
+        return 2 * total if unseparated > 0 else SEPARATING
+
+    @staticmethod
+    def excess(rows: Floats, nuisance: Floats, predictors: int) -> tuple[float, float]:
+        prior, first, average = rows[PRIOR], rows[SPARE], rows[SPARE + 1]
+        for i in range(len(prior)):
+            average[i] = 0.0
+        for a in range(predictors):
+            mean, step = rows[MEAN + STRIDE * a], rows[STEP + STRIDE * a]
+            for i in range(len(prior)):
+                average[i] += mean[i] * step[i]
+        total, reach = 0.0, 0.0
+        for i in range(len(prior)):
+            total += prior[i] * first[i] * excess_of_mean(-average[i])
+            reach = larger(reach, average[i] if prior[i] > 0 else 0.0)
+        for a in range(predictors):
+            mean, step = rows[MEAN + STRIDE * a], rows[STEP + STRIDE * a]
+            for i in range(len(prior)):
+                total += prior[i] * mean[i] * excess_of_mean(step[i] - average[i])
+                reach = larger(reach, average[i] - step[i] if prior[i] > 0 else 0.0)
+        return total, reach

@@ -1,0 +1,50 @@
+"""The true model fitted to a pilot, as it is and under the Bayesian bootstrap (Rubin 1981).
+
+That bootstrap gives each row an exponential weight in place of a count. No row is ever left out,
+so a rare level never vanishes and no resample is separated unless the pilot is.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from selrate.families import Family
+from selrate.planning.sample_size.dispersion import can_be_overdispersed
+from selrate.search.glm.search import fit_glm
+from selrate.support.arrays import Flags, Floats
+
+
+class Fits(NamedTuple):
+    """Each has an entry for each set of weights."""
+
+    coefficients: Floats
+    """… × linear predictors × columns."""
+    variance: Floats
+    """σ² in a linear model, the dispersion of Poisson or binomial counts, and otherwise 1."""
+    nuisance: Floats
+    failed: Flags
+
+
+def fit_weighted(x: Floats, y: Floats, family: Family, weights: Floats) -> Fits:
+    """x is rows × columns, with a column of ones unless the family has thresholds."""
+    (rows, columns), count = x.shape, len(weights)
+    if family.least_squares:
+        gram = np.array([x.T * each @ x for each in weights])
+        coefficients = np.linalg.solve(gram, (weights * y @ x)[..., None]).mT
+        nuisance, failed = np.empty((count, 0)), np.zeros(count, bool)
+    else:
+        fit = fit_glm(np.ascontiguousarray(x.T)[None], y[None], family, weights=weights)
+        coefficients = fit.coefficients.reshape(count, family.linear_predictors, columns)
+        nuisance, failed = fit.nuisance, fit.separated | (fit.failure != "")
+    if not (family.least_squares or can_be_overdispersed(family)):
+        return Fits(coefficients, np.ones(count), nuisance, failed)
+    # This ratio, unlike Pearson's, is what inflates a noise predictor's likelihood ratio however
+    # the variance depends on the mean.
+    eta = coefficients[:, 0] @ x.T
+    with np.errstate(all="ignore"):
+        squares = np.vecdot(weights, (y - family.mean(eta)) ** 2)
+        variance = squares / np.vecdot(weights, family.information(eta))
+    # A fit under random weights uses up the degrees of freedom a second time.
+    variance /= (1 - columns / rows) ** (1 + (np.ptp(weights, axis=1) > 0))
+    least = 0 if family.least_squares else 1
+    return Fits(coefficients, np.maximum(variance, least), nuisance, failed)

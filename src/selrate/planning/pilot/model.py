@@ -1,0 +1,183 @@
+"""The model that a pilot suggests, as a study to simulate."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy import special
+
+from selrate.families import Family
+from selrate.planning.pilot.fits import Fits, fit_weighted
+from selrate.planning.sample_size.dispersion import DispersedStudy, can_be_overdispersed
+from selrate.planning.sample_size.simulations import PLACEHOLDER_N
+from selrate.selection import selected_by_bic
+from selrate.selection.design import Design
+from selrate.studies.study import SubsetStudy
+from selrate.support.arrays import Flags, Floats, Ints
+from selrate.support.errors import InputError
+from selrate.support.wording import listing
+
+_EXACT_FIT = 1e-8  # of the response's spread
+_SINGULAR = 1e-8  # the least eigenvalue over the greatest
+_OVERDISPERSED = 0.01  # the level of the test after which a note says so
+
+
+@dataclass(frozen=True)
+class Pilot:
+    design: Design
+    family: Family
+    true: Flags
+    """By term: the predictors that a selection must find."""
+    kept: Flags
+    named: bool
+    """Did the user name the true predictors, or did BIC choose them?"""
+
+    @classmethod
+    def of(cls, design: Design, truth: set[str], keep: set[str]) -> Self:
+        # Of a full set of 0/1 columns, one that is not named serves as the baseline.
+        design = design.without(
+            [min(dummies, key=(truth | keep).__contains__) for dummies in design.dummy_sets]
+        )
+        _refuse_near_collinear(design)
+        found = truth or set(selected_by_bic(design))
+        names = np.array([term.name for term in design.terms])
+        kept = np.isin(names, list(keep))
+        pilot = cls(design, design.family, np.isin(names, list(found)) & ~kept, kept, bool(truth))
+        if pilot.fit.failed[0] or pilot.fit.variance[0] < _EXACT_FIT**2:
+            raise InputError(
+                f"The pilot gives no finite estimates to plan from: {design.response} is predicted "
+                f"perfectly by {listing(names[pilot.true | kept])}, in some rows at least. Use "
+                "more rows, or name other predictors with `truth=`."
+            )
+        return pilot
+
+    @cached_property
+    def owners(self) -> Ints:
+        """The term of each of the true model's columns; −1 for the intercept."""
+        held = self.design.groups[(self.true | self.kept)[self.design.groups]]
+        return held if self.family.has_thresholds else np.insert(held, 0, -1)
+
+    @cached_property
+    def x(self) -> Floats:
+        """The true model's columns."""
+        held = self.design.x[:, (self.true | self.kept)[self.design.groups]]
+        return held if self.family.has_thresholds else np.insert(held, 0, 1, axis=1)
+
+    @cached_property
+    def unit(self) -> float:
+        """A linear response is fitted in units of its range, about its mean."""
+        return float(np.ptp(self.design.y)) if self.family.least_squares else 1.0
+
+    @cached_property
+    def y(self) -> Floats:
+        y = self.design.y
+        return (y - y.mean()) / self.unit if self.family.least_squares else y
+
+    @cached_property
+    def fit(self) -> Fits:
+        return fit_weighted(self.x, self.y, self.family, np.ones((1, len(self.y))))
+
+    @cached_property
+    def fitted_family(self) -> Family:
+        return self.family.at(self.fit.nuisance[0])
+
+    @cached_property
+    def eta(self) -> Floats:
+        """Linear predictors × rows."""
+        return self.fit.coefficients[0] @ self.x.T
+
+    @property
+    def sigma(self) -> float:
+        """In `unit`s. It is 1 unless the model is linear."""
+        return math.sqrt(self.fit.variance[0]) if self.family.least_squares else 1.0
+
+    @property
+    def dispersion(self) -> float | None:
+        return float(self.fit.variance[0]) if can_be_overdispersed(self.family) else None
+
+    def scaled(self, shares: Floats) -> Floats:
+        """The coefficients, with those of each true predictor multiplied by its share."""
+        by_term = np.ones(len(self.true) + 1)
+        by_term[:-1][self.true] = shares
+        return self.fit.coefficients[0] * by_term[self.owners]
+
+    def study(
+        self, settings: dict[str, Any], coefficients: Floats, dispersion: float
+    ) -> SubsetStudy:
+        """Selection does not depend on units, so σ is 1."""
+        design, family, beta = self.design, self.fitted_family, coefficients / self.sigma
+        # An estimate of exactly zero would turn a true predictor into noise.
+        beta = np.where(beta == 0, 1e-12, beta)
+        model: dict[str, Any] = {key: getattr(family, key) for key in family.settings}
+        model |= {
+            "family": family.name,
+            "n": PLACEHOLDER_N,
+            "x": {
+                "values": design.x,
+                "predictors": design.groups.tolist(),
+                "resample": True,
+                "singular_fails": False,
+            },
+            "beta": [
+                beta[:, self.owners == j].ravel().tolist() or 0 for j in range(len(self.true))
+            ],
+            "keep": (np.flatnonzero(self.kept) + 1).tolist(),
+            "dispersion": dispersion,
+        }
+        if "trials" in model:
+            model["trials"] = int(np.max(model["trials"]))
+        if "theta" in model:
+            model["theta"] = min(model["theta"], 1e12)
+        if not family.has_thresholds:
+            model["intercept"] = beta[:, 0].tolist() if len(beta) > 1 else beta[0, 0]
+        if family.least_squares:
+            residuals = self.y - self.eta[0]
+            model["residuals"] = (residuals / residuals.std()).tolist()
+        return DispersedStudy.parse(model | settings)
+
+    def in_own_units(self, coefficients: Floats) -> dict[str, float]:
+        """Slopes by column. A multinomial model's are numbered by category, from the second."""
+        held = (self.true | self.kept)[self.design.groups]
+        names = np.array([name for term in self.design.terms for name in term.columns])[held]
+        slopes = coefficients[:, self.owners >= 0] * self.unit / self.design.scale[held]
+        return {
+            f"{category}:" * (len(slopes) > 1) + name: slope
+            for category, row in enumerate(slopes.tolist(), 2)
+            for name, slope in zip(names.tolist(), row, strict=True)
+        }
+
+    def notes(self) -> Iterator[str]:
+        df, dispersion = len(self.y) - self.x.shape[1], self.dispersion or 1
+        if dispersion > 1.1 and special.chdtrc(df, df * dispersion) < _OVERDISPERSED:
+            poisson = self.family.name == "poisson"
+            yield (
+                f"The counts vary {dispersion:.3g} times as much as the fitted family allows, "
+                "and the plan simulates that. The criterion then takes noise for signal."
+            ) + " A negative binomial model allows for it: `family=` negative-binomial." * poisson
+        yield from self.design.notes
+
+    def assumptions(self) -> str:
+        which = "that you named" if self.named else "that BIC selects in the pilot"
+        errors = " and their errors from its residuals" if self.family.least_squares else ""
+        optimism = (
+            " Selection inflates the coefficients that it keeps and misses weak ones, which the "
+            "assurance does not allow for; `truth=` names the true predictors instead."
+        )
+        return (
+            f"This assumes that the predictors {which} are the true ones, and that the others' "
+            "coefficients are exactly 0. New rows are taken to be independent, their predictors "
+            f"drawn from the pilot's rows{errors}."
+        ) + ("" if self.named else optimism)
+
+
+def _refuse_near_collinear(design: Design) -> None:
+    spectrum, directions = np.linalg.eigh(design.x.T @ design.x)
+    if spectrum[0] <= _SINGULAR * spectrum[-1]:
+        terms = np.unique(design.groups[abs(directions[:, 0]) > 0.01])
+        raise InputError(
+            f"Columns {listing(design.terms[j].name for j in terms)} are too nearly collinear to "
+            "plan from. Leave one out with `exclude=`."
+        )

@@ -1,0 +1,212 @@
+"""The sample size at which a selection is reliable enough (Chaurasia §6.1)."""
+
+import math
+from collections.abc import Sequence
+from numbers import Real
+from typing import TYPE_CHECKING, Any, get_args
+
+from numpy.typing import ArrayLike
+from tqdm import tqdm
+
+from selrate.planning import context
+from selrate.planning.result import Plan
+from selrate.planning.sample_size.simulations import Goal, Simulations, study_without_n
+from selrate.planning.sample_size.solver import SampleSize, Solver
+from selrate.studies.criteria import Criterion
+from selrate.studies.methods import BEST_SUBSET, Method, method_of
+from selrate.studies.study import DEFAULT_SEED, SubsetStudy
+from selrate.studies.study_base import MAX_REPLICATES
+from selrate.support.errors import InputError
+from selrate.support.schema import whole_number
+
+if TYPE_CHECKING:
+    from selrate.datasets.datafile import Data, FileFormat, Names
+
+__all__ = ["Plan", "plan"]
+
+MIN_REPLICATES = 100
+MARGIN = 0.5  # standard errors; enough that the first n tried usually passes
+ASSURANCE = 0.8
+# The error of a pilot's estimates dwarfs that of these shorter simulations.
+PILOT_EFFORT: dict[str, Any] = {"most": 2000, "work": 1e8, "most_work": 1e9}
+
+_OF_PILOT = ("response", "truth", "assurance", "exclude", "factors", "numeric", "order")
+_WITH_PILOT = {"family", "trials", "keep", "work_limit"}
+_OF_RATE = ("rate", "low", "high", "overfit", "underfit", "replicates", "separated", "failed")
+
+
+def plan(
+    *,
+    reliability: float,
+    p: int | None = None,
+    beta: Sequence[Any] | None = None,
+    criterion: str | Criterion | Method = "bic",
+    search: str = BEST_SUBSET,
+    goal: Goal = "exact",
+    keep: "Sequence[int] | Names | None" = None,
+    family: str | None = None,
+    trials: int | None = None,
+    theta: float | None = None,
+    thresholds: Sequence[float] | None = None,
+    categories: int | None = None,
+    intercept: float | None = None,
+    errors: str | None = None,
+    sigma: float | None = None,
+    snr: float | None = None,
+    design: str | None = None,
+    covariance: str | ArrayLike | None = None,
+    rho: float | None = None,
+    correlation: str | None = None,
+    margins: Any = None,
+    candidates: str | None = None,
+    p_true: int | None = None,
+    pilot: "Data | None" = None,
+    response: str | None = None,
+    truth: "Names | None" = None,
+    assurance: float | None = None,
+    exclude: "Names | None" = None,
+    factors: "Names | None" = None,
+    numeric: "Names | None" = None,
+    order: Any = None,
+    file_format: "FileFormat | None" = None,
+    replicates: int | None = None,
+    time_limit: float | None = None,
+    work_limit: float | None = None,
+    curve: bool = False,
+    seed: int = DEFAULT_SEED,
+    threads: int = 1,
+    progress: bool = False,
+) -> Plan:
+    """The smallest n at which a method picks the true model with a given probability.
+
+    Describe the model with `p`, `beta` and the options of `rate`, or estimate it from `pilot`.
+
+    Parameters
+    ----------
+    reliability
+        The probability wanted, such as 0.8.
+    p, beta, criterion, search
+        As for `rate`: the number of predictors, the first ones' coefficients, and the method.
+    goal
+        `exact`: the true predictors and no others. `retain`: all of them, whatever else.
+    keep
+        Predictors that every model holds: their numbers from 1, or a pilot's columns.
+    family, trials, theta, thresholds, categories, intercept, errors, sigma, snr
+        The response, as for `rate`. A pilot takes only the first two.
+    design, covariance, rho, correlation, margins, candidates, p_true
+        The predictors and the models, as for `rate`.
+    pilot, response
+        A file or DataFrame, and the column to predict.
+    truth
+        The pilot's true predictors. By default, those that BIC selects in it.
+    assurance
+        The probability that n is enough, given the error of the pilot's estimates: 0.8 by default.
+    exclude, factors, numeric, order, file_format
+        How to read the pilot, as for `select`.
+    replicates
+        Of each full simulation. By default, what a fixed amount of work pays for.
+    time_limit
+        Seconds after which to end each simulation. The answer then depends on the machine, and
+        `notes` lists every cut. By default there is none.
+    work_limit
+        The most work that one exact search may take.
+    curve
+        Also trace reliability against n, for `selrate.render.plan.plot_plan`.
+    seed, threads, progress
+        As for `simulate`.
+
+    Returns
+    -------
+    Plan
+
+    Examples
+    --------
+    >>> found = plan(p=10, beta=[3, 2], criterion="bic", reliability=0.8)
+    >>> found.status, found.n, found.published_n
+    ('reached', 148, 159)
+    """
+    given = {key: value for key, value in locals().items() if value is not None}
+    keys = {key: given[key] for key in given.keys() & SubsetStudy.config_keys()}
+    keys = {key: value for key, value in keys.items() if key not in ("response", "replicates")}
+    _check(given, set(keys))
+    method = {"methods": [method_of(search, criterion)]}
+    effort = {"seed": whole_number("seed", seed), "threads": whole_number("threads", threads, 1)}
+    if replicates is not None:
+        effort["replicates"] = int(replicates)
+
+    with tqdm(unit=" data sets", delay=2, mininterval=2, leave=False, disable=not progress) as bar:
+
+        def solver_of(study: SubsetStudy) -> Solver:
+            options = effort | (PILOT_EFFORT if pilot is not None else {})
+            simulations = Simulations(
+                study, goal, seconds=time_limit, progress=bar.update, **options
+            )
+            return Solver(simulations, MARGIN)
+
+        if pilot is None:
+            solver = solver_of(study_without_n(keys | method))
+            return _report(solver, solver.solve(reliability), [solver], given, {}, [])
+
+        # pandas is slow to load
+        from selrate.planning.pilot.assurance import assure
+        from selrate.planning.pilot.reading import read_pilot
+
+        source, assurance = read_pilot(given), ASSURANCE if assurance is None else assurance
+        settings = method | {key: keys[key] for key in keys.keys() & {"work_limit"}}
+        assured = assure(
+            source, settings, solver_of, reliability=reliability, assurance=assurance, seed=seed
+        )
+        fields: dict[str, Any] = {"assurance": assurance, "pilot": assured.summary}
+        fields["plug_in_n"] = assured.plug_in_n
+        fields |= {"status": "pilot too small"} if assured.too_small else {}
+        notes = [*assured.notes, *source.notes()]
+        return _report(assured.solver, assured.found, assured.searches, given, fields, notes)
+
+
+def _check(given: dict[str, Any], model: set[str]) -> None:
+    for key, most in ("reliability", 1), ("assurance", 1), ("time_limit", math.inf):
+        value = given.get(key, 0.5 if key != "reliability" else None)
+        if isinstance(value, bool) or not (isinstance(value, Real) and 0 < float(value) < most):
+            kind = "between 0 and 1, such as 0.8" if most == 1 else "a positive number of seconds"
+            raise InputError(f"`{key}=` must be {kind} (got {value!r})")
+    replicates = whole_number("replicates", given.get("replicates", MIN_REPLICATES), MIN_REPLICATES)
+    if replicates > MAX_REPLICATES:
+        raise InputError(f"`replicates=` is at most {MAX_REPLICATES:,}")
+    if given.get("goal") not in get_args(Goal):
+        raise InputError(f"`goal=` is exact or retain, not {given.get('goal')!r}")
+    if "pilot" not in given:
+        if given.keys() & {*_OF_PILOT, "file_format"}:
+            raise InputError(
+                "`response=`, `truth=`, `assurance=` and the options of a data file need `pilot=`"
+            )
+        if missing := [key for key in ("p", "beta") if key not in given]:
+            raise InputError(f"`{missing[0]}=` is missing: give `p=` and `beta=`, or `pilot=`")
+    elif "response" not in given:
+        raise InputError("`pilot=` needs `response=`, the column to predict")
+    elif clash := [f"`{key}=`" for key in sorted(model - _WITH_PILOT)]:
+        raise InputError(f"`pilot=` gives the whole model, so leave out {', '.join(clash)}")
+
+
+def _report(
+    solver: Solver,
+    found: SampleSize,
+    searches: list[Solver],
+    given: dict[str, Any],
+    of_pilot: dict[str, Any],
+    notes: list[str],
+) -> Plan:
+    target, seen = given["reliability"], found.simulated
+    fields: dict[str, Any] = {"status": found.status, "best": seen}
+    if found.n:
+        fields = {key: getattr(found, key) for key in ("status", "n", "n_low", "n_high")}
+        fields |= {key: getattr(seen, key) for key in _OF_RATE if seen}
+        fields["n_last"] = solver.last_size(target, found.n)
+    if limit := solver.theory.limit:
+        fields |= {"limit": limit.rate, "limit_low": limit.low, "limit_high": limit.high}
+    fields |= context.published(solver, target) | of_pilot
+    if given["curve"]:
+        fields["curve"] = context.trace(solver, found, fields.get("n_last"))
+    cautions = context.cautions(solver, found, target)
+    notes = [*context.cuts(searches), *cautions, *notes]
+    label = solver.theory.method.label
+    return Plan(criterion=label, reliability=target, goal=given["goal"], notes=notes, **fields)

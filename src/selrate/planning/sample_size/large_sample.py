@@ -1,0 +1,208 @@
+"""What large-sample theory says of a study's rate.
+
+Once n is large no true predictor is missed, and only overfitting is left. The theory covers the
+searches that compare likelihoods under a penalty or a p-value. Of any other it claims nothing.
+"""
+
+import functools
+import math
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from selrate.curves.of_study import has_formula
+from selrate.planning.sample_size.dispersion import DispersedStudy
+from selrate.planning.sample_size.noise import MOST_REPLICATES, Limit, Noise, independent_of_truth
+from selrate.planning.sample_size.simulations import Goal
+from selrate.studies.expressions import names_in
+from selrate.studies.methods import BEST_SUBSET
+from selrate.studies.study import DEFAULT_SEED, MAX_N, SubsetStudy
+from selrate.support.arrays import Floats, Ints
+
+SEARCHES = (BEST_SUBSET, "forward", "backward", "stepwise")
+RARE_OVERFIT = 0.01  # the effect of correlation is measured where overfits are no rarer
+
+
+class LargeSample:
+    """A *step* is the penalty for one more coefficient, on the deviance scale: 2 under AIC."""
+
+    def __init__(
+        self,
+        study: SubsetStudy,
+        goal: Goal = "exact",
+        seed: int = DEFAULT_SEED,
+        replicates: int = MOST_REPLICATES,
+    ) -> None:
+        """`replicates` is the most that a simulation of the limit takes."""
+        self.replicates = min(replicates, MOST_REPLICATES)
+        self.study, self.goal, self.seed, self.method = study, goal, seed, study.methods[0]
+        self.dispersion = study.dispersion if isinstance(study, DispersedStudy) else 1.0
+        coefficients = (
+            np.bincount(study.column_predictors) * study.response_family.linear_predictors
+        )
+        self.parameters = int(coefficients.sum()) + 1
+        self._true = study.true_model(*study.cells[0])
+        self.noise_sizes = coefficients[~self._true]
+        self._steps = functools.cache(self._steps_at)
+        self._no_overfit = functools.cache(self._no_overfit_at)
+
+    @property
+    def has_formula(self) -> bool:
+        """Does the rate formula apply, which holds in small samples too?"""
+        study, criterion = self.study, self.method.criterion
+        if not (criterion and self.method.is_exact and self.goal == "exact") or study.keep:
+            return False
+        plain = not (criterion.known_variance or criterion.counts_subsets)
+        return plain and study.family == "linear" and has_formula(study, criterion)
+
+    @property
+    def compares_likelihoods(self) -> bool:
+        method = self.method
+        return method.is_exact or (method.search in SEARCHES and not method.cross_validates)
+
+    @cached_property
+    def limit(self) -> Limit | None:
+        """The rate as n → ∞. None where the theory does not give it."""
+        if not self._finds_truth or (step := self._limiting_step) is None:
+            return None
+        if self.goal == "retain" or not len(self.noise_sizes):
+            return Limit.exact(1.0)
+        if step == math.inf:
+            return Limit.exact(1.0) if self._sheds_noise else None
+        return self._no_overfit(step) if self.gives_overfitting else None
+
+    @cached_property
+    def gives_overfitting(self) -> bool:
+        """Is the chance of overfitting known, for any penalty?"""
+        known = self._noise is not None and self._sheds_noise
+        return known and (self.method.is_exact or bool(self._noise and self._noise.independent))
+
+    def thresholds(self, n: float, sizes: Ints) -> Floats:
+        """By how much predictors with so many coefficients must lower the deviance to enter."""
+        return self._thresholds(float(self._steps(n)[0]), sizes)
+
+    def hazard(self, n: int) -> float:
+        """−log P(no overfit), were the noise predictors uncorrelated."""
+        return self._hazard(float(self._steps(n)[0]))
+
+    def effect_of_correlation(self, n: int) -> tuple[float, float]:
+        """The log of the true hazard over `hazard`, and the variance of that estimate."""
+        wanted = float(self._steps(n)[0])
+        step = 1.25 ** round(math.log(np.clip(wanted, 0.1, 1000), 1.25))
+        while self._hazard(step) < RARE_OVERFIT and not self.method.level:
+            step /= 1.25
+        rate, low, high = np.clip(self._no_overfit(step), 1e-300, 1 - 1e-12)
+        if low == high:
+            return 0.0, 0.0
+        shift = math.log(-math.log(rate) / self._hazard(step))
+        error = math.log(math.log(low) / math.log(high)) / 4
+        # Correlation matters less as the step grows, but slowly.
+        return shift, error**2 + (shift * (1 - min(step / wanted, 1.25)) / 2) ** 2
+
+    def ceiling(self, n: int) -> float:
+        """The most that the rate can be in a large sample of n rows or more."""
+        if self._noise is None or self._limiting_step in (None, math.inf):
+            return 1.0
+        sizes = n, *self._grid[self._grid > n]
+        step = max(float(self._limiting_step or 0), *(self._steps(size).max() for size in sizes))
+        if step == math.inf:
+            return 1.0
+        if self.gives_overfitting:
+            return self._no_overfit(round(step, 9)).high
+        # These two searches stop only at a model that no single predictor improves.
+        if self.method.search in ("forward", "stepwise"):
+            thresholds = self._thresholds(step, self.noise_sizes) / self.dispersion
+            return self._noise.none_alone(thresholds).high
+        return 1.0
+
+    def penalty_below(self, n: int) -> tuple[bool, bool]:
+        """Is the step ever lighter with fewer rows than n, and is it ever heavier?"""
+        steps = np.array([self._steps(size)[0] for size in [*self._grid[self._grid < n], n]])
+        return bool(steps.min() < steps[-1] - 1e-9), bool(steps.max() > steps[-1] + 1e-9)
+
+    def turning_points(self) -> list[int]:
+        """The sizes at which the step stops rising or falling."""
+        steps = np.minimum([self._steps(size)[0] for size in self._grid], 1e300)
+        moves = np.flatnonzero(~np.isclose(steps[1:], steps[:-1], rtol=1e-3))
+        turns = np.diff(np.sign(np.diff(steps)[moves])) != 0
+        return self._grid[moves[1:][turns]].tolist()
+
+    @cached_property
+    def _grid(self) -> Ints:
+        """Sizes at which to look at the penalty. A user's may do anything, so they are close."""
+        rule = self.method.criterion
+        varies = rule and rule.a and "n" in names_in(rule.a)
+        count = (40 if rule.is_built_in else 1500) if rule and varies else 0
+        return np.unique(np.geomspace(self.study.min_n, MAX_N, count).round().astype(int))
+
+    @cached_property
+    def _well_specified(self) -> bool:
+        study = self.study
+        plain = study.errors == "none" and study.response != "threshold"
+        return study.family == "linear" or (plain and study.true_family in (None, study.family))
+
+    @cached_property
+    def _finds_truth(self) -> bool:
+        """Do the fitted model's coefficients tend to zero for the noise, and for it alone?"""
+        study = self.study
+        # With normal X, errors in a logistic model shrink the coefficients but keep the zeros.
+        shrunken = study.family == "logistic" and study.normal_design and study.errors != "none"
+        right_mean = study.errors == "none" and study.response != "threshold"
+        return self.compares_likelihoods and (self._well_specified or shrunken or right_mean)
+
+    @property
+    def _sheds_noise(self) -> bool:
+        """A forward search keeps for good a noise predictor that stood in for a true one."""
+        return self.method.search != "forward" or independent_of_truth(self.study)
+
+    @cached_property
+    def _noise(self) -> Noise | None:
+        wanted = self.goal == "exact" and len(self.noise_sizes)
+        return (
+            Noise.of(self.study, self.seed, self.replicates)
+            if wanted and self._finds_truth and self._well_specified
+            else None
+        )
+
+    @cached_property
+    def _limiting_step(self) -> float | None:
+        """Infinite if the step diverges, but more slowly than n. None if it does neither."""
+        sizes = 1e25, 1e50, 1e100
+        far, further, furthest = map(self._steps, sizes)
+        if not far.any() and np.allclose(self._steps(1e8), self._steps(1e9)):
+            return round(float(self._steps(1e9)[0]), 5)  # rounding loses GCV's log(1 − J/n)
+        if np.allclose([far, further], furthest[0]) and np.isfinite(furthest[0]):
+            return float(furthest[0])
+        # From one size to the next log log n gains a constant; what converges gains less and less.
+        with np.errstate(invalid="ignore"):
+            diverges = (furthest - further >= 0.99 * (further - far)) & (further > far)
+        return math.inf if diverges.all() and furthest.max() < 1e-6 * sizes[-1] else None
+
+    def _steps_at(self, n: float) -> Floats:
+        """For each column past the true model's. With no noise, for the true model's last."""
+        study, rule = self.study, self.method.criterion
+        if rule is None or rule.cross_validates:
+            return np.array([2.0])  # CV(1) is asymptotically AIC (Stone 1977)
+        penalty = study.penalty(rule, n, study.width)
+        first = min(int(self._true[study.column_predictors].sum()), len(penalty) - 2)
+        with np.errstate(invalid="ignore"):
+            steps = np.diff(penalty[first:]) / study.response_family.linear_predictors
+        return np.where(np.isnan(steps), np.inf, steps)
+
+    def _thresholds(self, step: float, sizes: Ints) -> Floats:
+        level = self.method.level
+        return special.chdtri(sizes, level) if level else max(step, 0) * sizes.astype(float)
+
+    def _hazard(self, step: float) -> float:
+        thresholds = self._thresholds(step, self.noise_sizes) / self.dispersion
+        enters = np.minimum(special.chdtrc(self.noise_sizes, thresholds), 1 - 1e-12)
+        return float(-np.log1p(-enters).sum())
+
+    def _no_overfit_at(self, step: float) -> Limit:
+        assert self._noise is not None
+        if self.method.is_exact:
+            nested = self.study.candidates == "nested"
+            return self._noise.no_subset(step / self.dispersion, nested=nested)
+        thresholds = self._thresholds(step, self.noise_sizes) / self.dispersion
+        return self._noise.none_alone(thresholds)

@@ -1,0 +1,152 @@
+"""The simulations of one search for n. Their sizes follow from work, never from the clock."""
+
+import bisect
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+from selrate.rates.engine import count_simulated
+from selrate.rates.intervals import wilson
+from selrate.rates.rate import SimulatedRate
+from selrate.rates.tally import Tally
+from selrate.studies.sharding import cost
+from selrate.studies.study import DEFAULT_SEED, SubsetStudy
+from selrate.support.errors import InputError
+
+Goal = Literal["exact", "retain"]
+
+MOST_REPLICATES, FEWEST_REPLICATES = 100_000, 400
+WORK = 1.5e9  # of one full simulation, in the units of `sharding.cost`: about nanoseconds
+MAX_DATA_SET_WORK = 5e7
+USUAL_ROWS = 150  # for each column: such a sample is simulated even if it takes more than that
+LEAST_REPLICATES = 40  # however costly they are
+PLACEHOLDER_N = 2500  # valid at every p
+SHORT = 10  # a short simulation has this many times fewer replicates
+
+
+def study_without_n(settings: dict[str, object]) -> SubsetStudy:
+    """A validated study of one model and one method, whose n is only a placeholder."""
+    study = SubsetStudy.parse(settings | {"n": PLACEHOLDER_N})
+    if len(study.cells) * len(study.methods) * len(study.scenarios) > 1:
+        raise InputError("a sample size is for one p, one true model and one method")
+    return study
+
+
+def standard_error(rate: float, replicates: int) -> float:
+    return math.sqrt(rate * (1 - rate) / replicates)
+
+
+@dataclass(frozen=True)
+class Simulations:
+    """The rate of `study` at any n. A second request at one n adds to the first one's data sets."""
+
+    study: SubsetStudy
+    goal: Goal = "exact"
+    """What counts as a success: exactly the true model, or any model that retains it."""
+    replicates: int | None = None
+    """Of a full simulation. By default, as many as `work` pays for, up to `most`."""
+    most: int = MOST_REPLICATES
+    work: float = WORK
+    most_work: float = FEWEST_REPLICATES * MAX_DATA_SET_WORK
+    """What it may take to make those up to FEWEST_REPLICATES."""
+    seed: int = DEFAULT_SEED
+    threads: int = 1
+    seconds: float | None = None
+    """Ends each simulation early. `cuts` records every one that it did."""
+    progress: Callable[[int], object] | None = None
+    """Told of each batch's number of data sets."""
+    cuts: dict[int, tuple[int, int]] = field(default_factory=dict, init=False)
+    """By n: the replicates finished, and those wanted."""
+    _tallies: dict[int, tuple[int, Tally]] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def ladder(self) -> list[int]:
+        """Sample sizes from the least that is possible to the most, with n − p doubling."""
+        floor = max(self.study.min_n, self.study.methods[0].folds or 0) - 1
+        largest = self.study.max_n
+        return [floor + 2**k for k in range((largest - floor - 1).bit_length())] + [largest]
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        """The part of the ladder where one data set is affordable.
+
+        An exact search is slowest when n is close to p, and drawing rows when n is large.
+        """
+        if max(cost(self.study, n) for n in (self.ladder[0], self.ladder[-1])) < MAX_DATA_SET_WORK:
+            return self.ladder
+        costs = {n: cost(self.study, n) for n in self.ladder}
+        usual = min(USUAL_ROWS * self.study.column_count(), self.study.max_n)
+        allowed = max(MAX_DATA_SET_WORK, cost(self.study, usual), min(costs.values()))
+        sizes = [n for n in self.ladder if costs[n] <= allowed]
+        between = range(sizes[-1], min(2 * sizes[-1], self.study.max_n) + 1)
+        last = bisect.bisect(between, False, key=lambda n: cost(self.study, n) > allowed) - 1
+        return sorted({*sizes, between[last]})
+
+    @cached_property
+    def start(self) -> int:
+        """A size past the small samples in which the rate can fall."""
+        beyond = self.ladder[0] + 2 * min(self.study.column_count(), self.ladder[0]) + 15
+        return next((n for n in self.sizes if n >= beyond), self.sizes[-1])
+
+    @property
+    def done(self) -> list[SimulatedRate]:
+        """All that has been simulated, by increasing n."""
+        return [self.run(n, 0) for n in sorted(self._tallies)]
+
+    def affordable(self, n: int) -> int:
+        """The replicates of a full simulation."""
+        paid = int(self.work / cost(self.study, n))
+        return self.replicates or max(self._fewest(n), min(paid - paid % 100, self.most))
+
+    def full(self, n: int) -> SimulatedRate:
+        return self.run(n, self.affordable(n))
+
+    def short(self, n: int, level: float = 0.0) -> SimulatedRate:
+        """It stops at a quarter of its replicates if the rate is then well below `level`."""
+        replicates = max(self.affordable(n), 2 * self._fewest(n)) // SHORT
+        if level and (first := self.run(n, replicates // 4)).high < level:
+            return first
+        return self.run(n, replicates)
+
+    def is_full(self, n: int) -> bool:
+        """Has a full simulation at n been run, or been cut by the time limit?"""
+        done, wanted = self._tallies.get(n, (0,))[0], self.cuts.get(n, (0, 0))[1]
+        return max(done, wanted) >= self.affordable(n)
+
+    def run(self, n: int, replicates: int) -> SimulatedRate:
+        """The rate from at least so many data sets, unless the time limit cuts them."""
+        if replicates > max(self._tallies.get(n, (0,))[0], self.cuts.get(n, (0, 0))[1]):
+            self._extend(n, replicates)
+        found = SimulatedRate.of(self._tallies[n][1], n)
+        if self.goal == "exact":
+            return found
+        retained = round((found.rate + found.overfit) * found.replicates)
+        low, high = map(float, wilson(retained, found.replicates))
+        return replace(found, rate=retained / found.replicates, low=low, high=high)
+
+    def _fewest(self, n: int) -> int:
+        paid = int(self.most_work / cost(self.study, n))
+        return max(LEAST_REPLICATES, min(paid, FEWEST_REPLICATES))
+
+    def _extend(self, n: int, replicates: int) -> None:
+        study, deadline = self.study.at(n), math.inf
+        most = math.ceil(self.threads * WORK / 3 / cost(study, n))
+        done, tally = self._tallies.get(n, (0, None))
+        size = 1 if self.seconds else most
+        while done < replicates and (begun := time.monotonic()) < deadline:
+            batch = range(done, min(done + size, replicates))
+            more = count_simulated(study, self.seed, batch, threads=self.threads)
+            done, tally = self._tallies[n] = batch.stop, more if tally is None else tally + more
+            if self.progress:
+                self.progress(len(batch))
+            if self.seconds:
+                # The clock starts after the first data set, which may have had to compile kernels.
+                deadline = min(deadline, (now := time.monotonic()) + self.seconds)
+                fitting = min(8, (deadline - now) / max(now - begun, 1e-6)) * len(batch)
+                size = max(1, min(int(fitting), most))
+        self.cuts.pop(n, None)
+        if done < replicates:
+            self.cuts[n] = done, replicates

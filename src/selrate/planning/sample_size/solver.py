@@ -1,0 +1,190 @@
+"""Finds n: by the rate formula and a simulation that confirms it, or else by simulation alone."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from selrate.curves.of_study import rate_by_formula
+from selrate.planning.sample_size.crossings import RateCurve
+from selrate.planning.sample_size.interpolation import NEAR, THEORY_REACH, LocalCurve
+from selrate.planning.sample_size.large_sample import LargeSample
+from selrate.planning.sample_size.peaks import LARGE, Status, find_peak, unreachable_with_less_noise
+from selrate.planning.sample_size.simulations import Simulations, standard_error
+from selrate.rates.rate import SimulatedRate
+from selrate.studies.study import MAX_N
+
+MAX_TRIALS = 8
+CLOSER = 16  # times the replicates, for a second look
+ROOM_SHARE = 1 / 8  # of the gap between target and limit, the most that the margin may take
+Z = 1.96  # standard errors on each side of a 95% range
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    """What the search found. docs/plan.md explains the statuses."""
+
+    status: Status
+    n: int | None = None
+    simulated: SimulatedRate | None = None
+    """At n, if it was affordable. Without an n, at the best size that was tried, if any was."""
+    n_low: int | None = None
+    n_high: int | None = None
+    """A 95% range for the n at which the rate reaches the target. It may have no upper end."""
+    uses_theory: bool = False
+
+
+class Solver:
+    """Sample sizes for the study of `simulations`, aiming `margin` standard errors high."""
+
+    def __init__(self, simulations: Simulations, margin: float = 1.0) -> None:
+        self.simulations, self.margin = simulations, margin
+        self.theory = LargeSample(
+            simulations.study, simulations.goal, simulations.seed, 10 * simulations.most
+        )
+
+    @cached_property
+    def formula(self) -> RateCurve | None:
+        study, simulations = self.simulations.study, self.simulations
+        if not (self.theory.has_formula and (criterion := study.methods[0].criterion)):
+            return None
+        return RateCurve(
+            lambda n: rate_by_formula(study, criterion, n, *study.cells[0]),
+            simulations.sizes,
+            simulations.start,
+        )
+
+    def solve(self, target: float, *, with_range: bool = True) -> SampleSize:
+        """The first n at which the rate is `target`, or why there is none."""
+        simulations, limit = self.simulations, self.theory.limit
+        if limit is None or limit.low <= target:
+            # With normal X and errors, the theory's bound holds in small samples too.
+            if self.formula and self.theory.ceiling(simulations.ladder[0]) < target:
+                return SampleSize("unreachable")
+            if unreachable_with_less_noise(simulations, target):
+                return SampleSize("unreachable")
+            status, best = find_peak(simulations, self.theory, target)
+            if status != "reached":
+                return SampleSize(status, simulated=best)
+            sizes = sorted({best.n, *(n for n in simulations.sizes if n < best.n)})
+            found = self._by_simulation(target, sizes, best.n)
+            return found if found.n else SampleSize("reached", best.n, best, sizes[0], best.n)
+        if self.formula and (enough := self._by_formula(self.formula, target, limit.low)):
+            found = SampleSize("reached", enough.n, enough, uses_theory=enough.rate < target)
+            return self._with_range(found, self._around(enough.n), target) if with_range else found
+        # Sizes at which overfitting alone rules out the target need no simulation.
+        above = (n for n in simulations.sizes if n >= simulations.start)
+        hopeful = (n for n in above if self._is_large(n) or not self._overfits(n, target))
+        return self._by_simulation(target, simulations.sizes, next(hopeful, simulations.sizes[-1]))
+
+    def last_size(self, target: float, n: int) -> int | None:
+        """If the rate falls below the target again after n, about the last size that reaches it."""
+        simulations, limit = self.simulations, self.theory.limit
+        # Where no limit is known, it is looked for only if large samples cost no more than small.
+        if limit.low > target if limit else simulations.sizes[-1] < MAX_N:
+            return None
+        seen = RateCurve(lambda n: simulations.short(n).rate, simulations.sizes, simulations.start)
+        # From the highest rate seen, since just past n chance alone would put it below the target.
+        best = max(simulations.done, key=lambda found: (found.n >= n, found.low))
+        return (self.formula or seen).fall(target, best.n)
+
+    def _is_large(self, n: int) -> bool:
+        """Is there a theory of overfitting, and can its error be measured well below n?"""
+        return self.theory.gives_overfitting and n >= THEORY_REACH * LARGE * self.theory.parameters
+
+    def _overfits(self, n: int, target: float) -> bool:
+        return self.theory.gives_overfitting and math.exp(-self.theory.hazard(n)) < target
+
+    def _around(self, n: int) -> LocalCurve:
+        return LocalCurve.around(n, self.simulations, self.theory)
+
+    def _with_range(self, found: SampleSize, curve: LocalCurve, target: float) -> SampleSize:
+        n, first, last = found.n or 0, curve.rise(target, Z), curve.rise(target, -Z)
+        return replace(found, n_low=min(first or n, n), n_high=last and max(last, n))
+
+    def _by_simulation(self, target: float, sizes: list[int], start: int) -> SampleSize:
+        """Short simulations bracket n. Full ones then follow the curve fitted to them all."""
+        simulations, smallest, largest = self.simulations, sizes[0], self.simulations.sizes[-1]
+
+        def enough_to_go_on(n: int) -> float:
+            """Once no true predictor is missed, the theory points further than a simulation."""
+            seen = simulations.short(n, target)
+            return 1.0 if self._is_large(n) and seen.underfit + seen.failed == 0 else seen.rate
+
+        ends = RateCurve(enough_to_go_on, sizes, start).bracket(target)
+        if ends is None and simulations.run(sizes[-1], 0).high < target:
+            return SampleSize("not found", simulated=simulations.run(sizes[-1], 0))
+        n = ends[1] if ends else sizes[-1]
+        for trial in range(2 * MAX_TRIALS):
+            curve = self._around(n)
+            proposal = curve.rise(target, -self.margin) or curve.rise(target)
+            found = SampleSize("reached", proposal, uses_theory=curve.uses_theory)
+            if (proposal or math.inf) > largest and (curve.extrapolates or n == largest):
+                if proposal and curve.extrapolates:
+                    return self._with_range(found, curve, target)  # too large to simulate
+                break
+            proposal = max(smallest, n // 4, min(proposal or 4 * n, largest))
+            if seen := self._settled(curve, target, proposal, fussy=trial < MAX_TRIALS):
+                return self._with_range(replace(found, n=seen.n, simulated=seen), curve, target)
+            if proposal == n and simulations.is_full(n):
+                proposal = min(n + 1, largest)  # its own simulation fell short by chance
+            close, n = 1 / NEAR <= proposal / n <= NEAR, proposal
+            if close or trial > 1:
+                simulations.full(n)
+        best = max(simulations.done, key=lambda seen: seen.low)
+        undecided = best.high >= target and simulations.is_full(best.n)
+        return SampleSize("undecided" if undecided else "not found", simulated=best)
+
+    def _settled(
+        self, curve: LocalCurve, target: float, proposal: int, *, fussy: bool
+    ) -> SimulatedRate | None:
+        """The least full simulation whose n is enough and, if `fussy`, not surely too many."""
+        for seen in self.simulations.done:
+            if 1 / NEAR <= seen.n / curve.centre <= NEAR and self.simulations.is_full(seen.n):
+                enough = curve.rate(seen.n) >= target and seen.high >= target
+                ample = seen.n > proposal and curve.rate(seen.n - 1, -Z - self.margin) > target
+                if enough and not (ample and fussy):
+                    return seen
+        return None
+
+    def _by_formula(self, formula: RateCurve, target: float, limit: float) -> SimulatedRate | None:
+        """Narrow the gap between the largest n seen to fall short and the smallest seen not to.
+
+        The formula proposes n. A simulation accepts it, or shifts the formula by what it missed.
+        """
+        if (ends := formula.bracket(target)) is None:
+            return None
+        simulations, enough = self.simulations, None
+        short, largest = simulations.sizes[0] - 1, simulations.sizes[-1]
+        aim = self._band(target, limit, simulations.affordable(ends[1]))[1]
+        n = formula.rise(aim) or formula.rise(target) or ends[1]
+        for _ in range(MAX_TRIALS):
+            found = simulations.full(n)
+            least, aim, ample = self._band(target, limit, found.replicates)
+            if found.rate < least < target:
+                # Near the limit, a chance shortfall would multiply n, so look closer first.
+                found = simulations.run(n, CLOSER * found.replicates)
+                least, aim, ample = self._band(target, limit, found.replicates)
+            short, enough = (short, found) if found.rate >= least else (n, enough)
+            top = enough.n - 1 if enough else largest
+            if least <= found.rate <= ample or short == top:
+                break
+            shift = aim - found.rate if enough is found else least - found.rate + aim - target
+            proposal = formula.rise(formula.rate(n) + shift) or math.inf
+            if enough is found and proposal >= n:
+                break
+            if enough:
+                n = int(proposal) if short < proposal <= top else (short + top + 1) // 2
+            else:
+                n = int(min(max(proposal, short + 1), 2 * short, top))
+        return enough
+
+    def _band(self, target: float, limit: float, replicates: int) -> tuple[float, float, float]:
+        """The least rate that is accepted, the aim, and the rate that shows n to be too large.
+
+        The aim is at most ROOM_SHARE of the way to the limit, where a little more reliability
+        costs a much larger n. There the formula is more precise than the simulation, so a rate
+        `margin` standard errors below the aim is accepted.
+        """
+        error = standard_error(target, replicates)
+        aim = target + min(self.margin * error, ROOM_SHARE * (limit - target))
+        return min(aim - self.margin * error, target), aim, aim + (self.margin + 1) * error

@@ -1,0 +1,1 @@
+"""Fits and exact searches in the families that Newton's method fits. `search` is the way in."""

@@ -1,0 +1,105 @@
+"""Compiles a family's likelihood, for the kernels that all families share.
+
+Those kernels call it through function pointers, once for all the rows of a data set. So they are
+compiled once whatever the family, and a run compiles only the families that it uses.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from numba import types
+from numba.core.errors import NumbaError
+
+from selrate.families import Family
+from selrate.families.negative_binomial import NegativeBinomial
+from selrate.families.rows import PREDICTOR, PRIOR, RESIDUAL, RESPONSE, WEIGHT, no_bound
+from selrate.search.glm import newton_step
+from selrate.search.glm.dispersion import solve_dispersed
+from selrate.search.glm.linking import compiled, linked
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
+from selrate.support.jit import pointer
+
+_INT, _VECTOR, _MATRIX = types.int64, types.float64[::1], types.float64[:, ::1]
+_PAIR = types.UniTuple(types.float64, 2)
+_MODEL = _MATRIX, _INT[::1], _INT, _INT
+_PREDICT = types.void(*_MODEL, _VECTOR, _MATRIX, _MATRIX, _INT)
+_SOLVE = _PAIR(*_MODEL, _MATRIX, _MATRIX, _MATRIX, types.float64[:, :, ::1])
+_EVALUATE = types.float64(_MATRIX, _MATRIX, _INT, types.boolean)
+_EXCESS = _PAIR(_MATRIX, _MATRIX, _INT)
+
+
+class Kernels(NamedTuple):
+    """`families/rows.py` and `newton_step.py` describe the four functions."""
+
+    evaluate: Any
+    excess: Any
+    predict: Any
+    solve: Any
+    predictors: int
+    certified: bool
+
+
+# Told the type, numba does not work it out at each call, which takes longer than a small search.
+Kernels._numba_type_ = types.NamedTuple(  # type: ignore[attr-defined]
+    (*map(types.FunctionType, (_EVALUATE, _EXCESS, _PREDICT, _SOLVE)), _INT, types.boolean), Kernels
+)
+
+
+def is_single(family: Family) -> bool:
+    """Whether one linear predictor's coefficients are all its parameters."""
+    return family.linear_predictors == 1 and not family.nuisance
+
+
+def kernels_of(family: Family, *, stiff: bool = False) -> Kernels:
+    single = newton_step.solve_stiff if stiff else newton_step.solve_single
+    joint = solve_dispersed if isinstance(family, NegativeBinomial) else newton_step.solve_joint
+    solver = single if is_single(family) else joint
+    return _kernels(type(family), family.linear_predictors, solver)  # type: ignore[arg-type]
+
+
+@functools.cache
+def _kernels(kind: type[Family], predictors: int, solver: Callable) -> Kernels:
+    try:
+        if kind.likelihood is not None:
+            evaluate, excess = _row_by_row(kind.likelihood), None
+        elif kind.evaluate is not None:
+            evaluate = _pointer_to(kind.evaluate, _EVALUATE)
+            excess = kind.excess and _pointer_to(kind.excess, _EXCESS)
+        else:
+            raise InputError(f"the family {kind.name} has no `likelihood`")
+    except NumbaError as error:
+        raise InputError(f"numba cannot compile the family {kind.name}: {error}") from None
+    return Kernels(
+        evaluate,
+        excess or _pointer_to(no_bound, _EXCESS),
+        _pointer_to(newton_step.predict, _PREDICT),
+        _pointer_to(solver, _SOLVE),
+        predictors,
+        excess is not None,
+    )
+
+
+@functools.cache
+def _pointer_to(function: Callable, signature: Any) -> Any:
+    # Only selrate's own sources can vouch for a cached kernel.
+    cache = function.__module__.startswith("selrate.")
+    return pointer(linked(function), signature, cache=cache)
+
+
+@functools.cache
+def _row_by_row(likelihood: Callable) -> Any:
+    of_row = compiled(likelihood)
+
+    def evaluate(rows: Floats, nuisance: Floats, predictors: int, fresh: bool) -> float:
+        total = 0.0
+        for i in range(rows.shape[1]):
+            prior, value, slope, curvature = rows[PRIOR, i], 0.0, 0.0, 0.0
+            if prior > 0:
+                value, slope, curvature = of_row(rows[RESPONSE, i], rows[PREDICTOR, i])
+            rows[RESIDUAL, i], rows[WEIGHT, i] = prior * slope, -prior * curvature
+            total += prior * value
+        return -2 * total
+
+    return pointer(evaluate, _EVALUATE, cache=False)

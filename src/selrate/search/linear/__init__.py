@@ -1,0 +1,1 @@
+"""Exact searches of linear models. `search` is the way in."""

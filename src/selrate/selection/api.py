@@ -1,0 +1,257 @@
+"""`select`: its options, and the fields of its result that need no more than the search."""
+
+import functools
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from selrate.datasets.datafile import Data, FileFormat, Names
+from selrate.search.masks import TIE
+from selrate.selection import limits
+from selrate.selection.design import Design, read_design
+from selrate.selection.prediction import FittedModel
+from selrate.selection.ranking import Best, best_models, selector_for
+from selrate.selection.result import RunnerUp, Selection
+from selrate.selection.selector import Progress, Selector, coefficient_names
+from selrate.studies.criteria import Criterion
+from selrate.support.errors import InputError
+from selrate.support.schema import whole_number
+from selrate.support.wording import counted, listing
+
+
+def select(
+    data: Data,
+    response: str | None = None,
+    *,
+    formula: str | None = None,
+    family: str = "linear",
+    criterion: str | Criterion = "bic",
+    keep: Names = (),
+    exclude: Names = (),
+    factors: Names = (),
+    numeric: Names = (),
+    offset: str | None = None,
+    weights: str | None = None,
+    trials: str | int | None = None,
+    order: Names = (),
+    file_format: FileFormat | None = None,
+    runners_up: int = 5,
+    bootstrap: int | None = None,
+    replicates: int | None = None,
+    seed: int = 0,
+    work_limit: float = limits.WORK_LIMIT,
+    time_limit: float | None = None,
+    threads: int = 1,
+    progress: bool = False,
+) -> Selection:
+    """Find the best of all subsets of a data set's terms, and say how uncertain that choice is.
+
+    Every model has an intercept, and is fitted to the same rows.
+
+    Parameters
+    ----------
+    data : DataFrame or path
+        Delimited text, which may be compressed, or an xlsx, Stata, SPSS or Parquet file.
+    response : str
+        The column to predict. Every other usable column is a term.
+    formula : str
+        In place of `response`, such as ``"y ~ a*b + log(c) + offset(log(t))"``. An interaction
+        enters only with its main effects. A formula runs as Python code.
+    family : str
+        linear, logistic, poisson, binomial, negative-binomial, ordinal or multinomial.
+    criterion : str or Criterion
+        A built-in name, such as "aic", or your own as "name=formula".
+    keep, exclude : str or list of str
+        Terms that every model holds; columns that none does.
+    factors, numeric : str or list of str
+        Columns to take as levels, or as numbers, whatever they look like.
+    offset, weights : str
+        A column to add to the linear predictor; a column of prior weights, as in R.
+    trials : str or int
+        A binomial response's totals: a column, or one number.
+    order : str or list of str
+        The response's categories, from the lowest or from the baseline.
+    file_format : FileFormat
+        What a file does not say about itself.
+    runners_up : int
+        How many of the next best models to list.
+    bootstrap : int
+        How many resamples to select on. By default 1,000, and fewer for large problems.
+    replicates : int
+        How many data sets to simulate for the reliability. 0 also skips the weights and the
+        bootstrap, unless `bootstrap` is given.
+    seed : int
+    work_limit : float
+        The limit of one search, in passes over one value. 1e11 takes about a minute.
+    time_limit : float
+        Seconds after which the bootstrap, and then the simulation, end early and say so.
+    threads : int
+        They change no result.
+    progress : bool
+        Show bars during long work.
+
+    Returns
+    -------
+    Selection
+
+    Raises
+    ------
+    InputError
+        Naming the cause, for data that cannot give an answer or a search that meets its limit.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> rng = np.random.default_rng(0)
+    >>> data = pd.DataFrame(rng.normal(size=(100, 3)), columns=["a", "b", "c"])
+    >>> data["y"] = data.a + data.a * data.b + rng.normal(size=100)
+    >>> select(data, formula="y ~ a*b + c", replicates=0).selected
+    ['a', 'b', 'a:b']
+    """
+    rule = _criterion(criterion)
+    runners_up = _count("runners_up", runners_up, limits.MAX_RUNNERS_UP)
+    if bootstrap is not None:
+        bootstrap = _count("bootstrap", bootstrap, limits.MAX_RESAMPLES)
+    if replicates is not None:
+        replicates = _count("replicates", replicates, limits.MAX_REPLICATES)
+    seed, threads = whole_number("seed", seed), whole_number("threads", threads, 1)
+    for name, limit in (
+        ("work_limit", work_limit),
+        ("time_limit", 0 if time_limit is None else time_limit),
+    ):
+        if isinstance(limit, bool) or not isinstance(limit, Real) or not limit >= 0:
+            raise InputError(f"`{name}=` must be a number, at least 0 (got {limit!r}).")
+    design = read_design(
+        data,
+        response,
+        family,
+        file_format,
+        formula=formula,
+        keep=keep,
+        exclude=exclude,
+        factors=factors,
+        numeric=numeric,
+        offset=offset,
+        weights=weights,
+        trials=trials,
+        order=order,
+    )
+    selector = selector_for(design, rule)
+    with _bar("search", work_limit, progress) as bar:
+        best = best_models(selector, 1 + runners_up, work_limit, bar)
+    fields = _fields(selector, best)
+    if replicates != 0 or bootstrap:
+        # These load numba, without which a small search is over sooner.
+        from selrate.selection.replicates import Runner
+        from selrate.selection.stability import stability
+
+        runner = Runner(seed, best.work, work_limit, time_limit, threads, progress, fields["notes"])
+        with _bar("weights", math.inf, progress) as bar:
+            counts = {"resamples": bootstrap, "replicates": replicates}
+            fields |= stability(
+                selector, best.fits, fields["runners_up"], runner, progress=bar, **counts
+            )
+    return Selection(**fields)
+
+
+def selected_by_bic(design: Design) -> list[str]:
+    selector = selector_for(design, _criterion("bic"))
+    return selector.subsets.names(best_models(selector, 1, limits.WORK_LIMIT).fits.models[0])
+
+
+_named_criterion = functools.lru_cache(Criterion.parse)
+
+
+def _criterion(criterion: str | Criterion) -> Criterion:
+    try:
+        return (_named_criterion if isinstance(criterion, str) else Criterion.parse)(criterion)
+    except InputError as error:
+        raise InputError(f"`criterion=`: {error}") from None
+
+
+def _count(name: str, value: int, most: int) -> int:
+    if whole_number(name, value) > most:
+        raise InputError(f"`{name}=` must be from 0 to {most:,}.")
+    return int(value)
+
+
+@contextmanager
+def _bar(what: str, limit: float, shown: bool) -> Iterator[Progress]:
+    if not shown:
+        yield None
+        return
+    from tqdm import tqdm
+
+    total = limit if limit < math.inf else None
+    with tqdm(desc=what, total=total, unit=" work", unit_scale=True, delay=2, leave=False) as bar:
+        yield bar.update
+
+
+def _fields(selector: Selector, found: Best) -> dict[str, Any]:
+    design, family, subsets = selector.design, selector.family, selector.subsets
+    best, models, values = found.fits[:1], found.fits.models, found.fits.values.tolist()
+    selected, nuisance = (
+        subsets.names(models[0]),
+        dict(zip(family.nuisance, best.nuisance[0].tolist(), strict=True)),
+    )
+    held = {None, *selected}
+    estimates = zip(
+        coefficient_names(design).items(), selector.estimates(best)[0].tolist(), strict=True
+    )
+    return {
+        "response": design.response,
+        "family": family.name,
+        "criterion": subsets.criterion.label,
+        "selected": selected,
+        "value": values[0],
+        "parameters": int(family.parameters(models[0, design.groups].sum(), True)),
+        "deviance": float(best.deviance[0]),
+        "sigma": nuisance.get("variance"),
+        "theta": math.inf if family.at_boundary(best.nuisance)[0] else nuisance.get("theta"),
+        "coefficients": {
+            name: value if math.isfinite(value) else math.nan
+            for (name, term), value in estimates
+            if term in held
+        },
+        "runners_up": [
+            RunnerUp(subsets.names(model), value, max(value - values[0], 0.0))
+            for model, value in zip(models[1:], values[1:], strict=True)
+        ],
+        "rows": len(design.y),
+        "dropped_rows": [r if isinstance(r, int) else str(r) for r in design.dropped.tolist()],
+        "missing": design.missing,
+        "candidates": [term.name for term in design.terms],
+        "kept": [term.name for term in design.terms if term.kept],
+        "factors": {term.name: list(term.levels) for term in design.terms if term.levels},
+        "categories": list(design.categories),
+        "set_aside": design.set_aside,
+        "separation": selector.separating_terms(best)
+        if best.separated[0] or found.separated
+        else [],
+        "notes": [*design.notes, *_cautions(selector, found), *selector.cautions(best)],
+        "model": FittedModel(design, best),
+    }
+
+
+def _cautions(selector: Selector, found: Best) -> Iterator[str]:
+    subsets, fits = selector.subsets, found.fits
+    if len(fits) > 1 and fits.values[1] - fits.values[0] <= TIE:
+        other = listing(subsets.names(fits.models[1]), 40) or "the intercept alone"
+        yield f"The best model is tied with another ({other}); the choice is arbitrary."
+    if not found.complete:
+        yield (
+            "The selected model is shown to be the best, but only "
+            f"{counted(len(fits) - 1, 'model')} after it could be ranked within `work_limit=`."
+        )
+    for names in selector.design.dummy_sets:
+        yield f"{listing(names, 40)} add up to 1, so no model holds them all."
+    if np.isinf(subsets.penalty).any():
+        fewest = selector.family.parameters(int(np.isinf(subsets.penalty).argmax()), True)
+        yield (
+            f"Models of {fewest} or more parameters are ineligible: they leave "
+            f"{subsets.criterion.label} no degrees of freedom."
+        )

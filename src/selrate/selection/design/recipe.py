@@ -1,0 +1,115 @@
+"""How a design's columns are made from variables: those of the data, or of new data."""
+
+import itertools
+import operator
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from selrate.datasets.cells import as_label, read_numbers
+from selrate.datasets.columns import BLANK, SetAside, interpret, level_key, place
+from selrate.datasets.datafile import Column, Data, FileFormat, Table, read_table
+from selrate.datasets.variables import contrasts
+from selrate.selection.design.options import find_name
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
+from selrate.support.wording import listing
+
+if TYPE_CHECKING:
+    from selrate.selection.design.formula import Formula
+    from selrate.selection.design.matrix import Term
+
+
+@dataclass(frozen=True)
+class Recipe:
+    variables: Mapping[str, Column]
+    """As the data had them, for their kinds and levels."""
+    terms: tuple["Term", ...]
+    offset: str | None
+    formula: "Formula | None"
+    form: FileFormat | None
+
+    def columns(self, values: Mapping[str, Column]) -> tuple[dict[str, Floats], dict[str, Floats]]:
+        """The design's columns, and the offsets, by name."""
+        if self.formula:
+            columns, offsets = self.formula.evaluate(values)
+        else:
+            blocks = contrasts([values[term.name] for term in self.terms])
+            names = (name for term in self.terms for name in term.columns)
+            columns, offsets = dict(zip(names, itertools.chain(*blocks), strict=True)), {}
+        return columns, offsets | ({self.offset: values[self.offset]} if self.offset else {})
+
+    def read(self, data: Data, terms: Collection[str]) -> tuple[dict[str, Column], pd.Series]:
+        """New data's variables, and which rows have all that `terms` and the offset need.
+
+        The data's own first row stands in for whatever else is absent.
+        """
+        needed = self.formula.needs(terms) if self.formula else set(terms)
+        if self.formula:
+            self._check_rows_stand_alone(terms)
+        names = [name for name in self.variables if name in needed or name == self.offset]
+        factors = [name for name in names if isinstance(self.variables[name], pd.Categorical)]
+        form = self.form and replace(self.form, skip_lines=())
+        table = read_table(data, names[0] if names else None, form, factors)
+        values = {
+            name: column[np.zeros(len(table.rows), int)] for name, column in self.variables.items()
+        }
+        complete = np.ones(len(table.rows), bool)
+        for name in names:
+            found = find_name(name, table.columns, "data")
+            if name in factors:
+                column = _as_levels(table, found, list(pd.Categorical(values[name]).categories))
+                column = column.set_ordered(pd.Categorical(values[name]).ordered)
+            elif isinstance(column := interpret(table, found, "numeric"), SetAside):
+                column = np.full(len(table.rows), np.nan)
+            known = ~pd.isna(column)
+            values[name][known] = column[known]
+            complete &= known
+        return values, pd.Series(complete, table.rows)
+
+    def _check_rows_stand_alone(self, terms: Collection[str]) -> None:
+        """`a - np.mean(a)` would take the new data's mean, and so predict wrongly."""
+        whole, offsets = self.columns(self.variables)
+        last = operator.or_(*self.columns({n: c[-1:] for n, c in self.variables.items()}))
+        used = [name for term in self.terms if term.name in terms for name in term.columns]
+        for name in (*used, *offsets):
+            if not np.isclose(last[name][0], (offsets if name in offsets else whole)[name][-1]):
+                raise InputError(
+                    f"{name} depends on other rows, so it cannot be computed for new data. Make "
+                    "it a column of the data, or use center() or scale()."
+                )
+
+
+def _as_levels(table: Table, name: str, levels: list[str]) -> pd.Categorical:
+    """A label may be spelled otherwise than its level: `yes` for `Yes`, 1 for `01` or `TRUE`."""
+    column = pd.Categorical(table.columns[name])
+    labels = [as_label(label) for label in column.categories.tolist()]
+    ticked = BLANK in levels
+    known, gaps = _meanings(levels), table.form.gaps(among_numbers=ticked)
+    gap, codes = levels.index(BLANK) if ticked else -1, []
+    for position, (label, meaning) in enumerate(zip(labels, _meanings(labels), strict=True)):
+        if label in levels:
+            codes.append(levels.index(label))
+        elif label in gaps:
+            codes.append(gap)
+        elif known.count(meaning) == 1:
+            codes.append(known.index(meaning))
+        elif (rows := column.codes == position).any():
+            raise InputError(
+                f"{name} has the new level {label!r} at {place(table.rows, rows.argmax())}. The "
+                f"model knows {listing(levels)}."
+            )
+        else:
+            codes.append(-1)
+    return pd.Categorical.from_codes(np.array([*codes, gap])[column.codes], levels)
+
+
+def _meanings(labels: list[str]) -> list[object]:
+    values, units = read_numbers(labels, ".")
+    return [
+        level_key(label) if np.isnan(value) else (value, unit)
+        for label, value, unit in zip(labels, values, units, strict=True)
+    ]

@@ -1,0 +1,108 @@
+"""A response column, coded as its family needs it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from selrate.datasets.cells import as_label
+from selrate.datasets.columns import place
+from selrate.datasets.datafile import Column, Names, as_list
+from selrate.datasets.variables import Variables
+from selrate.families import FAMILIES, Family, family_named
+from selrate.families.categorical import MAX_CATEGORIES
+from selrate.selection.design.options import find_name, split_names
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
+from selrate.support.wording import listing
+
+# Of two labels, these mark the event even where they sort first: "case" before "control".
+_EVENTS = frozenset({"case", "event", "ja", "+"})
+
+
+@dataclass(frozen=True)
+class Response:
+    name: str
+    y: Floats
+    family: Family
+    categories: tuple[str, ...] = ()
+    """The labels of y = 0, 1, …"""
+
+
+def code_response(
+    name: str,
+    column: Column,
+    family: str,
+    variables: Variables,
+    *,
+    trials: Floats | None = None,
+    order: Names = (),
+) -> Response:
+    """`trials` are a binomial response's totals; `order` lists categories, the lowest first."""
+    kind, labelled = FAMILIES[family].response, isinstance(column, pd.Categorical)
+    share = column if trials is None or labelled else column / np.maximum(trials, 1)
+    if (share[:20] == share[0]).all() and (share == share[0]).all():
+        raise InputError(f"The response {name} is {share[0]} in every row used.")
+    if kind in ("binary", "ordered", "unordered"):
+        y, categories = _categories(name, column, family, order, variables.notes)
+        count = None if kind == "binary" else len(categories)
+        return Response(name, y, family_named(family, categories=count), categories)
+    if as_list(order):
+        raise InputError(f"`order=` is for a response of categories, not the {family} family's.")
+    if isinstance(column, pd.Categorical):
+        levels = column.categories
+        raise InputError(
+            f"The {family} family needs numbers, but the response {name} is text "
+            f"({listing(levels)}): give `family=` "
+            + ("logistic." if len(levels) == 2 else "ordinal or multinomial.")
+        )
+    if "trials" in FAMILIES[family].settings and trials is None:
+        raise InputError(
+            f"The {family} family needs each row's number of trials: give `trials=`, or a formula "
+            "such as 'cbind(successes, failures) ~ .'. For one trial a row, `family=` logistic."
+        )
+    law = family_named(family, trials=trials)
+    if (bad := law.invalid(column)).any():
+        raise InputError(
+            f"The {family} family needs {law.needs}, but {name} is {column[bad][0]:g} at "
+            f"{place(variables.rows, bad.argmax())}."
+        )
+    law.check(column, name)
+    if law.least_squares and len(set(column[:20].tolist())) <= 2 == len(np.unique(column)):
+        variables.notes.append(f"{name} has two values; `family=` logistic may suit it better.")
+    return Response(name, np.array(column), law)
+
+
+def _categories(
+    name: str, column: Column, family: str, order: Names, notes: list[str]
+) -> tuple[Floats, tuple[str, ...]]:
+    kind = FAMILIES[family].response
+    if isinstance(column, pd.Categorical):
+        labels, codes, ordered = column.categories.tolist(), column.codes, column.ordered
+    else:
+        values, codes = np.unique(column, return_inverse=True)
+        labels, ordered = [as_label(value) for value in values[:1000].tolist()], True
+    if len(labels) > (2 if kind == "binary" else MAX_CATEGORIES):
+        need = "two values" if kind == "binary" else f"at most {MAX_CATEGORIES} categories"
+        raise InputError(
+            f"The {family} family needs a response of {need}, but {name} has "
+            f"{codes.max() + 1:,} values: {listing(labels)}. `missing=` drops rows with a stray "
+            "one; the binomial, ordinal and multinomial families take other responses."
+        )
+    if stated := split_names(order, labels):
+        # A category that no row has is left out, as R does.
+        places = [stated.index(find_name(label, stated, "order", "category")) for label in labels]
+    elif kind == "ordered" and not ordered:
+        raise InputError(
+            f"The categories of {name} are text ({listing(labels)}), so their order is not known. "
+            "List them in `order=`, from the lowest to the highest."
+        )
+    else:
+        places = [kind == "binary" and label.casefold() in _EVENTS for label in labels]
+    ranked = np.argsort(places, kind="stable")
+    categories = tuple(labels[i] for i in ranked)
+    if kind == "binary" and categories != ("0", "1"):
+        notes.append(
+            f"The model is for the probability that {name} is {categories[1]}, not {categories[0]}."
+        )
+    return np.argsort(ranked)[codes].astype(float), categories

@@ -1,0 +1,65 @@
+"""A selected model's predictions, for its own rows or for new ones."""
+
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from selrate.datasets.datafile import Data
+from selrate.families import family_named
+from selrate.selection.design import Design
+from selrate.selection.selector import Fits, linear_predictor
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
+
+
+@dataclass(frozen=True)
+class FittedModel:
+    design: Design
+    fit: Fits
+
+    def predict(self, data: Data | None, scale: str) -> pd.Series | pd.DataFrame:
+        if scale not in ("response", "link"):
+            raise InputError(f"`scale=` must be 'response' or 'link', not {scale!r}.")
+        design, family = self.design, self.design.family
+        x, offset, rows = (
+            (design.x, design.offset, design.rows) if data is None else self._read(data)
+        )
+        coefficients = self.fit.coefficients[0]
+        predictor = linear_predictor(design, coefficients, x, offset)
+        if scale == "link":
+            if (
+                family.has_thresholds
+            ):  # they, and not η, take the columns' means in the data's units
+                predictor = predictor + coefficients[0, 1:] @ (design.centre / design.scale)
+            if family.response == "unordered":
+                return pd.DataFrame(predictor[0].T, rows, design.categories[1:])
+            return pd.Series(predictor, rows, name=design.response)
+        family = family.at(self.fit.nuisance[0])
+        with np.errstate(invalid="ignore"):
+            if family.response in ("ordered", "unordered"):
+                chances = family.probabilities(predictor)  # type: ignore[attr-defined]
+                return pd.DataFrame(chances.reshape(-1, len(rows)).T, rows, design.categories)
+            if "trials" in family.settings:
+                family = family_named(family.name, trials=1)
+            return pd.Series(family.mean(predictor), rows, name=design.response)
+
+    def residuals(self) -> pd.Series | pd.DataFrame:
+        design, fitted = self.design, self.predict(None, "response")
+        if fitted.ndim == 2:
+            return (design.y[:, None] == np.arange(len(design.categories))) - fitted
+        return design.y / getattr(design.family, "trials", 1) - fitted
+
+    def _read(self, data: Data) -> tuple[Floats, Floats | None, pd.Index]:
+        design, model = self.design, self.fit.models[0]
+        values, complete = design.recipe.read(data, [t.name for t in compress(design.terms, model)])
+        columns, offsets = design.recipe.columns(values)
+        x = (
+            np.array([columns[name] for name in design.columns], float).T - design.centre
+        ) / design.scale
+        x[:, ~model[design.groups]] = 0
+        x[~complete.to_numpy()] = np.nan
+        offset = np.sum(list(offsets.values()), axis=0) if offsets else None
+        rows = data.index if isinstance(data, pd.DataFrame) else complete.index
+        return x, offset, rows

@@ -1,0 +1,104 @@
+"""A design matrix that the user supplies."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from pydantic import InstanceOf, PrivateAttr, StrictBool, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from selrate.support.arrays import Floats, Ints
+from selrate.support.errors import InputError
+from selrate.support.schema import Strict, Whole
+
+
+class DesignMatrix(Strict):
+    """X from a file with a header, or in Python from an array with a row an observation."""
+
+    file: str | None = None
+    """Every column is a predictor, and a column of text is a factor."""
+    resample: StrictBool = False
+    """Draw each data set's rows from it with replacement, in place of using them as they are."""
+    values: SkipJsonSchema[InstanceOf[np.ndarray] | None] = None
+    predictors: SkipJsonSchema[tuple[Whole, ...] | None] = None
+    """With `values`: each column's predictor, from 0, if a factor has several columns."""
+    singular_fails: SkipJsonSchema[StrictBool] = True
+    """If not, a column that a resample makes redundant competes as noise, as a pilot's do."""
+    _read: list[Any] = PrivateAttr(default_factory=list)
+    _regular: set[tuple] = PrivateAttr(default_factory=set)  # scenarios share one matrix
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spelled_out(cls, value: Any) -> Any:
+        if isinstance(value, str | Path):
+            value = {"file": value}
+        elif hasattr(value, "__array__"):
+            value = {"values": np.asarray(value)}
+        if isinstance(value, dict) and isinstance(value.get("file"), Path):
+            return value | {"file": str(value["file"])}
+        return value
+
+    @model_validator(mode="after")
+    def _loaded(self) -> Self:
+        if self._read:
+            return self
+        if self.file is not None and self.values is None:
+            from selrate.datasets.variables import read_matrix  # pandas is slow to load
+
+            _, values, predictors = read_matrix(Path(self.file))
+        elif self.file is None and self.values is not None:
+            values, predictors = _checked(self.values, self.predictors)
+        else:
+            raise InputError("give a `file`, as in x: {file: X.csv}")
+        self._read += [np.ascontiguousarray(values.T, float), np.asarray(predictors, np.int64)]
+        return self
+
+    @property
+    def columns(self) -> Floats:
+        """Columns × rows."""
+        return self._read[0]
+
+    @property
+    def column_predictors(self) -> Ints:
+        return self._read[1]
+
+    @property
+    def rows(self) -> int:
+        return self.columns.shape[1]
+
+    @property
+    def p(self) -> int:
+        return int(self.column_predictors[-1]) + 1
+
+    def check_rank(self, columns: int, rows: int | None, *, centred: bool) -> None:
+        """Refuse dependence among the first columns, on the first rows."""
+        if (columns, rows, centred) in self._regular:
+            return
+        x = self.columns[:columns, :rows].T
+        x = np.column_stack([np.ones(len(x)), x - x.mean(axis=0)]) if centred else x
+        left = np.zeros(x.shape[1])
+        left[: len(x)] = np.abs(np.diagonal(np.linalg.qr(x, mode="r")))
+        if (dependent := left <= 1e-5 * np.linalg.norm(x, axis=0)).any():
+            others = "the intercept and the columns" if centred else "the columns"
+            raise InputError(
+                f"x: in its first {len(x):,} rows, column {dependent.argmax() + 1 - centred} is "
+                f"(nearly) a combination of {others} before it"
+            )
+        self._regular.add((columns, rows, centred))
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, DesignMatrix)
+            and (self.resample, self.singular_fails) == (other.resample, other.singular_fails)
+            and all(map(np.array_equal, self._read, other._read))
+        )
+
+
+def _checked(values: np.ndarray, predictors: tuple[int, ...] | None) -> tuple[Floats, Ints]:
+    numbers = values.ndim == 2 and values.size and values.dtype.kind in "biuf"
+    if not numbers or not np.isfinite(values).all():
+        raise InputError("values: expected a matrix of finite numbers, with a row an observation")
+    owners = np.arange(values.shape[1]) if predictors is None else np.array(predictors, np.int64)
+    if len(owners) != values.shape[1] or owners[0] or not set(np.diff(owners)) <= {0, 1}:
+        raise InputError("predictors: number each column's predictor in order, from 0")
+    return values, owners

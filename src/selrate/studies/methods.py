@@ -1,0 +1,318 @@
+"""Selection methods. A name such as `lasso-cv10` is a search, and the rule that stops it."""
+
+import ast
+import pkgutil
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from selrate.studies.criteria import BUILT_IN, Criterion
+from selrate.studies.plugins import read_source
+from selrate.support.errors import InputError
+from selrate.support.registry import Registry
+from selrate.support.schema import Count, Probability, Strict
+from selrate.support.wording import close_to
+
+Rule = Literal["criterion", "folds", "level"]
+BEST_SUBSET = "best-subset"
+_SPELLED: dict[Rule, str] = {"criterion": "bic", "folds": "cv10", "level": "p0.157"}
+
+
+@dataclass(frozen=True)
+class Search:
+    """A way to select in a batch of data sets.
+
+    Parameters
+    ----------
+    name, label
+        What configs and exhibits call it.
+    select
+        A function of a batch (`DataSets`) and the `Method`, which returns `Selections`. Written
+        as `module:function`, it is loaded when it is first used.
+    rules
+        What may follow its name: a `criterion`, a number of `folds` or a `level` for p-values.
+    rows
+        Whether it reads the rows of a linear data set, and not just their sufficient statistics.
+        Cross-validation always gets rows.
+    standardises
+        Whether it scales columns by their standard deviations.
+    wide
+        Whether it takes more columns than rows.
+    factors
+        Whether it takes nominal predictors, whose columns enter and leave together.
+    families
+        The names of the families that it takes; by default, all.
+    together
+        Whether `select` takes a list of methods, so that they share work, and returns a list.
+    description
+        What it does, for the report. The rule is added: "… by BIC".
+    work
+        Roughly, the nanoseconds of one linear fit of n rows and p columns. It sizes the shards.
+
+    Examples
+    --------
+    >>> import selrate
+    >>> def strongest(data, method):
+    ...     size = abs(data.gram[:, 0, 1:])
+    ...     return selrate.Selections.of(size == size.max(axis=1, keepdims=True))
+    >>> _ = selrate.METHODS.register(Search("strongest", "Strongest", strongest))
+    >>> study = selrate.SubsetStudy(n=50, p=4, beta=[5], methods=["strongest"], replicates=100)
+    >>> selrate.simulate(study).rate.item()
+    1.0
+    """
+
+    name: str
+    label: str
+    select: Callable[..., Any] | str
+    rules: tuple[Rule, ...] = ()
+    rows: bool = False
+    standardises: bool = False
+    wide: bool = False
+    factors: bool = True
+    families: tuple[str, ...] | None = None
+    together: bool = False
+    description: str = ""
+    work: Callable[[int, int], float] = lambda n, p: 100 * p * p
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        return pkgutil.resolve_name(self.select) if isinstance(self.select, str) else self.select
+
+
+def _stepwise(name: str, **options: Any) -> Search:
+    rules: tuple[Rule, ...] = ("criterion", "folds", "level")
+    return Search(
+        name,
+        name.capitalize(),
+        f"selrate.methods.stepwise:{name}",
+        rules,
+        work=lambda n, p: 2000 + p * min(n, p) * (10 + min(n, p) / 5),
+        **options,
+    )
+
+
+def _lasso(name: str, label: str, **options: Any) -> Search:
+    return Search(
+        name,
+        label,
+        f"selrate.methods.lasso:{name.replace('-', '_')}",
+        ("criterion", "folds"),
+        standardises=True,
+        factors=False,
+        families=("linear", "logistic", "poisson", "binomial"),
+        work=lambda n, p: 2000 * p + 20 * p * min(n, p),
+        **options,
+    )
+
+
+METHODS = Registry[Search](
+    "method",
+    Search(
+        BEST_SUBSET,
+        "Best subset",
+        "selrate.methods.best_subset:best_subsets",
+        ("criterion", "folds"),
+        together=True,
+        description="The best of all candidate models, found exactly and chosen",
+    ),
+    _stepwise(
+        "forward", wide=True, description="Predictors are added to the empty model, one at a time,"
+    ),
+    _stepwise("backward", description="Predictors are dropped from the full model, one at a time,"),
+    _stepwise(
+        "stepwise",
+        wide=True,
+        description="From the empty model, predictors are added or dropped, one at a time,",
+    ),
+    _lasso("lasso", "Lasso", wide=True, description="The lasso, with its penalty chosen"),
+    _lasso(
+        "adaptive-lasso",
+        "Adaptive lasso",
+        description="The lasso weighted by the full fit, with its penalty chosen",
+    ),
+    Search(
+        "full",
+        "Full model",
+        "selrate.methods.yardsticks:full",
+        description="Every predictor is kept",
+    ),
+    Search(
+        "oracle",
+        "Oracle",
+        "selrate.methods.yardsticks:oracle",
+        wide=True,
+        description="Exactly the true predictors are kept",
+    ),
+    Search(
+        "python",
+        "Your function",
+        "selrate.methods.user:users_function",
+        rows=True,
+        wide=True,
+        work=lambda n, p: 2e6,
+    ),
+)
+
+
+class Method(Strict):
+    """A name such as `bic`, `backward-p0.157` or `lasso-cv10`, or the keys below.
+
+    Examples
+    --------
+    >>> method = Method.parse("lasso-cv10")
+    >>> method.search, method.folds, method.label
+    ('lasso', 10, 'Lasso, 10-fold CV')
+    """
+
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,79}$")]
+    label: str
+    """What figures and tables call it."""
+    search: str = BEST_SUBSET
+    criterion: Criterion | None = None
+    folds: Annotated[Count, Field(ge=2)] | None = None
+    """Cross-validation with this many folds, in place of a criterion."""
+    level: Probability | None = None
+    """A p-value for entry and removal, in place of a criterion."""
+    python: str | SkipJsonSchema[Callable[..., Any]] | None = None
+    """`file.py:function`, which is called with (x, y, rng); in Python, the function itself."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spelled_out(cls, value: Any) -> Any:
+        if isinstance(value, Criterion):
+            return {"name": value.name, "label": value.label, "criterion": value}
+        if callable(value):
+            value = {"name": getattr(value, "__name__", "mine").strip("<>_"), "python": value}
+        if isinstance(value, str):
+            return _read(value)
+        if not isinstance(value, dict) or "name" not in value:
+            return value
+        if "a" in value:
+            return cls._spelled_out(Criterion.parse(value))  # type: ignore[operator]
+        if value.get("python"):
+            return {"search": "python", "label": value["name"]} | value
+        if value.keys() & {"search", *_SPELLED}:
+            return {"label": value["name"]} | value
+        return _read(str(value["name"])) | value
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        rules = self.searcher.rules
+        given = [rule for rule in _SPELLED if getattr(self, rule) is not None]
+        if len(given) != bool(rules) or not set(given) <= set(rules):
+            forms = " or ".join(f"{self.search}-{_SPELLED[rule]}" for rule in rules)
+            raise InputError(f"{self.name}: write this method like {forms or self.search}")
+        if (self.search == "python") != (self.python is not None):
+            raise InputError(f"{self.name}: write it {{name: mine, python: mine.py:pick}}")
+        if isinstance(self.python, str):
+            _check_function(self.python)
+        return self
+
+    @classmethod
+    def of(cls, criterion: Criterion) -> "Method":
+        """The best of all candidates by this criterion."""
+        return cls.model_construct(name=criterion.name, label=criterion.label, criterion=criterion)
+
+    @property
+    def description(self) -> str:
+        """One sentence, for the report."""
+        rule = ""
+        if self.criterion:
+            rule = f" by {self.criterion.label}"
+        elif self.folds:
+            rule = f" by {self.folds}-fold cross-validation"
+        elif self.level:
+            rule = f" by p-values, at the level {self.level:g}"
+        if isinstance(self.python, str):
+            return f"The function {Path(self.python).name}."
+        return f"{self.searcher.description or self.searcher.label}{rule}."
+
+    @property
+    def searcher(self) -> Search:
+        return METHODS[self.search]
+
+    @property
+    def is_exact(self) -> bool:
+        """Is it the best of all candidates by a criterion?"""
+        return self.search == BEST_SUBSET and self.criterion is not None
+
+    @property
+    def cross_validates(self) -> bool:
+        return bool(self.folds or (self.criterion and self.criterion.cross_validates))
+
+    @property
+    def needs_rows(self) -> bool:
+        return self.searcher.rows or self.cross_validates
+
+    @property
+    def file(self) -> Path | None:
+        return Path(self.python.rpartition(":")[0]) if isinstance(self.python, str) else None
+
+
+def method_of(search: str, rule: str | Criterion | Method) -> Method:
+    """From the two options of `rate` and `plan`. `rule` may also name a whole method."""
+    if search == BEST_SUBSET:
+        return Method.parse(rule)
+    searcher = METHODS[str(search).lower()]
+    if isinstance(rule, Criterion):
+        names = {"name": f"{searcher.name}-{rule.name}", "label": f"{searcher.label}, {rule.label}"}
+        return Method.parse(names | {"search": searcher.name, "criterion": rule})
+    if not isinstance(rule, str):
+        raise InputError("`criterion=` is a whole method, so it takes no `search=`")
+    return Method.parse(f"{searcher.name}-{rule}" if searcher.rules else searcher.name)
+
+
+def _read(text: str) -> dict[str, Any]:
+    name, equals, formula = map(str.strip, text.partition("="))
+    name = name if equals or name in METHODS else name.lower()
+    prefixes = [search for search in METHODS if f"{name}-".startswith(f"{search}-")]
+    if equals and name in METHODS:
+        prefixes = []  # a criterion of the user's that has a search's name
+    search = METHODS[max(prefixes, key=len, default=BEST_SUBSET)]
+    rule = name[len(search.name) + 1 :] if prefixes else name
+    keys: dict[str, Any] = {"name": name, "search": search.name, "label": search.label}
+    if not rule:
+        return keys
+    if match := re.fullmatch(r"cv(\d+)", rule + equals):
+        keys["folds"], label = match[1], f"{match[1]}-fold CV"
+    elif match := re.fullmatch(r"p(\d*\.?\d+)", rule + equals):
+        keys["level"], label = match[1], f"p < {match[1]}"
+    elif equals or rule in BUILT_IN:
+        keys["criterion"] = Criterion.parse(rule + equals + formula)
+        label = keys["criterion"].label
+    else:
+        raise InputError(
+            f"unknown criterion or method {name!r}: {close_to(name, _usual_names())} "
+            "(your own criterion is written name=formula, such as root=sqrt(n)/4)"
+        )
+    alone = search.name == BEST_SUBSET and "criterion" in keys
+    return keys | {"label": label if alone else f"{search.label}, {label}"}
+
+
+def _usual_names() -> list[str]:
+    names = [*BUILT_IN, "cv10"]
+    for search in METHODS.values():
+        if search.name not in (BEST_SUBSET, "python"):
+            names += [f"{search.name}-{_SPELLED[rule]}" for rule in search.rules] or [search.name]
+    return names
+
+
+def _check_function(reference: str) -> None:
+    """Without running the file, which may load slow libraries."""
+    file, _, function = reference.rpartition(":")
+    if not file or not function.isidentifier():
+        raise InputError(f"python: expected FILE.py:FUNCTION, got {reference!r}")
+    try:
+        tree = ast.parse(read_source(Path(file)), file)
+    except (SyntaxError, ValueError) as error:
+        raise InputError(f"python: {file} is not Python: {error}") from None
+    names = {
+        getattr(node, key, None) for node in ast.walk(tree) for key in ("name", "asname", "id")
+    }
+    if not {function, "*"} & names:
+        raise InputError(f"python: {file} defines no {function!r}")

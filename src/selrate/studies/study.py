@@ -1,0 +1,44 @@
+"""A study: scenarios × methods × measures. It is of subsets, or of named candidates."""
+
+from typing import Annotated, Any
+
+from pydantic import Discriminator, Tag
+
+from selrate.studies.candidate_study import CandidateStudy, Case
+from selrate.studies.study_base import DEFAULT_SEED, MAX_N, MAX_ROW_VALUES, Replicates
+from selrate.studies.subset_study import MAX_P, MAX_P_CV, SubsetStudy, max_p
+from selrate.studies.true_model import Coefficient
+
+__all__ = [
+    "DEFAULT_SEED",
+    "MAX_N",
+    "MAX_P",
+    "MAX_P_CV",
+    "MAX_ROW_VALUES",
+    "CandidateStudy",
+    "Case",
+    "Coefficient",
+    "Replicates",
+    "Study",
+    "SubsetStudy",
+    "max_p",
+    "parse_study",
+]
+
+
+def _kind(value: Any) -> str:
+    fields = value if isinstance(value, dict) else getattr(value, "__dict__", {})
+    varied = fields["vary"] if isinstance(fields.get("vary"), dict) else {}
+    named = "cases" in fields or "cases" in varied or isinstance(fields.get("candidates"), dict)
+    return "<named>" if named else "<subsets>"
+
+
+Study = Annotated[
+    Annotated[SubsetStudy, Tag("<subsets>")] | Annotated[CandidateStudy, Tag("<named>")],
+    Discriminator(_kind),
+]
+
+
+def parse_study(value: dict[str, Any]) -> Study:
+    """The study that a config's entry describes."""
+    return (CandidateStudy if _kind(value) == "<named>" else SubsetStudy).parse(value)

@@ -1,0 +1,272 @@
+"""What every study has: a response, sample sizes, methods, and perhaps a grid of scenarios."""
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field, PrivateAttr, model_serializer, model_validator
+
+from selrate.families import FAMILIES, Family, family_named
+from selrate.studies import laws, variation
+from selrate.studies.criteria import Criterion
+from selrate.studies.methods import Method
+from selrate.studies.variation import Labels, UnusedKey
+from selrate.support.errors import InputError
+from selrate.support.schema import Count, Grid, Strict, as_sequence, one_of
+from selrate.support.wording import close_to
+
+DEFAULT_SEED = 0
+MAX_N = 10**12
+MAX_REPLICATES = 10**9
+MAX_ROW_VALUES = 10**7  # rows × columns of one data set that is drawn in full
+MAX_TABLE_ROWS = 10**6  # of a study with `vary` or `measures`
+TOO_MANY_ROWS = f"the study's tables would have over {MAX_TABLE_ROWS:,} rows; split it in several"
+
+Replicates = Annotated[Count, Field(le=MAX_REPLICATES)]
+_FAMILY_KEYS = ("trials", "theta", "thresholds", "categories")
+NOT_OF_SCENARIOS = ("aims", "criteria", "methods", "measures", "replicates", "vary", "work_limit")
+_RESAMPLED = "resampled"
+
+
+def _is_plain(family: Family) -> bool:
+    """Has it one linear predictor, and nothing else to fit by iteration?"""
+    return family.least_squares or not (family.nuisance or family.response == "unordered")
+
+
+class StudyBase(Strict):
+    grids: ClassVar[tuple[str, ...]] = ("n",)
+
+    family: Annotated[str, one_of(FAMILIES)] = "linear"
+    true_family: Annotated[str, one_of(FAMILIES)] | None = None
+    """The family that responses are drawn from, if the fitted one is to be wrong."""
+    trials: Count | None = None
+    """Binomial: the number of trials in each row."""
+    theta: Annotated[float, Field(gt=0)] | None = None
+    """Negative binomial: the variance is μ + μ² / theta."""
+    thresholds: Annotated[tuple[float, ...], BeforeValidator(as_sequence)] | None = None
+    """Ordinal: P(y ≤ k) = expit(thresholdₖ − η)."""
+    categories: Count | None = None
+    """Ordinal and multinomial: how many values the response has."""
+    errors: Annotated[str, one_of(laws.ERRORS, _RESAMPLED)] = "normal"
+    """The law of ε. Outside linear studies it joins the linear predictor, and is `none` unless
+    named."""
+    residuals: Annotated[tuple[float, ...], Field(min_length=3)] | None = None
+    """Draw ε from these numbers, less their mean, with replacement."""
+    sigma: Annotated[float, Field(ge=1e-9, le=1e9)] = 1.0
+    """ε is multiplied by this."""
+    response: Literal["bernoulli", "threshold"] = "bernoulli"
+    """Logistic: y ~ Bernoulli(expit(η + σε)), or y = 1 where η + σε > 0."""
+    n: Grid
+    criteria: Annotated[
+        tuple[Criterion, ...],
+        Field(max_length=32, validate_default=True),
+        BeforeValidator(as_sequence, json_schema_input_type=list[str | Criterion]),
+    ] = ("aic", "bic")  # type: ignore[assignment]
+    """Each stands for the method that picks the best of all candidates by it."""
+    replicates: Replicates = 10_000
+    vary: dict[str, Any] = Field(default={})
+    """For any keys, a list of values or a mapping from names to values. Each combination is a
+    scenario."""
+    aims: str = ""
+    """What the study is for, in plain text, for the report."""
+    _scenarios: list[tuple[Labels, Any]] = PrivateAttr(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _implied_errors(cls, value: Any) -> Any:
+        if isinstance(value, dict) and value.get("residuals") is not None:
+            return {"errors": _RESAMPLED} | value
+        if isinstance(value, dict) and value.get("family", "linear") != "linear":
+            return {"errors": "none"} | value
+        return value
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _with_scenarios(cls, value: Any, validate: Callable[[Any], Self]) -> Self:
+        if not isinstance(value, dict):
+            return validate(value)
+        vary = {}
+        if isinstance(listed := value.get("vary"), dict):
+            vary = {key: values for key, values in listed.items() if key not in cls.grids}
+            value = value | {key: listed[key] for key in listed.keys() - vary} | {"vary": vary}
+        fields = cls.config_keys()
+        known = [key for key in fields if key not in NOT_OF_SCENARIOS]
+        for key in sorted(vary.keys() - known, key=str):
+            raise InputError(f"vary: {key!r} is no key of a scenario: {close_to(str(key), known)}")
+        # The study itself takes the first scenario's values, so that none is missing.
+        study = validate(value | next(variation.combinations(vary))[1] if vary else value)
+        study.model_fields_set.intersection_update(fields[key] for key in value.keys() - vary)
+        if not vary:
+            study._check()
+            return study
+        rows = 0
+        for labels, scenario in variation.scenarios(cls, study._given(but=["vary"]), vary):
+            study._scenarios.append((labels, scenario))
+            if (rows := rows + scenario.table_rows) > MAX_TABLE_ROWS:
+                raise InputError(f"vary: {TOO_MANY_ROWS}")
+        return study
+
+    def _given(self, but: Collection[str] = ()) -> dict[str, Any]:
+        """The keys that were named, with their values. The others' defaults depend on them."""
+        return {
+            key: getattr(self, name)
+            for key, name in self.config_keys().items()
+            if name in self.model_fields_set and key not in but
+        }
+
+    @model_serializer(mode="wrap")
+    def _as_given(self, serialize: Callable[[Self], dict[str, Any]]) -> dict[str, Any]:
+        """Under `vary`, a default can differ from one scenario to the next."""
+        keys = serialize(self)
+        return {key: keys[key] for key in self._given() if key in keys} if self.vary else keys
+
+    def changed(self, **changes: Any) -> Self:
+        """The study that was described, had these keys had these values. They no longer vary."""
+        vary = {key: values for key, values in self.vary.items() if key not in changes}
+        return self.parse(self._given() | {"vary": vary} | changes)
+
+    def _with_less(self, **fields: Any) -> Self:
+        """A copy that asks for less, and so need not be validated again."""
+        copy = self.model_copy(update=fields)
+        copy._scenarios = [(labels, s.model_copy(update=fields)) for labels, s in self._scenarios]
+        return copy
+
+    def __getstate__(self) -> dict[Any, Any]:
+        """Without what was cached, some of which cannot be pickled."""
+        return Strict.__getstate__(self.model_copy())
+
+    def __eq__(self, other: object) -> bool:
+        """Whatever either has cached."""
+        if not isinstance(other, StudyBase) or type(other) is not type(self):
+            return False
+        if self.vary or other.vary:
+            return self._scenarios == other._scenarios
+        return all(getattr(self, name) == getattr(other, name) for name in type(self).model_fields)
+
+    def _check(self) -> None:
+        """Raise an `InputError` if this one scenario cannot be run."""
+        if not self.methods:
+            raise InputError("criteria: a study needs a criterion or a method")
+        for key in ("name", "label"):
+            used = [getattr(method, key) for method in self.methods]
+            if len({text.lower() if key == "name" else text for text in used}) < len(used):
+                raise InputError(f"criteria: each needs a {key} of its own, got {', '.join(used)}")
+        if self.family == "linear" and self.errors == "none":
+            raise InputError("errors: a linear study needs errors")
+        if (self.errors == _RESAMPLED) != (self.residuals is not None):
+            raise UnusedKey("residuals", "residuals: they go with `errors: resampled`, and only so")
+        if self.residuals and np.ptp(self.residuals) == 0:
+            raise InputError("residuals: they are all the same")
+        if self.errors == "none" and self.sigma != 1:
+            raise UnusedKey(
+                "sigma", "sigma: it scales the errors, and this study has none; set `errors`"
+            )
+        if self.family != "logistic" and self.response != "bernoulli":
+            raise UnusedKey("response", "response: only logistic studies have this choice")
+        self._check_family()
+        if self.n[-1] > MAX_N:
+            raise InputError(f"n: at most {MAX_N:,}")
+
+    def _check_family(self) -> None:
+        taken = {*self.response_family.settings, *self.drawn_family.settings}
+        for key in _FAMILY_KEYS:
+            if getattr(self, key) is not None and key not in taken:
+                raise UnusedKey(key, f"{key}: a {self.family} study has no use for it")
+        if self.true_family not in (None, self.family) and {self.true_family, self.family} != {
+            "poisson",
+            "negative-binomial",
+        }:
+            raise UnusedKey(
+                "true_family", "true_family: only poisson and negative-binomial can stand in"
+            )
+        for method in self.methods:
+            if self.family != "linear" and method.criterion and method.criterion.linear_only:
+                raise InputError(f"criteria: {method.criterion.name} is for linear studies")
+            takes = self.family in (method.searcher.families or [self.family])
+            if not takes or (method.folds and not _is_plain(self.response_family)):
+                raise InputError(f"methods: {method.name} does not fit {self.family} models")
+
+    def check_rows(self, columns: int) -> None:
+        if self.n[-1] * columns > MAX_ROW_VALUES:
+            raise InputError(
+                f"n: this study draws {columns} numbers for each row of a data set, "
+                f"so n is at most {MAX_ROW_VALUES // columns:,}, not {self.n[-1]:,}"
+            )
+
+    @cached_property
+    def methods(self) -> tuple[Method, ...]:
+        return tuple(map(Method.of, self.criteria))
+
+    @cached_property
+    def response_family(self) -> Family:
+        """The family that is fitted."""
+        return self._family(self.family)
+
+    @cached_property
+    def drawn_family(self) -> Family:
+        return self._family(self.true_family or self.family)
+
+    def _family(self, name: str) -> Family:
+        return family_named(name, **{k: getattr(self, k, None) for k in FAMILIES[name].settings})
+
+    @cached_property
+    def error_law(self) -> laws.ErrorLaw:
+        if self.residuals:
+            return laws.resampled(np.array(self.residuals))
+        return laws.ERRORS[self.errors]
+
+    @property
+    def cross_validates(self) -> bool:
+        """Does a method score every candidate by leave-one-out cross-validation?"""
+        return any(m.is_exact and m.cross_validates for m in self.methods)
+
+    @property
+    def varied(self) -> tuple[str, ...]:
+        return tuple(self.vary)
+
+    @property
+    def scenarios(self) -> list[tuple[Labels, Self]]:
+        """Each combination of the varied keys: what outputs call it, and a study of it alone."""
+        return self._scenarios if self.vary else [({}, self)]
+
+    @property
+    def parts(self) -> dict[str, Self]:
+        """Studies of the same data sets that share out its methods, and can run apart."""
+        return {"criteria": self._with_less(aims="") if self.aims else self}
+
+    @property
+    def files(self) -> list[Path]:
+        """The user's files that it reads."""
+        return []
+
+    @property
+    def tables(self) -> tuple[str, ...]:
+        """The kinds of table that it gives."""
+        return ("rates",)
+
+    @property
+    def table_rows(self) -> int:
+        """How many rows one scenario adds to those tables."""
+        raise NotImplementedError
+
+    @property
+    def levels(self) -> dict[str, list[Any]]:
+        """The values of the columns that tell its rows apart, which are known before it runs."""
+        found: dict[str, dict[Any, None]] = {}
+        for labels, scenario in self.scenarios:
+            for key, values in ({k: [v] for k, v in labels.items()} | scenario._levels()).items():
+                found.setdefault(key, {}).update(dict.fromkeys(values))
+        return {key: list(values) for key, values in found.items()}
+
+    def _levels(self) -> dict[str, list[Any]]:
+        names = [method.name for method in self.methods]
+        return {"n": list(self.n), "criterion": names, "method": names}
+
+    def _rate_columns(self, *keys: str, shares: tuple[str, ...] = ()) -> tuple[str, ...]:
+        counted = ("replicates", "rate", *shares, "low", "high", "separated", "failed")
+        edged = any(not _is_plain(scenario.response_family) for _, scenario in self.scenarios)
+        return tuple(
+            dict.fromkeys([*self.varied, *keys, *counted, *["boundary"] * edged, "method"])
+        )

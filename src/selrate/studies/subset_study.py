@@ -1,0 +1,279 @@
+"""A study that selects among the columns of X, as Chaurasia's does."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field, model_validator
+
+from selrate.families import Family
+from selrate.studies.criteria import Criterion
+from selrate.studies.measures import CORRECT, MEASURES, Measure
+from selrate.studies.methods import BEST_SUBSET, Method
+from selrate.studies.study_base import MAX_N, MAX_ROW_VALUES, MAX_TABLE_ROWS, TOO_MANY_ROWS
+from selrate.studies.true_model import TrueModel
+from selrate.support.arrays import Floats
+from selrate.support.errors import InputError
+from selrate.support.schema import as_sequence, one_of
+
+MAX_P = {"linear": 250, "other": 60}  # predictors in an exact search; twice as many columns
+MAX_P_CV = 12
+MAX_P_INEXACT = 2000
+MAX_SCORES = 5 * 10**7  # replicates × methods × measures, at one n of one scenario
+WORK_LIMIT = 1e11
+
+
+def max_p(family: str) -> int:
+    """The most predictors that an exact search takes."""
+    return MAX_P.get(family, MAX_P["other"])
+
+
+class SubsetStudy(TrueModel):
+    """Selection among p predictors.
+
+    Its keywords are the keys of a config's study, which config/README.md explains.
+
+    Examples
+    --------
+    >>> study = SubsetStudy(n=60, p=8, beta=[3, 1.5], methods="lasso-bic", vary={"sigma": [1, 3]})
+    >>> [scenario.sigma for _, scenario in study.scenarios]
+    [1.0, 3.0]
+    """
+
+    grids: ClassVar[tuple[str, ...]] = ("n", "p", "p_true")
+
+    listed_methods: Annotated[
+        tuple[Method, ...],
+        Field(max_length=32, alias="methods"),
+        BeforeValidator(as_sequence, json_schema_input_type=list[str | Method]),
+    ] = ()
+    """They replace the default `criteria`, and follow any that are named."""
+    measures: Annotated[
+        tuple[Annotated[str, one_of(MEASURES)], ...], BeforeValidator(as_sequence)
+    ] = ()
+    work_limit: Annotated[float, Field(gt=0)] = WORK_LIMIT
+    """The arithmetic operations after which one exact search is refused: 1e9 is about a second."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_default_criteria(cls, value: Any) -> Any:
+        named = isinstance(value, dict) and len(as_sequence(value.get("methods", ())))
+        return {"criteria": ()} | value if named else value
+
+    def _check(self) -> None:
+        super()._check()
+        self._check_sizes()
+        self._check_predictors()
+        self._check_signal()
+        for method in self.methods:
+            self._check_method(method)
+        self._check_n()
+        if self.measures:
+            self._check_measures()
+
+    def _check_measures(self) -> None:
+        if self.table_rows > MAX_TABLE_ROWS:
+            raise InputError(f"measures: {TOO_MANY_ROWS}")
+        if self.replicates > (most := MAX_SCORES // self.point_rows):
+            raise InputError(f"replicates: at most {most:,} with these p, methods and measures")
+
+    def _check_sizes(self) -> None:
+        what, limit = "a study", MAX_P_INEXACT
+        if self.cross_validates:
+            what, limit = "cv", MAX_P_CV
+        elif self._searches_exactly:
+            what, limit = f"a {self.family} study", max_p(self.family)
+        if not 0 < self.p[0] <= self.width <= limit:
+            raise InputError(f"p: {what} takes 1 to {limit} predictors, got {list(self.p)}")
+        if self.column_count() > (most := 2 * max(limit, MAX_P["other"])):
+            raise InputError(f"p: the factors make {self.column_count()} columns; {most} at most")
+
+    def _check_method(self, method: Method) -> None:
+        if self.candidates == "nested" and not method.is_exact:
+            raise InputError(f"methods: {method.name} cannot keep to nested candidates")
+        if self.column_count() > self.width and not method.searcher.factors:
+            raise InputError(f"methods: {method.name} cannot select a factor as a whole")
+        if (method.folds or 0) > self.n[0]:
+            raise InputError(f"methods: {method.name} has more folds than n = {self.n[0]} has rows")
+        if method.folds and not method.searcher.wide:
+            left = self.n[0] * (method.folds - 1) // method.folds
+            if left <= self.column_count() + self.has_intercept < self.n[0]:
+                raise InputError(
+                    f"methods: at n = {self.n[0]}, a fold of {method.name} leaves {left} rows, "
+                    "too few to fit every predictor"
+                )
+        # Built-in penalties are sound at every n; a user's formula may not be.
+        if (rule := method.criterion) and not (rule.is_built_in or rule.cross_validates):
+            for n in self.n:
+                self.penalty(rule, n, self.width)
+
+    def _check_n(self) -> None:
+        if self.n[0] < self.min_n:
+            columns = "p" if self.column_count() == self.width else "the number of columns"
+            rule = f"{columns} + {self.min_n - 1 - self.column_count()}"
+            if not (needing := self._needing_full_model):
+                raise InputError(f"n: {self.n[0]} is too small; n must be at least {self.min_n}")
+            raise InputError(
+                f"n: {self.n[0]} is too small; n must exceed {rule}"
+                f"{' (with an intercept)' * self.has_intercept} = {self.min_n - 1}, "
+                f"which {needing[0].name} needs to fit every predictor"
+            )
+        if self.x and self.fixed_design and self.n[-1] > self.x.rows:
+            raise InputError(
+                f"n: {self.n[-1]} is more than the {self.x.rows} rows of `x`; "
+                "`resample: true` draws any number of them"
+            )
+        self.check_rows(self._row_values)
+        if self.x and self._needing_full_model:
+            rows = self.n[0] if self.fixed_design else None
+            self.x.check_rank(self.column_count(), rows, centred=self.has_intercept)
+
+    @property
+    def _searches_exactly(self) -> bool:
+        return any(method.search == BEST_SUBSET for method in self.methods)
+
+    @property
+    def _needing_full_model(self) -> list[Method]:
+        return [
+            method
+            for method in self.methods
+            if not method.searcher.wide or (method.criterion and method.criterion.known_variance)
+        ]
+
+    @property
+    def _row_values(self) -> int:
+        """How many numbers are drawn for each row; none, if sufficient statistics stand in."""
+        if self.needs_rows or not self.normal_design:
+            return self.column_count() + 1
+        return int(self.errors != "normal")
+
+    @property
+    def needs_rows(self) -> bool:
+        if self.family != "linear" or any(method.needs_rows for method in self.methods):
+            return True
+        # A column's standard deviation is about its mean, which only an intercept's sums give.
+        scaled = not self.has_intercept and any(m.searcher.standardises for m in self.methods)
+        return scaled or self.n[0] < self.column_count() + self.has_intercept + 2
+
+    @property
+    def fits_full_model(self) -> bool:
+        return bool(self._needing_full_model)
+
+    @property
+    def counts_only(self) -> bool:
+        """Is all that it needs the best subsets, with no coefficients?"""
+        return not self.measures and all(method.is_exact for method in self.methods)
+
+    @property
+    def min_n(self) -> int:
+        columns = self.column_count()
+        if not self._needing_full_model:
+            oracle = any(method.search == "oracle" for method in self.methods)
+            held = self.true_model(self.width, max(self.truths) * oracle)
+            columns = max(int(held[self.column_predictors].sum()), 1)
+        return columns + self.has_intercept + 2
+
+    @property
+    def max_n(self) -> int:
+        if self.x and self.fixed_design:
+            return self.x.rows
+        return MAX_ROW_VALUES // self._row_values if self._row_values else MAX_N
+
+    def at(self, n: int) -> Self:
+        """The study at another n from `min_n` to `max_n`, without validating it again."""
+        copy = self.model_copy(update={"n": (n,)})
+        copy.__dict__.update(self.__dict__, n=(n,))
+        return copy
+
+    @cached_property
+    def methods(self) -> tuple[Method, ...]:
+        exact = tuple(map(Method.of, self.criteria))
+        known = [(method.name, method.criterion) for method in exact]
+        return (*exact, *(m for m in self.listed_methods if (m.name, m.criterion) not in known))
+
+    @property
+    def parts(self) -> dict[str, Self]:
+        if not self.listed_methods:
+            return super().parts
+        if len(self.methods) == 1 and not (self.criteria or self.aims):
+            return {f"method-{self.methods[0].name}": self}
+        parts = {"criteria": self._with_less(aims="", listed_methods=())} if self.criteria else {}
+        for method in self.methods[len(self.criteria) :]:
+            alone = self._with_less(aims="", criteria=(), listed_methods=(method,))
+            parts[f"method-{method.name}"] = alone
+        return parts
+
+    @property
+    def files(self) -> list[Path]:
+        matrices = [Path(s.x.file) for _, s in self.scenarios if s.x and s.x.file]
+        return list(dict.fromkeys([*matrices, *(m.file for m in self.methods if m.file)]))
+
+    def penalty(
+        self, criterion: Criterion, n: float, p: int, family: Family | None = None
+    ) -> Floats:
+        """The penalty of a model with 0, 1, … of the columns of p predictors.
+
+        `family` is the one that is fitted to a data set that lacks some categories.
+        """
+        family, columns = family or self.response_family, self.column_count(p)
+        sizes = family.parameters(np.arange(columns + 1), self.has_intercept)
+        encompassing = (columns + self.has_intercept) * family.linear_predictors
+        kept = int(self.kept(self.width)[self.column_predictors].sum()) if self.keep else 0
+        return criterion.penalty(n, sizes, encompassing, kept)
+
+    @property
+    def scored_measures(self) -> list[Measure]:
+        """A study with any measure also has `correct`, its rate."""
+        names = dict.fromkeys([CORRECT.name, *self.measures] if self.measures else [])
+        return [MEASURES[name] for name in names]
+
+    def named_measures(self, p: int) -> dict[str, Measure]:
+        """The rows that each method has in the table of measures, with p predictors."""
+        owners = self.column_predictors[: self.column_count(p)].tolist()
+        owners *= self.response_family.linear_predictors
+        return {name: m for m in self.scored_measures for name in m.row_names(owners)}
+
+    def measure_names(self) -> list[str]:
+        """Those rows' names, of any scenario and p."""
+        shapes = {
+            (s.column_predictors.tobytes(), s.response_family.linear_predictors): s
+            for _, s in self.scenarios
+        }
+        return list(dict.fromkeys(n for s in shapes.values() for n in s.named_measures(s.width)))
+
+    def score_rows(self, p: int) -> int:
+        """How many numbers one method leaves for each data set: those rows', and a `LeftOut`."""
+        coefficients = self.column_count(p) * self.response_family.linear_predictors
+        sizes = {None: 1, "predictor": p, "coefficient": coefficients}
+        return sum(sizes[measure.each] for measure in self.scored_measures) + bool(self.measures)
+
+    @property
+    def point_rows(self) -> int:
+        """The `score_rows` of all its cells and methods, at one n."""
+        return len(self.methods) * sum(self.score_rows(p) for p, _ in self.cells)
+
+    @property
+    def table_rows(self) -> int:
+        methods, compared = len(self.methods), sum(m.is_single for m in self.scored_measures)
+        differences = len(self.cells) * methods * (methods - 1) * compared
+        return len(self.n) * (self.point_rows + differences or len(self.cells) * methods)
+
+    @property
+    def tables(self) -> tuple[str, ...]:
+        compared = ["differences"] * (len(self.methods) > 1)
+        return ("rates", "measures", *compared) if self.measures else ("rates",)
+
+    def _levels(self) -> dict[str, list[Any]]:
+        sizes = [self.true_size(truth) for truth in self.truths]
+        return super()._levels() | {"p": list(self.p), "p_true": sizes}
+
+    def columns(self, kind: str = "rates") -> tuple[str, ...]:
+        """Of one of its `tables`."""
+        if kind == "rates":
+            keys = ("family", "design", "errors", "n", "p", "p_true", "criterion")
+            return self._rate_columns(*keys, shares=("overfit", "underfit"))
+        return (
+            *(*self.varied, "n", "p", *["p_true"] * bool(self.p_true), "method"),
+            *(*["versus"] * (kind == "differences"), "measure", "value", "se", "replicates"),
+        )
