@@ -80,7 +80,9 @@ def source_files(path: Path, *, references: bool = True) -> tuple[Path, ...]:
 def source_digest(path: Path) -> str:
     """One SHA-256 for all that a file's kernels can call, wherever it is installed."""
     files = source_files(path, references=False)
-    return hashlib.sha256("".join(map(code_digest, files)).encode()).hexdigest()
+    # A cached kernel names its module, so the same code under another name cannot share it.
+    names = [file.relative_to(PACKAGE).as_posix() for file in files if is_library(file)]
+    return hashlib.sha256("".join([*names, *map(code_digest, files)]).encode()).hexdigest()
 
 
 @functools.cache
