@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression
 
-from selrate import InputError, SubsetStudy, evaluate, samples, selections, simulate
+from selrate import InputError, SubsetStudy, evaluate, load_config, samples, selections, simulate
+from selrate.studies.study import parse_study
 
 KEYS = {"n": 30, "p": 4, "beta": [1, 0.5], "intercept": 2, "replicates": 50}
 SOURCE = """
@@ -79,6 +80,29 @@ def test_exceptions_are_counted_and_lead_to_their_data_set(tmp_path):
     assert (np.random.get_state()[1] == state).all()  # noqa: NPY002
     (tmp_path / "mine.py").write_text(SOURCE.replace("3.5", "9.5"))
     assert simulate(study).failed[0] == 0
+
+
+def test_a_method_takes_arguments_and_names_its_files(tmp_path):
+    (tmp_path / "mask.txt").write_text("1 1 0 0")
+    (tmp_path / "mine.py").write_text(
+        "import numpy as np\n"
+        "def pick(x, y, rng, table, seen, most, file):\n"
+        "    seen.append(1)\n"
+        "    assert (seen, most, file) == ([1], np.inf, 'mine.py')\n"
+        "    return np.loadtxt(table) > 0\n"
+    )
+    args = "{table: mask.txt, seen: [], most: .inf, file: mine.py}"
+    method = f"{{name: mine, python: mine.py:pick, files: [mask.txt], args: {args}}}"
+    (tmp_path / "c.yaml").write_text(
+        f"papers: false\nstudies: {{s: {{n: 30, p: 4, beta: [1, 1], methods: [{method}]}}}}"
+    )
+    study = load_config(tmp_path / "c.yaml").studies["s"].changed(replicates=5)
+    assert study.files == [tmp_path / "mine.py", tmp_path / "mask.txt"]
+    assert simulate(parse_study(study.model_dump(mode="json"))).rate.item() == 1
+    with pytest.raises(InputError, match=r"absent\.csv is not a file"):
+        study.changed(methods=[{"name": "m", "python": slopes, "files": "absent.csv"}])
+    with pytest.raises(InputError, match="go with a `python` function"):
+        study.changed(methods=[{"name": "bic", "args": {"k": 1}}])
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A user's own function of (x, y, rng), called on one data set at a time."""
 
+import copy
 import functools
 import random
 import sys
@@ -32,8 +33,10 @@ def users_function(data: DataSets, method: Method) -> Selections:
             # Libraries that are given no generator draw from these two.
             np.random.seed(key % 2**32)  # noqa: NPY002
             random.seed(key)
+            # Copies, so that nothing the function changes reaches the next data set.
+            args = copy.deepcopy(method.args)
             try:
-                returned = pick(x[row].T.copy(), y[row].copy(), np.random.default_rng(key))
+                returned = pick(x[row].T.copy(), y[row].copy(), np.random.default_rng(key), **args)
             except Exception as error:
                 failures[row] = describe(error, file)
                 continue

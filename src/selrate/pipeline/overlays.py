@@ -8,9 +8,10 @@ from typing import Any, TypedDict
 
 from selrate.pipeline.locations import located, portable
 from selrate.support.errors import InputError
+from selrate.support.schema import as_sequence
 from selrate.support.yamlfiles import read_value, read_yaml
 
-_PATHS = ("file", "python", "plugins", "ledgers")
+_PATHS = ("file", "files", "python", "plugins", "ledgers")
 
 
 class Invocation(TypedDict):
@@ -53,7 +54,10 @@ def read_config(path: Path) -> dict[str, Any]:
 
     def anchored(key: Any, value: Any) -> Any:
         if isinstance(value, dict) and key != "custom":
-            return {name: anchored(name, item) for name, item in value.items()}
+            found = {name: anchored(name, item) for name, item in value.items()}
+            if "python" in value and isinstance(value.get("args"), dict):
+                found["args"] = arguments(value["args"], as_sequence(value.get("files")))
+            return found
         if isinstance(value, list):
             return [anchored(key, item) for item in value]
         if key in _PATHS and isinstance(value, str):
@@ -61,5 +65,13 @@ def read_config(path: Path) -> dict[str, Any]:
             if (path.parent / file).is_file():
                 return str(path.parent / value)
         return value
+
+    def arguments(value: Any, files: tuple[Any, ...]) -> Any:
+        """A method's `args`. One that names any of its `files` leads to the tracked file."""
+        if isinstance(value, dict):
+            return {name: arguments(item, files) for name, item in value.items()}
+        if isinstance(value, list):
+            return [arguments(item, files) for item in value]
+        return anchored("file", value) if value in files else value
 
     return anchored(None, read_yaml(path))

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from selrate.studies.criteria import BUILT_IN, Criterion
 from selrate.studies.plugins import read_source
 from selrate.support.errors import InputError
 from selrate.support.registry import Registry
-from selrate.support.schema import Count, Probability, Strict
+from selrate.support.schema import Count, Probability, Strict, as_sequence
 from selrate.support.wording import close_to
 
 Rule = Literal["criterion", "folds", "level"]
@@ -180,6 +180,10 @@ class Method(Strict):
     """A p-value for entry and removal, in place of a criterion."""
     python: str | SkipJsonSchema[Callable[..., Any]] | None = None
     """`file.py:function`, which is called with (x, y, rng); in Python, the function itself."""
+    args: dict[str, Any] = Field(default={})
+    """Keywords for that function."""
+    files: Annotated[tuple[Path, ...], BeforeValidator(as_sequence)] = ()
+    """The data files that it reads. An edit of one reruns the method."""
 
     @model_validator(mode="before")
     @classmethod
@@ -211,6 +215,11 @@ class Method(Strict):
             raise InputError(f"{self.name}: write it {{name: mine, python: mine.py:pick}}")
         if isinstance(self.python, str):
             _check_function(self.python)
+        if self.python is None and (self.args or self.files):
+            raise InputError(f"{self.name}: `args` and `files` go with a `python` function")
+        for path in self.files:
+            if not path.is_file():
+                raise InputError(f"files: {path} is not a file")
         return self
 
     @classmethod

@@ -207,7 +207,9 @@ class SubsetStudy(TrueModel):
     @property
     def files(self) -> list[Path]:
         matrices = [Path(s.x.file) for _, s in self.scenarios if s.x and s.x.file]
-        return list(dict.fromkeys([*matrices, *(m.file for m in self.methods if m.file)]))
+        code = [method.file for method in self.methods if method.file]
+        data = [path for method in self.methods for path in method.files]
+        return list(dict.fromkeys([*matrices, *code, *data]))
 
     def penalty(
         self, criterion: Criterion, n: float, p: int, family: Family | None = None

@@ -38,6 +38,7 @@ class Strict(BaseModel):
         coerce_numbers_to_str=True,
         defer_build=True,
         serialize_by_alias=True,
+        ser_json_inf_nan="constants",
     )
 
     @model_validator(mode="before")
