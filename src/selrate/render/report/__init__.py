@@ -6,6 +6,7 @@ from typing import Any
 import jinja2
 
 from selrate.render.report.audit import describe_audit
+from selrate.render.report.crosscheck import describe_crosscheck
 from selrate.render.report.exhibits import exhibit_groups
 from selrate.render.report.fits import fitted_constants, fitting_troubles
 from selrate.render.report.provenance import describe_run, describe_sources, outputs_by_job
@@ -28,6 +29,7 @@ def render_report(results: Results, templates: Mapping[str, str]) -> str:
     return environment.get_template("report.html.j2").render(
         run=describe_run(results),
         audit=describe_audit(results),
+        crosscheck=describe_crosscheck(results.crosscheck),
         studies=describe_studies(results),
         groups=exhibit_groups(results),
         fits=fitted_constants(results),

@@ -30,6 +30,7 @@ class Results:
     audit: pd.DataFrame | None = None
     readings: pd.DataFrame | None = None
     summary: pd.DataFrame | None = None
+    crosscheck: pd.DataFrame | None = None
 
     @cached_property
     def papers(self) -> dict[str, Publication]:
