@@ -7,9 +7,11 @@ from types import SimpleNamespace
 import pytest
 from throwaway import ROOT, TINY
 
+from selrate import SubsetStudy
 from selrate.pipeline.config import load_config
 from selrate.pipeline.overlays import invoked, overlay_of
 from selrate.support.errors import InputError
+from selrate.support.schema import WITHOUT_LABELS
 
 STUDY = "studies: {{chaurasia_t5: {{{}}}}}".format
 ANALYSIS = "analyses: {{{}: {{{}}}}}".format
@@ -78,6 +80,10 @@ def overlay(tmp_path):
         ("style: &style {font: *style}", "an anchor is used inside itself"),
         (STUDY("n: 20:50"), "studies.chaurasia_t5.n.*'20:50'"),
         (STUDY("sigma: 1:30.5"), "studies.chaurasia_t5.sigma.*'1:30.5'"),
+        (STUDY("n: 30, 60, 90"), "line 1: inside braces, '60' is a key with no value"),
+        (STUDY("replicates: 10,000"), "'000' is a key with no value"),
+        (STUDY("sigma:2"), "'sigma:2' is a key with no value"),
+        ("exhibits: {joo/table1: {caption: Rates, by n}}", "'by n' is a key with no value"),
         ("plugins: absent.py", "cannot read absent.py"),
         ("notebooks: [jo]", "did you mean 'joo'"),
         ("audit: {ledgers: [absent.yaml]}", "absent.yaml, which does not exist"),
@@ -137,6 +143,31 @@ def test_numbers_are_decimal(overlay):
     assert load_config(path) == typed
     assert (typed.seed, typed.studies["a"].n) == (10, (50, 100, 190))
     assert typed.studies["a"].beta == (1.1, 0.001, 10, 9)
+
+
+@pytest.mark.parametrize("keys", ["n: 30, 60, 90", "replicates: 10,000", "sigma:2"])
+def test_a_slip_inside_a_settings_braces_is_refused(keys):
+    with pytest.raises(InputError, match="is a key with no value"):
+        configured(settings=[f"studies={{chaurasia_t5: {{{keys}}}}}"])
+
+
+def test_no_name_or_value_loses_a_scenario(overlay):
+    vary = "{sigma: {label: 1, other: 2}, intercept: {none: null, some: 1}}"
+    path = overlay(f"papers: false\nstudies: {{s: {{n: 9, p: 2, beta: 1, vary: {vary}}}}}")
+    study = load_config(path).studies["s"]
+    in_a_job = study.parse(study.model_dump(mode="json", context=WITHOUT_LABELS))
+    values = [(scenario.sigma, scenario.intercept) for _, scenario in in_a_job.scenarios]
+    assert values == [(1, None), (1, 1), (2, None), (2, 1)]
+    fewer = configured(path, settings=["studies={s: {vary: {intercept: {some: null}}}}"])
+    assert fewer.studies["s"].levels["intercept"] == ["none"]
+
+
+def test_a_job_is_given_no_labels_and_all_else_that_is_called_label():
+    method = {"name": "mine", "label": "Mine", "python": print, "args": {"label": 1}}
+    study = SubsetStudy(n=9, p=2, beta=1, criteria="aic", methods=[method])
+    keys = study.model_dump(context=WITHOUT_LABELS)
+    assert "label" not in keys["criteria"][0] | keys["methods"][0]
+    assert keys["methods"][0]["args"] == {"label": 1}
 
 
 def test_a_setting_has_no_comments():

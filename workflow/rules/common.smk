@@ -13,6 +13,7 @@ from selrate.pipeline.shards import shard_names
 from selrate.config.analyses import Confirmation
 from selrate.config.audit import papers_of
 from selrate.config.context import context_of
+from selrate.support.schema import WITHOUT_LABELS
 
 # With few cores, two jobs beat two threads.
 THREADS = 2 if (workflow.resource_settings.cores or 4) >= 4 else 1
@@ -68,15 +69,7 @@ def templates(pattern):
 
 def settings_of(item, exclude=()):
     """A study's or an analysis's settings without its labels and aims, which change no number."""
-
-    def unlabelled(value):
-        if isinstance(value, list):
-            return [unlabelled(item) for item in value]
-        if not isinstance(value, dict):
-            return value
-        return {k: unlabelled(v) for k, v in value.items() if k != "label" or isinstance(v, dict)}
-
-    return unlabelled(item.model_dump(mode="json", exclude={"aims", *exclude}))
+    return item.model_dump(mode="json", exclude={"aims", *exclude}, context=WITHOUT_LABELS)
 
 
 def settings_behind(names):

@@ -8,6 +8,7 @@ from selrate.studies import laws
 from selrate.studies.study import CandidateStudy, Study, SubsetStudy
 from selrate.studies.study_base import NOT_OF_SCENARIOS
 from selrate.support.errors import InputError
+from selrate.support.schema import WITHOUT_LABELS
 from selrate.support.wording import as_text, listing
 
 
@@ -21,7 +22,7 @@ def written(value: Any) -> str:
     if isinstance(value, list | tuple):
         return f"({listing(map(written, value), 12)})"
     if isinstance(value, dict):
-        given = {k: v for k, v in value.items() if v is not None and k != "label"}
+        given = {k: v for k, v in value.items() if v is not None}
         return "{" + ", ".join(f"{key}: {written(item)}" for key, item in given.items()) + "}"
     return "none" if value is None else as_text(value)
 
@@ -30,18 +31,12 @@ def settings(study: Study, p_true: int | None = None) -> dict[str, list[Any]]:
     """The values that each scenario key takes. Of beta, those that `p_true` predictors keep."""
     found: dict[str, dict[str, Any]] = {}
     for _, scenario in study.scenarios:
-        keys = scenario.model_dump(mode="json")
+        keys = scenario.model_dump(mode="json", context=WITHOUT_LABELS)
         if isinstance(scenario, SubsetStudy):
             keys["beta"] = keys["beta"][: p_true or max(scenario.truths)]
         for key in [key for key in keys if key not in (*NOT_OF_SCENARIOS, *study.grids)]:
-            found.setdefault(key, {})[repr(_unlabelled(keys[key]))] = keys[key]
+            found.setdefault(key, {})[repr(keys[key])] = keys[key]
     return {key: list(values.values()) for key, values in found.items()}
-
-
-def _unlabelled(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    return {key: _unlabelled(item) for key, item in sorted(value.items()) if key != "label"}
 
 
 def stated_settings(study: Study) -> dict[str, Any]:
@@ -71,7 +66,7 @@ def departures(exhibit: Any, sources: Sources) -> str:
     actual = settings(study, p_true)
     changes = []
     for key, published in settings(_published(study, exhibit.scenario), p_true).items():
-        if list(map(_unlabelled, actual[key])) != list(map(_unlabelled, published)):
+        if actual[key] != published:
             now, then = (" or ".join(map(written, values)) for values in (actual[key], published))
             brief = len(now + then) < 80
             changes.append(f"{key} = {now} (published: {then})" if brief else f"other {key}")

@@ -6,7 +6,7 @@ from typing import Any
 
 from selrate.config.config import Config, Preamble
 from selrate.pipeline.locations import PROJECT, config_folder, located, published_file
-from selrate.pipeline.overlays import overlaid, read_config
+from selrate.pipeline.overlays import holds_values, overlaid, read_config
 from selrate.studies.plugins import load_plugins
 from selrate.support.errors import InputError
 from selrate.support.schema import as_sequence
@@ -65,7 +65,11 @@ def _completed(settings: dict[str, Any]) -> dict[str, Any]:
     return settings
 
 
-def _without_nulls(value: Any) -> Any:
+def _without_nulls(value: Any, path: tuple[Any, ...] = ()) -> Any:
     if not isinstance(value, Mapping):
         return value
-    return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return {
+        key: _without_nulls(item, (*path, key))
+        for key, item in value.items()
+        if item is not None or holds_values(path)
+    }

@@ -42,18 +42,31 @@ def overlay_of(invocation: Invocation) -> dict[str, Any]:
     return functools.reduce(overlaid, [*files, invocation["config"]], {})
 
 
-def overlaid(base: Any, changes: Any) -> Any:
+def overlaid(base: Any, changes: Any, path: tuple[Any, ...] = ()) -> Any:
     """Mappings merge, and anything else replaces, as in Snakemake."""
     if not (isinstance(base, Mapping) and isinstance(changes, Mapping)):
         return changes
-    return {**base, **{key: overlaid(base.get(key), value) for key, value in changes.items()}}
+    merged = dict(base)
+    for key, value in changes.items():
+        merged[key] = overlaid(base.get(key), value, (*path, key))
+        if value is None and key in base and holds_values(path):
+            del merged[key]
+    return merged
+
+
+def holds_values(path: tuple[Any, ...]) -> bool:
+    """Is this a mapping in which a null that replaces nothing is a value, not an absent key?
+
+    They are a varied key's named values, as in `intercept: {none: null, some: 1}`, and `args`.
+    """
+    return path[2:-1] == ("vary",) or path[2:] == ("methods", "args")
 
 
 def read_config(path: Path) -> dict[str, Any]:
     """A config file. The files that it names are sought beside it, then in the working folder."""
 
     def anchored(key: Any, value: Any) -> Any:
-        if isinstance(value, dict) and key != "custom":
+        if isinstance(value, dict):
             found = {name: anchored(name, item) for name, item in value.items()}
             if "python" in value and isinstance(value.get("args"), dict):
                 found["args"] = arguments(value["args"], as_sequence(value.get("files")))
@@ -74,4 +87,5 @@ def read_config(path: Path) -> dict[str, Any]:
             return [arguments(item, files) for item in value]
         return anchored("file", value) if value in files else value
 
-    return anchored(None, read_yaml(path))
+    keys = read_yaml(path)
+    return {key: item if key == "custom" else anchored(key, item) for key, item in keys.items()}

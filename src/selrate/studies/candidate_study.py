@@ -11,13 +11,13 @@ from selrate.studies.expressions import evaluate
 from selrate.studies.study_base import StudyBase
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
-from selrate.support.schema import Count, Strict, Whole
+from selrate.support.schema import Count, Labelled, Strict, Whole
 from selrate.support.wording import close_to, interval
 
 MAX_COEFFICIENTS = 200  # of one candidate
 
 
-class Candidate(Strict):
+class Candidate(Labelled):
     """A model for the mean, given by `terms` or by `knots`."""
 
     terms: Annotated[tuple[str, ...], Field(min_length=1)] | None = None

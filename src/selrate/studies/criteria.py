@@ -14,7 +14,7 @@ from pydantic import model_validator
 from selrate.studies.expressions import evaluate, names_in
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
-from selrate.support.schema import Name, Strict, close_to
+from selrate.support.schema import Labelled, Name, close_to
 
 # name: (label, a). Cross-validation scores predictions and has no penalty.
 BUILT_IN: dict[str, tuple[str, str | None]] = {
@@ -36,7 +36,7 @@ def _of_n(formula: str, n: float) -> float:
     return float(evaluate(formula, n=n))
 
 
-class Criterion(Strict):
+class Criterion(Labelled):
     """A selection criterion: a built-in name, `name=formula`, or the three keys below.
 
     Examples

@@ -15,7 +15,7 @@ from selrate.studies.criteria import BUILT_IN, Criterion
 from selrate.studies.plugins import read_source
 from selrate.support.errors import InputError
 from selrate.support.registry import Registry
-from selrate.support.schema import Count, Probability, Strict, as_sequence
+from selrate.support.schema import Count, Labelled, Probability, as_sequence
 from selrate.support.wording import close_to
 
 Rule = Literal["criterion", "folds", "level"]
@@ -159,7 +159,7 @@ METHODS = Registry[Search](
 )
 
 
-class Method(Strict):
+class Method(Labelled):
     """A name such as `bic`, `backward-p0.157` or `lasso-cv10`, or the keys below.
 
     Examples

@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from numbers import Real
 from typing import Annotated, Any, Self, cast, get_args
 
@@ -16,8 +16,10 @@ from pydantic import (
     Field,
     GetCoreSchemaHandler,
     GetPydanticSchema,
+    SerializationInfo,
     Tag,
     ValidationError,
+    model_serializer,
     model_validator,
 )
 from pydantic_core import CoreSchema, ErrorDetails
@@ -26,6 +28,7 @@ from selrate.support.errors import InputError
 from selrate.support.wording import close_to
 
 MAX_GRID = 10_000
+WITHOUT_LABELS = "without labels"  # a `context` for `model_dump`
 
 
 class Strict(BaseModel):
@@ -75,6 +78,17 @@ class Strict(BaseModel):
     def changed(self, **changes: Any) -> Self:
         """A validated copy with some values replaced."""
         return self.parse(self.model_dump() | changes)
+
+
+class Labelled(Strict):
+    """A model with a `label`, which is for exhibits and changes no number."""
+
+    @model_serializer(mode="wrap")
+    def _dumped(self, dump: Callable[[Self], dict], info: SerializationInfo) -> dict[str, Any]:
+        keys = dump(self)
+        if info.context == WITHOUT_LABELS:
+            del keys["label"]
+        return keys
 
 
 @functools.cache

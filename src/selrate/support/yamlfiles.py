@@ -1,7 +1,7 @@
 """YAML that means what was typed.
 
 YAML 1.1 reads 20:50 as 1250, 050 as 40, 1.10 as 1.1 even in a title, and 1e4 as text, and PyYAML
-keeps the last of two equal keys in silence.
+keeps the last of two equal keys in silence. In {n: 30, 60} it takes 60 for a key.
 """
 
 import re
@@ -69,6 +69,13 @@ def _check(node: yaml.Node, parents: tuple[yaml.Node, ...]) -> None:
         for key, item in node.value:
             if key.value in seen:
                 raise yaml.YAMLError(f"line {key.start_mark.line + 1}: {key.value!r} is set twice")
+            # A stray comma, or a colon with no space, makes a key whose value YAML takes for null.
+            if node.flow_style and item.tag == f"{_TAG}null" and not item.value:
+                raise yaml.YAMLError(
+                    f"line {key.start_mark.line + 1}: inside braces, {key.value!r} is a key with "
+                    "no value. Write a list as [30, 60], a number as 10000, a space after each "
+                    "colon, and quotes around text that has a comma"
+                )
             seen.append(key.value)
             _check(item, (*parents, node))
 
