@@ -61,3 +61,34 @@ def test_all_four_work_together_in_the_workflow(tmp_path, monkeypatch):
 def test_a_built_in_name_cannot_be_taken():
     with pytest.raises(selrate.InputError, match="'size' is built in"):
         selrate.MEASURES.register(selrate.Measure("size", "Size", len))
+
+
+@pytest.fixture
+def restored():
+    """The tables, as they were before the test."""
+    tables = (selrate.METHODS, selrate.MEASURES, selrate.FAMILIES)
+    before = [set(table) for table in tables]
+    yield
+    for table, names in zip(tables, before, strict=True):
+        for name in set(table) - names:
+            del table[name]
+
+
+@pytest.mark.parametrize(("code", "shown"), [("0", "0"), ("'why'", "why")])
+def test_a_plugin_that_exits_is_refused_with_its_message(tmp_path, code, shown):
+    (tmp_path / "quits.py").write_text(f"import sys\nsys.exit({code})")
+    with pytest.raises(selrate.InputError, match=rf"quits.py: SystemExit: {shown} \(line 2\)"):
+        load_plugins([tmp_path / "quits.py"])
+
+
+def test_two_plugins_of_one_config_cannot_share_a_name(tmp_path, restored):
+    first, second = paths = [tmp_path / "first.py", tmp_path / "second.py"]
+    for path in paths:
+        path.write_text(
+            f"import selrate as s\ns.MEASURES.register(s.Measure('m', '{path.stem}', len))"
+        )
+    with pytest.raises(selrate.InputError, match=r"'m' is registered twice, by .*first.*second"):
+        load_plugins(paths)
+    for path in (first, second, first):
+        load_plugins([path, path])
+        assert selrate.MEASURES["m"].label == path.stem

@@ -6,7 +6,9 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from selrate import InputError, SubsetStudy, evaluate, load_config, samples, selections, simulate
+from selrate.rates.shards import estimate_shard, merge_shards
 from selrate.studies.study import parse_study
+from selrate.support.errors import Crash
 
 KEYS = {"n": 30, "p": 4, "beta": [1, 0.5], "intercept": 2, "replicates": 50}
 SOURCE = """
@@ -103,6 +105,61 @@ def test_a_method_takes_arguments_and_names_its_files(tmp_path):
         study.changed(methods=[{"name": "m", "python": slopes, "files": "absent.csv"}])
     with pytest.raises(InputError, match="go with a `python` function"):
         study.changed(methods=[{"name": "bic", "args": {"k": 1}}])
+
+
+def raising(error):
+    def broken(x, y, rng):
+        if y[0] > 2:
+            raise error
+        return x[0] > 0
+
+    return SubsetStudy(**KEYS, methods=[broken])
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize(
+    "error", [ImportError("why"), MemoryError("why"), OSError("why"), SystemExit("why")], ids=repr
+)
+def test_what_is_no_fault_of_a_data_set_stops_the_run(error, threads):
+    with pytest.raises(Crash, match="why") as caught:
+        simulate(raising(error), threads=threads)
+    assert caught.value.__cause__ is error
+
+
+def test_a_function_may_give_up_on_a_data_set():
+    assert 0 < simulate(raising(TimeoutError())).failed.item() < KEYS["replicates"]
+
+
+def test_a_function_that_never_returns_stops_the_run_with_its_traceback(tmp_path):
+    (tmp_path / "mine.py").write_text("def pick(x, y, rng):\n    return y[:4] > y[35]\n")
+    method = {"name": "mine", "python": f"{tmp_path}/mine.py:pick"}
+    study = SubsetStudy(**KEYS, methods=["bic", method], measures="size")
+    message = r"(?s)'mine' failed in every data set.*Traceback.*y\[35\].*IndexError"
+    with pytest.raises(Crash, match=message):
+        evaluate(study)
+    shards = {name: [tmp_path / f"{name}.npy"] for name in study.parts}
+    for name, part in study.parts.items():
+        estimate_shard(part, 0, range(study.replicates), None, *shards[name])
+    with pytest.raises(Crash, match=message):
+        merge_shards(study, shards, tmp_path / "tally.npz")
+    assert simulate(study.changed(n=[30, 40])).failed.tolist() == [0, 50, 0, 0]
+
+
+def test_a_function_imports_the_files_beside_it_as_they_are_now(tmp_path):
+    source = "import helper, statistics\ndef pick(x, y, rng):\n"
+    source += "    import later\n    return [helper.FIRST, later.SECOND, 0, statistics.mean([0])]\n"
+    methods = []
+    for name, flag in (("right", 1), ("wrong", 0)):
+        (folder := tmp_path / name).mkdir()
+        (folder / "mine.py").write_text(source)
+        (folder / "helper.py").write_text("FIRST = 1")
+        (folder / "later.py").write_text(f"SECOND = {flag}")
+        (folder / "statistics.py").write_text("raise RuntimeError")
+        methods.append({"name": name, "python": f"{folder}/mine.py:pick"})
+    study = SubsetStudy(**KEYS | {"n": [30, 40]}, methods=methods, measures="size")
+    assert evaluate(study).rates.rate.tolist() == [1, 0, 1, 0]
+    (tmp_path / "right/helper.py").write_text("FIRST = False")
+    assert simulate(study).rate.tolist() == [0, 0, 0, 0]
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from selrate.rates.subsets import subset_counter
 from selrate.rates.tally import Tally
 from selrate.studies.sharding import Point, blocks, points
 from selrate.studies.study import CandidateStudy, Study
+from selrate.support.errors import Crash
 from selrate.support.parallel import in_order
 from selrate.support.schema import whole_number
 
@@ -59,7 +60,11 @@ def run(
     def work(
         index: int, count: Counter, block: Callable[[], Block], piece: range
     ) -> tuple[int, Tally, Scores]:
-        return index, *count(block(), piece)
+        try:
+            return index, *count(block(), piece)
+        except SystemExit as error:
+            # Left alone, sys.exit(0) would pass for success.
+            raise Crash(f"a method or plugin called sys.exit({error.code!r})") from error
 
     def tasks() -> Iterator[Callable[[], tuple[int, Tally, Scores]]]:
         for index, point in enumerate(grid):

@@ -17,6 +17,7 @@ def rate_table(study: Study, tally: Tally) -> pd.DataFrame:
     """`tally` must hold exactly the study's replicates. If any failed, `failure` says why."""
     if (found := np.unique(tally.replicates.sum(axis=-1)).tolist()) != [study.replicates]:
         raise RuntimeError(f"expected {study.replicates} replicates, counted {found}")
+    tally.check_crashes(study.methods)
     if isinstance(study, SubsetStudy):
         shares = {"rate": tally.correct, "overfit": tally.overfit, "underfit": tally.underfit}
     else:

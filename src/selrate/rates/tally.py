@@ -4,18 +4,25 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import BinaryIO, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from selrate.studies.methods import Method
 from selrate.studies.sharding import BATCHES
 from selrate.support.arrays import Flags, Ints
+from selrate.support.errors import Crash
 
 CORRECT, OVERFIT, UNDERFIT = 0, 1, 2
 _COUNTS = ("picks", "failed", "separated", "boundary")
-# By cell and method: the first replicate that failed, and why.
-Failures = dict[tuple[int, int], tuple[int, str]]
+
+
+class Failure(NamedTuple):
+    replicate: int
+    reason: str
+    traceback: str
+    """Empty unless a user's function raised an exception."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,8 @@ class Tally:
     boundary: Ints
     """With an empty category, or a dispersion on the edge of its range. These, and the separated
     ones, are also counted among the picks."""
-    failures: Failures = field(default_factory=dict)
+    failures: dict[tuple[int, int], Failure] = field(default_factory=dict)
+    """By cell and method, the first."""
 
     @classmethod
     def of(
@@ -51,7 +59,9 @@ class Tally:
         first = {}
         for place, reasons in failures.items():
             picks[place][list(reasons)] = kinds
-            first[place] = replicates[min(reasons)], reasons[min(reasons)]
+            row = min(reasons)
+            traceback = getattr(reasons[row], "traceback", "")
+            first[place] = Failure(replicates[row], reasons[row], traceback)
         bins = (np.arange(cells * methods)[:, None] * BATCHES + batch) * (kinds + 1)
         counts = np.bincount(
             bins.ravel() + picks.ravel(), minlength=cells * methods * BATCHES * (kinds + 1)
@@ -83,8 +93,18 @@ class Tally:
 
     def failure(self, cell: int, method: int) -> str | None:
         """Which data set failed first, and why."""
-        first = self.failures.get((cell, method))
-        return first and f"replicate {first[0]}: {first[1]}"
+        if (first := self.failures.get((cell, method))) is None:
+            return None
+        return f"replicate {first.replicate}: {first.reason}"
+
+    def check_crashes(self, methods: Sequence[Method]) -> None:
+        """In a whole study's tally: a function that never returned has a fault, not a rate."""
+        for (_, index), first in self.failures.items():
+            if first.traceback and not self.picks[:, index].any():
+                raise Crash(
+                    f"the method {methods[index].name!r} failed in every data set. "
+                    f"In replicate {first.replicate}:\n\n{first.traceback.rstrip()}"
+                )
 
     def __add__(self, other: Self) -> Self:
         """Of further replicates."""
@@ -117,7 +137,6 @@ class Tally:
     @classmethod
     def load(cls, file: Path | BinaryIO) -> Self:
         with np.load(file) as stored:
-            failures = {
-                (c, m): (r, why) for (c, m), (r, why) in json.loads(stored["failures"].item())
-            }
+            listed = json.loads(stored["failures"].item())
+            failures = {tuple(place): Failure(*first) for place, first in listed}
             return cls(**{name: stored[name] for name in _COUNTS}, failures=failures)

@@ -13,6 +13,9 @@ class Named(Protocol):
 
 Item = TypeVar("Item", bound=Named)
 
+# Every call of `register`, in order, from which a plugin's own can be told.
+REGISTERED: list[tuple["Registry", Named]] = []
+
 
 class Registry(dict[str, Item], Generic[Item]):
     """A dict by name. Looking up an unknown name raises an `InputError` with the nearest one."""
@@ -27,6 +30,7 @@ class Registry(dict[str, Item], Generic[Item]):
         if item.name in self._built_in:
             raise InputError(f"the {self.noun} {item.name!r} is built in; choose another name")
         self[item.name] = item
+        REGISTERED.append((self, item))
         return item
 
     def __missing__(self, name: str) -> Item:
