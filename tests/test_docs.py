@@ -1,13 +1,16 @@
 """The manual's snippets run, and its links lead somewhere.
 
-A page's blocks run in order, in a folder of their own. `console` and `text` blocks are only shown.
+A page's blocks run in order, in a folder of their own, and then the workflow builds its configs.
+`console` and `text` blocks are only shown.
 """
 
+import json
 import os
 import re
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 from throwaway import ROOT, Folder
@@ -15,12 +18,6 @@ from throwaway import ROOT, Folder
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SHELL = "import subprocess; subprocess.run(['bash', '-ec', {!r}], check=True)"
-CONFIG = """
-import pathlib, selrate
-pathlib.Path("snippet.yaml").write_text({!r}, encoding="utf-8")
-for _study in selrate.load_config("snippet.yaml").studies.values():
-    assert selrate.evaluate(_study.changed(replicates=5)).rates.failed.sum() == 0
-"""
 
 
 def program(page):
@@ -31,9 +28,27 @@ def program(page):
             steps.append(code)
         elif language == "sh":
             steps.append(SHELL.format(code))
-        elif language == "yaml" and code.startswith("papers: false"):
-            steps.append(CONFIG.format(code))
     return "\n".join(steps)
+
+
+def configs(page):
+    blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
+    return [code for kind, code in blocks if kind == "yaml" and code.startswith("papers: false")]
+
+
+def build(texts, folder):
+    """One run of the workflow for all of a page's configs, at a few replicates."""
+    studies = [name for text in texts for name in yaml.safe_load(text)["studies"]]
+    assert len(set(studies)) == len(studies)
+    small = {"studies": {name: {"replicates": 5} for name in studies}, "style": {"formats": "png"}}
+    files = {f"snippet{i}.yaml": text for i, text in enumerate([*texts, json.dumps(small)])}
+    for file, text in files.items():
+        (folder / file).write_text(text, encoding="utf-8")
+    folder.run("--configfile", *files)
+    report = (folder / "results/report.html").read_text(encoding="utf-8")
+    for study in studies:
+        assert f'id="study-{study}"' in report
+        assert not pd.read_csv(folder / f"results/rates/{study}.csv").failed.any()
 
 
 def name(page):
@@ -41,7 +56,9 @@ def name(page):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", list(filter(program, PAGES)), ids=name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if program(page) or configs(page)], ids=name
+)
 def test_the_snippets_run(page, tmp_path):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     printed = Folder(tmp_path).call(sys.executable, "-c", program(page), PATH=path)
@@ -49,6 +66,8 @@ def test_the_snippets_run(page, tmp_path):
     # Text that starts as `selrate rate` prints is what the command above it printed.
     for language, text in blocks:
         assert not (language == "text" and text.startswith("rate   ")) or text in printed
+    if configs(page):
+        build(configs(page), Folder(tmp_path))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)

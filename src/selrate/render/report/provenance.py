@@ -17,9 +17,10 @@ def describe_run(results: Results) -> Record:
     files = [name for name in files if name != "config/config.yaml"]
     settings = [f"{key}={_yaml(value, True)}" for key, value in invocation["config"].items()]
     shown = [name for exhibit in results.exhibits.values() for name in exhibit.sources()]
+    computed = [name for name in results.sources if name in results.tables]
     return record | {
         "overlays": [*files, *settings],
-        "replicates": results.replicates(shown or list(results.tables)),
+        "replicates": results.replicates(shown or computed),
     }
 
 
