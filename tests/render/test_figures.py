@@ -190,9 +190,9 @@ def test_eq_9_can_be_drawn_beside_eq_14_which_is_zero_until_it_is_positive(rates
 
 def test_failed_fits_are_counted_beneath_the_panels_and_a_failed_curve_is_left_out(rates):
     fits = selrate.fit_mean_function(STUDY).assign(estimate=np.nan)
-    figure = selrate.figure(rates.assign(rate=0.0, failed=200), mean_function=fits)
+    figure = selrate.figure(rates.assign(rate=0.0, failed=199), mean_function=fits)
     assert len(figure.axes[0].lines) == len(STUDY.criteria)
-    assert "up to 200 failed fits" in figure.texts[0].get_text().replace("\n", " ")
+    assert "up to 199 failed fits" in figure.texts[0].get_text().replace("\n", " ")
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 from programs import typeset
 
+from selrate import SubsetStudy
 from selrate.audit import macros
 from selrate.config.exhibits import Table
 from selrate.render.figures.facets import effort
@@ -77,7 +78,8 @@ def test_separated_data_sets_are_noted_only_where_they_are_left_out(value, noted
     notes = lay_out(spec, rows, {"labels": {}, "departures": ""})["notes"]
     assert ("7 separated data sets" in " ".join(notes)) == noted
     assert ("7 separated data sets" in effort(rows)) == noted
-    troubles = fitting_troubles(Results({"s": None}, {}, tables, {}, {}, {}, {}))
+    study = SubsetStudy(n=50, p=2, beta=1, criteria="bic")
+    troubles = fitting_troubles(Results({"s": study}, {}, tables, {}, {}, {}, {}))
     assert [each["separated"]["worst"]["replicates"] for each in troubles] == [100, 100]
 
 

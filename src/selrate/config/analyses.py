@@ -252,7 +252,7 @@ class CurveComparison(AnalysisKind):
 
     columns = (
         *("n", "p", "p_true", "criterion", "replicates", "rate", "low", "high"),
-        *("formula", "published", "refitted"),
+        *("formula", "published", "refitted", "failed"),
     )
     kind: Literal["curve-comparison"]
     source: str

@@ -12,9 +12,13 @@ from selrate.support.schema import WITHOUT_LABELS
 from selrate.support.wording import as_text, listing
 
 
-def studies_behind(item: Derived, sources: Sources) -> Iterator[Study]:
-    for source in (sources[name] for name in item.sources()):
-        yield from studies_behind(source, sources) if isinstance(source, Derived) else [source]
+def studies_behind(item: Derived | Study, sources: Sources) -> Iterator[Study]:
+    """Those from which it is made, however indirectly. Behind a study is that study."""
+    if not isinstance(item, Derived):
+        yield item
+        return
+    for name in item.sources():
+        yield from studies_behind(sources[name], sources)
 
 
 def written(value: Any) -> str:
@@ -30,12 +34,13 @@ def written(value: Any) -> str:
 def settings(study: Study, p_true: int | None = None) -> dict[str, list[Any]]:
     """The values that each scenario key takes. Of beta, those that `p_true` predictors keep."""
     found: dict[str, dict[str, Any]] = {}
+    others = {study.config_keys().get(key, key) for key in (*NOT_OF_SCENARIOS, *study.grids)}
     for _, scenario in study.scenarios:
-        keys = scenario.model_dump(mode="json", context=WITHOUT_LABELS)
+        keys = scenario.model_dump(mode="json", exclude=others, context=WITHOUT_LABELS)
         if isinstance(scenario, SubsetStudy):
             keys["beta"] = keys["beta"][: p_true or max(scenario.truths)]
-        for key in [key for key in keys if key not in (*NOT_OF_SCENARIOS, *study.grids)]:
-            found.setdefault(key, {})[repr(keys[key])] = keys[key]
+        for key, value in keys.items():
+            found.setdefault(key, {})[repr(value)] = value
     return {key: list(values.values()) for key, values in found.items()}
 
 

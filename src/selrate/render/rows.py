@@ -9,15 +9,19 @@ import numpy as np
 import pandas as pd
 
 from selrate.config.exhibits.query import RATES, Query
-from selrate.config.levels import Where
+from selrate.config.labels import Labels
+from selrate.config.levels import Where, scenario_columns
 from selrate.rates.intervals import wilson
+from selrate.render.wording import label
 from selrate.studies.measures import CORRECT
 from selrate.support.errors import InputError
-from selrate.support.wording import as_text, close_to, interval, listing
+from selrate.support.wording import as_text, close_to, counted, interval, listing
 
 Tables = Mapping[str, pd.DataFrame]
 ESTIMATE = ("value", "se", "low", "high", "replicates")
-_RESULTS = (*ESTIMATE, *RATES, "separated", "left_out", "boundary", "failed", "failure")
+_TROUBLES = ("separated", "left_out", "boundary", "failed", "failure", "all_failed")
+_RESULTS = (*ESTIMATE, *RATES, *_TROUBLES)
+FAILED = "failed"  # in the place of a number
 _Z = NormalDist().inv_cdf(0.975)
 
 
@@ -60,7 +64,10 @@ def matching(table: pd.DataFrame, where: Where) -> pd.DataFrame:
 
 def estimates(query: Query, tables: Tables) -> pd.DataFrame:
     """A row for each number: its keys, `measure`, `value`, and its `se`, `low` and `high` if it was
-    simulated. The index is its row in the table that it comes from."""
+    simulated. The index is its row in the table that it comes from.
+
+    Where every fit failed there is no number, and `all_failed` names the method.
+    """
     where = {key: values for key, values in query.where.items() if key != "measure"}
     parts = [
         _of_column(matching(tables[query.source], where), name)
@@ -79,7 +86,10 @@ def _of_column(rows: pd.DataFrame, name: str) -> pd.DataFrame:
         simulated = rows.replicates.where(rows.low.notna())
         low, high = wilson((value * simulated).round(), simulated)
         found = {"se": np.sqrt(value * (1 - value) / simulated), "low": low, "high": high}
-    return rows.assign(**found, value=value, measure=rows.get("measure", name))
+    rows = rows.assign(**found, value=value, measure=rows.get("measure", name))
+    if name.endswith((*RATES, "low", "high")):
+        return without_failed(rows)
+    return rows.assign(all_failed=np.nan)
 
 
 def _of_measure(query: Query, tables: Tables, name: str) -> pd.DataFrame:
@@ -101,7 +111,47 @@ def _of_measure(query: Query, tables: Tables, name: str) -> pd.DataFrame:
         low, high = wilson((rows.value * kept).round(), kept)
     if "separated" in rows and table is not rates:
         rows = rows.assign(left_out=rows.separated)  # a rate keeps them
-    return _with_laws(rows.assign(measure=name, low=low, high=high), rates)
+    rows = rows.assign(measure=name, low=low, high=high)
+    # A measure's own `replicates` are those that are left.
+    replicates = rates.replicates.max()
+    failed = all_failed(_with_laws(rows, rates), replicates)
+    if "versus" in rows:
+        others = _with_laws(rows.assign(method=rows.versus), rates)
+        failed = failed.fillna(all_failed(others, replicates))
+    return _blanked(_with_laws(rows, rates), failed)
+
+
+def all_failed(rows: pd.DataFrame, replicates: Any) -> pd.Series:
+    """The method's name in each row where all these replicates failed, and elsewhere nothing."""
+    failed = rows.get("failed", pd.Series(0, rows.index)).astype(float)
+    names = with_aliases(rows).get("criterion", pd.Series("the method", rows.index))
+    return names.where((failed > 0) & (failed == replicates))
+
+
+def without_failed(rates: pd.DataFrame) -> pd.DataFrame:
+    """Rows of rates, with none where every fit failed: such a 0 says nothing of the method."""
+    return _blanked(rates, all_failed(rates, rates.get("replicates")))
+
+
+def _blanked(rows: pd.DataFrame, failed: pd.Series) -> pd.DataFrame:
+    numbers = rows.filter(["value", "se", "low", "high", "rate", "error_rate"])
+    return rows.assign(**numbers.mask(failed.notna(), axis="index"), all_failed=failed)
+
+
+def failure_note(rows: pd.DataFrame, labels: Labels, mark: str = "") -> str:
+    """`Every fit of BIC failed in 2 cells.`, if so, and the `mark` that they have in a figure."""
+    failed = rows.dropna(subset="all_failed")
+    if failed.empty:
+        return ""
+    # A cell may have a row for each measure, predictor and candidate.
+    keys = [*scenario_columns(failed), "n", "p", "p_true", "truth", "x", "setting", "all_failed"]
+    cells = failed.filter(set(keys)).drop_duplicates().all_failed.value_counts(sort=False)
+    clauses = [
+        f"{label(labels, 'method', name)} failed in {counted(count, 'cell')}"
+        for name, count in cells.items()
+    ]
+    marked = f", marked {mark}" if mark else ""
+    return f"Every fit of {', and of '.join(clauses)}{marked}."
 
 
 def _with_laws(rows: pd.DataFrame, rates: pd.DataFrame) -> pd.DataFrame:

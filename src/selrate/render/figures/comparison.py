@@ -2,13 +2,15 @@
 
 from typing import Any
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from selrate.config.context import Context
 from selrate.config.exhibits import ComparisonFigure
 from selrate.config.style import Style
+from selrate.render.figures.facets import mark_failed, warning
 from selrate.render.figures.panels import Panels
-from selrate.render.rows import Tables, check_told_apart
+from selrate.render.rows import Tables, check_told_apart, without_failed
 from selrate.render.style import colour, dashes
 from selrate.render.wording import phrase, plain
 
@@ -34,10 +36,13 @@ def draw_comparison(
     x, y = "Sample size $n$", "Success rate"
     grid = Panels(spec, style, titles, x=x, y=y, across=len(spec.panels), share="")
     entries: dict[str, Any] = {}
+    shown = []
     for axis, (criterion, panel) in zip(grid.axes, cells, strict=True):
-        table = tables[panel.source]
+        table = without_failed(tables[panel.source])
         rows = table[(table.criterion == criterion) & (table.p == panel.p)]
         check_told_apart(rows, ["n"], "a table of its own")
+        shown.append(rows)
+        mark_failed(axis, rows.n[rows.all_failed.notna()], "black", 0)
         axis.vlines(rows.n, rows.low, rows.high, color="black", lw=0.6, zorder=3)
         (entries["Simulated, with 95% interval"],) = axis.plot(
             rows.n, rows.rate, "o", color="black", mfc="white", mew=0.6, ms=2.5
@@ -49,4 +54,5 @@ def draw_comparison(
                 )
         if axis.get_ylim()[0] < 0:
             axis.axhline(0, color="0.75", lw=0.5, zorder=0)
-    return grid.finish(entries, warning=context["departures"], aspect=0.95, whole_x=True)
+    caveats = warning(pd.concat(shown), context)
+    return grid.finish(entries, warning=caveats, aspect=0.95, whole_x=True)

@@ -12,7 +12,7 @@ from selrate.config.exhibits import Curves
 from selrate.config.exhibits.curves import METHOD
 from selrate.config.labels import Labels
 from selrate.config.style import Style
-from selrate.render.figures.facets import phrases, setting, split
+from selrate.render.figures.facets import phrases, setting, split, warning
 from selrate.render.figures.lines import Entries, Lines
 from selrate.render.figures.panels import Panels
 from selrate.render.figures.smooth import formula_curves
@@ -48,7 +48,7 @@ def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) ->
     return grid.finish(
         entries,
         [setting(rows, context, facets.named), *lines.explained()],
-        warning=context["departures"],
+        warning=warning(rows, context),
         whole_x=numeric and bool((rows[spec.x] % 1 == 0).all()),
     )
 

@@ -10,8 +10,9 @@ from matplotlib.lines import Line2D
 from selrate.config.context import Context
 from selrate.config.exhibits import ErrorRateFigure
 from selrate.config.style import Style
+from selrate.render.figures.facets import mark_failed, warning
 from selrate.render.figures.panels import Panels
-from selrate.render.rows import Tables, check_told_apart, with_aliases
+from selrate.render.rows import Tables, check_told_apart, with_aliases, without_failed
 from selrate.render.style import colour, dashes, marker, tint
 from selrate.render.wording import phrase, plain
 
@@ -21,7 +22,7 @@ _LINEAR_BELOW = 0.001  # the axis is logarithmic above this, and still has room 
 def draw_error_rates(
     spec: ErrorRateFigure, tables: Tables, context: Context, style: Style
 ) -> Figure:
-    rows = tables[spec.source].sort_values("case", kind="stable")
+    rows = without_failed(tables[spec.source]).sort_values("case", kind="stable")
     keys = ["case", "setting", "truth", "x_low", "x_high"]
     check_told_apart(rows, [*keys, "criterion", "method", "n"], "a `setting` of its own")
     panels = [panel for _, panel in rows.groupby(keys, sort=False)]
@@ -46,7 +47,9 @@ def draw_error_rates(
     }
     for axis, panel in zip(grid.axes, panels, strict=True):
         for name, line in panel.groupby("criterion", sort=False):
-            _criterion(axis, line, looks[name], 1.045 ** (criteria.index(name) - len(criteria) / 2))
+            index = criteria.index(name)
+            _criterion(axis, line, looks[name], 1.045 ** (index - len(criteria) / 2))
+            mark_failed(axis, line.n[line.all_failed.notna()], colour(style, index), index)
         axis.set_xscale("log")
         axis.set_yscale("symlog", linthresh=_LINEAR_BELOW, linscale=0.4)
         axis.set_ylim(-_LINEAR_BELOW / 4, 1.2)
@@ -56,7 +59,7 @@ def draw_error_rates(
         for name in criteria
     }
     note = "Lines are exact; points are simulated, with 95% intervals"
-    return grid.finish(entries, [note], warning=context["departures"], aspect=1)
+    return grid.finish(entries, [note], warning=warning(rows, context), aspect=1)
 
 
 def _criterion(axis: Axes, line: pd.DataFrame, look: dict[str, Any], nudge: float) -> None:

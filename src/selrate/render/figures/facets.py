@@ -7,13 +7,14 @@ from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
 
 from selrate.config.context import Context
 from selrate.config.exhibits.curves import METHOD, Faceted
 from selrate.config.labels import Labels
 from selrate.config.levels import scenario_columns
 from selrate.config.scenarios import written
-from selrate.render.rows import check_told_apart, most, require
+from selrate.render.rows import check_told_apart, failure_note, most, require
 from selrate.render.wording import capitalised, phrase, plain, span
 
 # A title names these even if all panels agree in them, as the papers' captions do.
@@ -30,6 +31,7 @@ _STATED_FIRST = (
     "beta",
 )
 _MOST_IN_A_ROW = 4
+FAILURE_MARK = "F"
 
 
 @dataclass(frozen=True)
@@ -125,9 +127,26 @@ def _stated(labels: Labels, key: str, value: Any) -> str:
     return phrase(labels, key, written(value))
 
 
+def warning(rows: pd.DataFrame, context: Context) -> str:
+    """What a reader must not overlook: cells with no fit at all, and a changed scenario."""
+    failures = failure_note(rows, context["labels"], FAILURE_MARK)
+    return f"{failures} {context['departures']}".strip()
+
+
+def mark_failed(axis: Axes, x: Any, ink: str, line: int) -> None:
+    """Along the foot of a panel, in a row for each line."""
+    if len(x):
+        height = 0.05 + 0.06 * line  # of the panel's
+        look: dict[str, Any] = {"marker": rf"$\mathrm{{{FAILURE_MARK}}}$", "ms": 5, "mew": 0.3}
+        axis.plot(
+            x, [height] * len(x), ls="", color=ink, transform=axis.get_xaxis_transform(), **look
+        )
+
+
 def effort(rows: pd.DataFrame) -> str:
     """`100 replicates`, with any failed fits, and separated data sets that were left out."""
-    if "replicates" not in rows:
+    rows = rows[rows.all_failed.isna()]  # `warning` tells of the others
+    if rows.empty or "replicates" not in rows:
         return ""
     nouns = {"failed": "failed fits", "left_out": "separated data sets left out"}
     troubles = " and ".join(

@@ -14,7 +14,7 @@ from selrate.config.context import Context
 from selrate.config.exhibits import Inclusion
 from selrate.config.style import Style
 from selrate.render.figures.cells import ROW_HEIGHT, shade, write_in_cells
-from selrate.render.figures.facets import effort, phrases, setting, split
+from selrate.render.figures.facets import FAILURE_MARK, effort, phrases, setting, split, warning
 from selrate.render.figures.margins import scale_strip
 from selrate.render.figures.panels import Panels
 from selrate.render.rows import Tables, estimates, require
@@ -22,6 +22,7 @@ from selrate.support.arrays import Flags
 from selrate.support.wording import as_text
 
 _MOST_LABELS = 15  # of predictors, along a panel
+_OF_CELLS = ["value", "true", "all_failed"]
 
 
 def draw_inclusion(spec: Inclusion, tables: Tables, context: Context, style: Style) -> Figure:
@@ -37,7 +38,7 @@ def draw_inclusion(spec: Inclusion, tables: Tables, context: Context, style: Sty
     )
     shades = ScalarMappable(Normalize(0, 1), "Greys" if style.greyscale else "Blues")
     matrices = [
-        panel.pivot(index="name", columns="predictor", values=["value", "true"]).reindex(order)
+        panel.pivot(index="name", columns="predictor", values=_OF_CELLS).reindex(order)
         for panel in facets.panels
     ]
     for axis, matrix in zip(grid.axes, matrices, strict=True):
@@ -47,12 +48,14 @@ def draw_inclusion(spec: Inclusion, tables: Tables, context: Context, style: Sty
         axis.set_xticks(range(0, len(predictors), step), predictors[::step])
         axis.set_yticks(range(len(order)), order)
 
-    error = f"standard errors are at most {math.ceil(1000 * rows.se.max()) / 1000:.3f}"
+    error = ""
+    if rows.se.notna().any():
+        error = f"standard errors are at most {math.ceil(1000 * rows.se.max()) / 1000:.3f}"
     boxed = "boxes mark the true predictors" * bool(rows.true.any())
     figure = grid.finish(
         {},
         [setting(rows, context, facets.named), effort(rows), error, boxed],
-        warning=context["departures"],
+        warning=warning(rows, context),
         scale=scale_strip(
             grid.figure, grid.font, shades, "Inclusion rate", [0, 0.25, 0.5, 0.75, 1]
         ),
@@ -62,6 +65,8 @@ def draw_inclusion(spec: Inclusion, tables: Tables, context: Context, style: Sty
         values = matrix.value.to_numpy(float)
         texts = [[f"{value:.2f}".removeprefix("0") for value in row] for row in values]
         write_in_cells(axis, texts, values, shades, np.zeros(values.shape, bool), style.font_size)
+        for row, column in np.argwhere(matrix.all_failed.notna()):
+            axis.text(column, row, FAILURE_MARK, size="small", ha="center", va="center_baseline")
     return figure
 
 

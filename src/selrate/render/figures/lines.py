@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 
 from selrate.config.exhibits import Curves
 from selrate.config.style import Style
-from selrate.render.figures.facets import effort
+from selrate.render.figures.facets import effort, mark_failed
 from selrate.render.figures.smooth import curve_of, draw_curve, draw_limit, name_of_curve
 from selrate.render.style import colour, dashes, marker, tint
 
@@ -85,6 +85,7 @@ class Lines:
             axis.fill_between(x, line.low, line.high, color=ink, alpha=0.2, lw=0)
         elif self.marked:
             axis.vlines(x, line.low, line.high, color=ink, lw=0.6)
+        mark_failed(axis, x[line.all_failed.notna()], ink, list(self.series).index(name))
         return axis.plot(x, line.value.to_numpy(), clip_on=bool(self.spec.y_range), **look)[0]
 
     def _smooth(self, axis: Axes, line: pd.DataFrame, name: str) -> Entries:

@@ -25,6 +25,7 @@ from selrate.support.errors import InputError
 _EDGE = 2.0  # around the figure
 _TICK = 5.0  # from an axis to its tick labels
 _GAP = 0.9  # right of a panel, in ems
+_LEAST = 2  # width or height of a panel, in ems
 _WIDE = 170.0  # panels wider than this are made flatter, so that their rows fit a page
 _NARROWEST = 75.0  # panel that is worth reading in print
 
@@ -117,6 +118,7 @@ class Panels:
         tall = height or max(
             guess * aspect, 5 * font.size, beside_height / self.rows - 2 * font.size
         )
+        tall = max(tall, _LEAST * font.size)  # a matrix may have one row
         strips = sum(strip.size for strip in (*above, *below)) + 2 * _EDGE
         if self.style.height:
             tall = (self.style.height * 72 - strips - 3 * font.size) / self.rows - 2 * font.size
@@ -126,7 +128,7 @@ class Panels:
         fixed = strips + sum(tops) + sum(bottoms)
         if self.style.height:
             tall = (self.style.height * 72 - fixed) / self.rows
-        if min(wide, tall) < 2 * font.size:
+        if min(wide, tall) < _LEAST * font.size:
             side = "width" if wide < tall else "height"
             raise InputError(
                 f"the text leaves the panels no room: raise `{side}` or lower `font_size`"

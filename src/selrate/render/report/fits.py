@@ -9,7 +9,8 @@ from selrate.config.labels import labels_of
 from selrate.config.scenarios import studies_behind
 from selrate.curves.published import PUBLISHED
 from selrate.render.report.results import Record, Results, records
-from selrate.render.wording import as_prose, phrase
+from selrate.render.rows import failure_note, without_failed
+from selrate.render.wording import as_prose, label, phrase
 
 # The rows of named candidates repeat their cell's tallies.
 _PER_CANDIDATE = ["candidate", "parameters", "penalty", "outcome", "rate", "low", "high"]
@@ -67,7 +68,13 @@ def _troubles(name: str, table: pd.DataFrame, results: Results) -> Record:
     if "candidate" in table:
         table = table.drop(columns=_PER_CANDIDATE, errors="ignore").drop_duplicates()
     trouble: Record = {"name": source, "kind": kind, "cells": len(table)}
-    trouble["reasons"] = list(table.get("failure", pd.Series()).dropna().unique()[:3])
+    labels = labels_of(studies_behind(results.sources[source], results.sources))
+    trouble["reasons"] = [*filter(None, [failure_note(without_failed(table), labels)])]
+    if "failure" in table:
+        firsts = table.dropna(subset="failure").drop_duplicates("method")
+        trouble["reasons"] += [
+            f"{label(labels, 'method', row.method)}, {row.failure}" for row in firsts.itertuples()
+        ]
     for column in ("failed", "separated"):
         cells = table[table[column] > 0] if column in table else table[:0]
         trouble[column] = not cells.empty and {

@@ -36,4 +36,5 @@ def _for_csv(spec: Table, rows: pd.DataFrame, tables: Tables) -> pd.DataFrame:
         return matching(source, spec.where)
     keys = [*scenario_columns(source), "family", "design", "errors", "n", "p", "p_true"]
     keys += ["method", "versus", "measure", "predictor"]
-    return rows[[column for column in (*keys, *ESTIMATE) if column in rows]]
+    failures = ["all_failed"] if rows.all_failed.notna().any() else []
+    return rows.filter([*keys, *ESTIMATE, *failures])

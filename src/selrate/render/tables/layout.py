@@ -12,7 +12,7 @@ from selrate.config.context import Context
 from selrate.config.exhibits import Table
 from selrate.config.exhibits.query import RATES
 from selrate.config.labels import Labels
-from selrate.render.rows import check_told_apart, most, require
+from selrate.render.rows import FAILED, check_told_apart, failure_note, most, require
 from selrate.render.wording import SELF_EXPLAINING, SYMBOLS, label, measure_label, name_of, span
 
 # A cell is {"text": plain text}. It may add a "symbol" (a letter and its subscript) to go before
@@ -52,12 +52,13 @@ def lay_out(spec: Table, rows: pd.DataFrame, context: Context) -> Layout:
         + [cells.get((line, j), {"text": "—"}) for j in range(len(columns))]
         for i, line in down.drop_duplicates().items()
     ]
+    notes = [*_notes(spec, rows, with_se), failure_note(rows, labels), context["departures"]]
     return {
         "stubs": len(spec.rows),
         "header": _header(spec, columns, labels),
         "body": body,
         "gaps": _gaps([stubs[i] for i in down.drop_duplicates().index]),
-        "notes": list(filter(None, [*_notes(spec, rows, with_se), context["departures"]])),
+        "notes": list(filter(None, notes)),
     }
 
 
@@ -99,6 +100,8 @@ def rounded(value: float, digits: int, thousands: str = "") -> str:
 def _cell(spec: Table, row: dict[str, Any], with_se: bool) -> Cell:
     name, value = row["measure"], row["value"]
     cell = {"value": f"{name}_{row['predictor']}" if "predictor" in row else name}
+    if pd.notna(row["all_failed"]):
+        return cell | {"text": FAILED}
     if pd.isna(value):
         unreachable = name == "n" and not pd.isna(row.get("published_n"))
         return cell | {"text": "unreachable" if unreachable else "—"}
@@ -151,7 +154,7 @@ def _notes(spec: Table, rows: pd.DataFrame, with_se: bool) -> Iterator[str]:
             ends = (simulated[end] - simulated.value for end in ("low", "high"))
             bound = math.ceil(1000 * max(end.abs().max() for end in ends)) / 1000
             yield f"{replicates}; each 95% interval lies within ±{bound:.3f}."
-    if failed := most(rows, "failed"):
+    if failed := most(rows[rows.all_failed.isna()], "failed"):
         fate = (
             "counted as misses"
             if {*spec.value} <= {*RATES}

@@ -5,7 +5,7 @@ import pandas as pd
 from selrate.config.context import Context
 from selrate.config.exhibits.tables import Macro, Numbers
 from selrate.config.labels import Labels
-from selrate.render.rows import Tables, estimates
+from selrate.render.rows import FAILED, Tables, estimates, failure_note
 from selrate.render.tables.layout import COUNTS, Layout, rounded
 from selrate.render.wording import as_prose, label, measure_label, phrase
 from selrate.support.errors import InputError
@@ -30,7 +30,13 @@ def macro_rows(spec: Numbers, tables: Tables, labels: Labels) -> pd.DataFrame:
         usual = 1 if macro.percent else 0 if macro.value in COUNTS else 3
         digits = usual if macro.digits is None else macro.digits
         text = rounded(value * 100**macro.percent, digits, ",") + "%" * macro.percent
-        rows.append((name, "??" if pd.isna(value) else text, value, _meaning(spec, macro, labels)))
+        meaning = _meaning(spec, macro, labels)
+        if failure := failure_note(found, labels):
+            text = FAILED
+            meaning += f". {failure}"
+        elif pd.isna(value):
+            text = "??"
+        rows.append((name, text, value, meaning))
     return pd.DataFrame(rows, columns=["macro", "text", "value", "meaning"])
 
 
