@@ -153,11 +153,3 @@ def test_the_lock_pins_every_dependency_and_names_no_registry():
 def test_lint_asks_only_for_an_environment_on_each_rule(empty):
     advice = set(re.findall(r"^ +\* (.*)", empty.run("--lint", status=1), re.MULTILINE))
     assert advice == {"Specify a conda environment or container for each rule.:"}
-
-
-def test_kernels_that_have_no_cache_folder_are_cached_nowhere_else(empty):
-    """numba would fall back on a folder where an edited callee goes unnoticed."""
-    folder, rate = empty.with_sources(), ("rate", "--n", "30", "--p", "4", "--beta", "1", "--json")
-    uncached = folder.selrate(*rate, SELRATE_CACHE=str(folder / "Snakefile/not-a-folder"))
-    assert not list(folder.path.rglob("*.nbi"))
-    assert uncached.partition("{")[2] == folder.selrate(*rate).partition("{")[2] != ""

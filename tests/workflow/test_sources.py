@@ -1,45 +1,17 @@
-"""The patterns that read source files agree with Python's own parser."""
-
-import ast
-import io
-import tokenize
+"""What a file's digest covers, and which modules it depends on."""
 
 import pytest
 from throwaway import ROOT
 
-from selrate.support.sources import PACKAGE, code_digest, code_of, imported_names, source_files
-
-SOURCES = sorted([*PACKAGE.rglob("*.py"), *(ROOT / "scripts").rglob("*.py")])
+from selrate.support.sources import PACKAGE, outline, source_files
 
 
-def tokens(text):
-    found = tokenize.generate_tokens(io.StringIO(text).readline)
-    layout = (tokenize.COMMENT, tokenize.NL, tokenize.NEWLINE, tokenize.INDENT, tokenize.DEDENT)
-    return [token for token in found if token.type not in layout]
-
-
-@pytest.mark.slow
-def test_only_comments_and_docstrings_are_left_out():
-    for path in SOURCES:
-        text = path.read_text(encoding="utf-8")
-        docstrings = {
-            node.lineno
-            for node in ast.walk(ast.parse(text))
-            if isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", 0), str)
-        }
-        expected = [(t.string, t.start[1]) for t in tokens(text) if t.start[0] not in docstrings]
-        assert [(t.string, t.start[1]) for t in tokens(code_of(path))] == expected, path
-
-
-def test_imports_are_found_as_python_finds_them():
-    for path in SOURCES:
-        names = set()
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Import):
-                names |= {alias.name for alias in node.names}
-            elif isinstance(node, ast.ImportFrom):
-                names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-        assert names <= imported_names(path), path
+def test_every_form_of_import_is_found_and_no_text_is_taken_for_one(tmp_path):
+    (path := tmp_path / "forms.py").write_text(
+        "import a, b.c as d; from e import (f as g,\n h)\nfrom .i import j\n"
+        "def k():\n    if d: import l\n    importlib.import_module('o')\nm = '''\nimport n\n'''\n"
+    )
+    assert set(outline(path).imports) == {"a", "b.c", "e", "e.f", "e.h", ".i", ".i.j", "l", "o"}
 
 
 @pytest.mark.parametrize(
@@ -47,6 +19,12 @@ def test_imports_are_found_as_python_finds_them():
     [
         ("x = 1\n", '"""It\'s (new."""\n\n# So "is this\nx = 1  # and [this\n', True),
         ("def f():\n    return 1\n", 'def f():\n    r"""\\d."""\n\n    return 1\n', True),
+        ("f(1, 2)\n", "f(\n    1,\n    2,\n)\n", True),
+        ("x = 0\n", "x = None\n", False),
+        ("x = 1\n", "x = 1.0\n", False),
+        ("x[1:]\n", "x[:1]\n", False),
+        ("{**a, b: c}\n", "{b: a, **c}\n", False),
+        ("x = (\n", "x = ((\n", False),
         ('x = "#1"\n', 'x = "#2"\n', False),
         ('f(\n    """a"""\n)\n', 'f(\n    """b"""\n)\n', False),
         ('x = """\n\n"""\n', 'x = """\n"""\n', False),
@@ -56,7 +34,7 @@ def test_imports_are_found_as_python_finds_them():
 def test_a_digest_changes_with_the_code_alone(tmp_path, one, other, same):
     (tmp_path / "one.py").write_text(one)
     (tmp_path / "other.py").write_text(other)
-    assert (code_digest(tmp_path / "one.py") == code_digest(tmp_path / "other.py")) == same
+    assert (outline(tmp_path / "one.py").digest == outline(tmp_path / "other.py").digest) == same
 
 
 def test_a_notebook_depends_on_the_whole_public_api(tmp_path):

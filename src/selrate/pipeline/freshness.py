@@ -14,13 +14,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from selrate.pipeline.locations import LOGS, PROJECT, STAMPS, portable
-from selrate.support.sources import code_digest, file_digest, imported_names, source_files
+from selrate.support.sources import file_digest, first_digest, outline, source_files
 
 # The libraries whose version can change an output.
 LIBRARIES = ("jinja2", "jupytext", "matplotlib", "nbformat", "numba", "numpy", "pandas", "scipy")
 
 library_version = functools.cache(metadata.version)
-_first_digest = functools.cache(file_digest)
 
 
 @dataclass(eq=False)
@@ -41,11 +40,11 @@ class Job:
     @classmethod
     def of(cls, job: Any, script: str, needs: list["Job"]) -> Self:
         made = {path for need in needs for path in need.output.values()}
-        files = {Path(file): _first_digest(Path(file)) for file in job.input if file not in made}
+        files = {Path(file): first_digest(Path(file)) for file in job.input if file not in made}
         code, sources = dict[str, str](), dict(files)
         for file in (PROJECT / script, *(file for file in files if file.suffix == ".py")):
             code |= code_behind(file)
-            sources |= {source: _first_digest(source) for source in source_files(file)}
+            sources |= {source: first_digest(source) for source in source_files(file)}
         contents = {f.name: [files[g] for g in files if g.name == f.name] for f in files}
         recipe = {"params": dict(job.params.items()), "code": code, "files": contents}
         output = {key: str(path) for key, path in job.output.items()}
@@ -71,8 +70,8 @@ def digest(value: Any) -> str:
 def code_behind(script: Path) -> dict[str, str]:
     """A digest of the script and of each module that it imports, and its libraries' versions."""
     files = source_files(script)
-    imported = {name.partition(".")[0] for file in files for name in imported_names(file)}
-    code = {portable(file): code_digest(file)[:16] for file in files}
+    imported = {name.partition(".")[0] for file in files for name in outline(file).imports}
+    code = {portable(file): outline(file).digest[:16] for file in files}
     return code | {name: library_version(name) for name in LIBRARIES if name in imported}
 
 

@@ -119,10 +119,10 @@ def _preload(script: str) -> None:
     from importlib import import_module
     from pathlib import Path
 
-    from selrate.support.sources import imported_names
+    from selrate.support.sources import outline
 
     with suppress(Exception):
-        for name in sorted(imported_names(Path(script))):
+        for name in outline(Path(script)).imports:
             with suppress(ModuleNotFoundError):  # `from a import b` need not name a module
                 import_module(name)
         if "numba" in sys.modules:

@@ -1,25 +1,30 @@
 """How kernels are compiled and cached.
 
-numba's own cache returns old code after a callee in another file changes. Here each module's
-cache folder is named by a hash of the module and everything it imports.
+numba's own cache returns old code after a callee in another file changes, and raises an error when
+its files are damaged or the disk is full. So kernels go in selrate's cache, under the digests of
+their module and everything that it imports.
 """
 
 import functools
 import gc
-import os
+import pickle
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from filelock import FileLock
-from numba.core.caching import InTreeCacheLocator
+from numba.core.caching import NullCache
+from numba.core.ccallback import CFunc
+from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
-from platformdirs import user_cache_path
+from numba.core.serialize import dumps
 
-from selrate.support.sources import source_digest
+from selrate.support import cache as entries
+from selrate.support.sources import outline, source_files
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
@@ -49,19 +54,17 @@ def _inner(function: Kernel, **options: Any) -> Kernel:
 
 
 def entry(function: Kernel) -> Kernel:
-    """Compile and cache a kernel that Python calls. Of parallel processes, only one compiles."""
+    """Compile and cache a kernel that Python calls."""
     if numba.config.DISABLE_JIT:
         # The streams' arithmetic wraps around on purpose.
         return np.errstate(all="ignore")(function)
-    if not (folder := _writable_folder(function)):
-        return cast(Kernel, numba.njit(fastmath=_REORDER, **_OPTIONS)(function))
-    with _compiling():
-        compiled = numba.njit(cache=True, fastmath=_REORDER, **_OPTIONS)(function)
+    compiled = numba.njit(fastmath=_REORDER, **_OPTIONS)(function)
+    compiled._cache = _KernelCache(function)
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
         if not compiled.overloads:
-            with FileLock(folder / f"{function.__name__}.lock"), _compiling():
+            with compiled._cache.compiling():
                 compiled.compile(tuple(map(numba.typeof, arguments)))
         return compiled(*arguments)
 
@@ -73,54 +76,52 @@ def pointer(function: Callable[..., Any], signature: Any, *, cache: bool) -> Any
     if numba.config.DISABLE_JIT:
         return function
     options = _OPTIONS | {"fastmath": _REORDER}
-    if not (cache and (folder := _writable_folder(function))):
+    if not cache:
         return numba.cfunc(signature, **options)(function)
-    # Its module need not import this one, so the folder's name does not vouch for the options.
-    function.__qualname__ += f"_{_digest(__file__)}"
-    with FileLock(folder / f"{function.__qualname__}.lock"), _compiling():
-        return numba.cfunc(signature, cache=True, **options)(function)
+    compiled: Any = CFunc(function, (signature.args, signature.return_type), {}, options)
+    compiled._cache = _KernelCache(function)
+    with compiled._cache.compiling():
+        compiled.compile()
+    return compiled
 
 
-def _writable_folder(function: Callable[..., Any]) -> Path | None:
-    folder = _folder(function.__code__.co_filename)
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder if os.access(folder, os.W_OK) else None
+class _KernelCache(NullCache):
+    """One function's machine code, which numba asks for before compiling and hands over after."""
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        # The key is made on import, since the files may have been edited by the first call. It
+        # is the same wherever selrate is installed, so that copies of the code share kernels.
+        files = source_files(Path(function.__code__.co_filename), references=False)
+        # This file has the compiler's options, and the function's module need not import it.
+        digests = [outline(file).digest for file in (*files, Path(__file__))]
+        closure = [dumps(cell.cell_contents) for cell in function.__closure__ or ()]
+        name = function.__module__, function.__qualname__
+        self._key = name, digests, closure, numba.__version__, sys.version_info[:2]
 
-@contextmanager
-def _compiling() -> Iterator[None]:
-    """Use our cache folders. Collecting the compiler's garbage as it goes would add a tenth."""
-    with global_compiler_lock:
-        collecting = gc.isenabled()
-        gc.disable()
-        users_locators = numba.config.CACHE_LOCATOR_CLASSES
-        numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
-        try:
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        processor = context.codegen().magic_tuple()
+        if content := entries.read((self._key, signature, processor)):
+            # An argument's class may have moved to another module since.
+            with suppress(ImportError, AttributeError):
+                return CompileResult._rebuild(context, *pickle.loads(content))
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        # Code that holds an address is good in this process alone.
+        if not result.library.has_dynamic_globals:
+            processor = result.codegen.magic_tuple()
+            entries.write((self._key, signature, processor), dumps(result._reduce()))
+
+    @contextmanager
+    def compiling(self) -> Iterator[None]:
+        """Of parallel processes one compiles, while the others wait for its result."""
+        with ExitStack() as stack:
+            with suppress(OSError):
+                stack.enter_context(FileLock(f"{entries.path_of(self._key)}.lock"))
+            stack.enter_context(global_compiler_lock)
+            # Collecting the compiler's garbage as it goes would add a tenth to its time.
+            if gc.isenabled():
+                gc.disable()
+                stack.callback(gc.enable)
             yield
-        finally:
-            numba.config.CACHE_LOCATOR_CLASSES = users_locators
-            if collecting:
-                gc.enable()
-
-
-class CacheLocator(InTreeCacheLocator):
-    """The folder's name vouches for the code, so every copy of that code shares its kernels."""
-
-    def get_cache_path(self) -> str:
-        return str(_folder(self._py_file))
-
-    def get_source_stamp(self) -> int:
-        return 0
-
-    def get_disambiguator(self) -> str:
-        return "0"
-
-
-def _folder(file: str) -> Path:
-    return Path(os.environ.get("SELRATE_CACHE") or user_cache_path("selrate")) / _digest(file)
-
-
-@functools.cache
-def _digest(file: str) -> str:
-    return source_digest(Path(file))[:20]

@@ -1,28 +1,30 @@
 """The code that a module or script depends on: which files, and a digest that ignores comments."""
 
+import ast
 import functools
 import hashlib
+import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
+
+from selrate.support import cache
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # `import selrate` loads the modules that this lists, on first use.
 _API = PACKAGE / "__init__.pyi"
 
-# Parsing every module with `ast` would double the cost of a run that has nothing to do.
-# Tests hold these patterns to Python's own parser.
-_IMPORT = re.compile(
-    r"^[ \t]*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", flags=re.MULTILINE
-)
-# A table may name a function that is loaded on first use, as "selrate.methods.lasso:lasso".
-_REFERENCE = re.compile(r"""["'](selrate(?:\.\w+)+):""")
-_STRING_OR_COMMENT = re.compile(
-    r'''("""(?:[^"\\]++|\\.|"(?!""))*+"""|"(?:[^"\\]++|\\.)*+"|'''
-    r"""'''(?:[^'\\]++|\\.|'(?!''))*+'''|'(?:[^'\\]++|\\.)*+'|#[^\n]*)""",
-    flags=re.DOTALL,
-)
-_STARTS_LINE = re.compile(r"\n *r?")
-_BLANKS = re.compile(r"\s*\n")
+
+class Outline(NamedTuple):
+    """What matters of a Python file."""
+
+    digest: str
+    """A SHA-256 that comments, docstrings and layout leave unchanged."""
+    imports: list[str]
+    """Every dotted name that it imports, in functions too: `from a import b` gives a and a.b."""
+    references: list[str]
+    """Modules that it names for loading on first use, as in "selrate.methods.lasso:lasso"."""
 
 
 def file_digest(path: Path) -> str:
@@ -31,38 +33,65 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-@functools.cache
-def code_of(path: Path) -> str:
-    """A Python file without comments, docstrings or blank lines, as this process first saw it."""
-    text = f"\n{path.read_text(encoding='utf-8', errors='backslashreplace')}\n"
-    pieces = _STRING_OR_COMMENT.split(text)
-    kept, code, depth = [], pieces[0], 0
-    for before, token, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
-        depth += sum(map(before.count, "([{")) - sum(map(before.count, ")]}"))
-        line = max(code.rfind("\n"), 0)
-        if token.startswith("#"):
-            code += after
-        elif not depth and _STARTS_LINE.fullmatch(code, line) and after.startswith("\n"):
-            code = code[:line] + after
-        else:
-            kept += [_BLANKS.sub("\n", code), token]
-            code = after
-    return "".join([*kept, _BLANKS.sub("\n", code)])
+# A file's SHA-256 when this process first asked for it.
+first_digest = functools.cache(file_digest)
 
 
 @functools.cache
-def code_digest(path: Path) -> str:
-    return hashlib.sha256(code_of(path).encode()).hexdigest()
+def outline(path: Path) -> Outline:
+    """Of a file as this process first saw it.
+
+    Parsing all of selrate takes a second, half as long as a run that has nothing to do. So
+    outlines are cached, by the bytes of the file and of this parser.
+    """
+    source = path.read_bytes()
+    key = first_digest(Path(__file__)), hashlib.sha256(source).hexdigest()
+    if cached := cache.read(key):
+        return Outline(*json.loads(cached))
+    try:
+        tree = ast.parse(source, path)
+    except (SyntaxError, ValueError):
+        return Outline(first_digest(path), [], [])  # whoever imports it will say what is wrong
+    digest = hashlib.sha256(ascii(_meaning(tree)).encode()).hexdigest()
+    found = Outline(digest, list(_imports(tree)), list(_references(tree)))
+    cache.write(key, json.dumps(found).encode())
+    return found
 
 
-@functools.cache
-def imported_names(path: Path) -> frozenset[str]:
-    """Every dotted name that a file imports, in functions too: `from a import b` gives a, a.b."""
-    names: set[str] = set()
-    for parent, members, module in _IMPORT.findall(code_of(path)):
-        names.add(parent or module)
-        names.update(f"{parent}.{member}" for member in re.findall(r"\w+", members))
-    return frozenset(names)
+def _meaning(node: Any) -> Any:
+    """A syntax tree as plain values, less docstrings and empty fields, which vary by Python."""
+    match node:
+        case list():
+            return [meaning for meaning in map(_meaning, node) if meaning != ()]
+        case ast.Expr(ast.Constant(str())):
+            return ()
+        case ast.AST():
+            fields = [field for field in ast.iter_fields(node) if field[1] not in (None, [])]
+            return type(node).__name__, {name: _meaning(value) for name, value in fields}
+    return node
+
+
+def _imports(tree: ast.AST) -> Iterator[str]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import(aliases):
+                yield from (alias.name for alias in aliases)
+            case ast.ImportFrom(module, aliases, dots):
+                parent = "." * dots + (module or "")
+                yield parent
+                yield from (f"{parent}.{alias.name}" for alias in aliases)
+            case ast.Call(
+                ast.Name("import_module" | "__import__") | ast.Attribute(attr="import_module"),
+                [ast.Constant(str(name)), *_],
+            ):
+                yield name
+
+
+def _references(tree: ast.AST) -> Iterator[str]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.Constant(str(text)) if reference := re.match(r"(selrate[.\w]+):", text):
+                yield reference[1]
 
 
 @functools.cache
@@ -77,25 +106,22 @@ def source_files(path: Path, *, references: bool = True) -> tuple[Path, ...]:
     return (path, *sorted(found))
 
 
-def source_digest(path: Path) -> str:
-    """One SHA-256 for all that a file's kernels can call, wherever it is installed."""
-    files = source_files(path, references=False)
-    # A cached kernel names its module, so the same code under another name cannot share it.
-    names = [file.relative_to(PACKAGE).as_posix() for file in files if is_library(file)]
-    return hashlib.sha256("".join([*names, *map(code_digest, files)]).encode()).hexdigest()
-
-
 @functools.cache
-def _modules(path: Path, references: bool) -> frozenset[Path]:
-    names = imported_names(path).union(_REFERENCE.findall(code_of(path)) if references else ())
-    api = [_API] if "selrate" in names and not is_library(path) else []
-    return frozenset([*api, *filter(None, map(_module, names))])
+def _modules(path: Path, references: bool) -> set[Path]:
+    """The selrate modules that one file names."""
+    names = outline(path).imports
+    if references:
+        names = names + outline(path).references
+    modules = set(filter(None, map(_module, names)))
+    if "selrate" in names and not is_library(path):
+        modules.add(_API)
+    return modules
 
 
 @functools.cache
 def _module(name: str) -> Path | None:
     package, *parts = name.split(".")
-    # Only _API has relative imports, which start with a dot.
+    # Of selrate's files only _API has relative imports, which start with a dot.
     if package not in ("selrate", ""):
         return None
     stem = PACKAGE.joinpath(*parts)
