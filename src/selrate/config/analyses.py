@@ -10,7 +10,14 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from selrate.studies.criteria import BUILT_IN
-from selrate.studies.study import MAX_P, CandidateStudy, Coefficient, Replicates, Study, SubsetStudy
+from selrate.studies.study import (
+    MAX_P_LINEAR,
+    CandidateStudy,
+    Coefficient,
+    Replicates,
+    Study,
+    SubsetStudy,
+)
 from selrate.support.errors import InputError
 from selrate.support.schema import (
     Grid,
@@ -165,9 +172,9 @@ class _SimulatedSampleSizes(AnalysisKind):
 
     def check(self, sources: Sources) -> None:
         table = expect(sources, self.source, PublishedSampleSizes, "published-sample-sizes")
-        if table.p[-1] > MAX_P["linear"]:
+        if table.p[-1] > MAX_P_LINEAR:
             raise InputError(
-                f"{self.source!r} has a p above {MAX_P['linear']}, which cannot be simulated"
+                f"{self.source!r} has a p above {MAX_P_LINEAR}, which cannot be simulated"
             )
         if 0 in self.beta:
             raise InputError("beta: true coefficients are not zero")
@@ -266,7 +273,7 @@ class CurveComparison(AnalysisKind):
         if study.listed_methods:
             raise InputError(f"{self.source!r} has `methods`, and the closed forms need `criteria`")
         fit = expect(sources, self.fit, MeanFunctionFit, "a mean-function analysis")
-        if (study.family, study.candidates, fit.equation) != ("linear", "all-subsets", 5):
+        if not study.is_linear or study.candidates != "all-subsets" or fit.equation != 5:
             raise InputError(
                 "it compares closed forms for all subsets of a linear model, and a fit of eq. 5; "
                 "for anything else, use a `curves` exhibit with a `mean_function`"

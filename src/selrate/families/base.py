@@ -55,6 +55,8 @@ class Family:
     """The responses that `invalid` accepts, in words."""
     least_squares: ClassVar[bool] = False
     """Whether it is fitted by least squares, and not by Newton's method."""
+    link: ClassVar[str | None] = None
+    """`identity`, `logit` or `log`, if η is that function of a row's or a trial's mean."""
     has_thresholds: ClassVar[bool] = False
     """Whether every model estimates thresholds, which take the intercept's place."""
 
@@ -69,6 +71,9 @@ class Family:
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls) and "label" not in vars(cls):
             cls.label = cls.name.replace("-", " ").capitalize()
+        # A probit family that is derived from the logistic one does not inherit its link.
+        if "mean" in vars(cls) and "link" not in vars(cls):
+            cls.link = None
 
     @property
     def linear_predictors(self) -> int:
@@ -79,6 +84,16 @@ class Family:
     def nuisance(self) -> tuple[str, ...]:
         """The names of the parameters that every model estimates beside its coefficients."""
         return ()
+
+    @property
+    def is_plain(self) -> bool:
+        """Has it one linear predictor, and nothing else to fit by iteration?"""
+        return self.least_squares or not (self.nuisance or self.response == "unordered")
+
+    def stands_in_for(self, other: "Family") -> bool:
+        """Can it be fitted to the other's responses, with coefficients that mean the same?"""
+        alike = (self.response, self.link) == (other.response, other.link)
+        return self.name == other.name or (alike and self.link is not None)
 
     def parameters(self, columns: Any, intercept: bool) -> Any:
         """J, the number of parameters of a model with this many columns, a number or an array."""
@@ -151,6 +166,7 @@ class Linear(Family):
 
     name = "linear"
     least_squares = True
+    link = "identity"
 
     @property
     def nuisance(self) -> tuple[str, ...]:

@@ -40,6 +40,7 @@ class Logistic(Family):
     name = "logistic"
     response: ClassVar[Literal["binary", "count"]] = "binary"
     needs = "0 or 1"
+    link = "logit"
 
     def draw(self, eta: Floats, streams: Draws) -> Floats:
         with np.errstate(over="ignore"):
@@ -102,6 +103,7 @@ class Binomial(Logistic):
     name = "binomial"
     settings = ("trials",)
     response = "count"
+    link = "logit"
     needs = "whole numbers from 0 to the number of trials"
 
     trials: int | Floats = 10

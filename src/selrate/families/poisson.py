@@ -56,6 +56,7 @@ class Poisson(Family):
     name = "poisson"
     response = "count"
     needs = "counts"
+    link = "log"
 
     def draw(self, eta: Floats, streams: Draws) -> Floats:
         return draw_counts(self.mean(eta), streams)

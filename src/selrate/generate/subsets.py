@@ -34,19 +34,19 @@ def subset_sampler(
     if study.normal_design and not rows:
         values = 0 if study.errors == "normal" else n
     fixed = None
-    if study.family == "linear" and study.fixed_design:
+    if study.is_linear and study.fixed_design:
         fixed, values = _fixed_design(study, n, rows), values if rows else n
 
     def draw(streams: Streams) -> Block:
         if fixed:
             return fixed(streams)
-        if study.family == "linear" and study.normal_design:
+        if study.is_linear and study.normal_design:
             return _wishart_factor(study, n, streams, rows)
         x = draw_design(study, n, streams)
-        if study.family != "linear" and not study.x:
+        if not study.is_linear and not study.x:
             x = x.astype(np.float32)  # before y is drawn from it; that halves a shard
         block: Block = {"independent": mend_singular(study, x, streams)} if mend else {}
-        if study.family != "linear":
+        if not study.is_linear:
             return block | {"x": x, "y": _responses(study, x, streams)}
         return block | _factor_of_rows(study, x, streams, rows, mend or not study.may_be_singular)
 

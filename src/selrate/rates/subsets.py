@@ -36,7 +36,7 @@ def selector(study: SubsetStudy, n: int) -> Selector:
         shared: dict = {}
         widest: dict[int, DataSets] = {}
         for index, truth, model, sigma in reversed(cells):
-            if study.family == "linear":
+            if study.is_linear:
                 data: DataSets = LinearDataSets(model, block, sigma, shared)
             else:
                 data = DataSets(model, block, study.truths.index(truth), widest.get(truth))

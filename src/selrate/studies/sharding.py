@@ -40,7 +40,7 @@ def blocks(point: Point, replicates: range) -> list[range]:
     study, n = point.study, point.n
     # A method may keep a whole path of models for each data set.
     most = math.inf if getattr(study, "counts_only", True) else 500
-    size = BLOCK_BYTES if study.family == "linear" else GLM_BLOCK_BYTES
+    size = BLOCK_BYTES if study.is_linear else GLM_BLOCK_BYTES
     step = max(1, int(min(size / _data_bytes(study, n), 2e8 / cost(study, n), most)))
     return [replicates[i : i + step] for i in range(0, len(replicates), step)]
 
@@ -73,7 +73,7 @@ def _data_bytes(study: Study, n: int) -> int:
         rows = n * (study.cross_validates or not study.reduces)
         return 8 * (3 + sum(study.parameters(n)) + rows)
     columns = study.column_count()
-    if study.family != "linear":
+    if not study.is_linear:
         return 8 + n * (4 * columns + 8 * len(study.truths))
     return 8 + 8 * (columns + 1) * (min(columns + 1, n) + n * study.needs_rows)
 
@@ -81,10 +81,10 @@ def _data_bytes(study: Study, n: int) -> int:
 def cost(study: Study, n: int) -> float:
     """Roughly, the nanoseconds that one data set takes."""
     if isinstance(study, CandidateStudy):
-        per_row = 2000 if study.has_logspline else 200 if study.family != "linear" else 20
+        per_row = 2000 if study.has_logspline else 200 if not study.is_linear else 20
         return 100 * len(study.criteria) + per_row * _data_bytes(study, n) / 8
     methods = study.methods
-    if study.family != "linear":
+    if not study.is_linear:
         # Criteria share one search.
         methods = (*[m for m in methods if m.is_exact][:1], *(m for m in methods if not m.is_exact))
     selecting = sum(_selecting(study, m, n, p, k) for p, k in study.cells for m in methods)
@@ -102,7 +102,7 @@ def _drawing(study: SubsetStudy, n: int) -> float:
 
 
 def _selecting(study: SubsetStudy, method: Method, n: int, p: int, truth: int) -> float:
-    fits, linear = 1 + (method.folds or 0), study.family == "linear"
+    fits, linear = 1 + (method.folds or 0), study.is_linear
     if method.search != BEST_SUBSET:
         fits = 1 + n if method.cross_validates and not method.folds else fits
         work = method.searcher.work(n, p)

@@ -6,14 +6,14 @@ from pydantic import Discriminator, Tag
 
 from selrate.studies.candidate_study import CandidateStudy, Case
 from selrate.studies.study_base import DEFAULT_SEED, MAX_N, MAX_ROW_VALUES, Replicates
-from selrate.studies.subset_study import MAX_P, MAX_P_CV, SubsetStudy, max_p
+from selrate.studies.subset_study import MAX_P_CV, MAX_P_LINEAR, SubsetStudy
 from selrate.studies.true_model import Coefficient
 
 __all__ = [
     "DEFAULT_SEED",
     "MAX_N",
-    "MAX_P",
     "MAX_P_CV",
+    "MAX_P_LINEAR",
     "MAX_ROW_VALUES",
     "CandidateStudy",
     "Case",
@@ -21,7 +21,6 @@ __all__ = [
     "Replicates",
     "Study",
     "SubsetStudy",
-    "max_p",
     "parse_study",
 ]
 

@@ -30,11 +30,6 @@ NOT_OF_SCENARIOS = ("aims", "criteria", "methods", "measures", "replicates", "va
 _RESAMPLED = "resampled"
 
 
-def _is_plain(family: Family) -> bool:
-    """Has it one linear predictor, and nothing else to fit by iteration?"""
-    return family.least_squares or not (family.nuisance or family.response == "unordered")
-
-
 class StudyBase(Strict):
     grids: ClassVar[tuple[str, ...]] = ("n",)
 
@@ -153,7 +148,7 @@ class StudyBase(Strict):
             used = [getattr(method, key) for method in self.methods]
             if len({text.lower() if key == "name" else text for text in used}) < len(used):
                 raise InputError(f"criteria: each needs a {key} of its own, got {', '.join(used)}")
-        if self.family == "linear" and self.errors == "none":
+        if self.is_linear and self.errors == "none":
             raise InputError("errors: a linear study needs errors")
         if (self.errors == _RESAMPLED) != (self.residuals is not None):
             raise UnusedKey("residuals", "residuals: they go with `errors: resampled`, and only so")
@@ -163,7 +158,7 @@ class StudyBase(Strict):
             raise UnusedKey(
                 "sigma", "sigma: it scales the errors, and this study has none; set `errors`"
             )
-        if self.family != "logistic" and self.response != "bernoulli":
+        if self.response_family.response != "binary" and self.response != "bernoulli":
             raise UnusedKey("response", "response: only logistic studies have this choice")
         self._check_family()
         if self.n[-1] > MAX_N:
@@ -174,18 +169,17 @@ class StudyBase(Strict):
         for key in _FAMILY_KEYS:
             if getattr(self, key) is not None and key not in taken:
                 raise UnusedKey(key, f"{key}: a {self.family} study has no use for it")
-        if self.true_family not in (None, self.family) and {self.true_family, self.family} != {
-            "poisson",
-            "negative-binomial",
-        }:
+        if not self.response_family.stands_in_for(self.drawn_family):
             raise UnusedKey(
-                "true_family", "true_family: only poisson and negative-binomial can stand in"
+                "true_family",
+                f"true_family: {self.true_family} cannot stand in for {self.family}; it needs the "
+                "same kind of response and link, as poisson and negative-binomial have",
             )
         for method in self.methods:
-            if self.family != "linear" and method.criterion and method.criterion.linear_only:
+            if not self.is_linear and method.criterion and method.criterion.linear_only:
                 raise InputError(f"criteria: {method.criterion.name} is for linear studies")
             takes = self.family in (method.searcher.families or [self.family])
-            if not takes or (method.folds and not _is_plain(self.response_family)):
+            if not takes or (method.folds and not self.response_family.is_plain):
                 raise InputError(f"methods: {method.name} does not fit {self.family} models")
 
     def check_rows(self, columns: int) -> None:
@@ -203,6 +197,11 @@ class StudyBase(Strict):
     def response_family(self) -> Family:
         """The family that is fitted."""
         return self._family(self.family)
+
+    @property
+    def is_linear(self) -> bool:
+        """Are its models fitted by least squares?"""
+        return self.response_family.least_squares
 
     @cached_property
     def drawn_family(self) -> Family:
@@ -266,7 +265,7 @@ class StudyBase(Strict):
 
     def _rate_columns(self, *keys: str, shares: tuple[str, ...] = ()) -> tuple[str, ...]:
         counted = ("replicates", "rate", *shares, "low", "high", "separated", "failed")
-        edged = any(not _is_plain(scenario.response_family) for _, scenario in self.scenarios)
+        edged = any(not scenario.response_family.is_plain for _, scenario in self.scenarios)
         return tuple(
             dict.fromkeys([*self.varied, *keys, *counted, *["boundary"] * edged, "method"])
         )

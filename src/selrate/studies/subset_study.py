@@ -17,16 +17,13 @@ from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
 from selrate.support.schema import as_sequence, one_of
 
-MAX_P = {"linear": 250, "other": 60}  # predictors in an exact search; twice as many columns
+# Predictors in an exact search. Factors may make twice as many columns.
+MAX_P_LINEAR = 250
+MAX_P_GLM = 60
 MAX_P_CV = 12
 MAX_P_INEXACT = 2000
 MAX_SCORES = 5 * 10**7  # replicates × methods × measures, at one n of one scenario
 WORK_LIMIT = 1e11
-
-
-def max_p(family: str) -> int:
-    """The most predictors that an exact search takes."""
-    return MAX_P.get(family, MAX_P["other"])
 
 
 class SubsetStudy(TrueModel):
@@ -83,10 +80,11 @@ class SubsetStudy(TrueModel):
         if self.cross_validates:
             what, limit = "cv", MAX_P_CV
         elif self._searches_exactly:
-            what, limit = f"a {self.family} study", max_p(self.family)
+            what = f"a {self.family} study"
+            limit = MAX_P_LINEAR if self.is_linear else MAX_P_GLM
         if not 0 < self.p[0] <= self.width <= limit:
             raise InputError(f"p: {what} takes 1 to {limit} predictors, got {list(self.p)}")
-        if self.column_count() > (most := 2 * max(limit, MAX_P["other"])):
+        if self.column_count() > (most := 2 * max(limit, MAX_P_GLM)):
             raise InputError(f"p: the factors make {self.column_count()} columns; {most} at most")
 
     def _check_method(self, method: Method) -> None:
@@ -150,7 +148,7 @@ class SubsetStudy(TrueModel):
 
     @property
     def needs_rows(self) -> bool:
-        if self.family != "linear" or any(method.needs_rows for method in self.methods):
+        if not self.is_linear or any(method.needs_rows for method in self.methods):
             return True
         # A column's standard deviation is about its mean, which only an intercept's sums give.
         scaled = not self.has_intercept and any(m.searcher.standardises for m in self.methods)

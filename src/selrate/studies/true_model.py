@@ -56,7 +56,7 @@ class TrueModel(Predictors, StudyBase):
                 "intercept", "intercept: an ordinal model has `thresholds` in its place"
             )
         self.coefficients(max(self.truths), max(self.truths))
-        if self.snr is not None and self.family != "linear":
+        if self.snr is not None and not self.is_linear:
             raise UnusedKey("snr", "snr: only linear studies have one")
         if self.snr is not None and self.sigma != 1:
             raise UnusedKey("sigma", "sigma: `snr` sets it; name one of the two")

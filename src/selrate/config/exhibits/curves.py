@@ -141,9 +141,9 @@ class Curves(Faceted):
     def draws_published(self, sources: Sources, style: Style) -> bool:
         """The paper prints constants for AIC and BIC in linear models; the rest are refitted."""
         study = sources[self.source]
-        laws = {(s.family, s.candidates == "all-subsets") for _, s in study.scenarios}
+        printed = all(s.is_linear and s.candidates == "all-subsets" for _, s in study.scenarios)
         wanted = self.published and style.curve == "published" and not self.beside_published
-        return wanted and laws == {("linear", True)} and self._shows_aic_or_bic(study)
+        return wanted and printed and self._shows_aic_or_bic(study)
 
     def _shows_aic_or_bic(self, study: Any) -> bool:
         return all(

@@ -39,7 +39,7 @@ def _constants(results: Results, name: str, analysis: MeanFunctionFit) -> Record
         }
         for _, fit in table.groupby(keys, sort=False, dropna=False)
     ]
-    printed = results.audit is not None and study.family == "linear"
+    printed = results.audit is not None and study.is_linear
     return {
         "name": name,
         "study": analysis.source,
