@@ -1,5 +1,6 @@
 """A method, a measure, a family and a paper, each added in one place outside the package."""
 
+import math
 import re
 
 import numpy as np
@@ -92,3 +93,47 @@ def test_two_plugins_of_one_config_cannot_share_a_name(tmp_path, restored):
     for path in (first, second, first):
         load_plugins([path, path])
         assert selrate.MEASURES["m"].label == path.stem
+
+
+@pytest.mark.slow
+def test_a_familys_setting_is_a_key_of_the_study_and_reaches_its_draws_and_fits(restored):
+    @selrate.FAMILIES.register
+    class Gamma(selrate.Family):
+        name = "gamma"
+        settings = ("shape",)
+
+        def mean(self, eta):
+            return np.exp(eta)
+
+        def draw(self, eta, streams):
+            return self.mean(eta) * streams.gamma(self.shape, eta.shape[-1]) / self.shape
+
+        @staticmethod
+        def likelihood(y, eta, shape):
+            ratio = y * math.exp(-eta)
+            return -shape * (eta + ratio), shape * (ratio - 1), -shape * ratio
+
+    keys = {"beta": [0.3], "intercept": 0, "p": 2, "n": 40, "criteria": "aic", "replicates": 40}
+    study = selrate.SubsetStudy(**keys, family="gamma", vary={"shape": [0.5, 4.0]})
+    assert study.parse(study.model_dump(mode="json")) == study != study.changed(shape=4.0)
+    rates = selrate.simulate(study).set_index("shape").rate
+    for _, scenario in study.scenarios:
+        correct = []
+        for sample in selrate.samples(scenario, 40):
+            x, law = sm.add_constant(sample.x), sm.families.Gamma(sm.families.links.Log())
+            values = [
+                scenario.shape * sm.GLM(sample.y, x[:, columns], law).fit().deviance
+                + 2 * len(columns)
+                for _, columns in every_model([-1, 0, 1])
+            ]
+            correct.append(np.argmin(values) == 1)
+        assert rates[scenario.shape] == pytest.approx(np.mean(correct))
+    assert rates[0.5] < rates[4.0]
+    assert Gamma(shape=4).information(np.zeros(1)) == 4
+    for changes, message in [
+        ({"family": "gamma"}, "shape: the gamma family needs"),
+        ({"family": "poisson", "shape": 2}, "shape: a poisson study has no use"),
+        ({"family": "gamma", "shap": 2}, "did you mean 'shape'"),
+    ]:
+        with pytest.raises(selrate.InputError, match=message):
+            selrate.SubsetStudy.parse(keys | changes)

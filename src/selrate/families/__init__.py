@@ -45,4 +45,7 @@ def family_named(name: str, **settings: Any) -> Family:
         users = [other.name for other in FAMILIES.values() if key in other.settings]
         hint = f"; it is for {' or '.join(users)}" if users else ""
         raise InputError(f"{key}: the {name} family has no such setting{hint}")
+    for key in family.settings:
+        if key not in given and not hasattr(family, key):
+            raise InputError(f"{key}: the {name} family needs this setting")
     return family(**given)

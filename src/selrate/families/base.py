@@ -1,5 +1,6 @@
 """What every family of responses provides."""
 
+import inspect
 from typing import Any, ClassVar, Literal, Protocol, Self
 
 import numpy as np
@@ -48,7 +49,7 @@ class Family:
     label: ClassVar[str]
     """What exhibits call it; by default the name, capitalised."""
     settings: ClassVar[tuple[str, ...]] = ()
-    """The keys of a study that it takes as arguments."""
+    """The keys of a study that it takes, as attributes. The class's own are their defaults."""
     response: ClassVar[Literal["number", "count", "binary", "ordered", "unordered"]] = "number"
     """How a column is coded for it. Two or more categories become 0, 1, …"""
     needs: ClassVar[str] = "numbers"
@@ -62,11 +63,15 @@ class Family:
 
     likelihood: ClassVar[Any] = None
     """A static method: one row's log-likelihood at (y, η), and its first two derivatives in η.
-    It must be concave in η, and written in the Python that numba compiles."""
+    It must be concave in η, and written in the Python that numba compiles. Any further arguments
+    are named after its `settings`, which a fit then takes as known."""
     evaluate: ClassVar[Any] = None
     """In place of `likelihood`, a kernel for all rows at once, as `rows.py` describes."""
     excess: ClassVar[Any] = None
     """The kernel of a certified bound, as `rows.py` describes. It only saves time."""
+
+    def __init__(self, **settings: Any) -> None:
+        vars(self).update(settings)
 
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls) and "label" not in vars(cls):
@@ -84,6 +89,16 @@ class Family:
     def nuisance(self) -> tuple[str, ...]:
         """The names of the parameters that every model estimates beside its coefficients."""
         return ()
+
+    @property
+    def known_settings(self) -> tuple[Any, ...]:
+        """The values of those that `likelihood` takes after y and η."""
+        names = list(inspect.signature(self.likelihood).parameters) if self.likelihood else []
+        return tuple(getattr(self, name) for name in names if name in self.settings)
+
+    def _row_likelihood(self, y: Floats | float, eta: Floats) -> tuple[Floats, Floats, Floats]:
+        known = self.known_settings
+        return np.vectorize(lambda y, eta: type(self).likelihood(y, eta, *known))(y, eta)
 
     @property
     def is_plain(self) -> bool:
@@ -117,7 +132,8 @@ class Family:
         The default is exact for a binary response, and whenever the log-likelihood is linear in y,
         as in every generalised linear model.
         """
-        likelihood, mean = np.vectorize(type(self).likelihood), self.mean(eta)
+        likelihood = self._row_likelihood
+        mean = self.mean(eta)
         if self.response == "binary":
             return -mean * likelihood(1.0, eta)[2] - (1 - mean) * likelihood(0.0, eta)[2]
         return -likelihood(mean, eta)[2]
@@ -131,7 +147,7 @@ class Family:
 
     def deviance(self, y: Floats, eta: Floats) -> Floats:
         """Each row's −2·log-likelihood less its `constant`, at this family's settings."""
-        return -2 * np.vectorize(type(self).likelihood)(y, eta)[0]
+        return -2 * self._row_likelihood(y, eta)[0]
 
     def invalid(self, y: Floats) -> Flags:
         """Which responses the family cannot have."""

@@ -55,8 +55,8 @@ class Ordinal(Categorical):
     response = "ordered"
     has_thresholds = True
 
-    thresholds: tuple[float, ...]
-    categories: int
+    thresholds: tuple[float, ...] = ()
+    categories: int = DEFAULT_CATEGORIES
 
     def __init__(self, thresholds: Floats | None = None, categories: int | None = None) -> None:
         if categories is None:

@@ -6,7 +6,14 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, PrivateAttr, model_serializer, model_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    model_serializer,
+    model_validator,
+)
 
 from selrate.families import FAMILIES, Family, family_named
 from selrate.studies import laws, variation
@@ -25,12 +32,17 @@ MAX_TABLE_ROWS = 10**6  # of a study with `vary` or `measures`
 TOO_MANY_ROWS = f"the study's tables would have over {MAX_TABLE_ROWS:,} rows; split it in several"
 
 Replicates = Annotated[Count, Field(le=MAX_REPLICATES)]
-_FAMILY_KEYS = ("trials", "theta", "thresholds", "categories")
 NOT_OF_SCENARIOS = ("aims", "criteria", "methods", "measures", "replicates", "vary", "work_limit")
 _RESAMPLED = "resampled"
 
 
+def _family_settings() -> list[str]:
+    return [key for family in FAMILIES.values() for key in family.settings]
+
+
 class StudyBase(Strict):
+    # A plugin's family may have settings that are no field here. `config_keys` lets only those in.
+    model_config = ConfigDict(extra="allow", json_schema_extra={"additionalProperties": False})
     grids: ClassVar[tuple[str, ...]] = ("n",)
 
     family: Annotated[str, one_of(FAMILIES)] = "linear"
@@ -67,6 +79,11 @@ class StudyBase(Strict):
     aims: str = ""
     """What the study is for, in plain text, for the report."""
     _scenarios: list[tuple[Labels, Any]] = PrivateAttr(default_factory=list)
+
+    @classmethod
+    def config_keys(cls) -> dict[str, str]:
+        fields = super().config_keys()
+        return fields | {key: key for key in _family_settings() if key not in fields}
 
     @model_validator(mode="before")
     @classmethod
@@ -138,7 +155,8 @@ class StudyBase(Strict):
             return False
         if self.vary or other.vary:
             return self._scenarios == other._scenarios
-        return all(getattr(self, name) == getattr(other, name) for name in type(self).model_fields)
+        names = self.config_keys().values()
+        return all(getattr(self, name, None) == getattr(other, name, None) for name in names)
 
     def _check(self) -> None:
         """Raise an `InputError` if this one scenario cannot be run."""
@@ -166,8 +184,8 @@ class StudyBase(Strict):
 
     def _check_family(self) -> None:
         taken = {*self.response_family.settings, *self.drawn_family.settings}
-        for key in _FAMILY_KEYS:
-            if getattr(self, key) is not None and key not in taken:
+        for key in _family_settings():
+            if key in self.model_fields_set - taken and getattr(self, key) is not None:
                 raise UnusedKey(key, f"{key}: a {self.family} study has no use for it")
         if not self.response_family.stands_in_for(self.drawn_family):
             raise UnusedKey(

@@ -47,11 +47,11 @@ class Strict(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, value: Any) -> Any:
-        known = _refusing_booleans(cls)
+        known = cls.config_keys()
         for key, item in value.items() if isinstance(value, dict) else ():
             if key not in known:
                 raise InputError(f"unknown key {key!r}: {close_to(str(key), known)}")
-            if known[key] and _holds_boolean(item):
+            if _refusing_booleans(cls).get(key) and _holds_boolean(item):
                 raise InputError(f"{key}: true and false are not values of it (got {item!r:.60})")
         return value
 

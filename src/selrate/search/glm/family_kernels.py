@@ -56,14 +56,15 @@ def kernels_of(family: Family, *, stiff: bool = False) -> Kernels:
     single = newton_step.solve_stiff if stiff else newton_step.solve_single
     joint = solve_dispersed if isinstance(family, NegativeBinomial) else newton_step.solve_joint
     solver = single if is_single(family) else joint
-    return _kernels(type(family), family.linear_predictors, solver)  # type: ignore[arg-type]
+    known = family.known_settings
+    return _kernels(type(family), family.linear_predictors, solver, known)  # type: ignore[arg-type]
 
 
 @functools.cache
-def _kernels(kind: type[Family], predictors: int, solver: Callable) -> Kernels:
+def _kernels(kind: type[Family], predictors: int, solver: Callable, known: tuple) -> Kernels:
     try:
         if kind.likelihood is not None:
-            evaluate, excess = _row_by_row(kind.likelihood), None
+            evaluate, excess = _row_by_row(kind.likelihood, known), None
         elif kind.evaluate is not None:
             evaluate = _pointer_to(kind.evaluate, _EVALUATE)
             excess = kind.excess and _pointer_to(kind.excess, _EXCESS)
@@ -89,7 +90,7 @@ def _pointer_to(function: Callable, signature: Any) -> Any:
 
 
 @functools.cache
-def _row_by_row(likelihood: Callable) -> Any:
+def _row_by_row(likelihood: Callable, known: tuple) -> Any:
     of_row = compiled(likelihood)
 
     def evaluate(rows: Floats, nuisance: Floats, predictors: int, fresh: bool) -> float:
@@ -97,7 +98,7 @@ def _row_by_row(likelihood: Callable) -> Any:
         for i in range(rows.shape[1]):
             prior, value, slope, curvature = rows[PRIOR, i], 0.0, 0.0, 0.0
             if prior > 0:
-                value, slope, curvature = of_row(rows[RESPONSE, i], rows[PREDICTOR, i])
+                value, slope, curvature = of_row(rows[RESPONSE, i], rows[PREDICTOR, i], *known)
             rows[RESIDUAL, i], rows[WEIGHT, i] = prior * slope, -prior * curvature
             total += prior * value
         return -2 * total
