@@ -8,9 +8,12 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from oracles import every_model
+from scipy.stats import binomtest
 from throwaway import ROOT, Folder
 
 import selrate
+from selrate.config.exhibits.query import Query
+from selrate.render.rows import estimates
 from selrate.studies.plugins import load_plugins
 
 # The manual's own example.
@@ -137,3 +140,23 @@ def test_a_familys_setting_is_a_key_of_the_study_and_reaches_its_draws_and_fits(
     ]:
         with pytest.raises(selrate.InputError, match=message):
             selrate.SubsetStudy.parse(keys | changes)
+
+
+def test_a_plugins_proportion_has_wilsons_interval_and_its_mean_the_normal_one(restored):
+    values = {
+        "never": lambda s: ~s.selected.any(axis=1),
+        "sometimes": lambda s: s.selected[:, 1],
+        "half": lambda s: s.selected[:, 1] / 2,
+    }
+    for name, value in values.items():
+        selrate.MEASURES.register(selrate.Measure(name, name, value))
+    keys = {"n": 50, "p": 3, "beta": 5, "criteria": "aic", "replicates": 40}
+    found = selrate.evaluate(selrate.SubsetStudy(**keys, measures=[*values, "true_positives"]))
+    tables = {"s": found.rates, "measures/s": found.measures}
+    rows = estimates(Query("s", {}, (*values, "true_positives")), tables).set_index("measure")
+    for row in rows.loc[["never", "sometimes"]].itertuples():
+        expected = binomtest(round(40 * row.value), 40).proportion_ci(method="wilson")
+        assert (row.low, row.high) == pytest.approx(expected)
+    assert rows.value["never"] == 0 < rows.value["half"]
+    assert rows.high["half"] - rows.value["half"] == pytest.approx(1.959964 * rows.se["half"])
+    assert rows.low["true_positives"] == rows.high["true_positives"] == 1

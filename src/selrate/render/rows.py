@@ -13,21 +13,39 @@ from selrate.config.labels import Labels
 from selrate.config.levels import Where, scenario_columns
 from selrate.rates.intervals import wilson
 from selrate.render.wording import label
-from selrate.studies.measures import CORRECT
+from selrate.studies.measures import CORRECT, MEASURES
 from selrate.support.errors import InputError
 from selrate.support.wording import as_text, close_to, counted, interval, listing
 
 Tables = Mapping[str, pd.DataFrame]
 ESTIMATE = ("value", "se", "low", "high", "replicates")
 _TROUBLES = ("separated", "left_out", "boundary", "failed", "failure", "all_failed")
-_RESULTS = (*ESTIMATE, *RATES, *_TROUBLES)
+_RESULTS = (*ESTIMATE, *RATES, *_TROUBLES, "proportion")
 FAILED = "failed"  # in the place of a number
 _Z = NormalDist().inv_cdf(0.975)
 
 
-def is_share(name: str) -> bool:
-    """Is the measure a proportion of the data sets?"""
-    return name.rstrip("_.0123456789") in (*RATES, CORRECT.name, "inclusion", "coverage")
+def _proportions(rows: pd.DataFrame, name: str) -> pd.Series:
+    """Which rows of a measure are proportions of the data sets."""
+    measure = MEASURES.get(name) or MEASURES.get(name.rpartition("_")[0])
+    if "versus" in rows:
+        return pd.Series(False, rows.index)
+    if measure and measure.proportion is not None:
+        return pd.Series(measure.proportion, rows.index)
+    # Values in [0, 1] with the mean m have the variance m(1 − m) only if each is 0 or 1.
+    variance = rows.se.fillna(0) ** 2 * (rows.replicates - 1)
+    return pd.Series(np.isclose(variance, rows.value * (1 - rows.value), atol=0), rows.index)
+
+
+def _with_intervals(rows: pd.DataFrame, proportion: pd.Series | bool) -> pd.DataFrame:
+    """Wilson's for a proportion, which is sound at 0 and 1 too; else the normal one."""
+    rows = rows.assign(proportion=proportion)
+    trials = rows.replicates.where(rows.proportion & (rows.replicates > 0))
+    low, high = wilson((rows.value * trials).round(), trials)
+    return rows.assign(
+        low=(rows.value - _Z * rows.se).mask(rows.proportion, low),
+        high=(rows.value + _Z * rows.se).mask(rows.proportion, high),
+    )
 
 
 def with_aliases(table: pd.DataFrame) -> pd.DataFrame:
@@ -64,7 +82,7 @@ def matching(table: pd.DataFrame, where: Where) -> pd.DataFrame:
 
 def estimates(query: Query, tables: Tables) -> pd.DataFrame:
     """A row for each number: its keys, `measure`, `value`, and its `se`, `low` and `high` if it was
-    simulated. The index is its row in the table that it comes from.
+    simulated, and whether it is a `proportion`. The index is its row in its own table.
 
     Where every fit failed there is no number, and `all_failed` names the method.
     """
@@ -80,16 +98,15 @@ def estimates(query: Query, tables: Tables) -> pd.DataFrame:
 
 
 def _of_column(rows: pd.DataFrame, name: str) -> pd.DataFrame:
+    is_rate = name.endswith(RATES)
     value = rows[name]
-    found: dict[str, Any] = dict.fromkeys(("se", "low", "high"), np.nan)
-    if name.endswith(RATES) and {"replicates", "low"} <= {*rows}:
-        simulated = rows.replicates.where(rows.low.notna())
-        low, high = wilson((value * simulated).round(), simulated)
-        found = {"se": np.sqrt(value * (1 - value) / simulated), "low": low, "high": high}
-    rows = rows.assign(**found, value=value, measure=rows.get("measure", name))
-    if name.endswith((*RATES, "low", "high")):
-        return without_failed(rows)
-    return rows.assign(all_failed=np.nan)
+    found = rows.assign(value=value, measure=rows.get("measure", name))
+    found = found.assign(se=np.nan, low=np.nan, high=np.nan, proportion=is_rate, all_failed=np.nan)
+    if is_rate and {"replicates", "low"} <= {*rows}:
+        simulated = rows.replicates.where(rows.low.notna())  # an exact rate has no interval
+        se = np.sqrt(value * (1 - value) / simulated)
+        found = _with_intervals(found.assign(se=se), simulated.notna())
+    return without_failed(found) if is_rate or name in ("low", "high") else found
 
 
 def _of_measure(query: Query, tables: Tables, name: str) -> pd.DataFrame:
@@ -105,13 +122,9 @@ def _of_measure(query: Query, tables: Tables, name: str) -> pd.DataFrame:
         rows = table.assign(predictor=predictor)[predictor.notna().to_numpy()]
     if rows.empty:
         raise InputError(f"the table has no measure {name!r}: {close_to(name, {*table.measure})}")
-    low, high = rows.value - _Z * rows.se, rows.value + _Z * rows.se
-    if is_share(name) and "versus" not in rows:
-        kept = rows.replicates.where(rows.replicates > 0)
-        low, high = wilson((rows.value * kept).round(), kept)
     if "separated" in rows and table is not rates:
         rows = rows.assign(left_out=rows.separated)  # a rate keeps them
-    rows = rows.assign(measure=name, low=low, high=high)
+    rows = _with_intervals(rows, _proportions(rows, stored)).assign(measure=name)
     # A measure's own `replicates` are those that are left.
     replicates = rates.replicates.max()
     failed = all_failed(_with_laws(rows, rates), replicates)

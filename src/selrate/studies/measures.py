@@ -71,6 +71,9 @@ class Measure:
         Whether the square root of the mean is reported.
     description
         One sentence, for the report.
+    proportion
+        Whether its values are 0 or 1, so that its mean gets Wilson's interval. By default, that
+        is so in each cell in which they were.
 
     Examples
     --------
@@ -88,6 +91,7 @@ class Measure:
     each: Literal["predictor", "coefficient"] | None = None
     root: bool = False
     description: str = ""
+    proportion: bool | None = None
 
     @property
     def is_single(self) -> bool:
@@ -114,6 +118,7 @@ CORRECT = Measure(
     "Correct selection rate",
     lambda s: np.all(s.selected == s.truth, 1),
     description="The share of data sets in which exactly the true predictors are selected.",
+    proportion=True,
 )
 
 MEASURES = Registry[Measure](
@@ -124,24 +129,28 @@ MEASURES = Registry[Measure](
         "Predictors selected",
         lambda s: s.selected.sum(axis=1),
         description="The mean number of predictors selected.",
+        proportion=False,
     ),
     Measure(
         "true_positives",
         "True positives",
         lambda s: (s.selected & s.effects).sum(axis=1),
         description="The mean number of true predictors selected.",
+        proportion=False,
     ),
     Measure(
         "false_positives",
         "False positives",
         lambda s: (s.selected & ~s.truth).sum(axis=1),
         description="The mean number of noise predictors selected.",
+        proportion=False,
     ),
     Measure(
         "model_error",
         "Model error",
         lambda s: s.model_error,
         description="The mean over X of (fitted − true linear predictor)².",
+        proportion=False,
     ),
     Measure(
         "inclusion",
@@ -149,6 +158,7 @@ MEASURES = Registry[Measure](
         lambda s: s.selected,
         each="predictor",
         description="The share of data sets in which a predictor is selected.",
+        proportion=True,
     ),
     Measure(
         "bias",
@@ -156,6 +166,7 @@ MEASURES = Registry[Measure](
         lambda s: s.errors,
         each="coefficient",
         description="An estimate's mean error. A dropped predictor's estimate is 0.",
+        proportion=False,
     ),
     Measure(
         "rmse",
@@ -164,6 +175,7 @@ MEASURES = Registry[Measure](
         each="coefficient",
         root=True,
         description="An estimate's root mean squared error. A dropped predictor's estimate is 0.",
+        proportion=False,
     ),
     Measure(
         "coverage",
@@ -171,5 +183,6 @@ MEASURES = Registry[Measure](
         lambda s: s.covered,
         each="coefficient",
         description="How often a kept predictor's refitted 95% interval holds its coefficient.",
+        proportion=True,
     ),
 )

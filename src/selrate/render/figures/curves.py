@@ -16,7 +16,7 @@ from selrate.render.figures.facets import phrases, setting, split, warning
 from selrate.render.figures.lines import Entries, Lines
 from selrate.render.figures.panels import Panels
 from selrate.render.figures.smooth import formula_curves
-from selrate.render.rows import Tables, estimates, is_share, require
+from selrate.render.rows import Tables, estimates, require
 from selrate.render.wording import axis_label, label, measure_label, plain
 
 _MOST_PREDICTORS = 15  # that are numbered along a panel
@@ -90,6 +90,6 @@ def _frame(
     measures = panel.measure.unique()
     if "versus" in panel or all(name.startswith("bias") for name in measures):
         axis.axhline(0, color="0.6", lw=0.6, zorder=0)
-    shares = all(map(is_share, measures)) and not ("versus" in panel or spec.log_y or spec.free_y)
+    shares = panel.proportion.all() and not (spec.log_y or spec.free_y)
     if limits := spec.y_range or ((0, 1) if shares else None):
         axis.set_ylim(limits[0], limits[1] + 0.03 * (limits[1] - limits[0]))
