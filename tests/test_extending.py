@@ -13,6 +13,8 @@ from throwaway import ROOT, Folder
 
 import selrate
 from selrate.config.exhibits.query import Query
+from selrate.render.report.results import Results
+from selrate.render.report.studies import describe_studies
 from selrate.render.rows import estimates
 from selrate.studies.plugins import load_plugins
 
@@ -160,3 +162,14 @@ def test_a_plugins_proportion_has_wilsons_interval_and_its_mean_the_normal_one(r
     assert rows.value["never"] == 0 < rows.value["half"]
     assert rows.high["half"] - rows.value["half"] == pytest.approx(1.959964 * rows.se["half"])
     assert rows.low["true_positives"] == rows.high["true_positives"] == 1
+
+
+def test_a_searchs_description_reaches_the_report(restored):
+    search = selrate.Search("sift", "Sift", print, ("criterion",), description="Sifts predictors")
+    selrate.METHODS.register(search)
+    study = selrate.SubsetStudy(n=50, p=3, beta=1, methods=["sift-bic", "sift-root=sqrt(n)"])
+    (described,) = describe_studies(Results({"s": study}, {}, {"s": None}, {}, {}, {}, {}))
+    assert list(described["methods"].values()) == [
+        "Sifts predictors by BIC.",
+        "Sifts predictors by the penalty sqrt(n) for each parameter.",
+    ]

@@ -230,16 +230,20 @@ class Method(Labelled):
     @property
     def description(self) -> str:
         """One sentence, for the report."""
+        if isinstance(self.python, str):
+            given = ", ".join(f"{key} = {value}" for key, value in self.args.items())
+            return f"Your function {Path(self.python).name}{f', with {given}' if given else ''}."
         rule = ""
-        if self.criterion:
+        if self.criterion and self.criterion.is_built_in:
             rule = f" by {self.criterion.label}"
+        elif self.criterion:
+            rule = f" by the penalty {self.criterion.a} for each parameter"
         elif self.folds:
             rule = f" by {self.folds}-fold cross-validation"
         elif self.level:
             rule = f" by p-values, at the level {self.level:g}"
-        if isinstance(self.python, str):
-            return f"The function {Path(self.python).name}."
-        return f"{self.searcher.description or self.searcher.label}{rule}."
+        search = self.searcher.description or self.searcher.label
+        return f"{search.removesuffix('.')}{rule}."
 
     @property
     def searcher(self) -> Search:

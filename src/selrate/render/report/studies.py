@@ -6,23 +6,12 @@ from typing import Any
 
 from selrate.config.scenarios import stated_settings, written
 from selrate.render.report.results import Record, Results
-from selrate.render.wording import SYMBOLS, as_prose, axis_label, capitalised, name_of
+from selrate.render.wording import SYMBOLS, as_prose, axis_label, name_of
 from selrate.studies.measures import CORRECT
-from selrate.studies.methods import BEST_SUBSET, Method
 from selrate.studies.study import CandidateStudy, Study, SubsetStudy
 from selrate.studies.variation import options
 from selrate.support.wording import as_text, counted, interval
 
-_SEARCHES = {
-    BEST_SUBSET: "The best of all candidates, found exactly",
-    "forward": "Adds one predictor at a time to the empty model",
-    "backward": "Drops one predictor at a time from the full model",
-    "stepwise": "Adds or drops one predictor at a time, from the empty model",
-    "lasso": "The lasso's path, with its shrunken coefficients",
-    "adaptive-lasso": "The lasso's path, weighted by the full fit's coefficients",
-    "full": "Keeps every predictor",
-    "oracle": "Keeps exactly the true predictors",
-}
 _KEYS = {"design": "Law of X", "errors": "Law of the errors", "x": "Matrix X"}
 
 
@@ -34,7 +23,7 @@ def describe_studies(results: Results) -> list[Record]:
             "size": f"{counted(len(study.scenarios), 'scenario')}, "
             f"{counted(study.replicates, 'data set')} a cell",
             "data": dict(_data(study)),
-            "methods": {method.label: _method(method) for method in study.methods},
+            "methods": {method.label: method.description for method in study.methods},
             "measures": _measures(study),
             "paired": "differences" in study.tables,
         }
@@ -84,22 +73,6 @@ def _value(study: Study, key: str, value: Any) -> str:
     if key == "x":
         return f"{value['file']}, {'its rows resampled' if value['resample'] else 'fixed'}"
     return written(value) + ", and zero for the rest" * (key == "beta")
-
-
-def _method(method: Method) -> str:
-    if isinstance(method.python, str):
-        return f"Your function {method.python}."
-    rule = ""
-    if method.folds:
-        rule = f"{method.folds}-fold cross-validation"
-    elif method.level:
-        rule = f"tests at the level {method.level:g}"
-    elif (criterion := method.criterion) and not criterion.is_built_in:
-        rule = f"the penalty {criterion.a} for each parameter"
-    elif criterion:
-        rule = criterion.label
-    search = _SEARCHES.get(method.search, capitalised(method.searcher.label))
-    return f"{search}; chosen by {rule}." if rule else f"{search}."
 
 
 def _measures(study: Study) -> dict[str, str]:
