@@ -1,19 +1,16 @@
 """Exhibits of a study with a grid of scenarios, several methods and measures."""
 
-import io
 import re
 
 import numpy as np
 import pytest
 import yaml
-from PIL import Image
 from programs import typeset
 from throwaway import ROOT
 
 import selrate
 from selrate.config.context import context_of
-from selrate.render.figures import drawing, write_figure
-from selrate.render.style import save
+from selrate.render.figures import drawing
 from selrate.render.tables import tabulate
 
 STUDY = {
@@ -111,20 +108,6 @@ def test_inclusion_shades_each_predictor_and_boxes_the_true_ones(made, tables):
     np.testing.assert_equal(np.asarray(mesh.get_array()), expected)
     assert {side[0, 0] for side in sides.get_segments()} == {-0.5, 0.5, 1.5, 2.5}
     assert axis.texts[1].get_text() == f"{expected[0, 1]:.2f}"[1:]
-
-
-@pytest.mark.slow
-def test_a_jobs_frozen_ticks_look_as_matplotlibs_own_do(tables, tmp_path):
-    keys = {"y": ["rate", "size"], "where": {"beta": "dense"}}
-    style, paths = selrate.Style(dpi=120), [tmp_path / "job.png", tmp_path / "python.png"]
-    config = configured({"kind": "curves"} | keys)
-    shown = config.exhibits["shown"]
-    given = shown.model_dump(), tables, context_of(shown, config.sources), style
-    write_figure(*given, paths[:1])
-    with drawing(*given) as figure:
-        save(figure, paths[1])
-    job, python = (np.asarray(Image.open(io.BytesIO(path.read_bytes()))) for path in paths)
-    np.testing.assert_equal(job, python)
 
 
 def test_python_draws_the_same_from_the_table_of_measures(tables):

@@ -17,7 +17,6 @@ from selrate.render.figures.curves import draw_curves
 from selrate.render.figures.error_rates import draw_error_rates
 from selrate.render.figures.heat_map import draw_heat_map
 from selrate.render.figures.inclusion import draw_inclusion
-from selrate.render.figures.ticks import freeze_ticks
 from selrate.render.rows import Tables, require, with_aliases
 from selrate.render.style import save, styled
 from selrate.studies.measures import MEASURES
@@ -47,7 +46,6 @@ def write_figure(
 ) -> None:
     """Draw an exhibit, and save it in the format that each path's suffix names."""
     with drawing(exhibit, tables, context, Style.parse(style)) as drawn:
-        freeze_ticks(drawn)
         save(drawn, *paths)
 
 

@@ -5,9 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 from matplotlib.axis import Axis
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.text import Text
 from matplotlib.ticker import (
     FixedLocator,
     Formatter,
@@ -17,7 +14,6 @@ from matplotlib.ticker import (
     LogLocator,
     MaxNLocator,
     NullFormatter,
-    NullLocator,
     ScalarFormatter,
 )
 
@@ -65,31 +61,3 @@ def _choices(axis: Axis, whole: bool) -> Iterator[tuple[Locator, Formatter]]:
     for count in (6, 5, 4, 3, 2, 1):
         locator = MaxNLocator(count, steps=[1, 2, 5, 10], integer=whole)
         yield locator, ScalarFormatter(useOffset=False) if ordinary else short
-
-
-def freeze_ticks(figure: Figure) -> None:
-    """Draw each axis's ticks as one line of markers, with plain text for labels.
-
-    It looks the same, but no longer follows the axis. matplotlib makes five objects of every tick
-    and places them again for every file, which is a third of a figure's work.
-    """
-    plain = [
-        (axes, axis)
-        for axes in figure.axes
-        for axis in (axes.xaxis, axes.yaxis)
-        if axis.get_scale() == "linear" and isinstance(axis.get_major_locator(), MaxNLocator)
-    ]
-    for axes, axis in plain:
-        (model,), ticks = axis.get_major_ticks(1), shown_ticks(axis)
-        values = np.interp([place for place, _ in ticks], (0, 1), axis.get_view_interval())
-        points = [(value, 0) if axis is axes.xaxis else (0, value) for value in values]
-        marks = Line2D(*np.transpose(points))
-        marks.update_from(model.tick1line)
-        axes.add_artist(marks).set_clip_on(False)
-        for point, (_, text) in zip(points, ticks, strict=True):
-            if model.label1.get_visible():
-                label = Text(point[0], point[1], text)
-                label.update_from(model.label1)
-                axes.add_artist(label).set_clip_on(False)
-    for _, axis in plain:  # only now, since panels share their locators
-        axis.set_major_locator(NullLocator())
