@@ -4,7 +4,7 @@ from programs import typeset
 
 from selrate import SubsetStudy
 from selrate.audit import macros
-from selrate.config.exhibits import Table
+from selrate.config.exhibits import TableExhibit
 from selrate.render.figures.facets import effort
 from selrate.render.report.fits import fitting_troubles
 from selrate.render.report.results import Results
@@ -23,7 +23,7 @@ RATES = pd.DataFrame(
 
 
 def laid_out(table, **keys):
-    spec = Table.parse({"kind": "table", "source": "s"} | keys)
+    spec = TableExhibit.parse({"kind": "table", "source": "s"} | keys)
     return lay_out(spec, estimates(spec.query, {"s": table}), {"labels": {}, "departures": ""})
 
 
@@ -73,7 +73,7 @@ def test_separated_data_sets_are_noted_only_where_they_are_left_out(value, noted
     cell = {"n": [50], "method": "bic", "separated": 7, "failed": 0}
     rates = pd.DataFrame(cell).assign(rate=0.5, low=0.4, high=0.6, replicates=100)
     measures = pd.DataFrame(cell).assign(measure="model_error", value=1.0, se=0.1, replicates=93)
-    spec = Table.parse({"kind": "table", "source": "s", "rows": "n", "value": value})
+    spec = TableExhibit.parse({"kind": "table", "source": "s", "rows": "n", "value": value})
     rows = estimates(spec.query, tables := {"s": rates, "measures/s": measures})
     notes = lay_out(spec, rows, {"labels": {}, "departures": ""})["notes"]
     assert ("7 separated data sets" in " ".join(notes)) == noted

@@ -3,7 +3,7 @@
 from typing import Any, TypedDict
 
 from selrate.config.analyses import Sources
-from selrate.config.exhibits import Curves, ExhibitKind, Inclusion
+from selrate.config.exhibits import Curves, ExhibitKind, InclusionFigure
 from selrate.config.labels import Labels, labels_of
 from selrate.config.scenarios import departures, stated_settings, studies_behind
 from selrate.studies.study import SubsetStudy
@@ -25,10 +25,12 @@ class Context(TypedDict):
 
 def context_of(exhibit: ExhibitKind, sources: Sources) -> Context:
     studies = list(studies_behind(exhibit, sources))
-    truths = _truths(sources[exhibit.source]) if isinstance(exhibit, Inclusion) else []
+    truths = _truths(sources[exhibit.source]) if isinstance(exhibit, InclusionFigure) else []
     return {
         "labels": labels_of(studies),
-        "settings": stated_settings(studies[0]) if isinstance(exhibit, Curves | Inclusion) else {},
+        "settings": stated_settings(studies[0])
+        if isinstance(exhibit, Curves | InclusionFigure)
+        else {},
         "departures": departures(exhibit, sources),
         "truths": truths,
         "study": studies[0].model_dump(mode="json") if getattr(exhibit, "formula", False) else None,

@@ -28,7 +28,7 @@ def score(
 
     A data set in which the method failed is not correct, and is left out of the other measures.
     """
-    selected, rows, failed = Selected(data, found, moments), [], list(found.failures)
+    selected, rows, failed = SelectedInBlock(data, found, moments), [], list(found.failures)
     for measure in measures:
         values = np.asarray(measure.value(selected), float)
         each = {None: (), "predictor": (data.model.p,), "coefficient": (data.model.beta.size,)}
@@ -42,8 +42,8 @@ def score(
     return np.concatenate([*rows, selected.left_out[None]])
 
 
-class Selected:
-    """One method's work on a block, as `model.measures.Selected` describes it.
+class SelectedInBlock:
+    """One method's work on a block, as `studies.measures.Selected` describes it.
 
     `methods.refit` is imported only if a measure needs it.
     """

@@ -2,20 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
+from selrate.families.base import Draws
 from selrate.studies.margins import Exponential, Smooth
 from selrate.support.arrays import Floats
-
-
-class Draws(Protocol):
-    """A source of `size` independent draws for each replicate."""
-
-    def uniform(self, size: int) -> Floats: ...
-    def normal(self, size: int) -> Floats: ...
-    def chisquare(self, df: float, size: int) -> Floats: ...
 
 
 @dataclass(frozen=True)
@@ -56,7 +48,7 @@ ERRORS = {
 
 
 @dataclass(frozen=True)
-class Design:
+class DesignLaw:
     """Rows of X are normal vectors, with `margin` applied to each entry: a Gaussian copula."""
 
     correlated: bool
@@ -64,9 +56,9 @@ class Design:
 
 
 DESIGNS = {
-    "iid-normal": Design(correlated=False),
-    "correlated-normal": Design(correlated=True),
-    "correlated-gamma": Design(correlated=True, margin=Exponential()),
+    "iid-normal": DesignLaw(correlated=False),
+    "correlated-normal": DesignLaw(correlated=True),
+    "correlated-gamma": DesignLaw(correlated=True, margin=Exponential()),
 }
 
 # Correlation at a given distance between two columns.

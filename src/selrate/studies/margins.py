@@ -123,7 +123,7 @@ class Binary(Discrete):
         return np.array([1 - self.probability, self.probability])
 
 
-class Ordinal(Discrete):
+class OrdinalScores(Discrete):
     """The scores 0, 1, 2, … in one column."""
 
     kind: Literal["ordinal"] = "ordinal"
@@ -146,7 +146,7 @@ class Ordinal(Discrete):
         return shares / shares.sum()
 
 
-class Nominal(Ordinal):
+class Nominal(OrdinalScores):
     """A factor: a column of 0s and 1s for each level but the first. They are selected together."""
 
     kind: Literal["nominal"] = "nominal"  # type: ignore[assignment]

@@ -3,14 +3,14 @@
 from typing import Annotated
 
 from selrate.config.exhibits.base import ExhibitKind, FigureKind
-from selrate.config.exhibits.curves import Curves, Inclusion
+from selrate.config.exhibits.curves import Curves, InclusionFigure
 from selrate.config.exhibits.figures import (
     ClosestFigure,
     ComparisonFigure,
     ErrorRateFigure,
     HeatMap,
 )
-from selrate.config.exhibits.tables import Numbers, Table
+from selrate.config.exhibits.tables import Numbers, TableExhibit
 from selrate.support.schema import one_kind_of
 
 __all__ = [
@@ -22,9 +22,9 @@ __all__ = [
     "ExhibitKind",
     "FigureKind",
     "HeatMap",
-    "Inclusion",
+    "InclusionFigure",
     "Numbers",
-    "Table",
+    "TableExhibit",
 ]
 
 Exhibit = Annotated[ExhibitKind, one_kind_of(ExhibitKind)]

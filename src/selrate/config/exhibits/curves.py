@@ -173,7 +173,7 @@ class Curves(Faceted):
             raise InputError("beside_published: eqs. 8 and 9 are for best subsets by aic and bic")
 
 
-class Inclusion(Faceted):
+class InclusionFigure(Faceted):
     """How often each predictor is selected: a column a predictor, and a row a method."""
 
     kind: Literal["inclusion"]

@@ -29,7 +29,7 @@ def _undistinguished(query: Query, sources: Sources, *keys: str) -> str | None:
     return next((key for factor in found for key in further_keys(as_columns(factor), keys)), None)
 
 
-class Table(Narrowed, ExhibitKind):
+class TableExhibit(Narrowed, ExhibitKind):
     """Values of the source, laid out by its keys. `x` stands for x_low and x_high."""
 
     tabular = True

@@ -28,7 +28,7 @@ from selrate.support.wording import close_to
 # Each kind's description, its drawing function, and a column that marks a table that it can draw.
 _KINDS: dict[str, tuple[type[exhibits.FigureKind], Callable[..., Figure], str]] = {
     "curves": (exhibits.Curves, draw_curves, "n"),
-    "inclusion": (exhibits.Inclusion, draw_inclusion, "measure"),
+    "inclusion": (exhibits.InclusionFigure, draw_inclusion, "measure"),
     "closest-polynomial": (exhibits.ClosestFigure, draw_closest, "distance"),
     "error-rates": (exhibits.ErrorRateFigure, draw_error_rates, "setting"),
     "curve-comparison": (exhibits.ComparisonFigure, draw_comparison, "refitted"),

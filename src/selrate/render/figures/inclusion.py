@@ -11,7 +11,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from selrate.config.context import Context
-from selrate.config.exhibits import Inclusion
+from selrate.config.exhibits import InclusionFigure
 from selrate.config.style import Style
 from selrate.render.figures.cells import ROW_HEIGHT, shade, write_in_cells
 from selrate.render.figures.facets import FAILURE_MARK, effort, phrases, setting, split, warning
@@ -25,7 +25,7 @@ _MOST_LABELS = 15  # of predictors, along a panel
 _OF_CELLS = ["value", "true", "all_failed"]
 
 
-def draw_inclusion(spec: Inclusion, tables: Tables, context: Context, style: Style) -> Figure:
+def draw_inclusion(spec: InclusionFigure, tables: Tables, context: Context, style: Style) -> Figure:
     rows, labels = estimates(spec.query, tables), context["labels"]
     require(rows, spec.placed)
     names = phrases(labels, rows, spec.row_keys)

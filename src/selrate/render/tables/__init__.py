@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from selrate.config.context import Context
-from selrate.config.exhibits import Numbers, Table
+from selrate.config.exhibits import Numbers, TableExhibit
 from selrate.config.levels import scenario_columns
 from selrate.render.rows import ESTIMATE, Tables, estimates, matching
 from selrate.render.tables.latex import newcommands, render_latex
@@ -23,13 +23,13 @@ def tabulate(
         rows = macro_rows(Numbers.parse(exhibit), tables, context["labels"])
         commands = newcommands(dict(zip(rows.macro, rows.text, strict=True)))
         return rows, f"% Written by selrate.\n{commands}", macros_layout(rows, context)
-    spec = Table.parse(exhibit)
+    spec = TableExhibit.parse(exhibit)
     rows = estimates(spec.query, tables)
     layout = lay_out(spec, rows, context)
     return _for_csv(spec, rows, tables), render_latex(template, **layout), layout
 
 
-def _for_csv(spec: Table, rows: pd.DataFrame, tables: Tables) -> pd.DataFrame:
+def _for_csv(spec: TableExhibit, rows: pd.DataFrame, tables: Tables) -> pd.DataFrame:
     """The source's own rows, if they hold all that is shown; else a row for each number."""
     source = tables[spec.source]
     if {*spec.value} <= {*source} and not spec.versus and "measure" not in spec.where:

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from selrate.config.context import Context
-from selrate.config.exhibits import Table
+from selrate.config.exhibits import TableExhibit
 from selrate.config.exhibits.query import RATES
 from selrate.config.labels import Labels
 from selrate.render.rows import FAILED, check_told_apart, failure_note, most, require
@@ -27,7 +27,7 @@ _DECIMALS = {"penalty": 2, "reliability": 2, "limit": 4}
 _RUN = 5  # rows between the gaps that guide the eye across a long table
 
 
-def lay_out(spec: Table, rows: pd.DataFrame, context: Context) -> Layout:
+def lay_out(spec: TableExhibit, rows: pd.DataFrame, context: Context) -> Layout:
     """`rows` are the table's estimates."""
     in_source, labels = rows.index.tolist(), context["labels"]
     rows = rows.reset_index(drop=True).round({"limit": 10})
@@ -97,7 +97,7 @@ def rounded(value: float, digits: int, thousands: str = "") -> str:
     return f"{value:z{thousands}.{digits}f}".replace("-", "−")
 
 
-def _cell(spec: Table, row: dict[str, Any], with_se: bool) -> Cell:
+def _cell(spec: TableExhibit, row: dict[str, Any], with_se: bool) -> Cell:
     name, value = row["measure"], row["value"]
     cell = {"value": f"{name}_{row['predictor']}" if "predictor" in row else name}
     if pd.notna(row["all_failed"]):
@@ -119,7 +119,7 @@ def _name(key: str) -> Cell:
     return {"symbol": SYMBOLS[key], "text": ""} if key in SYMBOLS else {"text": name_of(key)}
 
 
-def _header(spec: Table, columns: list[tuple[str, ...]], labels: Labels) -> list[list[Cell]]:
+def _header(spec: TableExhibit, columns: list[tuple[str, ...]], labels: Labels) -> list[list[Cell]]:
     """A row for each of `columns`, named in the stub if its values do not explain themselves."""
     stubs = [_name(key) | {"span": 1} for key in spec.rows]
     header = []
@@ -144,7 +144,7 @@ def _header(spec: Table, columns: list[tuple[str, ...]], labels: Labels) -> list
     return header
 
 
-def _notes(spec: Table, rows: pd.DataFrame, with_se: bool) -> Iterator[str]:
+def _notes(spec: TableExhibit, rows: pd.DataFrame, with_se: bool) -> Iterator[str]:
     if not (simulated := rows[rows.se.notna()]).empty:
         replicates = f"{span(simulated.replicates)} replicates"
         if with_se:
