@@ -119,7 +119,7 @@ def test_a_familys_setting_is_a_key_of_the_study_and_reaches_its_draws_and_fits(
             return -shape * (eta + ratio), shape * (ratio - 1), -shape * ratio
 
     keys = {"beta": [0.3], "intercept": 0, "p": 2, "n": 40, "criteria": "aic", "replicates": 40}
-    study = selrate.SubsetStudy(**keys, family="gamma", vary={"shape": [0.5, 4.0]})
+    study = selrate.SubsetStudy(**keys, family="gamma", vary={"shape": [2.0, 8.0]})
     assert study.parse(study.model_dump(mode="json")) == study != study.changed(shape=4.0)
     rates = selrate.simulate(study).set_index("shape").rate
     for _, scenario in study.scenarios:
@@ -133,7 +133,7 @@ def test_a_familys_setting_is_a_key_of_the_study_and_reaches_its_draws_and_fits(
             ]
             correct.append(np.argmin(values) == 1)
         assert rates[scenario.shape] == pytest.approx(np.mean(correct))
-    assert rates[0.5] < rates[4.0]
+    assert rates[2.0] < rates[8.0]
     assert Gamma(shape=4).information(np.zeros(1)) == 4
     for changes, message in [
         ({"family": "gamma"}, "shape: the gamma family needs"),

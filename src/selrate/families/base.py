@@ -58,7 +58,7 @@ class Family:
     least_squares: ClassVar[bool] = False
     """Whether it is fitted by least squares, and not by Newton's method."""
     link: ClassVar[str | None] = None
-    """`identity`, `logit` or `log`, if η is that function of a row's or a trial's mean."""
+    """`logit` or `log`, if η is that function of a row's or a trial's mean."""
     has_thresholds: ClassVar[bool] = False
     """Whether every model estimates thresholds, which take the intercept's place."""
 
@@ -183,7 +183,6 @@ class Linear(Family):
 
     name = "linear"
     least_squares = True
-    link = "identity"
 
     @property
     def nuisance(self) -> tuple[str, ...]:
