@@ -125,8 +125,8 @@ exhibits:
     formula: true
     beside_published: true
     caption: >-
-      Figure 12's rates beside selrate's formula, which fits no constants and is drawn from the n
-      at which it applies. Unlike eq. 9, it allows for missing the small fourth coefficient.
+      Figure 12's rates beside selrate's formula, an approximation that is not fitted to
+      them. Unlike eq. 9, it allows for missing the small fourth coefficient.
   extensions/logistic_formula_laplace:
     <<: *logistic_formula
     source: chaurasia_logistic_laplace

@@ -45,6 +45,7 @@ def test_dashes_are_passed_over_and_unreachable_cells_give_the_limit():
     table = corrected(rows, criterion="aic", beta=(3,)).set_index(["p", "reliability"])
     assert list(table.index) == [(3, 0.8), (10, 0.6), (10, 0.8)]
     assert list(table.n.isna()) == [False, True, False]
+    assert list(table.status) == ["reached", "unreachable", "reached"]
     assert table.limit[10, 0.6] == pytest.approx(stats.chi2.cdf(2, 1) ** 3)
 
 

@@ -109,7 +109,7 @@ def test_factors_and_kept_columns_are_planned_for(tmp_path):
     assert found.pilot.coefficients == pytest.approx(expected)
     # The noise is c and the three contrasts of arm, which are all but uncorrelated.
     assert found.limit == pytest.approx(stats.chi2.cdf([2, 6], [1, 3]).prod(), abs=0.012)
-    assert found.status == "unreachable"
+    assert found.status == "not found"
     text = run(data, tmp_path, "--keep", "a", "--criterion", "aic", "--goal", "retain")
     assert "AIC reaches a reliability of 0.8 in retaining" in text
     assert "a (kept)" in text
@@ -154,7 +154,7 @@ def test_overdispersed_counts_let_noise_in():
     dispersion = ((data.y - mean) ** 2).sum() / mean.sum() * 400 / 396
     assert found.pilot.dispersion == pytest.approx(dispersion, rel=1e-4)
     assert found.limit == pytest.approx(stats.chi2.cdf(2 / dispersion, 1), rel=1e-4)
-    assert found.status == "unreachable"
+    assert found.status == "not found"
     assert any("negative-binomial" in note for note in found.notes)
     study = study_of(data, family="poisson", truth="a,b,d", method="aic")
     seen = Simulations(study, "exact").run(400, 4000)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from scipy import stats
+from tqdm import tqdm
 
 from selrate import rate
 from selrate.cli import main
@@ -105,8 +106,19 @@ def test_n_delivers_for_any_method_family_and_margin(settings):
 def test_wide_models_are_planned_for():
     found = plan(p=100, beta=[1, 1], reliability=0.8, replicates=200)
     assert stats.chi2.cdf(np.log(found.n), 1) ** 98 == pytest.approx(0.82, abs=0.04)
-    for model in {"p": 250}, {"p": 250, "errors": "t5"}, {"p": 60, "family": "logistic"}:
+    for model in {"p": 250}, {"p": 250, "errors": "t5"}:
         assert plan(beta=[1, 1], criterion="aic", reliability=0.8, **model).status == "unreachable"
+    found = plan(p=60, beta=[1, 1], family="logistic", criterion="aic", reliability=0.8)
+    assert found.status == "not found"
+    assert found.notes[0].startswith("Only the first 12 predictors were searched")
+
+
+@pytest.mark.parametrize("command", ["plan --reliability 0.8", "rate --n 50"])
+def test_a_redirected_stderr_gets_no_progress_bar(monkeypatch, command):
+    start = tqdm.__init__
+    monkeypatch.setattr(tqdm, "__init__", lambda bar, **keys: start(bar, **keys | {"delay": 0}))
+    result = CliRunner().invoke(main, f"{command} --p 3 --beta 1 --replicates 500".split())
+    assert (result.exit_code, result.stderr) == (0, "")
 
 
 @pytest.mark.parametrize("criterion", ["bic", "aic"])

@@ -7,6 +7,7 @@ import pytest
 from oracles import assert_binomial
 from scipy import optimize, stats
 
+from selrate.curves.ceiling import rate_ceiling
 from selrate.planning.sample_size import simulations, solver
 from selrate.planning.sample_size.large_sample import LargeSample
 from selrate.planning.sample_size.simulations import Simulations, study_without_n
@@ -95,7 +96,49 @@ def test_theory_gives_an_n_that_is_too_large_to_simulate():
 def test_a_target_above_the_limit_is_unreachable():
     found = solve(model("aic", p=10), 0.8)
     assert (found.status, found.n) == ("unreachable", None)
-    assert solve(model("aic", beta=[1], family="logistic"), 0.8).status == "unreachable"
+
+
+@pytest.mark.slow
+def test_without_a_theorem_a_target_above_the_limit_is_not_found():
+    found = solve(model("aic", beta=[1], family="logistic"), 0.8, work=2e8)
+    assert found.status == "not found"
+    assert found.simulated.rate == pytest.approx(AIC_LIMIT**2, abs=0.06)
+
+
+@pytest.mark.slow
+def test_rare_events_lift_a_rate_above_its_limit():
+    rare = ["continuous", {"kind": "binary", "probability": 0.1}]
+    study = model("aic", p=4, beta=[1.5], family="poisson", intercept=-4.5, margins=rare)
+    found = solve(study, 0.63, replicates=4000)
+    assert LargeSample(study).limit.rate < 0.6
+    assert rate_at(study, found.n).high > 0.63 > rate_at(study, found.n // 2).high
+
+
+@pytest.mark.parametrize("method", ["aic", "aicc", "gcv", "ric", "flat=0.3"])
+@pytest.mark.parametrize("intercept", [None, 0])
+def test_the_ceiling_is_above_the_beta_law_at_every_n(method, intercept):
+    study = model(method, p=6, intercept=intercept)
+    n = np.array([*range(study.min_n, 300), 10**4, 10**7])
+    steps = [np.diff(study.penalty(study.methods[0].criterion, size, 6))[2] for size in n]
+    df = n - 3 - study.has_intercept
+    highest = stats.beta.cdf(-np.expm1(-np.array(steps) / n), 0.5, df / 2).max() ** 4
+    assert highest <= rate_ceiling(study) < highest + 0.1
+
+
+@pytest.mark.parametrize(
+    ("method", "settings", "independent"),
+    [
+        ("aic", {"errors": "t5"}, 3),
+        ("aic", {"keep": [5]}, 2),
+        ("aic", {"rho": 0.9}, 1),
+        ("aic", {"margins": ["binary", "binary", "binary", "continuous"], "intercept": 0}, 2),
+        ("aic", {"margins": "binary", "intercept": 0}, 0),
+        ("aic", {"family": "poisson"}, 0),
+        *((name, {}, 0) for name in ("hq", "cp", "cv", "backward-aic", "early=1+100/n")),
+    ],
+)
+def test_the_ceiling_counts_only_independent_normal_noise(method, settings, independent):
+    assert rate_ceiling(model(method, p=5, **settings)) == pytest.approx(AIC_LIMIT**independent)
 
 
 @pytest.mark.slow
@@ -127,7 +170,7 @@ def test_a_rate_that_peaks_is_followed_up_and_down():
     assert rate_at(study, int(0.9 * found.n)).high < 0.9 < found.simulated.high
     last = search.last_size(0.9, found.n)
     assert beta_law(last, 2 + 200 / last) == pytest.approx(0.9, abs=0.001)
-    assert search.solve(0.99).status == "unreachable"
+    assert search.solve(0.99).status == "not found"
 
 
 @pytest.mark.slow

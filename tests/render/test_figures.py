@@ -204,5 +204,6 @@ def test_the_formula_follows_each_line_and_eq_9_is_drawn_once_a_panel():
     _, _, points, formula, printed = figure.axes[0].lines
     expected = selrate.rate(n=160, p=4, beta=[3, 2], sigma=12, criterion="bic", method="formula")
     assert formula.get_xydata()[-1].tolist() == pytest.approx([160, expected.rate])
+    assert any("approximation" in text.get_text() for text in figure.findobj(Text))
     assert formula.get_color() == points.get_color() != printed.get_color() == "black"
     assert figure.legends[0].texts[-1].get_text() == "Published eq. 9"

@@ -1,6 +1,7 @@
 """`selrate plan`: the sample size for a reliable selection."""
 
 import dataclasses
+import sys
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -76,7 +77,7 @@ def command(plot: Path | None, as_json: bool, **given: Any) -> None:
     """
     from selrate.planning.plan import plan
 
-    found = plan(**_settings(given), curve=plot is not None, progress=True)
+    found = plan(**_settings(given), curve=plot is not None, progress=sys.stderr.isatty())
     found = dataclasses.replace(found, notes=list(map(with_flags, found.notes)))
     if found.pilot:
         pilot = dataclasses.replace(found.pilot, assumes=with_flags(found.pilot.assumes))

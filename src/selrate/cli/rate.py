@@ -1,5 +1,6 @@
 """`selrate rate`"""
 
+import sys
 from typing import Any
 
 import click
@@ -16,7 +17,8 @@ from selrate.cli import options
     type=click.Choice(["simulate", "formula", "published"]),
     default="simulate",
     show_default=True,
-    help="formula is selrate's closed form; published is Chaurasia and Harel's eq. 8 or 9.",
+    help="formula is selrate's closed form, checked by simulation; "
+    "published is Chaurasia and Harel's eq. 8 or 9.",
 )
 @options.seed
 @options.threads
@@ -29,7 +31,7 @@ def command(method: Any, seed: int | None, threads: int, as_json: bool, **model:
     from selrate.planning.rate import rate
 
     settings = options.study_settings(model) | options.given({"seed": seed})
-    found = rate(**settings, method=method, threads=threads, progress=True)
+    found = rate(**settings, method=method, threads=threads, progress=sys.stderr.isatty())
     if as_json:
         options.print_json(options.given(vars(found)))
     else:

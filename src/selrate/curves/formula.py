@@ -9,34 +9,25 @@ docs/formula.md has the derivation and the measured errors.
 """
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from selrate.curves.overfit import no_overfit, no_overfit_limit
 from selrate.curves.underfit import Signals, no_underfit
-from selrate.support.arrays import Floats
+from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
 
 
-@dataclass(frozen=True)
-class Terms:
-    """The factors of the rate by name, and what they were worked out from."""
+class Regression(NamedTuple):
+    """The noise predictors regressed on the true ones."""
 
-    factors: dict[str, float]
-    df: int = 0
-    thresholds: Floats | None = None
-    noise_correlation: Floats | None = None
-    signals: Signals | None = None
-
-    @property
-    def rate(self) -> float:
-        return min(math.prod(self.factors.values()), 1.0)
-
-    def effect(self, factor: str) -> float:
-        """How much the rate would differ, were this factor 1."""
-        others = math.prod(value for name, value in self.factors.items() if name != factor)
-        return abs(min(others, 1.0) - self.rate)
+    precision: Floats
+    """The inverse of the true predictors' covariance."""
+    slopes: Floats
+    """True × noise."""
+    residual: Floats
+    """The noise predictors' covariance, given the true ones."""
 
 
 def formula_rate(
@@ -54,32 +45,21 @@ def formula_rate(
     X. `penalty[k]`, for k = 0…p, is the whole penalty on the deviance scale of a model with k
     predictors (AIC: 2k); infinity makes a size ineligible. With `intercept`, every model has one.
     """
-    return formula_terms(n, beta, covariance, penalty, sigma=sigma, intercept=intercept).rate
-
-
-def formula_terms(
-    n: int, beta: Floats, covariance: Floats, penalty: Floats, *, sigma: float, intercept: bool
-) -> Terms:
-    """`formula_rate`, factor by factor."""
     beta, covariance = _checked_design(beta, covariance)
     penalty = _checked_penalty(penalty, len(beta))
     _check_sample(n, len(beta) + intercept, sigma)
-    p_true = int(np.count_nonzero(beta))
+    true = beta != 0
+    p_true = int(true.sum())
     if np.isinf(penalty[p_true]):
-        return Terms({"no noise alone": 0.0})
+        return 0.0
     df = n - intercept - p_true
     # A rival wins when log(RSS_true / RSS_rival) exceeds its entry here.
     thresholds = (penalty - penalty[p_true]) / n
-    precision, slopes, residual = _regress_noise_on_true(beta, covariance)
-    correlation = _correlation(residual)
-    *over, rivals = no_overfit(df, thresholds[p_true:], correlation)
-    factors = dict(zip(("no noise alone", "noise in sets", "correlated noise"), over, strict=True))
-    if min(over) == 0 or p_true == 0:
-        return Terms(factors, df, thresholds, correlation)
-    signals = _signals(beta[beta != 0] / sigma, precision, slopes, residual)
-    under = no_underfit(df, thresholds, signals, rivals)
-    factors |= zip(("no signal alone", "signals in pairs", "trades"), under, strict=True)
-    return Terms(factors, df, thresholds, correlation, signals)
+    regression = regress_noise_on_true(true, covariance)
+    rate, rivals = no_overfit(df, thresholds[p_true:], _correlation(regression.residual))
+    if rate > 0 and p_true > 0:
+        rate *= no_underfit(df, thresholds, _signals(beta[true] / sigma, regression), rivals)
+    return min(rate, 1.0)
 
 
 def limit_rate(beta: Floats, covariance: Floats, step: float) -> float:
@@ -91,20 +71,20 @@ def limit_rate(beta: Floats, covariance: Floats, step: float) -> float:
     beta, covariance = _checked_design(beta, covariance)
     if not step >= 0:
         raise InputError(f"step: the penalty for a coefficient must be >= 0, got {step}")
-    *_, residual = _regress_noise_on_true(beta, covariance)
-    return no_overfit_limit(step, _correlation(residual))
+    return no_overfit_limit(
+        step, _correlation(regress_noise_on_true(beta != 0, covariance).residual)
+    )
 
 
-def _regress_noise_on_true(beta: Floats, covariance: Floats) -> tuple[Floats, Floats, Floats]:
-    """The true predictors' precision matrix, and the noise's slopes and residual covariance."""
-    true, noise = beta != 0, beta == 0
-    precision = np.linalg.inv(covariance[true][:, true])
-    cross = covariance[true][:, noise]
+def regress_noise_on_true(true: Flags, covariance: Floats) -> Regression:
+    precision = np.linalg.inv(covariance[true][:, true]).astype(float)
+    cross = covariance[true][:, ~true]
     slopes = precision @ cross
-    return precision, slopes, covariance[noise][:, noise] - cross.T @ slopes
+    return Regression(precision, slopes, covariance[~true][:, ~true] - cross.T @ slopes)
 
 
-def _signals(effects: Floats, precision: Floats, slopes: Floats, residual: Floats) -> Signals:
+def _signals(effects: Floats, regression: Regression) -> Signals:
+    precision, slopes, residual = regression
     unique_sd = 1 / np.sqrt(precision.diagonal())
     signs = np.sign(effects)
     return Signals(

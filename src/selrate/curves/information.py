@@ -5,15 +5,13 @@ as its covariance. So a model with one coefficient a predictor is handed to the 
 more (a factor, a multinomial response), each predictor's ratio is taken as an independent χ².
 """
 
-import itertools
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import special
 
-from selrate.curves.formula import Terms, formula_terms
+from selrate.curves.formula import formula_rate
 from selrate.generate.data import draw_errors, respond
 from selrate.generate.design import population
 from selrate.generate.streams import Streams
@@ -37,17 +35,10 @@ class Information:
     """With intercepts and thresholds profiled out."""
     gains: Floats
     """Each predictor's expected likelihood ratio within the true model, over n; 0 for noise."""
-    joint_gain: float
-    """That of all the true predictors together."""
     dispersion: float
     """The mean of a noise predictor's likelihood ratio: 1, unless the model is wrong."""
     rows: float
     """The rows of a normal linear model that one row is worth, where bias is concerned."""
-    evenness: float
-    """Kish's effective share of the rows, given their weights and the tails of X."""
-    has_dispersion: bool
-    skewed: bool
-    """Whether X or the counts are, so that the next term is of order 1/√n and not 1/n."""
 
     @classmethod
     def of(cls, study: SubsetStudy, p: int, truth: int) -> Self:
@@ -73,7 +64,6 @@ class Information:
         design[:, constants, slopes + np.arange(len(constants))] = 1
         flat = design.reshape(-1, design.shape[-1])
         inverse = np.linalg.inv(flat.T @ (weights @ design).reshape(flat.shape) / len(x))
-        leverage = np.einsum("ikj,ilj,ikl->ij", own := design @ inverse[:, :slopes], own, weights)
         least = np.linalg.eigvalsh(weights[:, :count, :count].mean(axis=0))[0]
         predictors = np.tile(study.column_predictors[:columns], count)
         matrix = np.linalg.inv(inverse[:slopes, :slopes])
@@ -83,52 +73,36 @@ class Information:
         gains[np.unique(predictors[held])] = wald = _wald(
             beta.ravel()[held], variance, predictors[held]
         )
-        joint = beta.ravel() @ matrix @ beta.ravel()
         if family.least_squares:
-            gains, joint = np.log1p(gains), np.log1p(joint)
+            gains = np.log1p(gains)
         elif len(wald):
-            ratios = _ratios_to_wald(study, x, truth, predictors[held])
-            gains[gains > 0], joint = wald * ratios[:-1], joint * ratios[-1]
+            gains[gains > 0] = wald * _ratios_to_wald(study, x, truth, predictors[held])
         dispersed = bool(family.nuisance) and not (family.has_thresholds or family.least_squares)
         return cls(
             beta.ravel(),
             predictors,
             matrix,
             gains,
-            float(joint),
             dispersion,
             1.0 if family.least_squares else min(4 * least, 1.0 if dispersed else np.inf),
-            float(min(3 * (leverage.mean(axis=0) ** 2 / (leverage**2).mean(axis=0)).min(), 1)),
-            dispersed,
-            not study.normal_design or study.family in ("poisson", "negative-binomial"),
         )
 
-    def terms(self, n: int, penalty: Floats) -> Terms:
+    def rate(self, n: int, penalty: Floats) -> float:
         """`penalty` is by number of columns."""
         if self.predictors[-1] + 1 < len(self.beta):
-            return self._independent_terms(n, penalty)
+            return self._independent_rate(n, penalty)
         # The linear model of so many rows whose predictors have these likelihood ratios.
         rows, true = self.linear_rows(n), self.beta != 0
         strength = np.sqrt(np.expm1(np.minimum(n * self.gains / self.dispersion / rows, 100)))
         beta = np.sign(self.beta) * strength
         beta[true] *= np.sqrt(np.linalg.inv(self.matrix[np.ix_(true, true)]).diagonal())
         scaled = penalty / self.dispersion
-        return formula_terms(rows, beta, self.matrix, scaled, sigma=1, intercept=False)
-
-    def all_dropped(self, n: int, penalty: Floats) -> float:
-        """The chance that the model of no predictors beats the true one, if that has several."""
-        true = self.gains > 0
-        size = int(true[self.predictors].sum())
-        saving = penalty[size * (len(penalty) - 1) // len(self.beta)] - penalty[0]
-        ratio = min(n * self.joint_gain / self.dispersion, 1e5)
-        return (
-            float(special.chndtr(saving / self.dispersion, size, ratio)) if true.sum() > 1 else 0.0
-        )
+        return formula_rate(rows, beta, self.matrix, scaled)
 
     def linear_rows(self, n: int) -> int:
         return max(round(n * self.rows), len(self.beta) + 2)
 
-    def _independent_terms(self, n: int, penalty: Floats) -> Terms:
+    def _independent_rate(self, n: int, penalty: Floats) -> float:
         sizes, true = np.bincount(self.predictors), self.gains > 0
         columns = sizes * (len(penalty) - 1) // len(self.beta)
         own = columns[true].sum()
@@ -137,31 +111,7 @@ class Information:
         rows = self.linear_rows(n)
         steps *= (rows - sizes[true].sum() - sizes / 2 - 1) / rows / self.dispersion
         below = special.chndtr(steps, sizes, np.minimum(n * self.gains / self.dispersion, 1e5))
-        noise, signals = float(below[~true].prod()), float((1 - below[true]).prod())
-        return Terms({"no noise alone": noise, "no signal alone": signals})
-
-    @cached_property
-    def neglected_correlations(self) -> tuple[float, float]:
-        """If `terms` takes predictors as independent, the greatest canonical correlation of two.
-
-        The first is among the noise predictors given the true ones, and the second among all.
-        """
-        if len(self.gains) == len(self.beta):
-            return 0.0, 0.0
-        noise = self.gains[self.predictors] == 0
-        given_true = np.linalg.inv(np.linalg.inv(self.matrix)[np.ix_(noise, noise)])
-        return (
-            _canonical_correlation(given_true, self.predictors[noise]),
-            _canonical_correlation(self.matrix, self.predictors),
-        )
-
-
-def _canonical_correlation(matrix: Floats, predictors: Ints) -> float:
-    within = predictors[:, None] == predictors
-    root = np.linalg.inv(np.linalg.cholesky(matrix * within))
-    scaled = root @ matrix @ root.T
-    pairs = itertools.combinations([predictors == j for j in np.unique(predictors)], 2)
-    return max((float(np.linalg.norm(scaled[np.ix_(a, b)], 2)) for a, b in pairs), default=0.0)
+        return float(np.where(true, 1 - below, below).prod())
 
 
 def _wald(slopes: Floats, variance: Floats, predictors: Ints) -> Floats:
@@ -173,7 +123,7 @@ def _wald(slopes: Floats, variance: Floats, predictors: Ints) -> Floats:
 
 
 def _ratios_to_wald(study: SubsetStudy, x: Floats, truth: int, predictors: Ints) -> Floats:
-    """The likelihood ratio over the Wald statistic, of each true predictor and then of them all.
+    """The likelihood ratio over the Wald statistic, of each true predictor.
 
     Both come from one large data set, whose own error they share, so the ratio is precise.
     """
@@ -184,14 +134,14 @@ def _ratios_to_wald(study: SubsetStudy, x: Floats, truth: int, predictors: Ints)
     y = respond(study, signal[None] if len(signal) > 1 else signal, errors, streams)
     owners = study.column_predictors[: len(x)]
     x, owners = x[np.isin(owners, predictors)][None], owners[np.isin(owners, predictors)]
-    selected = np.array([owners >= 0, *(owners != j for j in np.unique(owners)), owners < 0])
+    selected = np.array([owners >= 0, *(owners != j for j in np.unique(owners))])
     fit = fit_glm(x, y, family, intercept=study.has_intercept, selected=selected, covariance=True)
     assert fit.covariance is not None
     slopes = np.ones(fit.coefficients[0].shape, bool)
     slopes[..., : int(study.has_intercept)] = False
     variance = fit.covariance[0][np.ix_(slopes.ravel(), slopes.ravel())]
     estimates = fit.coefficients[0][slopes]
-    wald = np.concatenate([_wald(estimates, variance, by) for by in (predictors, 0 * predictors)])
+    wald = _wald(estimates, variance, predictors)
     if fit.separated[0] or not np.isfinite(wald + fit.deviance[1:]).all():
         raise np.linalg.LinAlgError("the true model is all but separated")
     return (fit.deviance[1:] - fit.deviance[0]) / wald

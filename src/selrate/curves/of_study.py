@@ -1,138 +1,137 @@
 """The closed forms, evaluated at the cells of a study."""
 
 import itertools
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from selrate.curves.formula import Terms, formula_terms
+from selrate.curves.formula import formula_rate
 from selrate.curves.published import published_curve
-from selrate.curves.validity import (
-    MEASURED_FAMILIES,
-    TOLERANCE,
-    Doubts,
-    large_sample_doubts,
-    linear_doubts,
-)
 from selrate.studies.criteria import Criterion
+from selrate.studies.methods import Method
 from selrate.studies.study import SubsetStudy
 from selrate.support.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_INSTEAD = "use simulation (`method=` simulate)"
+# A cell's rate, as a function of the criterion and n.
+Formula = Callable[[Criterion, int], float]
+
+
+def beyond_formula(study: SubsetStudy, method: Method) -> str | None:
+    """What the study or the method has that the formula's derivation does not cover, if anything.
+
+    That says nothing of the formula's accuracy, which only a simulation can tell.
+    """
+    family = study.response_family
+    rule = method.criterion
+    if not (method.is_exact and rule):
+        return f"the method {method.name}"
+    if rule.cross_validates or rule.known_variance or rule.counts_subsets:
+        return f"the criterion {rule.name}"
+    if study.candidates == "nested" or study.keep:
+        return "nested candidates or kept predictors"
+    if study.x:
+        return "a design matrix of your own"
+    if family.least_squares and study.errors != "normal":
+        return "errors that are not normal"
+    if not (is_well_specified(study) or only_shrinks_slopes(study)):
+        return "a response that the fitted family does not describe"
+    return None
+
+
+def is_well_specified(study: SubsetStudy) -> bool:
+    """Is a noise predictor's likelihood ratio χ² in a large sample?"""
+    if study.response_family.least_squares:
+        return True
+    return has_right_mean(study) and study.true_family in (None, study.family)
+
+
+def has_right_mean(study: SubsetStudy) -> bool:
+    """Is the mean of a generalised linear model's response the one that is fitted?"""
+    return study.errors == "none" and study.response != "threshold"
+
+
+def only_shrinks_slopes(study: SubsetStudy) -> bool:
+    """With normal X, errors in a binary model scale all slopes alike (Li and Duan 1989)."""
+    binary = study.response_family.response == "binary"
+    return binary and study.normal_design and study.errors != "none"
+
+
+def is_normal_linear(study: SubsetStudy) -> bool:
+    """Is it a linear model with normal X, for which the formula holds in small samples too?"""
+    return study.response_family.least_squares and study.normal_design
 
 
 def has_formula(study: SubsetStudy, criterion: Criterion) -> bool:
     """Is the study of the kind that the small-sample formula was derived for?"""
-    return study.family == "linear" and study.normal_design and not _outside(study, criterion)
+    return is_normal_linear(study) and not beyond_formula(study, Method.of(criterion))
 
 
 def rate_by_formula(study: SubsetStudy, criterion: Criterion, n: int, p: int, truth: int) -> float:
-    """The small-sample formula, however far off it may be. It is for where `has_formula`."""
-    return _linear_terms(study, criterion, n, p, truth).rate
+    return formula_of(study, p, truth)(criterion, n)
 
 
-def checked_rate(study: SubsetStudy, criterion: Criterion, n: int, p: int, truth: int) -> float:
-    """The formula for any family, or a refusal wherever it may be more than 0.03 off."""
-    if reason := _outside(study, criterion):
-        raise InputError(f"the formula does not cover {reason}; {_INSTEAD}")
-    rate, doubts = _curve(study, p, truth)(criterion, n)
-    if not sum(doubts.values()) <= TOLERANCE:
-        cause = max(doubts, key=doubts.__getitem__)
-        raise InputError(f"the formula may be more than 0.03 off here, since {cause}; {_INSTEAD}")
-    return rate
+def formula_of(study: SubsetStudy, p: int, truth: int) -> Formula:
+    """The formula for one cell of a study that is not `beyond_formula`, however far off it is.
 
-
-def formula_rates(study: SubsetStudy) -> "pd.DataFrame":
-    """The keys of each row of the study's rates, and `formula`: NaN where it would be refused."""
-    import pandas as pd
-
-    rows = []
-    for labels, scenario in study.scenarios:
-        curves: dict[tuple[int, int], Callable] = {}
-        for n, cell, method in itertools.product(scenario.n, scenario.cells, scenario.methods):
-            rate, rule = np.nan, method.criterion
-            if method.is_exact and rule and not _outside(scenario, rule):
-                curves[cell] = curves.get(cell) or _curve(scenario, *cell)
-                value, doubts = curves[cell](rule, n)
-                rate = value if sum(doubts.values()) <= TOLERANCE else np.nan
-            keys = {"n": n, "p": cell[0], "p_true": scenario.true_size(cell[1])}
-            rows.append(
-                labels | keys | {"criterion": method.name, "method": method.name, "formula": rate}
-            )
-    return pd.DataFrame(rows)
-
-
-def _outside(study: SubsetStudy, criterion: Criterion) -> str | None:
-    """What the study has that no derivation covers."""
-    family, penalised = (
-        study.response_family,
-        not (criterion.cross_validates or criterion.known_variance),
-    )
-    shrunken = study.family == "logistic" and study.normal_design
-    reasons = {
-        "nested candidates or kept predictors": study.candidates == "nested" or study.keep,
-        "a design matrix of your own": study.x is not None,
-        f"the criterion {criterion.name}": not penalised or criterion.counts_subsets,
-        "errors that are not normal": family.least_squares and study.errors != "normal",
-        "a response that the fitted family does not describe": not family.least_squares
-        and (
-            study.errors != "none"
-            or study.response == "threshold"
-            or study.true_family not in (None, study.family)
-        )
-        and not (shrunken and study.errors != "none"),
-        f"the family {study.family}": study.family not in MEASURED_FAMILIES,
-    }
-    return next((reason for reason, applies in reasons.items() if applies), None)
-
-
-def _curve(
-    study: SubsetStudy, p: int, truth: int
-) -> Callable[[Criterion, int], tuple[float, Doubts]]:
-    """One cell's rate and its doubts, as a function of the criterion and n."""
+    It is NaN if the penalty falls as a model grows, or the Fisher information is singular.
+    """
     information = None
-    if not (study.family == "linear" and study.normal_design):
+    if not is_normal_linear(study):
         from selrate.curves.information import Information  # it compiles the streams
 
         try:
             with np.errstate(all="ignore"):
                 information = Information.of(study, p, truth)
         except np.linalg.LinAlgError:
-            return lambda *_: (np.nan, {"nearly all the information is in a few rows": 1.0})
+            return lambda *_: math.nan
 
-    def at(criterion: Criterion, n: int) -> tuple[float, Doubts]:
+    def rate(criterion: Criterion, n: int) -> float:
         penalty = study.penalty(criterion, n, p)
-        if (np.diff(penalty[np.isfinite(penalty)]) < 0).any():
-            return np.nan, {"the penalty falls as a model grows": 1.0}
-        if information is None:
-            terms = _linear_terms(study, criterion, n, p, truth)
-            return terms.rate, linear_doubts(terms)
-        terms = information.terms(n, penalty)
-        return terms.rate, large_sample_doubts(terms, information, n, penalty)
+        if (penalty[1:] < penalty[:-1]).any():
+            return math.nan
+        if information:
+            return information.rate(n, penalty)
+        return formula_rate(
+            n,
+            study.coefficients(p, truth),
+            study.covariance_matrix[:p, :p],
+            penalty,
+            sigma=study.error_scale(truth, n),
+            intercept=study.has_intercept,
+        )
 
-    return at
+    return rate
 
 
-def _linear_terms(study: SubsetStudy, criterion: Criterion, n: int, p: int, truth: int) -> Terms:
-    return formula_terms(
-        n,
-        study.coefficients(p, truth),
-        study.covariance_matrix[:p, :p],
-        study.penalty(criterion, n, p),
-        sigma=study.error_scale(truth, n),
-        intercept=study.has_intercept,
-    )
+def formula_rates(study: SubsetStudy) -> "pd.DataFrame":
+    """The keys of each row of the study's rates, and the unchecked `formula`, or NaN."""
+    import pandas as pd
+
+    rows = []
+    for labels, scenario in study.scenarios:
+        covered = [method for method in scenario.methods if not beyond_formula(scenario, method)]
+        formulas = {cell: formula_of(scenario, *cell) for cell in scenario.cells if covered}
+        grid = itertools.product(scenario.n, scenario.cells, scenario.methods)
+        for n, (p, truth), method in grid:
+            rate = math.nan
+            if method.criterion and method in covered:
+                rate = formulas[p, truth](method.criterion, n)
+            cell = {"n": n, "p": p, "p_true": scenario.true_size(truth)}
+            names = {"criterion": method.name, "method": method.name}
+            rows.append(labels | cell | names | {"formula": rate})
+    return pd.DataFrame(rows)
 
 
 def rate_as_published(
     study: SubsetStudy, criterion: Criterion, n: int, p: int, truth: int
 ) -> float:
     """Eq. 8 or 9. They depend on n, p and the number of noise predictors alone."""
-    if study.family != "linear" or study.candidates != "all-subsets":
+    if not study.response_family.least_squares or study.candidates != "all-subsets":
         raise InputError("the paper gives its constants for all subsets of linear models only")
     noise = p - study.true_size(truth)
     name = criterion.name if criterion.is_built_in else f"{criterion.name}={criterion.a}"

@@ -21,14 +21,7 @@ _NODES, _WEIGHTS = leggauss(24)
 
 
 class NoOverfit(NamedTuple):
-    """The first three are the factors of that chance."""
-
-    singly: float
-    """No noise predictor wins alone, were they independent. This is exact."""
-    sets: float
-    """No set wins whose members all lose."""
-    correlation: float
-    """The gain from their correlation."""
+    chance: float
     effective_count: float
     """The number of independent noise predictors that would overfit as often."""
 
@@ -37,15 +30,14 @@ def no_overfit(df: int, thresholds: Floats, correlation: Floats) -> NoOverfit:
     """`correlation` is of the d noise predictors given the true ones; `thresholds` has d + 1."""
     d = len(correlation)
     if d == 0 or np.isinf(thresholds[1]):
-        return NoOverfit(1.0, 1.0, 1.0, d)
+        return NoOverfit(1.0, d)
     single = float(_loses(1, df, thresholds[1]))
     if d == 1 or single == 0:
-        return NoOverfit(single, 1.0, 1.0, d)
+        return NoOverfit(single, d)
     pair = max(1 - _only_the_pair_wins(df, thresholds[1], thresholds[2]) / single / single, 0.0)
     count = _effective_count(single, correlation)
     larger = math.exp(-_large_winners(df, thresholds, single))
-    singly = max(single**d, 1e-300)
-    return NoOverfit(singly, pair ** math.comb(d, 2) * larger, single**count / singly, count)
+    return NoOverfit(single**count * pair ** math.comb(d, 2) * larger, count)
 
 
 def no_overfit_limit(step: float, correlation: Floats) -> float:

@@ -27,17 +27,6 @@ class Signals(NamedTuple):
     """True × noise: artanh |correlation of the two, given the other true predictors|."""
 
 
-class NoUnderfit(NamedTuple):
-    """The factors of that chance."""
-
-    singly: float
-    """No true predictor is dropped alone, were their estimates independent."""
-    pairs: float = 1.0
-    """The effect of their correlation, and of pairs that are dropped together."""
-    trades: float = 1.0
-    """No noise predictor replaces a true one."""
-
-
 def _normal_rule(points: int) -> tuple[Floats, Floats]:
     nodes, weights = hermegauss(points)
     return nodes, weights / weights.sum()
@@ -55,7 +44,7 @@ _REACH = 4.0  # standard deviations that a panel covers on each side
 _HUGE = 1e100
 
 
-def no_underfit(df: int, thresholds: Floats, signals: Signals, rivals: float) -> NoUnderfit:
+def no_underfit(df: int, thresholds: Floats, signals: Signals, rivals: float) -> float:
     """P(no subset or trade wins | no superset wins).
 
     `thresholds[k]` is (penalty[k] − the true model's) / n, and `rivals` the effective number of
@@ -66,31 +55,14 @@ def no_underfit(df: int, thresholds: Floats, signals: Signals, rivals: float) ->
     cut = _cut(thresholds[p_true - 1])
     each, singly = _none_dropped(df, cut, signals.strength)
     if singly == 0:
-        return NoUnderfit(0.0)
+        return 0.0
     singly, pairs, trades = min(singly, 1.0), 1.0, 1.0
     if p_true > 1:
         log_ratio = _log_pair_ratio(df, cut, _cut(thresholds[p_true - 2]), signals)
         pairs = math.exp(min(log_ratio, math.log(min(each.min(), 1) / singly)))
     if signals.partial_z.size:
         trades = _none_traded(df, cut, thresholds[p_true + 1], signals, rivals)
-    return NoUnderfit(singly, pairs, trades)
-
-
-def dropped_together(df: int, thresholds: Floats, signals: Signals) -> Floats:
-    """Roughly, the chance that the k least needed true predictors go at once, for k = 1…p*.
-
-    They are found by dropping one at a time. The formula allows only for k ≤ 2.
-    """
-    effects, inverse = np.minimum(signals.strength, _HUGE), signals.correlation
-    lost, chances, left = 0.0, [], np.ones(len(effects), bool)
-    for k in range(1, len(effects) + 1):
-        costs = np.where(left, effects**2 / np.maximum(inverse.diagonal(), 1e-300), np.inf)
-        j = costs.argmin()
-        lost, left[j], share = lost + costs[j], False, inverse[j] / inverse[j, j]
-        effects, inverse = effects - share * effects[j], inverse - np.outer(share, inverse[j])
-        strength, cut = math.sqrt(lost + (k - 1) / df), _cut(thresholds[len(effects) - k])
-        chances.append(1 - _exceeds(df, np.array(strength), np.array(cut)))
-    return np.array(chances)
+    return singly * pairs * trades
 
 
 def _cut(threshold: float) -> float:

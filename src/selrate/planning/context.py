@@ -65,10 +65,25 @@ def cautions(solver: Solver, found: SampleSize, target: float) -> Iterator[str]:
     if found.n == sizes[0] > solver.simulations.ladder[0]:
         yield "Smaller samples may do too, but an exact search in them is too slow to simulate."
     if found.status == "not found":
-        reach = f"Simulation can cover n from {sizes[0]:,} to {sizes[-1]:,} for this model."
-        yield reach + " Its limit as n grows is not known." * (solver.theory.limit is None)
+        yield from _extent_of_search(solver, found)
     if seen and seen.failure:
         yield f"{counted(seen.failed, 'fit')} failed, and count as wrong. The first: {seen.failure}"
+
+
+def _extent_of_search(solver: Solver, found: SampleSize) -> Iterator[str]:
+    if narrow := found.narrow:
+        yield (
+            f"Only the first {narrow.study.width} predictors were searched, since more noise can "
+            f"only lower the rate. The highest rate seen was {narrow.best.rate:.4f} (95% interval "
+            f"{narrow.best.low:.4f} to {narrow.best.high:.4f}), at n = {narrow.best.n:,}."
+        )
+    if tried := (narrow or solver.simulations).done:
+        yield (
+            f"Within its limit of work, the search simulated {counted(len(tried), 'sample size')} "
+            f"from {tried[0].n:,} to {tried[-1].n:,}. That is no proof that no n will do."
+        )
+    if solver.theory.limit is None:
+        yield "The limit of the rate as n grows is not known."
 
 
 def cuts(searches: list[Solver]) -> Iterator[str]:

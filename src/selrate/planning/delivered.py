@@ -81,7 +81,7 @@ def corrected(
     seed: int = DEFAULT_SEED,
     threads: int = 1,
 ) -> pd.DataFrame:
-    """For each printed n, one that delivers the reliability R; NA if the limit is below R.
+    """For each printed n, one that delivers the reliability R; or NA, and a `status` as in `plan`.
 
     It leans to the safe side. n is where the formula reaches R plus two standard errors of
     `replicates` data sets, and it is raised if their rate falls short of R. Near the limit that
@@ -94,9 +94,10 @@ def corrected(
         solver = Solver(Simulations(cell.study, replicates=replicates, seed=cell.seed), MARGIN)
         found = solver.solve(cell.reliability, with_range=False)
         rate = _rate(found.simulated) if found.n and found.simulated else {}
-        return {"published_n": cell.n, "n": found.n, "limit": _limit(solver.theory), **rate}
+        answer = {"n": found.n, "status": found.status, "limit": _limit(solver.theory)}
+        return {"published_n": cell.n, **answer, **rate}
 
-    columns = ["published_n", "n", "limit", *_RATE]
+    columns = ["published_n", "n", "limit", *_RATE, "status"]
     return _table(printed, row, columns, criterion, beta, (seed, "corrected"), threads)
 
 

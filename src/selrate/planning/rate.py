@@ -62,7 +62,8 @@ def rate(
     search
         `best-subset`, `forward`, `backward`, `stepwise`, `lasso` or `adaptive-lasso`.
     method
-        `simulate`; `formula`, selrate's closed form; or `published`, Chaurasia's eq. 8 or 9.
+        `simulate`; `formula`, selrate's closed form, if a simulation shows it to be within 0.03;
+        or `published`, Chaurasia's eq. 8 or 9.
     family, trials, theta, thresholds, categories, response, intercept
         The response. With an `intercept`, 0 included, every model fits one.
     errors, sigma, snr
@@ -99,11 +100,18 @@ def rate(
         tally = count_simulated(study, seed, indices, threads=threads, progress=progress)
         return SimulatedRate.of(tally, study.n[0])
 
-    from selrate.curves.of_study import checked_rate, rate_as_published
-
-    forms = {"formula": checked_rate, "published": rate_as_published}
-    if method not in forms:
+    if method not in ("formula", "published"):
         raise InputError(f"`method=` is simulate, formula or published, not {method!r}")
-    if not ((chosen := study.methods[0]).is_exact and chosen.criterion):
+    chosen = study.methods[0]
+    if not (chosen.is_exact and chosen.criterion):
         raise InputError(f"the closed forms are for best subsets; simulate {chosen.name}")
-    return Rate(forms[method](study, chosen.criterion, study.n[0], *study.cells[0]), method)
+    if method == "published":
+        from selrate.curves.of_study import rate_as_published
+
+        return Rate(rate_as_published(study, chosen.criterion, study.n[0], *study.cells[0]), method)
+
+    from selrate.planning.formula_check import checked_formula
+    from selrate.planning.sample_size.simulations import Simulations
+
+    simulations = Simulations(study, seed=seed, threads=threads)
+    return Rate(checked_formula(simulations, chosen.criterion), method)

@@ -38,7 +38,7 @@ def _simulated(plan: Plan) -> str:
 
 
 def _rates(axes: Axes, curve: Curve, style: Style, points: str) -> None:
-    lines = {"Formula": curve.formula, "Chaurasia and Harel": curve.published}
+    lines = {"selrate's approximation": curve.formula, "Chaurasia and Harel": curve.published}
     for index, (label, rates) in enumerate(lines.items()):
         if rates:
             axes.plot(curve.n, rates, color=colour(style, index), ls=dashes(index), label=label)
@@ -53,7 +53,9 @@ def _answer(axes: Axes, plan: Plan, style: Style) -> None:
     if plan.n:
         axes.axvline(plan.n, color=colour(style, 2), ls=dashes(2), label=f"$n$ = {plan.n:,}")
     verdict = f"reaches {plan.reliability:g}" if plan.n else f"falls short of {plan.reliability:g}"
-    if plan.status == "undecided":
+    if plan.status == "not found":
+        verdict = f"reaches {plan.reliability:g} at no n that was searched"
+    elif plan.status == "undecided":
         verdict = f"may just reach {plan.reliability:g}"
     elif plan.status == "pilot too small":
         verdict = "needs an n that this pilot cannot bound"

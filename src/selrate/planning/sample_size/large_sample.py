@@ -100,27 +100,6 @@ class LargeSample:
         # Correlation matters less as the step grows, but slowly.
         return shift, error**2 + (shift * (1 - min(step / wanted, 1.25)) / 2) ** 2
 
-    def ceiling(self, n: int) -> float:
-        """The most that the rate can be in a large sample of n rows or more."""
-        if self._noise is None or self._limiting_step in (None, math.inf):
-            return 1.0
-        sizes = n, *self._grid[self._grid > n]
-        step = max(float(self._limiting_step or 0), *(self._steps(size).max() for size in sizes))
-        if step == math.inf:
-            return 1.0
-        if self.gives_overfitting:
-            return self._no_overfit(round(step, 9)).high
-        # These two searches stop only at a model that no single predictor improves.
-        if self.method.search in ("forward", "stepwise"):
-            thresholds = self._thresholds(step, self.noise_sizes) / self.dispersion
-            return self._noise.none_alone(thresholds).high
-        return 1.0
-
-    def penalty_below(self, n: int) -> tuple[bool, bool]:
-        """Is the step ever lighter with fewer rows than n, and is it ever heavier?"""
-        steps = np.array([self._steps(size)[0] for size in [*self._grid[self._grid < n], n]])
-        return bool(steps.min() < steps[-1] - 1e-9), bool(steps.max() > steps[-1] + 1e-9)
-
     def turning_points(self) -> list[int]:
         """The sizes at which the step stops rising or falling."""
         steps = np.minimum([self._steps(size)[0] for size in self._grid], 1e300)

@@ -25,6 +25,7 @@ USUAL_ROWS = 150  # for each column: such a sample is simulated even if it takes
 LEAST_REPLICATES = 40  # however costly they are
 PLACEHOLDER_N = 2500  # valid at every p
 SHORT = 10  # a short simulation has this many times fewer replicates
+EARLY_LOOKS = (1 / 16, 1 / 4)  # shares of a short simulation, after which it may stop
 
 
 def study_without_n(settings: dict[str, object]) -> SubsetStudy:
@@ -96,6 +97,11 @@ class Simulations:
         """All that has been simulated, by increasing n."""
         return [self.run(n, 0) for n in sorted(self._tallies)]
 
+    @property
+    def best(self) -> SimulatedRate:
+        """The simulation whose rate is most surely high."""
+        return max(self.done, key=lambda seen: seen.low)
+
     def affordable(self, n: int) -> int:
         """The replicates of a full simulation."""
         paid = int(self.work / cost(self.study, n))
@@ -105,10 +111,12 @@ class Simulations:
         return self.run(n, self.affordable(n))
 
     def short(self, n: int, level: float = 0.0) -> SimulatedRate:
-        """It stops at a quarter of its replicates if the rate is then well below `level`."""
+        """It stops early if the rate is well below `level`."""
         replicates = max(self.affordable(n), 2 * self._fewest(n)) // SHORT
-        if level and (first := self.run(n, replicates // 4)).high < level:
-            return first
+        for part in EARLY_LOOKS if level else ():
+            seen = self.run(n, math.ceil(replicates * part))
+            if seen.high < level:
+                return seen
         return self.run(n, replicates)
 
     def is_full(self, n: int) -> bool:

@@ -4,16 +4,18 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from selrate.curves.ceiling import rate_ceiling
 from selrate.curves.of_study import rate_by_formula
 from selrate.planning.sample_size.crossings import RateCurve
 from selrate.planning.sample_size.interpolation import NEAR, THEORY_REACH, LocalCurve
 from selrate.planning.sample_size.large_sample import LargeSample
-from selrate.planning.sample_size.peaks import LARGE, Status, find_peak, unreachable_with_less_noise
+from selrate.planning.sample_size.peaks import Status, failed_with_less_noise, find_peak
 from selrate.planning.sample_size.simulations import Simulations, standard_error
 from selrate.rates.rate import SimulatedRate
 from selrate.studies.study import MAX_N
 
 MAX_TRIALS = 8
+LARGE = 10  # rows for each parameter, from which the theory's error is measured
 CLOSER = 16  # times the replicates, for a second look
 ROOM_SHARE = 1 / 8  # of the gap between target and limit, the most that the margin may take
 Z = 1.96  # standard errors on each side of a 95% range
@@ -31,6 +33,8 @@ class SampleSize:
     n_high: int | None = None
     """A 95% range for the n at which the rate reaches the target. It may have no upper end."""
     uses_theory: bool = False
+    narrow: Simulations | None = None
+    """What was searched in place of a wide model: its first predictors alone."""
 
 
 class Solver:
@@ -57,11 +61,10 @@ class Solver:
         """The first n at which the rate is `target`, or why there is none."""
         simulations, limit = self.simulations, self.theory.limit
         if limit is None or limit.low <= target:
-            # With normal X and errors, the theory's bound holds in small samples too.
-            if self.formula and self.theory.ceiling(simulations.ladder[0]) < target:
+            if simulations.goal == "exact" and rate_ceiling(simulations.study) < target:
                 return SampleSize("unreachable")
-            if unreachable_with_less_noise(simulations, target):
-                return SampleSize("unreachable")
+            if narrow := failed_with_less_noise(simulations, target):
+                return SampleSize("not found", narrow=narrow)
             status, best = find_peak(simulations, self.theory, target)
             if status != "reached":
                 return SampleSize(status, simulated=best)
@@ -130,7 +133,7 @@ class Solver:
             close, n = 1 / NEAR <= proposal / n <= NEAR, proposal
             if close or trial > 1:
                 simulations.full(n)
-        best = max(simulations.done, key=lambda seen: seen.low)
+        best = simulations.best
         undecided = best.high >= target and simulations.is_full(best.n)
         return SampleSize("undecided" if undecided else "not found", simulated=best)
 

@@ -15,7 +15,7 @@ from selrate.render.style import colour, dashes
 from selrate.render.wording import phrase, plain
 
 _CURVES = {
-    "formula": "selrate's formula",
+    "formula": "selrate's approximation",
     "published": "Published eq. 8 or 9",
     "refitted": "Eq. 5, refitted",
 }

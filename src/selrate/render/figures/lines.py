@@ -20,7 +20,7 @@ Entries = dict[str, Artist]  # for the legend
 _MARKED = 25  # lines with more points than this get no markers or bars
 _PUBLISHED: dict[str, Any] = {"ls": (0, (7, 2.5)), "lw": 0.9}
 _CURVE_KEYS = ["criterion", "p", "p_true"]  # all that the published curve knows of a scenario
-_FORMULA = "selrate's formula"
+_FORMULA = "selrate's approximation"
 
 
 @dataclass(frozen=True)
