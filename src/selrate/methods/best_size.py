@@ -3,7 +3,6 @@
 import numpy as np
 
 from selrate.methods import least_squares
-from selrate.methods.best_subset import refuse_unfinished
 from selrate.methods.data import DataSets, LinearDataSets, Selections
 from selrate.methods.folds import cross_validate
 from selrate.methods.linear_fits import fit_linear
@@ -29,7 +28,7 @@ def _linear(data: LinearDataSets, method: Method) -> Path:
     best = best_of_each_size(
         data.full_fit, data.keys, groups=model.groups, max_work=model.work_limit
     )
-    refuse_unfinished(best, model, method.label)
+    model.refuse_unfinished(best.exhausted, method.label)
     filled = best.filled[..., 0]
     selected = unpack(model.with_kept(best.packed[:, :, 0]), model.p) & filled[..., None]
     source = least_squares.from_empty_model(data)
@@ -45,7 +44,8 @@ def _linear(data: LinearDataSets, method: Method) -> Path:
 
 def _glm(data: DataSets, method: Method) -> Path:
     """Each size is a criterion of one search, under which no other size is eligible."""
-    model, sizes = data.model, len(data.model.predictors) + 1
+    model = data.model
+    sizes = len(data.model.predictors) + 1
     found = search_glm(
         data.x,
         data.y,
@@ -56,7 +56,7 @@ def _glm(data: DataSets, method: Method) -> Path:
         groups=model.groups,
         max_work=model.work_limit,
     )
-    refuse_unfinished(found.ranking, model, method.label)
+    model.refuse_unfinished(found.ranking.exhausted, method.label)
     filled = found.ranking.filled[..., 0]
     selected = unpack(model.with_kept(found.ranking.packed[:, :, 0]), model.p) & filled[..., None]
     fits = [refit(data, models | model.kept) for models in selected.swapaxes(0, 1)]

@@ -5,15 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from selrate.families import Family
-from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
+from selrate.methods.data import DataSets, LinearDataSets, Selections
 from selrate.search.glm.search import search_glm
 from selrate.search.linear.cv import search_cv
 from selrate.search.linear.search import search_linear
-from selrate.search.ranking import Ranking
 from selrate.studies.criteria import Criterion
 from selrate.studies.methods import Method
 from selrate.support.arrays import Flags, Floats, Keys
-from selrate.support.errors import InputError
 
 _INELIGIBLE = "the criterion is infinite for every model"
 
@@ -58,7 +56,7 @@ def _linear(data: LinearDataSets, criterion: Criterion) -> Selections:
             nested=model.nested,
             max_work=model.work_limit,
         )
-    refuse_unfinished(best, model, criterion.label)
+    model.refuse_unfinished(best.exhausted, criterion.label)
     failures = {
         row: "X is singular to rounding" if best.failed[row] else _INELIGIBLE
         for row in np.flatnonzero(~best.filled).tolist()
@@ -90,11 +88,15 @@ def _glm(data: DataSets, criteria: dict[str, Criterion]) -> dict[str, Selections
         nested=model.nested,
         max_work=model.work_limit,
     )
-    refuse_unfinished(found.ranking, model, " or ".join(c.label for c in criteria.values()))
+    model.refuse_unfinished(
+        found.ranking.exhausted, " or ".join(c.label for c in criteria.values())
+    )
     separated, boundary = np.zeros((2, len(data)), bool)
     packed[open_] = model.with_kept(found.ranking.packed[:, :, 0])
-    separated[open_], boundary[open_] = found.separated, found.boundary
-    rows, selections = np.flatnonzero(open_), {}
+    separated[open_] = found.separated
+    boundary[open_] = found.boundary
+    rows = np.flatnonzero(open_)
+    selections = {}
     for index, name in enumerate(criteria):
         unfilled = np.flatnonzero(~found.ranking.filled[:, index, 0])
         failures = {int(rows[i]): str(found.failure[i]) or _INELIGIBLE for i in unfilled}
@@ -107,7 +109,8 @@ def _inherited(data: DataSets, criteria: dict[str, Criterion]) -> tuple[Keys, Fl
 
     Under the same penalties, the best of more columns is the best of fewer if it uses only those.
     """
-    model, wider = data.model, data.wider
+    model = data.model
+    wider = data.wider
     if (
         wider is None
         or model.family.nuisance  # whether they lie on a boundary depends on the columns
@@ -124,13 +127,3 @@ def _inherited(data: DataSets, criteria: dict[str, Criterion]) -> tuple[Keys, Fl
     open_ = before[0].separated | (packed >> np.uint64(model.p)).any(axis=(1, 2))
     open_[[row for found in before for row in found.failures]] = True
     return packed, open_
-
-
-def refuse_unfinished(ranking: Ranking, model: Model, label: str) -> None:
-    """Counting hard data sets as failures would bias the rate."""
-    if ranking.exhausted.any():
-        raise InputError(
-            f"the exact search by {label} at n = {model.n}, p = {model.p} met its work "
-            f"limit of {model.work_limit:g} operations in one data set. Raise `work_limit=`, or "
-            "use fewer predictors, a stronger penalty, or a stepwise search or the lasso"
-        )

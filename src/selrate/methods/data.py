@@ -56,7 +56,8 @@ class Selections:
         >>> Selections.of(np.array([[True, False, True]])).selected(3).tolist()
         [[True, False, True]]
         """
-        packed, p = pack(selected), np.shape(selected)[-1]
+        packed = pack(selected)
+        p = np.shape(selected)[-1]
         return cls(packed, coefficients, intercept, failures or {}, separated, boundary, p)
 
     def selected(self, p: int) -> Flags:
@@ -92,7 +93,8 @@ class Model:
     @classmethod
     def of(cls, study: SubsetStudy, p: int, truth: int) -> Self:
         """One cell of the study, at its first n."""
-        family, intercept = study.response_family, np.asarray(study.intercept or 0.0)
+        family = study.response_family
+        intercept = np.asarray(study.intercept or 0.0)
         model = cls(
             family,
             study.n[0],
@@ -148,6 +150,15 @@ class Model:
             packed = np.pad(packed, [(0, 0)] * (packed.ndim - 1) + [(0, lacking)])
         return packed | self._packed_kept
 
+    def refuse_unfinished(self, exhausted: Flags, label: str) -> None:
+        """Stop if an exact search ran out of work: counting it as a failure would bias the rate."""
+        if exhausted.any():
+            raise InputError(
+                f"the exact search by {label} at n = {self.n}, p = {self.p} met its work "
+                f"limit of {self.work_limit:g} operations in one data set. Raise `work_limit=`, or "
+                "use fewer predictors, a stronger penalty, or a stepwise search or the lasso"
+            )
+
     @property
     def takes_intercept(self) -> bool:
         """Is an intercept among the estimates? An ordinal model's thresholds take its place."""
@@ -167,7 +178,9 @@ class DataSets:
     def __init__(
         self, model: Model, block: Block, response: int = 0, wider: "DataSets | None" = None
     ) -> None:
-        self.model, self._block, self._response = model, block, response
+        self.model = model
+        self._block = block
+        self._response = response
         self._columns = len(model.predictors)
         self.keys: Keys = block["keys"]
         """A random word for each data set, from which ties, folds and generators are made."""

@@ -31,7 +31,8 @@ def cross_validate(
 
     A model competes only if the search reaches it in every fold.
     """
-    errors, failures = np.where(whole.losses < np.inf, 0.0, np.inf), dict(whole.failures)
+    errors = np.where(whole.losses < np.inf, 0.0, np.inf)
+    failures = dict(whole.failures)
     training = _LinearTraining if isinstance(data, LinearDataSets) else _Training
     for held in deal(data.keys, data.model.n, method.folds or data.model.n):
         fold = training(data, held)
@@ -48,7 +49,8 @@ class _Training(DataSets):
 
     def __init__(self, whole: DataSets, held: Ints) -> None:
         self.model = whole.model.at(whole.model.n - held.shape[1], whole.model.penalty)
-        self.keys, self._whole = whole.keys, whole
+        self.keys = whole.keys
+        self._whole = whole
         self._held = np.arange(len(held))[:, None], held
 
     @cached_property
@@ -61,7 +63,8 @@ class _Training(DataSets):
 
     def errors(self, path: Path) -> Floats:
         """The deviance of the held-out rows under each model."""
-        family, eta = self.model.family, self._predictions(path)
+        family = self.model.family
+        eta = self._predictions(path)
         if isinstance(family, Logistic):
             eta = eta.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)
         return family.deviance(self._whole.y[self._held][:, None], eta).sum(axis=-1)
@@ -100,7 +103,8 @@ class _LinearTraining(_Training, LinearDataSets):
 
     @cached_property
     def noise_gram(self) -> Floats:
-        whole, centred = self._whole, self.model.has_intercept
+        whole = self._whole
+        centred = self.model.has_intercept
         noise = whole.noise[self._held] - centred * whole.noise.mean(axis=1, keepdims=True)
         rows = np.concatenate([noise[..., None], self._held_x - whole.means[:, None, 1:]], axis=2)
         if centred:

@@ -10,7 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from selrate.families.rows import ESTIMATE, INFORMATION
-from selrate.methods.moves import EVERY_SIZE, STOP, Steps, Terms, next_move, terms_of
+from selrate.methods.moves import (
+    EVERY_SIZE,
+    STOP,
+    Standing,
+    Steps,
+    TermColumns,
+    next_move,
+    terms_of,
+)
 from selrate.search.glm import newton
 from selrate.search.glm.batches import Part
 from selrate.search.glm.family_kernels import Kernels
@@ -20,6 +28,7 @@ from selrate.search.masks import TIE
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import entry, kernel
 
+_MARGIN = 10 * TIE  # a fit is given up only when it is surely not tied with the best
 _NO_TERM = np.int64(STOP)  # as a plain constant, numba would compile `_fit` a second time
 
 
@@ -52,7 +61,7 @@ class _Place(NamedTuple):
     """The deviance after each term's move, or a lower bound on it."""
 
 
-def newton_steps(part: Part, terms: Terms, steps: Steps, keys: Keys) -> Visited:
+def newton_steps(part: Part, terms: TermColumns, steps: Steps, keys: Keys) -> Visited:
     """Search each data set of the part. `terms` count the intercept's column among the kept."""
     count = terms.widths.shape[1]
     parameters = part.batch.start.shape[1] + len(part.family.nuisance)
@@ -67,7 +76,7 @@ def newton_steps(part: Part, terms: Terms, steps: Steps, keys: Keys) -> Visited:
 def _search(
     family: Kernels,
     batch: Batch,
-    all_terms: Terms,
+    all_terms: TermColumns,
     steps: Steps,
     limit: int,
     keys: Keys,
@@ -77,37 +86,52 @@ def _search(
 ) -> None:
     included, parameters, after = place
     for r in range(len(keys)):
-        x, terms, least = batch.x[r], terms_of(all_terms, r), visited.deviances[r]
+        x = batch.x[r]
+        terms = terms_of(all_terms, r)
+        least = visited.deviances[r]
         newton.load(family, batch, r, work)
         for g in range(len(included)):
-            included[g], after[g] = not steps.adds, -math.inf
-        for j in range(len(parameters)):
-            parameters[j] = 0.0
-        count, move, ending = 0 if steps.adds else len(included), 0, CONVERGED
+            included[g] = not steps.adds
+            after[g] = -math.inf
+        _clear(parameters)
+        count = 0 if steps.adds else len(included)  # of the terms that are included
+        intercepts = len(x) + 1 - len(steps.penalty)  # a column of x that penalties do not count
+
+        ended = False
+        ending = CONVERGED
         for _ in range(limit):
+            # 1. Fit the model in hand, and record it.
             ending, deviance, size = _fit(family, x, terms, _NO_TERM, math.inf, place, work)
             _keep(family, len(x), size, ending, parameters, work)
             m = count if steps.until == EVERY_SIZE else 0
             if deviance < least[m] or steps.until != EVERY_SIZE:
-                least[m], visited.endings[r, m] = deviance, ending
+                least[m] = deviance
+                visited.endings[r, m] = ending
                 _record(place, work, visited.included[r, m], visited.parameters[r, m])
-            for j in range(len(parameters) if ending != CONVERGED else 0):
-                parameters[j] = 0.0  # a point on the way to infinity is no place to start from
-            size -= len(x) + 1 - len(steps.penalty)
+            if ending != CONVERGED:
+                _clear(parameters)  # a point on the way to infinity is no place to start from
+
+            # 2. Fit its neighbours.
+            size -= intercepts
             if ending < STALLED:
                 ending = _neighbours(family, x, terms, steps, size, ending, place, work)
             if ending >= STALLED:
                 break
-            smaller = least[max(m - 1, 0)]
-            move = next_move(steps, terms, included, size, deviance, after, smaller, 1.0, keys[r])
-            if move == STOP:
+
+            # 3. Move to the best of them.
+            now = Standing(included, size, deviance, after, 1.0, keys[r])
+            move = next_move(steps, terms, now, least[max(m - 1, 0)])
+            ended = move == STOP
+            if ended:
                 break
             included[move] = not included[move]
             count += 1 if included[move] else -1
-            # The deviance without a term only rises as others leave. Once one enters, it may fall.
-            for g in range(len(after) if included[move] else 0):
-                after[g] = -math.inf if included[g] else after[g]
-        if move != STOP:
+            # The deviance without a term only rises as others leave, so its last value is still a
+            # lower bound. Once a term enters, it may fall.
+            for g in range(len(after)):
+                if included[move] and included[g]:
+                    after[g] = -math.inf
+        if not ended:
             visited.endings[r, 0] = max(ending, STALLED)
 
 
@@ -115,33 +139,44 @@ def _search(
 def _neighbours(
     family: Kernels,
     x: Floats,
-    terms: Terms,
+    terms: TermColumns,
     steps: Steps,
     size: int,
     ending: int,
     place: _Place,
     work: Workspace,
 ) -> int:
-    """Fill in `after`, exactly for the best moves of each kind. Returns the worst ending."""
-    included, after, worst = place.included, place.after, CONVERGED
+    """Fill in `after`, exactly for the best move of each direction and width.
+
+    `size` and `ending` are those of the model in hand. Returns the worst ending of any fit.
+    """
+    included, _, after = place
+    worst = CONVERGED
     for width in terms.distinct_widths:
+        eligible = steps.penalty[min(size + width, len(steps.penalty) - 1)] < math.inf
+        # No term can improve on a fit that separates the data completely.
+        may_add = steps.adds and eligible and ending != SEPARATED
         for leaving in (True, False):
-            eligible = steps.penalty[min(size + width, len(steps.penalty) - 1)] < math.inf
-            # No term can improve on a fit that separates the data completely.
-            allowed = steps.drops if leaving else steps.adds and eligible and ending != SEPARATED
-            likeliest, hopeless = STOP, math.inf
+            allowed = steps.drops if leaving else may_add
+            # The move that looked best before is fitted first, to cut the other fits short.
+            likeliest = STOP
             for g in range(len(after)):
                 if included[g] == leaving and terms.widths[g] == width:
                     if not allowed:
                         after[g] = math.inf
                     elif likeliest == STOP or after[g] < after[likeliest]:
                         likeliest = g
-            for turn in range(0 if likeliest == STOP else len(after)):
+            if likeliest == STOP:
+                continue
+            hopeless = math.inf  # a move whose deviance must exceed this is not the best
+            for turn in range(len(after)):
                 g = (likeliest + turn) % len(after)
                 alike = included[g] == leaving and terms.widths[g] == width
+                # Only for a term that would leave is the old `after` a lower bound.
                 if alike and not (leaving and after[g] > hopeless):
                     fit_ending, after[g], _ = _fit(family, x, terms, g, hopeless, place, work)
-                    worst, hopeless = max(worst, fit_ending), min(hopeless, after[g] + 10 * TIE)
+                    worst = max(worst, fit_ending)
+                    hopeless = min(hopeless, after[g] + _MARGIN)
     return worst
 
 
@@ -149,21 +184,24 @@ def _neighbours(
 def _fit(
     family: Kernels,
     x: Floats,
-    terms: Terms,
+    terms: TermColumns,
     moved: int | np.int64,
     hopeless: float,
     place: _Place,
     work: Workspace,
 ) -> tuple[int, float, int]:
     """The ending, deviance and number of columns of the model in hand, with one term moved."""
-    theta, size = work.vectors[THETA], 0
-    for g in range(-1, len(place.included)):
-        if g < 0 or place.included[g] != (g == moved):
-            for j in terms.columns[terms.starts[g] if g >= 0 else 0 : terms.starts[g + 1]]:
+    size = terms.starts[0]
+    for a in range(size):
+        work.columns[a] = terms.columns[a]  # the kept ones
+    for g in range(len(place.included)):
+        if place.included[g] != (g == moved):
+            for j in terms.columns[terms.starts[g] : terms.starts[g + 1]]:
                 work.columns[size] = j
                 size += 1
+    # Start from the estimates of the model in hand.
     for j in range(family.predictors * size + len(work.nuisance) - INFORMATION):
-        theta[j] = place.parameters[_position(family, len(x), size, j, work)]
+        work.vectors[THETA, j] = place.parameters[_position(family, len(x), size, j, work)]
     ending, deviance = newton.fit(family, x, size, math.inf, hopeless, work)
     return ending, deviance, size
 
@@ -173,11 +211,16 @@ def _keep(
     family: Kernels, p: int, size: int, ending: int, parameters: Floats, work: Workspace
 ) -> None:
     """Store the estimates of the last fit."""
-    for j in range(len(parameters)):
-        parameters[j] = 0.0
+    _clear(parameters)
     for j in range(family.predictors * size + len(work.nuisance) - INFORMATION):
         last_step = work.vectors[DELTA, j] if ending == CONVERGED else 0.0
         parameters[_position(family, p, size, j, work)] = work.vectors[THETA, j] + last_step
+
+
+@kernel
+def _clear(values: Floats) -> None:
+    for j in range(len(values)):
+        values[j] = 0.0
 
 
 @kernel

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from selrate.methods import sweep
-from selrate.methods.sweep import OUT, Source, Table
+from selrate.methods.sweep import OUT, Source, Tableau
 from selrate.support.arrays import Flags, Floats
 from selrate.support.jit import entry
 
@@ -17,8 +17,9 @@ def fit_linear(source: Source, n: int, selected: Flags) -> tuple[Floats, Floats,
     earlier ones, has a coefficient of 0 and NaN on the diagonal.
     """
     coefficients, diagonal = np.empty((2, *selected.shape))
-    rss, p = np.empty(selected.shape[:-1]), selected.shape[-1]
-    table = Table.empty(p, min(n, p))
+    rss = np.empty(selected.shape[:-1])
+    p = selected.shape[-1]
+    table = Tableau.empty(p, min(n, p))
     _fit(source, np.require(selected, bool, ["C", "W"]), coefficients, diagonal, rss, table)
     return coefficients, diagonal, rss
 
@@ -30,7 +31,7 @@ def _fit(
     coefficients: Floats,
     diagonal: Floats,
     rss: Floats,
-    table: Table,
+    table: Tableau,
 ) -> None:
     _, models, p = selected.shape
     for r in range(len(selected)):

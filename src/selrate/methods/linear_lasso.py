@@ -12,7 +12,7 @@ import numpy as np
 
 from selrate.methods import sweep
 from selrate.methods.lasso_grid import LINEAR, fill_grid, path_ends
-from selrate.methods.sweep import OUT, Source, Table
+from selrate.methods.sweep import OUT, Source, Tableau
 from selrate.support.arrays import Floats
 from selrate.support.jit import entry, kernel
 
@@ -27,7 +27,7 @@ def linear_lasso(
     """
     p = len(source.beta)
     coefficients, rss = np.zeros((*lambdas.shape, p)), np.full(lambdas.shape, np.inf)
-    table = Table.empty(p, min(n, p))
+    table = Tableau.empty(p, min(n, p))
     _path(source, weights, ratio, lambdas, coefficients, rss, table, *np.empty((3, p)))
     return coefficients, rss
 
@@ -40,7 +40,7 @@ def _path(
     lambdas: Floats,
     coefficients: Floats,
     losses: Floats,
-    table: Table,
+    table: Tableau,
     pull: Floats,
     slope: Floats,
     events: Floats,
@@ -95,7 +95,7 @@ def _tilt(slope: Floats, row: Floats, j: int, along: float, own: float) -> None:
 
 
 @kernel
-def _next_event(table: Table, weight: Floats, pull: Floats, slope: Floats, events: Floats) -> int:
+def _next_event(table: Tableau, weight: Floats, pull: Floats, slope: Floats, events: Floats) -> int:
     """The column that moves first as λ falls. `events` gets the λ at which each would, or 0."""
     for j in range(len(events)):
         cross = table.cross[j]

@@ -1,13 +1,26 @@
-"""Stepwise searches of a linear model, by sweeps."""
+"""Stepwise searches of a linear model, by sweeps.
+
+The tableau of `sweep.py` gives the RSS after every possible move without fitting any of them.
+`moves.next_move` picks one, its columns are swept in or out, and so on until it says STOP.
+"""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from selrate.methods import sweep
-from selrate.methods.moves import EVERY_SIZE, STOP, Steps, Terms, next_move, terms_of
-from selrate.methods.sweep import INVERSE, OUT, Source, Table
-from selrate.support.arrays import Flags, Floats, Ints, Keys
+from selrate.methods.moves import (
+    EVERY_SIZE,
+    STOP,
+    Standing,
+    Steps,
+    TermColumns,
+    next_move,
+    terms_of,
+)
+from selrate.methods.sweep import INVERSE, OUT, Source, Tableau
+from selrate.support.arrays import Flags, Floats, Keys
 from selrate.support.jit import entry, inlined_kernel
 
 ROUNDING = 1e-15  # no move is known to leave a smaller share of the RSS than this
@@ -15,116 +28,132 @@ CANCELLED = 1e-5  # once subtractions have left this share of an RSS, it is work
 LEAST_RSS = 1e-300
 
 
-def sweep_steps(
-    source: Source, terms: Terms, steps: Steps, dispersion: Floats, keys: Keys
-) -> tuple[Flags, Floats, Floats]:
-    """The terms, coefficients and RSS of the models found, each shaped replicates × models × ….
+class Reached(NamedTuple):
+    """Replicates × models × …: each search's last model, or its best with each number of terms."""
 
-    There is one model, or under EVERY_SIZE one for each number of terms. The RSS is ∞ for a size
-    that was not reached, and NaN throughout for a search that failed. Only EVERY_SIZE fills in
-    the coefficients.
-    """
-    (count, p), every_size = source.cross.shape, steps.until == EVERY_SIZE
-    models = steps.models(free := terms.widths.shape[1])
-    included = np.zeros((count, models, free), bool)
-    coefficients, rss = np.zeros((count, models, p * every_size)), np.full((count, models), np.inf)
-    widest = terms.widths.max(initial=0)
-    _search(
-        source,
-        terms,
-        steps,
-        steps.limit,
-        dispersion,
-        keys,
-        included,
-        coefficients,
-        rss,
-        Table.empty(p, max(steps.largest, terms.starts[:, 0].max())),
-        np.empty(free, bool),
-        np.empty(free),
-        np.empty((widest + 1, widest)),
+    included: Flags
+    coefficients: Floats
+    """Only a search through EVERY_SIZE has any."""
+    rss: Floats
+    """∞ for a size that was not reached, and NaN throughout for a search that failed."""
+
+
+class _Walk(NamedTuple):
+    """Where one search has got to."""
+
+    table: Tableau
+    included: Flags
+    after: Floats
+    """The RSS after each term's move."""
+    block: Floats
+    """Room for `sweep.fall_with` to work on the widest term."""
+
+
+def sweep_steps(
+    source: Source, terms: TermColumns, steps: Steps, dispersion: Floats, keys: Keys
+) -> Reached:
+    count, p = source.cross.shape
+    free = terms.widths.shape[1]
+    models = steps.models(free)
+    reached = Reached(
+        np.zeros((count, models, free), bool),
+        np.zeros((count, models, p if steps.until == EVERY_SIZE else 0)),
+        np.full((count, models), np.inf),
     )
-    return included, coefficients, rss
+    widest = terms.widths.max(initial=0)
+    table = Tableau.empty(p, max(steps.largest, terms.starts[:, 0].max()))
+    walk = _Walk(table, np.empty(free, bool), np.empty(free), np.empty((widest + 1, widest)))
+    _search(source, terms, steps, steps.limit, dispersion, keys, reached, walk)
+    return reached
 
 
 @entry
 def _search(
     source: Source,
-    all_terms: Terms,
+    all_terms: TermColumns,
     steps: Steps,
     limit: int,
     dispersion: Floats,
     keys: Keys,
-    found: Flags,
-    coefficients: Floats,
-    least: Floats,
-    table: Table,
-    included: Flags,
-    after: Floats,
-    block: Floats,
+    reached: Reached,
+    walk: _Walk,
 ) -> None:
+    table, included, after, _ = walk
     form = source.form
     for r in range(len(keys)):
         terms = terms_of(all_terms, r)
-        columns, starts = terms.columns, terms.starts
         matrix = source.matrix[r if len(source.matrix) > 1 else 0]
+        least = reached.rss[r]
+
+        # Start from the full model, or from the kept columns alone.
         size = sweep.start(table, form, matrix)
-        for j in columns[: starts[0]]:
+        for j in terms.columns[: terms.starts[0]]:
             size = sweep.enter(table, size, form, matrix, j)
         for g in range(len(included)):
             included[g] = form == INVERSE
-        count, move = len(included) if form == INVERSE else 0, 0
+        count = len(included) if form == INVERSE else 0  # of the terms that are included
         rss = fresh_rss = sweep.respond(table, size, source, r)
 
+        ended = False
         for _ in range(limit if 0 < rss < math.inf else 0):
-            if steps.until == EVERY_SIZE and rss < least[r, count]:
-                least[r, count] = rss
-                _record(table, included, found[r, count], coefficients[r, count])
-            if block.shape[1] == 1 and starts[-1] == len(columns):
-                _after_columns(table, columns[starts[0] :], rss, after)
-            else:
-                for g in range(len(included)):
-                    term = columns[starts[g] : starts[g + 1]]
-                    fall = sweep.fall_with(table, size, form, matrix, term, block)
-                    after[g] = max(rss - fall, ROUNDING * rss)
-            smaller = least[r, count - 1] if steps.until == EVERY_SIZE and count else 0.0
-            move = next_move(
-                steps, terms, included, size, rss, after, smaller, dispersion[r], keys[r]
-            )
-            if move == STOP:
+            smaller = 0.0
+            if steps.until == EVERY_SIZE:
+                if rss < least[count]:
+                    _record(walk, rss, reached, r, count)
+                if count:
+                    smaller = least[count - 1]
+            _rss_after_moves(walk, terms, size, form, matrix, rss)
+            now = Standing(included, size, rss, after, dispersion[r], keys[r])
+            move = next_move(steps, terms, now, smaller)
+            ended = move == STOP
+            if ended:
                 break
-            for j in columns[starts[move] : starts[move + 1]]:
+            for j in terms.columns[terms.starts[move] : terms.starts[move + 1]]:
                 if table.slots[j] == OUT:
                     size = sweep.enter(table, size, form, matrix, j)
                 else:
                     size = sweep.leave(table, size, j)
-            count += -1 if included[move] else 1
-            rss, included[move] = after[move], not included[move]
+            included[move] = not included[move]
+            count += 1 if included[move] else -1
+            rss = after[move]
             if rss < CANCELLED * fresh_rss:
                 rss = fresh_rss = max(sweep.respond(table, size, source, r), LEAST_RSS)
 
-        if move != STOP:
-            for k in range(least.shape[1]):
-                least[r, k] = math.nan
+        if not ended:
+            for m in range(len(least)):
+                least[m] = math.nan
         elif steps.until != EVERY_SIZE:
-            least[r, 0] = rss
-            _record(table, included, found[r, 0], coefficients[r, 0])
+            _record(walk, rss, reached, r, 0)
 
 
 @inlined_kernel
-def _after_columns(table: Table, columns: Ints, rss: float, after: Floats) -> None:
-    """The RSS after each move, where every term is one column."""
+def _rss_after_moves(
+    walk: _Walk, terms: TermColumns, size: int, form: int, matrix: Floats, rss: float
+) -> None:
+    """Fill in `after`. It is ∞ for a term that is aliased with the model."""
+    table, _, after, block = walk
+    columns, starts, _, _ = terms
+    if block.shape[1] != 1 or starts[-1] != len(columns):
+        for g in range(len(after)):
+            term = columns[starts[g] : starts[g + 1]]
+            fall = sweep.fall_with(table, size, form, matrix, term, block)
+            after[g] = max(rss - fall, ROUNDING * rss)
+        return
+    # Every term is one column. Taken in the columns' own order, the arithmetic vectorises.
     for j in range(len(table.scratch)):
         moved = max(rss - table.cross[j] ** 2 / table.diagonal[j], ROUNDING * rss)
         aliased = (table.slots[j] == OUT) & (table.diagonal[j] <= table.floor[j])
         table.scratch[j] = math.inf if aliased else moved
+    free = columns[starts[0] :]
     for g in range(len(after)):
-        after[g] = table.scratch[np.uint64(columns[g])]
+        after[g] = table.scratch[np.uint64(free[g])]  # unsigned, so no test for a negative index
 
 
 @inlined_kernel
-def _record(table: Table, included: Flags, found: Flags, coefficients: Floats) -> None:
-    for g in range(len(included)):
-        found[g] = included[g]
-    for j in range(len(coefficients)):
-        coefficients[j] = 0.0 if table.slots[j] == OUT else table.cross[j]
+def _record(walk: _Walk, rss: float, reached: Reached, r: int, m: int) -> None:
+    """Store the model in hand as replicate r's model m."""
+    reached.rss[r, m] = rss
+    for g in range(len(walk.included)):
+        reached.included[r, m, g] = walk.included[g]
+    for j in range(reached.coefficients.shape[2]):
+        reached.coefficients[r, m, j] = 0.0 if walk.table.slots[j] == OUT else walk.table.cross[j]

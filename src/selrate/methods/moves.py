@@ -17,12 +17,13 @@ from selrate.support.arrays import Flags, Floats, Ints
 from selrate.support.jit import inlined_kernel
 
 # What ends a search: no move lowers the criterion; no test calls for one; or every size is met.
-CRITERION, TEST, EVERY_SIZE = 0, 1, 2
+CRITERION, TEST, EVERY_SIZE = range(3)
 ESTIMATED = 0.0
 STOP = -1
+_INELIGIBLE = 1e9  # stands for a penalty of ∞, so that ineligible models can still be ranked
 
 
-class Terms(NamedTuple):
+class TermColumns(NamedTuple):
     """Term g has the columns `columns[starts[g]:starts[g + 1]]`. Kept columns come before them.
 
     Until `terms_of` takes one out, the first three have a row for each data set of a batch.
@@ -36,18 +37,24 @@ class Terms(NamedTuple):
     @classmethod
     def of(cls, groups: Ints, redundant: Flags) -> Self:
         """From each column's group, or FORCED, and the columns that each data set does without."""
-        labels, numbers = np.unique(np.append(FORCED, groups), return_inverse=True)
-        numbers, count = np.where(redundant, len(labels), numbers[1:]), len(redundant)
+        count = len(redundant)
+        # Columns are sorted into bins: the kept ones, each term's in turn, and the redundant ones.
+        labels, bins = np.unique(np.append(FORCED, groups), return_inverse=True)
+        bins = np.where(redundant, len(labels), bins[1:])
         sizes = np.zeros((count, len(labels) + 1), np.int64)
-        np.add.at(sizes, (np.arange(count)[:, None], numbers), 1)
-        columns, widths = numbers.argsort(axis=1, kind="stable"), sizes[:, 1:-1].copy()
-        distinct = np.flatnonzero(np.bincount(widths[widths > 0]))
-        return cls(columns, sizes[:, :-1].cumsum(axis=1), widths, distinct)
+        np.add.at(sizes, (np.arange(count)[:, None], bins), 1)
+        widths = sizes[:, 1:-1].copy()
+        return cls(
+            columns=bins.argsort(axis=1, kind="stable"),
+            starts=sizes[:, :-1].cumsum(axis=1),
+            widths=widths,
+            distinct_widths=np.flatnonzero(np.bincount(widths[widths > 0])),
+        )
 
 
 @inlined_kernel
-def terms_of(batch: Terms, r: int) -> Terms:
-    return Terms(batch.columns[r], batch.starts[r], batch.widths[r], batch.distinct_widths)
+def terms_of(batch: TermColumns, r: int) -> TermColumns:
+    return TermColumns(batch.columns[r], batch.starts[r], batch.widths[r], batch.distinct_widths)
 
 
 class Steps(NamedTuple):
@@ -80,59 +87,81 @@ class Steps(NamedTuple):
         return 1 + (self.until == EVERY_SIZE) * min(terms, self.largest)
 
 
+class Standing(NamedTuple):
+    """The model that one search has reached, and where each move from it would lead."""
+
+    included: Flags
+    """By term."""
+    size: int
+    """The number of columns."""
+    loss: float
+    after: Floats
+    """The loss once each term has moved, in or out."""
+    dispersion: float
+    key: U64
+    """The data set's random word, which breaks ties."""
+
+
 @inlined_kernel
-def next_move(
-    steps: Steps,
-    terms: Terms,
-    included: Flags,
-    size: int,
-    loss: float,
-    after: Floats,
-    smaller: float,
-    dispersion: float,
-    key: U64,
-) -> int:
-    """The term to move, or STOP, for a model with `size` columns and this `loss`.
+def next_move(steps: Steps, terms: TermColumns, now: Standing, smaller: float) -> int:
+    """The term to move, or STOP.
 
-    `after[g]` is the loss once term g has moved. `smaller` is the least loss met so far with one
-    term fewer: on its way through EVERY_SIZE, a search that adds drops only to improve on that.
+    `smaller` is the least loss met so far with one term fewer. On its way through EVERY_SIZE, a
+    search that adds drops a term only to improve on that, so that it cannot go round in a circle.
     """
-    drop, drop_score, add, add_score = STOP, math.inf, STOP, math.inf
-    for width in terms.distinct_widths:
-        for leaving in (True, False):
-            new = size - width if leaving else size + width
-            if not (steps.drops if leaving else steps.adds) or not 0 <= new < len(steps.penalty):
-                continue
-            # An ineligible model may be left for any smaller one.
-            stuck = leaving and steps.penalty[size] == math.inf
-            if steps.penalty[new] == math.inf and not stuck:
-                continue
-            g = _least(after, included, terms.widths, leaving, width, steps.n, dispersion, key)
-            if g == STOP:
-                continue
-            if steps.until == CRITERION:
-                score = _deviance(after[g], steps.n, dispersion)
-                score += steps.penalty[new] if steps.penalty[new] < math.inf else 1e9
-            elif leaving:
-                score = -_log_p(steps, after[g], loss, size, width, dispersion)
-            else:
-                score = _log_p(steps, loss, after[g], new, width, dispersion)
-            if leaving and score < drop_score:
-                drop, drop_score = g, score
-            elif not leaving and score < add_score:
-                add, add_score = g, score
-
+    drop, drop_score = _best_move(steps, terms, now, True)
+    add, add_score = _best_move(steps, terms, now, False)
     if steps.until == CRITERION:
-        now = _deviance(loss, steps.n, dispersion) + steps.penalty[size]
-        best = drop if drop_score <= add_score else add
-        return best if min(drop_score, add_score) < now - TIE else STOP
+        value = _deviance(now.loss, steps.n, now.dispersion) + steps.penalty[now.size]
+        if not min(drop_score, add_score) < value - TIE:
+            return STOP
+        return drop if drop_score <= add_score else add
     if steps.until == TEST:
         if drop != STOP and -drop_score > steps.log_level:
             return drop
         return add if add_score < steps.log_level else STOP
-    if drop != STOP and (not steps.adds or _tied(after[drop], steps.n, dispersion) < smaller):
+    if drop == STOP:
+        return add
+    if not steps.adds or _tied(now.after[drop], steps.n, now.dispersion) < smaller:
         return drop
     return add
+
+
+@inlined_kernel
+def _best_move(steps: Steps, terms: TermColumns, now: Standing, leaving: bool) -> tuple[int, float]:
+    """The best term to drop, if `leaving`, or else to add, and its score: the lower the better.
+
+    Under a criterion the score is the new model's value. Otherwise it is the log p-value of a term
+    to add, and minus that of a term to drop. Among terms of one width the least loss scores best,
+    so only that term's score is worked out.
+    """
+    best = STOP
+    best_score = math.inf
+    if not (steps.drops if leaving else steps.adds):
+        return best, best_score
+    # An ineligible model may be left for any smaller one.
+    escaping = leaving and steps.penalty[now.size] == math.inf
+    for width in terms.distinct_widths:
+        size = now.size - width if leaving else now.size + width
+        if not 0 <= size < len(steps.penalty):
+            continue
+        if steps.penalty[size] == math.inf and not escaping:
+            continue
+        term = _least_loss(now, terms.widths, leaving, width, steps.n)
+        if term == STOP:
+            continue
+        loss = now.after[term]
+        if steps.until == CRITERION:
+            score = _deviance(loss, steps.n, now.dispersion)
+            score += steps.penalty[size] if steps.penalty[size] < math.inf else _INELIGIBLE
+        elif leaving:
+            score = -_log_p(steps, loss, now.loss, now.size, width, now.dispersion)
+        else:
+            score = _log_p(steps, now.loss, loss, size, width, now.dispersion)
+        if score < best_score:
+            best = term
+            best_score = score
+    return best, best_score
 
 
 @inlined_kernel
@@ -156,26 +185,23 @@ def lot(key: U64, term: int) -> U64:
 
 
 @inlined_kernel
-def _least(
-    after: Floats,
-    included: Flags,
-    widths: Ints,
-    leaving: bool,
-    width: int,
-    n: float,
-    dispersion: float,
-    key: U64,
-) -> int:
-    """Of the moves of one direction and width, that with the least loss. The key breaks ties."""
+def _least_loss(now: Standing, widths: Ints, leaving: bool, width: int, n: float) -> int:
+    """Of the moves of one direction and width, that with the least loss. Ties go by lot."""
     least = math.inf
-    for g in range(len(after)):
-        least = min(least, after[g] if (included[g] == leaving) & (widths[g] == width) else least)
+    for g in range(len(now.after)):
+        # With `&` and a selection in place of branches, the loop vectorises.
+        alike = (now.included[g] == leaving) & (widths[g] == width)
+        least = min(least, now.after[g] if alike else least)
     if least == math.inf:
         return STOP
-    tied, best, best_lot = _tied(least, n, dispersion), STOP, U64(0)
-    for g in range(len(after)):
-        if (after[g] <= tied) & (included[g] == leaving) & (widths[g] == width):
-            best, best_lot = (g, lot(key, g)) if lot(key, g) >= best_lot else (best, best_lot)
+    tied = _tied(least, n, now.dispersion)
+    best = STOP
+    best_lot = U64(0)
+    for g in range(len(now.after)):
+        alike = (now.included[g] == leaving) & (widths[g] == width)
+        if alike & (now.after[g] <= tied) and lot(now.key, g) >= best_lot:
+            best = g
+            best_lot = lot(now.key, g)
     return best
 
 

@@ -70,7 +70,8 @@ def intercepts_given(data: DataSets, rows: Flags, coefficients: Floats) -> Float
 
 
 def _linear(data: LinearDataSets, columns: Flags) -> Refit:
-    model, source = data.model, least_squares.from_empty_model(data)
+    model = data.model
+    source = least_squares.from_empty_model(data)
     coefficients, diagonal, rss = fit_linear(source, model.n, columns[:, None])
     df = model.n - model.has_intercept - np.isfinite(diagonal[:, 0]).sum(axis=1, dtype=float)
     return Refit(
@@ -97,7 +98,8 @@ def _glm(data: DataSets, columns: Flags) -> Refit:
         covariance=True,
     )
     assert fit.covariance is not None
-    first, places = int(model.has_intercept), (len(data), *model.beta.shape)
+    first = int(model.has_intercept)
+    places = (len(data), *model.beta.shape)
     coefficients, variances = np.zeros((2, *places))
     coefficients[..., used] = fit.coefficients[..., first:]
     diagonal = fit.covariance.diagonal(axis1=1, axis2=2).reshape(fit.coefficients.shape)

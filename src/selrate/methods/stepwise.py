@@ -18,7 +18,7 @@ from selrate.methods.folds import cross_validate
 from selrate.methods.glm_steps import newton_steps
 from selrate.methods.levels import redundant
 from selrate.methods.linear_steps import sweep_steps
-from selrate.methods.moves import CRITERION, EVERY_SIZE, TEST, Steps, Terms
+from selrate.methods.moves import CRITERION, EVERY_SIZE, TEST, Steps, TermColumns
 from selrate.methods.paths import Path, failed, reasons
 from selrate.search.glm.batches import GlmData, Part
 from selrate.search.glm.newton import CONVERGED
@@ -57,13 +57,17 @@ def _path(data: DataSets, *, method: Method, adds: bool, drops: bool) -> Path:
 
 
 def _linear(data: LinearDataSets, steps: Steps, dispersions: Floats) -> Path:
-    model, coefficients = data.model, np.empty(0)
-    source = (least_squares.from_empty_model if steps.adds else least_squares.from_full_model)(data)
+    model = data.model
+    if steps.adds:
+        source = least_squares.from_empty_model(data)
+    else:
+        source = least_squares.from_full_model(data)
+    coefficients = np.empty(0)  # only cross-validation needs them
     narrow = model.p == len(model.predictors) <= MAX_COLUMNS
     if narrow and not steps.adds and steps.until != EVERY_SIZE:
         selected, rss = eliminate(source, model.kept, steps, dispersions, data.keys)
     else:
-        terms = Terms.of(model.groups, _unused(data, steps))
+        terms = TermColumns.of(model.groups, _unused(data, steps))
         included, coefficients, rss = sweep_steps(source, terms, steps, dispersions, data.keys)
         selected = _with_kept(included, model)
     return Path(
@@ -77,7 +81,8 @@ def _linear(data: LinearDataSets, steps: Steps, dispersions: Floats) -> Path:
 
 def _glm(data: DataSets, steps_in: Callable[[Family], Steps]) -> Path:
     """A data set with an empty category is fitted in a family with fewer parameters."""
-    model, steps = data.model, steps_in(data.model.family)
+    model = data.model
+    steps = steps_in(model.family)
     batch = GlmData(
         data.x,
         data.y,
@@ -89,19 +94,24 @@ def _glm(data: DataSets, steps_in: Callable[[Family], Steps]) -> Path:
     )
     groups = np.append(np.full(batch.ones, FORCED), model.groups)
     unused = np.pad(_unused(data, steps), [(0, 0), (batch.ones, 0)])
-    shape = len(data), steps.models(free := int((~model.kept).sum()))
+    free = int((~model.kept).sum())
+    shape = len(data), steps.models(free)
     included = np.zeros((*shape, free), bool)
     coefficients = np.zeros((*shape, 1 + len(model.predictors)))
-    deviances, separated = np.full(shape, np.inf), np.zeros(shape, bool)
+    deviances = np.full(shape, np.inf)
+    separated = np.zeros(shape, bool)
 
     def run(part: Part) -> tuple[Ints, Floats]:
-        rows, columns = part.replicates, len(groups)
+        rows = part.replicates
+        columns = len(groups)
         own = steps if part.family is model.family else steps_in(part.family)
-        found = newton_steps(part, Terms.of(groups, unused[rows]), own, data.keys[rows])
-        included[rows], deviances[rows] = found.included, found.deviances
+        found = newton_steps(part, TermColumns.of(groups, unused[rows]), own, data.keys[rows])
+        included[rows] = found.included
+        deviances[rows] = found.deviances
         coefficients[rows, :, -columns:] = found.parameters[..., :columns]
         separated[rows] = found.endings != CONVERGED
-        return found.endings[:, 0], found.parameters[:, 0, part.batch.start.shape[1] :]
+        nuisance = found.parameters[:, 0, part.batch.start.shape[1] :]
+        return found.endings[:, 0], nuisance
 
     endings, _ = batch.solve(run)
     return Path(
@@ -132,8 +142,12 @@ def _steps(model: Model, method: Method, adds: bool, drops: bool, family: Family
     residual_df = model.n - model.has_intercept
     # A model with as many coefficients as rows fits any data, so no search goes that far.
     penalty = np.where(np.arange(len(model.predictors) + 1) < residual_df, 0.0, np.inf)
-    until = EVERY_SIZE if method.cross_validates else TEST if method.level else CRITERION
-    if method.criterion and until == CRITERION:
+    if method.cross_validates:
+        until = EVERY_SIZE
+    elif method.level:
+        until = TEST
+    else:
+        until = CRITERION
         penalty += model.penalty(method.criterion, family=family)
     log_level = math.log(method.level or 1)
     df_a_column = family.linear_predictors

@@ -19,7 +19,7 @@ from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import finite_kernel, inlined_kernel, kernel
 
 # What `Source.matrix` holds: X'X; the columns of X, a row each; or the full model's (X'X)⁻¹.
-GRAM, COLUMNS, INVERSE = 0, 1, 2
+GRAM, COLUMNS, INVERSE = range(3)
 OUT = -1
 ALIASED = 1e-10  # a column cannot enter once this share of its sum of squares is all that is left
 
@@ -40,7 +40,7 @@ class Source(NamedTuple):
     beta: Floats
 
 
-class Table(NamedTuple):
+class Tableau(NamedTuple):
     """One fit in progress. Its RSS and number of columns are passed beside it."""
 
     rows: Floats
@@ -57,13 +57,14 @@ class Table(NamedTuple):
     @classmethod
     def empty(cls, p: int, largest: int) -> Self:
         """Room for models with up to `largest` of p columns."""
-        rows, members = np.empty((largest, p)), np.empty(largest, np.int64)
+        rows = np.empty((largest, p))
+        members = np.empty(largest, np.int64)
         diagonal, cross, floor, scratch = np.empty((4, p))
         return cls(rows, diagonal, cross, floor, members, np.empty(p, np.int64), scratch)
 
 
 @kernel
-def start(table: Table, form: int, matrix: Floats) -> int:
+def start(table: Tableau, form: int, matrix: Floats) -> int:
     """Begin at the empty model, or with INVERSE at the full one. Returns its size."""
     p = len(table.cross)
     for j in range(p):
@@ -71,25 +72,30 @@ def start(table: Table, form: int, matrix: Floats) -> int:
         if form == INVERSE:
             for i in range(p):
                 table.rows[j, i] = -matrix[j, i]
-            table.diagonal[j], table.floor[j] = -matrix[j, j], np.inf
+            table.diagonal[j] = -matrix[j, j]
+            table.floor[j] = np.inf
             table.members[j] = table.slots[j] = j
         else:
-            table.diagonal[j] = square = _product(form, matrix, j, j)
-            table.floor[j], table.slots[j] = ALIASED * square, OUT
+            table.diagonal[j] = _product(form, matrix, j, j)
+            table.floor[j] = ALIASED * table.diagonal[j]
+            table.slots[j] = OUT
     return p if form == INVERSE else 0
 
 
 @kernel
-def respond(table: Table, size: int, source: Source, r: int) -> float:
+def respond(table: Tableau, size: int, source: Source, r: int) -> float:
     """Fit data set r's response on the model's columns, afresh. Returns the RSS.
 
     The part of Xβ that the model holds is left out of the sums, and added to the coefficients.
     """
-    sums, beta, rss = table.scratch, source.beta, source.rss[r]
+    sums = table.scratch
+    beta = source.beta
+    rss = source.rss[r]
     for i in range(len(beta)):
         table.cross[i] = sums[i] = source.cross[r, i]
     if source.form == INVERSE:
         return rss
+    # With u = e + the part of Xβ that the model leaves out, `sums` becomes X'u and `rss` u'u.
     for j in range(len(beta)):
         if beta[j] != 0 and table.slots[j] == OUT:
             for i in range(len(beta)):
@@ -97,6 +103,7 @@ def respond(table: Table, size: int, source: Source, r: int) -> float:
     for j in range(len(beta)):
         if table.slots[j] == OUT:
             rss += beta[j] * (source.cross[r, j] + sums[j])
+    # Regress u on the model's columns.
     _regress(table, size, table.cross)
     for j in table.members[:size]:
         rss -= sums[j] * table.cross[j]
@@ -105,10 +112,12 @@ def respond(table: Table, size: int, source: Source, r: int) -> float:
 
 
 @kernel
-def enter(table: Table, size: int, form: int, matrix: Floats, j: int) -> int:
+def enter(table: Tableau, size: int, form: int, matrix: Floats, j: int) -> int:
     """Add column j to a model of `size` columns, unless it is aliased. Returns the new size."""
     if not table.diagonal[j] > table.floor[j] or size == len(table.rows):
         return size
+    # The new row has the products of column j's residual with the columns that are out, and its
+    # coefficients on those that are in.
     row = table.rows[size]
     if form == GRAM:
         for i in range(len(row)):
@@ -118,7 +127,8 @@ def enter(table: Table, size: int, form: int, matrix: Floats, j: int) -> int:
     _regress(table, size, row)
     for s in range(size):
         row[table.members[s]] = table.rows[s, j]
-    table.members[size], table.slots[j] = j, size
+    table.members[size] = j
+    table.slots[j] = size
     _pivot(table, size, j, 1.0)
     scale = -table.diagonal[j]
     for i in range(len(row)):
@@ -128,9 +138,11 @@ def enter(table: Table, size: int, form: int, matrix: Floats, j: int) -> int:
 
 
 @kernel
-def leave(table: Table, size: int, j: int) -> int:
+def leave(table: Tableau, size: int, j: int) -> int:
     """Drop column j from a model of `size` columns. Returns the new size."""
-    slot, last = table.slots[j], size - 1
+    # Its row changes places with the last, so that the rows in use stay together.
+    slot = table.slots[j]
+    last = size - 1
     for i in range(len(table.cross)):
         table.rows[slot, i], table.rows[last, i] = table.rows[last, i], table.rows[slot, i]
     table.members[slot] = table.members[last]
@@ -142,9 +154,13 @@ def leave(table: Table, size: int, j: int) -> int:
 
 @kernel
 def fall_with(
-    table: Table, size: int, form: int, matrix: Floats, columns: Ints, block: Floats
+    table: Tableau, size: int, form: int, matrix: Floats, columns: Ints, block: Floats
 ) -> float:
-    """The fall in RSS if these columns all entered, or all left; −∞ if one is aliased."""
+    """The fall in RSS if these columns all entered, or all left; −∞ if one is aliased.
+
+    It is c'D⁻¹c, where D is the tableau's block for these columns and c their entries of `cross`.
+    `block` gets D's lower triangle with c as one more row, and Gaussian elimination sums the form.
+    """
     width = len(columns)
     entering = width > 0 and table.slots[columns[0]] == OUT
     for a in range(width):
@@ -170,10 +186,12 @@ def fall_with(
 
 
 @inlined_kernel
-def _pivot(table: Table, others: int, j: int, sign: float) -> None:
-    """Sweep on column j, whose row follows those of the `others`."""
-    rows, diagonal, cross = table.rows, table.diagonal, table.cross
-    pivot, reciprocal, along = rows[others], 1 / diagonal[j], cross[j]
+def _pivot(table: Tableau, others: int, j: int, sign: float) -> None:
+    """Sweep on column j, whose row follows those of the `others`. `sign` is −1 if it leaves."""
+    rows, diagonal, cross, _, _, _, _ = table
+    pivot = rows[others]
+    reciprocal = 1 / diagonal[j]
+    along = cross[j]
     for s in range(others):
         ratio = rows[s, j] * reciprocal
         for i in range(len(pivot)):
@@ -182,11 +200,12 @@ def _pivot(table: Table, others: int, j: int, sign: float) -> None:
     for i in range(len(pivot)):
         diagonal[i] -= pivot[i] * reciprocal * pivot[i]
         cross[i] -= pivot[i] * reciprocal * along
-    diagonal[j], cross[j] = -reciprocal, sign * along * reciprocal
+    diagonal[j] = -reciprocal
+    cross[j] = sign * along * reciprocal
 
 
 @kernel
-def _regress(table: Table, size: int, row: Floats) -> None:
+def _regress(table: Tableau, size: int, row: Floats) -> None:
     """The table's row for a vector whose products with the columns are in `scratch`."""
     for i in range(len(row)):
         row[i] = table.scratch[i] if table.slots[i] == OUT else 0.0
@@ -203,13 +222,14 @@ def _product(form: int, matrix: Floats, i: int, j: int) -> float:
 
 @finite_kernel
 def products(x: Floats, vector: Floats, out: Floats) -> None:
-    """out = x @ vector, four rows at a time."""
+    """out = x @ vector, four rows at a time, so that each entry of the vector is read once."""
     for j in range(0, len(x) - 3, 4):
-        x0, x1, x2, x3 = x[j], x[j + 1], x[j + 2], x[j + 3]
         s0 = s1 = s2 = s3 = 0.0
         for i in range(len(vector)):
-            v = vector[i]
-            s0, s1, s2, s3 = s0 + x0[i] * v, s1 + x1[i] * v, s2 + x2[i] * v, s3 + x3[i] * v
+            s0 += x[j, i] * vector[i]
+            s1 += x[j + 1, i] * vector[i]
+            s2 += x[j + 2, i] * vector[i]
+            s3 += x[j + 3, i] * vector[i]
         out[j], out[j + 1], out[j + 2], out[j + 3] = s0, s1, s2, s3
     for j in range(len(x) - len(x) % 4, len(x)):
         out[j] = dot(x[j], vector)

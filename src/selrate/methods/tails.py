@@ -9,6 +9,10 @@ import numpy as np
 
 from selrate.support.jit import kernel
 
+_ERFC_UNDERFLOWS = 700
+_MOST_TERMS = 2000
+_PRECISION = 1e-12
+
 
 @kernel
 def log_chisquare_tail(statistic: float, df: int) -> float:
@@ -16,12 +20,14 @@ def log_chisquare_tail(statistic: float, df: int) -> float:
     h = statistic / 2
     if not h > 0:
         return 0.0
-    if df % 2 == 0:
-        a, total = 1.0, -h
-    elif h < 700:
-        a, total = 0.5, math.log(math.erfc(math.sqrt(h)))
+    # Start from Q(1, h) = e⁻ʰ, or from Q(½, h) = erfc(√h).
+    a = 1 - (df % 2) / 2
+    if a == 1:
+        total = -h
+    elif h < _ERFC_UNDERFLOWS:
+        total = math.log(math.erfc(math.sqrt(h)))
     else:
-        a, total = 0.5, -h - math.log(math.pi * h) / 2 - 1 / (2 * h)
+        total = -h - math.log(math.pi * h) / 2 - 1 / (2 * h)  # its asymptotic series
     while a < df / 2:
         total = np.logaddexp(total, a * math.log(h) - h - math.lgamma(a + 1))
         a += 1
@@ -34,7 +40,8 @@ def log_f_tail(ratio: float, df: int, residual_df: int) -> float:
 
     It is the incomplete beta function I(ratio; residual_df / 2, df / 2).
     """
-    a, b = residual_df / 2, df / 2
+    a = residual_df / 2
+    b = df / 2
     if not ratio < 1:
         return 0.0
     if ratio < (a + 1) / (a + b + 2):
@@ -45,14 +52,17 @@ def log_f_tail(ratio: float, df: int, residual_df: int) -> float:
 @kernel
 def _log_incomplete_beta(x: float, a: float, b: float) -> float:
     """By its continued fraction (DLMF 8.17.22), which converges fast below the law's mean."""
-    fraction, c, d = 1.0, 1.0, 0.0
-    for step in range(1, 2000):
+    # Lentz's method: each term multiplies the fraction by c·d.
+    fraction = c = 1.0
+    d = 0.0
+    for step in range(1, _MOST_TERMS):
         m = step // 2
         top = -(a + m) * (a + b + m) if step % 2 else m * (b - m)
         term = x * top / ((a + step - 1) * (a + step))
-        c, d = 1 + term / c, 1 / (1 + term * d)
+        c = 1 + term / c
+        d = 1 / (1 + term * d)
         fraction *= c * d
-        if step % 2 and abs(c * d - 1) < 1e-12:
+        if step % 2 and abs(c * d - 1) < _PRECISION:
             break
     log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
     return a * math.log(x) + b * math.log1p(-x) - log_beta - math.log(a * fraction)
