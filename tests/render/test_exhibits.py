@@ -155,7 +155,10 @@ def test_macros_quote_a_studys_own_numbers(made, tables, tmp_path):
         ({"kind": "curves", "x": "beta", "log_x": True}, "not all positive numbers"),
         ({"kind": "curves", "versus": "lasso"}, "no method 'lasso'"),
         ({"kind": "curves", "versus": "bic", "y": "overfit"}, "no paired differences"),
-        ({"kind": "curves", "where": {"beta": "sparse", "p_true": 3}}, "no row of 's' has"),
+        (
+            {"kind": "curves", "where": {"beta": "sparse", "p_true": 3}},
+            "no p_true 3 in the rows that other",
+        ),
         ({"kind": "curves", "titles": ["one"]}, "each of the 4 panels"),
         ({"kind": "curves", "y": "inclusion", "lines": [], "facets": "n", "x": "p"}, "96 panels"),
         ({"kind": "inclusion", "where": {"predictor": 5}}, "has no predictor 5"),
@@ -176,7 +179,7 @@ def test_a_bad_exhibit_is_refused_with_the_config(exhibit, message):
         ("chaurasia/table1", {"reliability": 0.72}, "has no reliability 0.72"),
         ("extensions/corrected_table1", {"p": 99}, "has no p 99"),
         ("extensions/exact_rates", {"criterion": "aicc"}, "has no criterion aicc"),
-        ("joo/figure1", {"truth": "T2", "x": "[1, 3]"}, "no row of 'joo_closest'"),
+        ("joo/figure1", {"truth": "T2", "x": "[1, 3]"}, "'joo_closest' has no x .* other keys"),
     ],
 )
 def test_a_bad_where_on_an_analysis_is_refused_with_the_config(name, where, message):
@@ -189,6 +192,11 @@ def warning(**changes):
     exhibit = {"kind": "curves", "where": {"p_true": 2}, "scenario": {"beta": [3, 2, 1]}}
     config = configured(exhibit, **plain | changes)
     return context_of(config.exhibits["shown"], config.sources)["departures"]
+
+
+def test_where_knows_a_design_by_the_name_that_its_results_give_it():
+    x = np.random.default_rng(0).normal(size=(60, 4))
+    assert configured({"kind": "curves", "where": {"design": "fixed"}}, x=x).exhibits
 
 
 def test_only_a_change_to_the_scenario_shown_departs_from_the_published_one():

@@ -57,7 +57,7 @@ def test_two_rows_in_one_cell_are_refused_with_the_column_that_tells_them_apart(
 def test_an_exhibit_of_no_rows_is_refused():
     with pytest.raises(InputError, match="source has no rows"):
         matching(RATES[:0], {})
-    with pytest.raises(InputError, match="n can be '100', '50'"):
+    with pytest.raises(InputError, match="no n 75; it has '100', '50'"):
         matching(RATES, {"n": (75.0,)})
 
 

@@ -6,13 +6,12 @@ from typing import Any
 from selrate.config import analyses
 from selrate.config.analyses import Sources
 from selrate.studies.study import CandidateStudy, Study, SubsetStudy
-from selrate.support.errors import InputError
-from selrate.support.wording import as_text, interval, listing
+from selrate.support.where import Where, rows_where
+from selrate.support.wording import as_text, interval
 
-# A table has a row for every combination of one entry from each of its factors. The keys of one
-# factor, such as p and p_true, do not combine freely.
-Factor = list[dict[str, Any]]
-Where = Mapping[str, Sequence[Any]]
+# A table has a row for every combination of one row from each of its factors. The keys of one
+# factor, such as p and p_true, do not combine freely. A factor is a small table, held by columns.
+Factor = dict[str, list[Any]]
 
 # The keys of a study's tables besides the varied ones. Some may only repeat what others say.
 _USUAL_KEYS = (
@@ -22,81 +21,72 @@ _USUAL_KEYS = (
 
 
 def factors(source: Any, sources: Sources) -> list[Factor]:
-    """A study's are exact. An analysis may have more keys than these, or fewer rows."""
+    """A study's are exact: n, then the method, then the rest.
+
+    An analysis may have more keys than these, or fewer rows.
+    """
     match source:
         case SubsetStudy() | CandidateStudy():
-            return [_levels("n", source.n), _methods(source), _scenarios(source)]
+            names = [method.name for method in source.methods]
+            return [{"n": [*source.n]}, {"method": names, "criterion": names}, _cells([source])]
         case analyses.PublishedSampleSizes():
-            return [_levels("p", source.p), _levels("reliability", source.reliability)]
+            return [{"p": [*source.p]}, {"reliability": [*source.reliability]}]
         case analyses.ErrorRates():
             studies = [sources[name] for name in source.sources()]
+            simulated_n = [n for study in studies for n in study.n]
             return [
-                _levels("setting", source.settings),
-                _levels("case", ("i", "ii")),
-                _levels("method", ("simulated", "exact")),
-                _levels("criterion", (c.name for study in studies for c in study.criteria)),
-                _levels("n", (*(n for study in studies for n in study.n), *(source.exact_n or ()))),
-                [row for study in studies for row in _scenarios(study)],
+                {"setting": [*source.settings]},
+                {"case": ["i", "ii"]},
+                {"method": ["simulated", "exact"]},
+                {"criterion": [c.name for study in studies for c in study.criteria]},
+                {"n": [*simulated_n, *(source.exact_n or ())]},
+                _cells(studies),
             ]
         case analyses.MeanFunctionFit():
-            _, methods, scenarios = factors(sources[source.source], sources)
-            pooled = [row | {"p_true": "all"} for row in scenarios]
-            return [methods, scenarios + pooled, _levels("constant", "awkcr")]
+            _, methods, cells = factors(sources[source.source], sources)
+            # Each cell is fitted by itself, and again with the true models pooled.
+            twice = {key: values * 2 for key, values in cells.items()}
+            twice["p_true"] = cells["p_true"] + ["all"] * len(cells["p_true"])
+            return [methods, twice, {"constant": [*"awkcr"]}]
         case _ if hasattr(source, "probes"):
-            return [_levels("probe", source.probes)]
+            return [{"probe": [*source.probes]}]
         case _ if hasattr(source, "source"):
             return factors(sources[source.source], sources)
     return []
 
 
-def _levels(key: str, values: Iterable[Any]) -> Factor:
-    return [{key: value} for value in dict.fromkeys(values)]
+def _cells(studies: list[Study]) -> Factor:
+    """All the keys of these studies but n and the method."""
+    rows = [
+        cell | labels
+        for study in studies
+        for labels, scenario in study.scenarios
+        for cell in _cells_of(scenario)
+    ]
+    return {key: [row[key] for row in rows] for key in rows[0]}
 
 
-def _methods(study: Study) -> Factor:
-    return [{"method": method.name, "criterion": method.name} for method in study.methods]
+def _cells_of(scenario: Study) -> list[dict[str, Any]]:
+    if isinstance(scenario, SubsetStudy):
+        return scenario.cell_keys
+    return [
+        {"truth": case.truth, "x": interval(*case.x), "candidate": name}
+        for case in scenario.cases
+        for name in scenario.candidates
+    ]
 
 
-def _scenarios(study: Study) -> Factor:
-    rows = []
-    for labels, scenario in study.scenarios:
-        if isinstance(scenario, SubsetStudy):
-            laws = {key: getattr(scenario, key) for key in ("family", "design", "errors")}
-            cells = [laws | {"p": p, "p_true": scenario.true_size(k)} for p, k in scenario.cells]
-        else:
-            cells = [
-                {"truth": case.truth, "x": interval(*case.x), "candidate": name}
-                for case in scenario.cases
-                for name in scenario.candidates
-            ]
-        rows += [cell | labels for cell in cells]
-    return rows
+def keys_of(found: list[Factor]) -> list[str]:
+    return [key for factor in found for key in factor]
 
 
-def narrowed(name: str, found: list[Factor], where: Where) -> list[Factor]:
-    """What `where` leaves of the factors of the source `name`."""
-    return [_narrowed(name, factor, where) for factor in found]
-
-
-def _narrowed(name: str, factor: Factor, where: Where) -> Factor:
-    left = factor
-    keys = [key for key in where if key in factor[0]]
-    for key in keys:
-        wanted = {as_text(value) for value in where[key]}
-        known = dict.fromkeys(as_text(row[key]) for row in factor)
-        if missing := wanted.difference(known):
-            raise InputError(
-                f"where: {name!r} has no {key} {', '.join(sorted(missing))}; "
-                f"it has {listing(map(repr, known))}"
-            )
-        left = [row for row in left if as_text(row[key]) in wanted]
-    if not left:
-        raise InputError(f"where: no row of {name!r} has these values of {' and '.join(keys)}")
-    return left
-
-
-def as_columns(factor: Factor) -> dict[str, list[Any]]:
-    return {key: [row[key] for row in factor] for key in factor[0]}
+def narrowed(name: str, factor: Factor, where: Where) -> Factor:
+    """What `where` leaves of a factor of the source `name`. It may name no value that none has."""
+    own = {key: values for key, values in where.items() if key in factor}
+    for key, values in own.items():
+        rows_where(factor, {key: values}, repr(name), every=True)
+    rows = rows_where(factor, own, repr(name))
+    return {key: [values[row] for row in rows] for key, values in factor.items()}
 
 
 def combinations(columns: Mapping[str, Any], keys: Iterable[str]) -> int:

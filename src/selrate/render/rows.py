@@ -1,7 +1,7 @@
 """Picking the numbers that an exhibit shows from its source's tables."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from statistics import NormalDist
 from typing import Any
 
@@ -10,12 +10,13 @@ import pandas as pd
 
 from selrate.config.exhibits.query import RATES, Query
 from selrate.config.labels import Labels
-from selrate.config.levels import Where, scenario_columns
+from selrate.config.levels import scenario_columns
 from selrate.rates.intervals import wilson
 from selrate.render.wording import label
 from selrate.studies.measures import CORRECT, MEASURES
 from selrate.support.errors import InputError
-from selrate.support.wording import as_text, close_to, counted, interval, listing
+from selrate.support.where import Where, require, rows_where
+from selrate.support.wording import close_to, counted, interval, listing
 
 Tables = Mapping[str, pd.DataFrame]
 ESTIMATE = ("value", "se", "low", "high", "replicates")
@@ -58,26 +59,11 @@ def with_aliases(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def require(table: pd.DataFrame, columns: Iterable[str]) -> None:
-    for column in columns:
-        if column not in table:
-            raise InputError(f"the table has no column {column!r}: {close_to(column, table)}")
-
-
 def matching(table: pd.DataFrame, where: Where) -> pd.DataFrame:
     """The rows that `where` keeps, with their index."""
     if table.empty:
         raise InputError("its source has no rows")
-    rows = with_aliases(table).reset_index(drop=True)
-    require(rows, where)
-    for column, values in where.items():
-        texts = {value: as_text(value) for value in rows[column].unique()}
-        wanted = set(map(as_text, values))
-        rows = rows[rows[column].isin([value for value, text in texts.items() if text in wanted])]
-        if rows.empty:
-            left = listing(map(repr, texts.values()))
-            raise InputError(f"`where` leaves no rows: {column} can be {left}")
-    return table.iloc[rows.index]
+    return table.iloc[rows_where(with_aliases(table), where)]
 
 
 def estimates(query: Query, tables: Tables) -> pd.DataFrame:

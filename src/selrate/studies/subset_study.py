@@ -264,6 +264,12 @@ class SubsetStudy(TrueModel):
         compared = ["differences"] * (len(self.methods) > 1)
         return ("rates", "measures", *compared) if self.measures else ("rates",)
 
+    @property
+    def cell_keys(self) -> list[dict[str, Any]]:
+        """What the table of rates says of each of its `cells`."""
+        laws = {"family": self.family, "design": self.design_name, "errors": self.errors}
+        return [laws | {"p": p, "p_true": self.true_size(truth)} for p, truth in self.cells]
+
     def _levels(self) -> dict[str, list[Any]]:
         sizes = [self.true_size(truth) for truth in self.truths]
         return super()._levels() | {"p": list(self.p), "p_true": sizes}

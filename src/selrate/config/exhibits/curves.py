@@ -10,12 +10,13 @@ from selrate.config import analyses
 from selrate.config.analyses import Sources, expect
 from selrate.config.exhibits.base import FigureKind, Names, Narrowed
 from selrate.config.exhibits.query import RATES, Query
-from selrate.config.levels import as_columns, combinations, further_keys
+from selrate.config.levels import combinations, further_keys, keys_of
 from selrate.config.style import Style
 from selrate.studies.measures import MEASURES
 from selrate.studies.study import CandidateStudy, SubsetStudy
 from selrate.support.errors import InputError
 from selrate.support.schema import Count
+from selrate.support.where import require
 from selrate.support.wording import close_to
 
 METHOD = ("method", "criterion")  # two names of one key
@@ -59,15 +60,8 @@ class Faceted(Narrowed, FigureKind):
     def check_sources(self, sources: Sources) -> None:
         expect(sources, self.source, SubsetStudy | CandidateStudy, "a study")
         found = self.query.check(sources, *self.placed, *self.facets)
-        known = [key for factor in found for key in factor[0]]
-        for key in (*self.placed, *self.facets):
-            if key not in known:
-                raise InputError(f"{key!r} is not a key of {self.source!r}: {close_to(key, known)}")
-        versus = self.query.versus
-        tables = [
-            as_columns([r for r in f if not versus or r.get("method") != versus]) for f in found
-        ]
-        self.check_panels(math.prod(combinations(t, self.panel_keys(t)) for t in tables))
+        require(keys_of(found), [*self.placed, *self.facets], f"a figure of {self.source!r}")
+        self.check_panels(math.prod(combinations(f, self.panel_keys(f)) for f in found))
 
 
 class Curves(Faceted):
@@ -158,8 +152,8 @@ class Curves(Faceted):
         for name in self.y:
             if name not in RATES and name in study.columns():
                 raise InputError(f"y: {close_to(name, [*RATES, *MEASURES])}")
-        numeric = all(not isinstance(v, str) and v > 0 for v in study.levels.get(self.x, [""]))
-        if self.log_x and not numeric:
+        along_x = (v for factor in self.query.check(sources) for v in factor.get(self.x, ()))
+        if self.log_x and any(isinstance(value, str) or value <= 0 for value in along_x):
             raise InputError(f"log_x: the values of {self.x} are not all positive numbers")
         if self.mean_function:
             name, what = self.mean_function, "a mean-function analysis"

@@ -8,7 +8,7 @@ from selrate.config import analyses
 from selrate.config.analyses import Sources, expect, same_criteria
 from selrate.config.exhibits.base import FigureKind, Narrowed
 from selrate.config.exhibits.query import Query
-from selrate.config.levels import as_columns, combinations
+from selrate.config.levels import combinations
 from selrate.support.errors import InputError
 from selrate.support.schema import Count, Strict
 
@@ -23,8 +23,8 @@ class ClosestFigure(Narrowed, FigureKind):
         expect(sources, self.source, analyses.ClosestPolynomial, "a closest-polynomial analysis")
         found = Query(self.source, self.where).check(sources)
         if {"truth", "x"} >= self.where.keys():
-            cases = next(factor for factor in found if "truth" in factor[0])
-            self.check_panels(combinations(as_columns(cases), ("truth", "x")))
+            cases = next(factor for factor in found if "truth" in factor)
+            self.check_panels(combinations(cases, ("truth", "x")))
 
 
 class ErrorRateFigure(FigureKind):

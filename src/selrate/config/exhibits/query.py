@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from selrate.config.analyses import Sources, columns_of
-from selrate.config.levels import Factor, Where, factors, narrowed
+from selrate.config.levels import Factor, factors, keys_of, narrowed
 from selrate.studies.measures import CORRECT, MEASURES
 from selrate.studies.study import SubsetStudy
 from selrate.support.errors import InputError
+from selrate.support.where import Where, require
 from selrate.support.wording import close_to
 
 RATES = ("rate", "overfit", "underfit")
@@ -41,19 +42,27 @@ class Query:
         """Refuse what the source cannot give. Returns the factors of the rows that are left."""
         source = sources[self.source]
         self._check_values(sources)
-        found = [*factors(source, sources), [{"measure": name} for name in self.values or [""]]]
+        found = [*factors(source, sources), {"measure": [*self.values] or [""]}]
         columns = list(columns_of(source, sources))
         if len(self.reads(sources)) > 1:
-            columns = [key for factor in found for key in factor[0]]
-        columns += ["x"] * ("x_low" in columns) + ["measure"] * bool(self.values)
+            columns = keys_of(found)  # measures have none of the rates' other columns
+        if "x_low" in columns:
+            columns.append("x")
+        if self.values:
+            columns.append("measure")
         if any(map(by_predictor, self.values)):
             names = (name.rpartition("_") for name in source.measure_names())
-            found.append([{"predictor": j} for name, _, j in names if name == self.values[0]])
+            found.append({"predictor": [j for name, _, j in names if name == self.values[0]]})
             columns.append("predictor")
-        for key in (*self.where, *keys):
-            if key not in columns:
-                raise InputError(f"{self.source!r} has no column {key!r}: {close_to(key, columns)}")
-        return narrowed(self.source, found, self.where)
+        require(columns, [*self.where, *keys], repr(self.source))
+        found = [narrowed(self.source, factor, self.where) for factor in found]
+        if self.versus:
+            # The method that the others are set against has no row of its own.
+            others = [name for name in found[1]["method"] if name != self.versus]
+            if not others:
+                raise InputError(f"versus: `where` leaves no method to set against {self.versus}")
+            found[1] = dict.fromkeys(found[1], others)
+        return found
 
     def _check_values(self, sources: Sources) -> None:
         source = sources[self.source]
@@ -82,9 +91,6 @@ class Query:
             )
         if versus not in (names := [method.name for method in source.methods]):
             raise InputError(f"versus: no method {versus!r}: {close_to(versus, names)}")
-        shown = {*self.where.get("method", names)} & {*self.where.get("criterion", names)}
-        if shown == {versus}:
-            raise InputError(f"versus: `where` leaves no method to set against {versus}")
         for name in self.values:
             if name != "rate" and (name not in MEASURES or by_predictor(name)):
                 raise InputError(f"versus: no paired differences are kept for {name!r}")

@@ -7,7 +7,7 @@ from pydantic import Field, StrictBool
 from selrate.config.analyses import Sources
 from selrate.config.exhibits.base import ExhibitKind, Names, Narrowed
 from selrate.config.exhibits.query import Query
-from selrate.config.levels import Factor, as_columns, further_keys
+from selrate.config.levels import further_keys, keys_of
 from selrate.config.style import Style
 from selrate.studies.study import CandidateStudy, SubsetStudy
 from selrate.support.errors import InputError
@@ -19,14 +19,11 @@ MacroName = Annotated[str, Field(pattern=r"^[A-Za-z]{2,60}$")]
 
 def _undistinguished(query: Query, sources: Sources, *keys: str) -> str | None:
     """A key in which rows of a study differ that have the same `keys`."""
-    found: list[Factor] = query.check(sources, *keys)
-    known = {key for factor in found for key in factor[0]}
+    found = query.check(sources, *keys)
     exact = isinstance(sources[query.source], SubsetStudy | CandidateStudy)
-    if not exact or not known >= {*keys, *query.where}:
+    if not exact or not {*keys_of(found)} >= {*keys, *query.where}:
         return None
-    if query.versus:
-        found = [[row for row in factor if row.get("method") != query.versus] for factor in found]
-    return next((key for factor in found for key in further_keys(as_columns(factor), keys)), None)
+    return next((key for factor in found for key in further_keys(factor, keys)), None)
 
 
 class TableExhibit(Narrowed, ExhibitKind):

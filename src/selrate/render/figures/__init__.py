@@ -17,12 +17,13 @@ from selrate.render.figures.curves import draw_curves
 from selrate.render.figures.error_rates import draw_error_rates
 from selrate.render.figures.heat_map import draw_heat_map
 from selrate.render.figures.inclusion import draw_inclusion
-from selrate.render.rows import Tables, require, with_aliases
+from selrate.render.rows import Tables, with_aliases
 from selrate.render.style import save, styled
 from selrate.studies.measures import MEASURES
 from selrate.studies.methods import Method
 from selrate.studies.study import SubsetStudy
 from selrate.support.errors import InputError
+from selrate.support.where import require
 from selrate.support.wording import close_to
 
 # Each kind's description, its drawing function, and a column that marks a table that it can draw.

@@ -16,8 +16,9 @@ from selrate.render.figures.facets import phrases, setting, split, warning
 from selrate.render.figures.lines import Entries, Lines
 from selrate.render.figures.panels import Panels
 from selrate.render.figures.smooth import formula_curves
-from selrate.render.rows import Tables, estimates, require
+from selrate.render.rows import Tables, estimates
 from selrate.render.wording import axis_label, label, measure_label, plain
+from selrate.support.where import require
 
 _MOST_PREDICTORS = 15  # that are numbered along a panel
 

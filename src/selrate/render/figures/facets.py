@@ -14,8 +14,9 @@ from selrate.config.exhibits.curves import METHOD, Faceted
 from selrate.config.labels import Labels
 from selrate.config.levels import scenario_columns
 from selrate.config.scenarios import written
-from selrate.render.rows import check_told_apart, failure_note, most, require
+from selrate.render.rows import check_told_apart, failure_note, most
 from selrate.render.wording import capitalised, phrase, plain, span
+from selrate.support.where import require
 
 # A title names these even if all panels agree in them, as the papers' captions do.
 _ALWAYS_TITLED = ("criterion", "truth", "x", "candidate")

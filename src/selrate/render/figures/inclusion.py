@@ -1,6 +1,7 @@
 """How often each predictor is selected."""
 
 import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,9 @@ from selrate.render.figures.cells import ROW_HEIGHT, shade, write_in_cells
 from selrate.render.figures.facets import FAILURE_MARK, effort, phrases, setting, split, warning
 from selrate.render.figures.margins import scale_strip
 from selrate.render.figures.panels import Panels
-from selrate.render.rows import Tables, estimates, require
+from selrate.render.rows import Tables, estimates
 from selrate.support.arrays import Flags
-from selrate.support.wording import as_text
+from selrate.support.where import NoRows, require, rows_where
 
 _MOST_LABELS = 15  # of predictors, along a panel
 _OF_CELLS = ["value", "true", "all_failed"]
@@ -70,15 +71,13 @@ def draw_inclusion(spec: InclusionFigure, tables: Tables, context: Context, styl
     return figure
 
 
-def _true(rows: pd.DataFrame, context: Context) -> list[bool]:
-    if not context["truths"]:
-        return [False] * len(rows)
-    keys = list(context["truths"][0][0])
-    truths = {tuple(as_text(of[key]) for key in keys): true for of, true in context["truths"]}
-    return [
-        int(row["predictor"]) in truths[tuple(as_text(row[key]) for key in keys)]
-        for row in rows.to_dict("records")
-    ]
+def _true(rows: pd.DataFrame, context: Context) -> Flags:
+    """Which rows are of a true predictor."""
+    true = np.zeros(len(rows), bool)
+    for keys, predictors in context["truths"]:
+        with suppress(NoRows):  # the figure may not show this scenario
+            true[rows_where(rows, keys | {"predictor": predictors})] = True
+    return true
 
 
 def _outline(axis: Axes, marked: Flags, style: Style) -> None:

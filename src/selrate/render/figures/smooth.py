@@ -9,8 +9,9 @@ from matplotlib.lines import Line2D
 
 from selrate.curves.published import MeanFunction, published_curve
 from selrate.curves.refitted import refitted_curve
-from selrate.render.rows import matching, require
+from selrate.render.rows import matching
 from selrate.studies.study import SubsetStudy
+from selrate.support.where import require
 from selrate.support.wording import as_text
 
 _EQUATIONS = {"aic": 8, "bic": 9}
