@@ -7,7 +7,7 @@ from selrate.config.analyses import Derived, Sources
 from selrate.studies import laws
 from selrate.studies.study import CandidateStudy, Study, SubsetStudy
 from selrate.studies.study_base import NOT_OF_SCENARIOS
-from selrate.support.errors import InputError
+from selrate.support.errors import InputError, under
 from selrate.support.schema import WITHOUT_LABELS
 from selrate.support.wording import as_text, listing
 
@@ -88,7 +88,5 @@ def _published(study: Study, scenario: dict[str, Any]) -> Study:
         p = max(first.width, len(beta) if isinstance(beta, list | tuple) else 1)
         own = {"beta": beta, "p": p, "n": first.n[-1], "methods": "oracle"}
         own |= {"methods": "bic"} if scenario.get("candidates") == "nested" else {}
-    try:
+    with under("scenario"):
         return type(study).parse(own | {k: v for k, v in scenario.items() if k not in study.grids})
-    except InputError as error:
-        raise InputError(f"scenario: {error}") from None

@@ -131,18 +131,14 @@ def _fixed_design(study: SubsetStudy, n: int, rows: bool) -> Callable[[Streams],
 
 
 def _lower_factors(columns: Floats) -> Floats:
+    """Of the Gram matrix of one data set's columns, or of each of a batch's."""
     try:
         return np.asarray(np.linalg.cholesky(columns @ columns.mT), float)
     except np.linalg.LinAlgError:
-        return np.stack([_careful_factor(one) for one in columns])
-
-
-def _careful_factor(columns: Floats) -> Floats:
-    """The same bytes as in a batch for each data set that rounding does not make singular."""
-    try:
-        return np.asarray(np.linalg.cholesky(columns @ columns.T), float)
-    except np.linalg.LinAlgError:
-        return _any_root(columns)
+        if columns.ndim == 2:
+            return _any_root(columns)
+        # One at a time, so that a singular data set changes no bit of the others.
+        return np.stack([_lower_factors(one) for one in columns])
 
 
 def _any_root(columns: Floats) -> Floats:

@@ -6,15 +6,13 @@ from functools import cache, partial
 
 import numpy as np
 
-from selrate.families import Family
 from selrate.generate.data import Block
 from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
 from selrate.rates.scores import score
 from selrate.rates.tally import CORRECT, OVERFIT, UNDERFIT, Tally
-from selrate.studies.criteria import Criterion
 from selrate.studies.methods import Method
 from selrate.studies.study import SubsetStudy
-from selrate.support.arrays import Flags, Floats, Ints, Keys
+from selrate.support.arrays import Flags, Ints, Keys
 from selrate.support.errors import InputError
 
 Selector = Callable[[Block], Iterator[tuple[int, DataSets]]]
@@ -23,7 +21,7 @@ SINGULAR = "a column of X is constant, or a combination of others, as when a rar
 
 def selector(study: SubsetStudy, n: int) -> Selector:
     """A function that runs every method on a block, and yields each cell's index and data sets."""
-    penalties = {p: _remembered(partial(study.penalty, n=n, p=p)) for p in study.p}
+    penalties = {p: cache(partial(study.penalty, n=n, p=p)) for p in study.p}
     cells = [
         (index, truth, model.at(n, penalties[p]), study.error_scale(truth, n))
         for index, ((p, truth), model) in enumerate(zip(study.cells, _models(study), strict=True))
@@ -92,17 +90,6 @@ def classify(packed: Keys, truth: Keys) -> Ints:
     for words, true in zip(packed.T, truth, strict=True):
         missed, extra = missed | (words & true != true), extra | (words != true)
     return np.where(missed, UNDERFIT, np.where(extra, OVERFIT, CORRECT))
-
-
-def _remembered(penalty: Callable[..., Floats]) -> Callable[..., Floats]:
-    known: dict[tuple, Floats] = {}
-
-    def recalled(criterion: Criterion, family: Family | None = None) -> Floats:
-        if (key := (criterion.a, family and family.parameters(1, True))) not in known:
-            known[key] = penalty(criterion, family=family)
-        return known[key]
-
-    return recalled
 
 
 def _models(study: SubsetStudy) -> list[Model]:

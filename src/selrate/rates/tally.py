@@ -126,9 +126,7 @@ class Tally:
         return cls(**counts, failures=failures)
 
     def save(self, file: Path | BinaryIO) -> None:
-        if isinstance(file, Path):
-            with file.open("wb") as opened:
-                return self.save(opened)
+        """A path must end in .npz."""
         failures = json.dumps(sorted(self.failures.items()))
         np.savez_compressed(
             file, failures=failures, **{name: getattr(self, name) for name in _COUNTS}

@@ -9,7 +9,7 @@ from selrate.config.labels import labels_of
 from selrate.config.levels import factors
 from selrate.config.scenarios import studies_behind
 from selrate.config.style import BUNDLED_FONTS, Style
-from selrate.support.errors import InputError
+from selrate.support.errors import under
 
 
 def check_figures(exhibits: Mapping[str, ExhibitKind], sources: Sources, style: Style) -> None:
@@ -29,10 +29,8 @@ def check_figures(exhibits: Mapping[str, ExhibitKind], sources: Sources, style: 
 
     check_font(style.font)
     for text, name in unusual.items():
-        try:
+        with under(f"exhibits.{name}"):
             families_for(text, style.font)
-        except InputError as error:
-            raise InputError(f"exhibits.{name}: {error}") from None
 
 
 def _is_common(character: str) -> bool:

@@ -12,7 +12,7 @@ from selrate.studies.margins import AnyMargin, Continuous, Discrete, Margin, mom
 from selrate.studies.matrix import DesignMatrix
 from selrate.studies.variation import UnusedKey
 from selrate.support.arrays import Floats, Ints
-from selrate.support.errors import InputError
+from selrate.support.errors import InputError, under
 from selrate.support.schema import Grid, Strict, as_sequence, one_of
 
 DEFAULT_RHO = 0.85
@@ -45,10 +45,8 @@ class Predictors(Strict):
         if not isinstance(value, dict):
             return value
         if value.get("x") is not None:
-            try:
+            with under("x"):
                 x = DesignMatrix.parse(value["x"])
-            except InputError as error:
-                raise InputError(f"x: {error}") from None
             value = {"n": x.rows, "p": x.p} | value | {"x": x}
         if {"covariance", "rho"} & set(value):
             value = {"design": "correlated-normal"} | value

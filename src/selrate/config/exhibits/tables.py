@@ -10,7 +10,7 @@ from selrate.config.exhibits.query import Query
 from selrate.config.levels import further_keys, keys_of
 from selrate.config.style import Style
 from selrate.studies.study import CandidateStudy, SubsetStudy
-from selrate.support.errors import InputError
+from selrate.support.errors import InputError, under
 from selrate.support.schema import Whole
 
 Digits = Annotated[Whole, Field(le=10)]
@@ -92,8 +92,6 @@ class Numbers(Narrowed, ExhibitKind):
 
     def check_sources(self, sources: Sources) -> None:
         for name, macro in self.macros.items():
-            try:
+            with under(f"macros.{name}"):
                 if key := _undistinguished(self.query(macro), sources):
                     raise InputError(f"it fits several numbers; give one {key!r} in `where`")
-            except InputError as error:
-                raise InputError(f"macros.{name}: {error}") from None

@@ -8,7 +8,7 @@ from selrate.config.labels import Labels
 from selrate.render.rows import FAILED, Tables, estimates, failure_note
 from selrate.render.tables.layout import COUNTS, Layout, rounded
 from selrate.render.wording import as_prose, label, measure_label, phrase
-from selrate.support.errors import InputError
+from selrate.support.errors import InputError, under
 
 _PARTS = {
     "estimate": "",
@@ -22,11 +22,9 @@ def macro_rows(spec: Numbers, tables: Tables, labels: Labels) -> pd.DataFrame:
     """A row for each macro: what it prints, the number in full, and what that number is."""
     rows = []
     for name, macro in spec.macros.items():
-        try:
+        with under(f"macros.{name}"):
             found = estimates(spec.query(macro), tables)
             value = _one_number(found["value" if macro.part == "estimate" else macro.part])
-        except InputError as error:
-            raise InputError(f"macros.{name}: {error}") from None
         usual = 1 if macro.percent else 0 if macro.value in COUNTS else 3
         digits = usual if macro.digits is None else macro.digits
         text = rounded(value * 100**macro.percent, digits, ",") + "%" * macro.percent
