@@ -36,7 +36,8 @@ _on_path: list[Folder] = []
 def load_plugins(paths: Iterable[str | Path]) -> None:
     """Run each file, so that the methods, measures and families that it registers are known."""
     owners: dict[tuple[str, str], Path] = {}
-    for path in dict.fromkeys(Path(path).resolve() for path in paths):
+    distinct = {Path(path).resolve(): Path(path) for path in paths}
+    for path in distinct.values():
         for table, item in load_file(path).registered:
             entry = table.noun, item.name
             if entry in owners:
