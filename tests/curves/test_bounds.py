@@ -1,11 +1,11 @@
-"""The two bounds, against exact rates and a plain simulation."""
+"""The bounds, against exact rates and a plain simulation."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import interpolate, stats
 
-from selrate.curves.bounds import aic_overfit_bound, rate_bound
+from selrate.curves.bounds import aic_overfit_bound, cv_overfit_bound, rate_bound
 from selrate.curves.exact import nested_wins
 from selrate.pipeline.locations import PROJECT
 
@@ -41,3 +41,31 @@ def test_the_bound_refutes_the_printed_sizes_that_an_f_test_does():
 def test_aics_exact_overfitting_rate_is_within_its_bound(n, k):
     assert nested_wins(n, 3, 3 + k, 2 * k, 0, 0).larger <= aic_overfit_bound(n, 3, 3 + k)
     assert aic_overfit_bound(10**12, 3, 3 + k) == pytest.approx((2 / np.e) ** (k / 2))
+
+
+def leverages(frame):
+    return (frame**2).sum(axis=1)
+
+
+@pytest.mark.parametrize(("n", "knots"), [(600, 2), (6000, 40), (8000, 70)])
+def test_the_bound_on_cross_validation_holds_with_the_leverages_that_it_assumes(n, knots):
+    x = np.linspace(0, 1, n)
+    places = np.r_[[0] * 3, np.linspace(0, 1, knots + 2), [1] * 3]
+    spline = np.linalg.qr(interpolate.BSpline.design_matrix(x, places, 3).toarray())[0]
+    quadratic = np.linalg.qr(np.vander(x, 3))[0]
+    assert leverages(quadratic).max() <= 9 / n
+    assert leverages(spline).max() <= 16 / ((n - 1) // (knots + 1))
+
+    y = np.random.default_rng(0).standard_normal((300, n))
+    press = [
+        (((y - y @ frame @ frame.T) / (1 - leverages(frame))) ** 2).sum(axis=1)
+        for frame in (spline, quadratic)
+    ]
+    assert np.mean(press[0] < press[1]) <= cv_overfit_bound(n, knots)
+
+
+def test_the_bound_on_cross_validation_vanishes_and_stays_above_aics_limit():
+    for knots in (40, 80, 160):
+        extra = knots + 1
+        assert stats.chi2.sf(2 * extra, extra) < cv_overfit_bound(10**11, knots)
+        assert cv_overfit_bound(10**11, knots) < 25 * (2 / np.e) ** (extra / 2)

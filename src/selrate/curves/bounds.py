@@ -1,4 +1,4 @@
-"""Two bounds on selection rates that need no simulation. docs/audit.md proves both."""
+"""Bounds on selection rates that need no simulation. docs/audit.md proves them."""
 
 import math
 
@@ -69,3 +69,45 @@ def aic_overfit_bound(n: int, small: int, large: int) -> float:
         raise InputError(f"nested models need 0 <= small < large < n; got {small}, {large}, {n}")
     k = large - small
     return math.exp(min(k / 2 * math.log(2) - (n - large) / 2 * math.log1p(k / n), 0))
+
+
+def cv_overfit_bound(n: int, knots: int) -> float:
+    """The most that leave-one-out cross-validation's rate of picking a spline can be.
+
+    The truth is a quadratic with normal errors, and its rival a cubic spline with J = knots + 4
+    coefficients. Both x and the knots are equally spaced. A polynomial with q coefficients has no
+    leverage above q²/m on m such points, which bounds the leverages of both models.
+
+    Let e be the spline's residuals, hᵢ its leverages, and U ~ χ²(J − 3) the sum of squares that it
+    gains. The spline's PRESS is at least Σ(1 + 2hᵢ)eᵢ², and the quadratic's at most g·(Σeᵢ² + U)
+    with g = (1 − 9/n)⁻². So the spline wins only if g·U > W = Σ(2hᵢ + 1 − g)eᵢ². W is independent
+    of U, and near 2J where U is near J. Markov's inequality for exp(U/4 − W/4g) gives the bound,
+    which falls like (2/e)^(J/2).
+
+    Parameters
+    ----------
+    n, knots
+        The numbers of rows and of interior knots.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> round(cv_overfit_bound(10**9, knots=63), 4)
+    0.0011
+    """
+    size = knots + 4
+    between_knots = (n - 1) // (knots + 1)  # at least so many points
+    if between_knots <= 4**2:
+        return 1.0
+    leverage = 4**2 / between_knots
+    inflation = (1 - 3**2 / n) ** -2
+    excess = inflation - 1
+    # W = Σλz² for standard normal z, and log E exp(−tW) ≤ −tΣλ + 2t²Σλ² if every 4tλ ≥ −1.
+    least_sum = 2 * size * (1 - leverage) - excess * n
+    most_squares = 4 * size * leverage + excess**2 * n
+    t = 1 / (4 * inflation)
+    exponent = (size - 3) / 2 * math.log(2) - t * least_sum + 2 * t**2 * most_squares
+    return math.exp(min(exponent, 0))
