@@ -9,7 +9,7 @@ audit:
       file: chaurasia_table1.csv
       source: chaurasia_bic_sizes
       delivered: bic_delivered
-      probes: [printed_p6, printed_p34]
+      probes: [printed_p5, printed_p6, printed_p34]
       simulated: &grid {n: [20, 2000], p: [2, 12], p_true: [2, 4]}
     chaurasia/table2:
       file: chaurasia_table2.csv
@@ -27,6 +27,13 @@ audit:
         The formula is lost from our copy of the text. Equal correlations match the gamma
         predictors, and give AIC the limit that the paper reports.
       settled_by: the covariance matrix of the correlated normal predictors
+    rho: &rho
+      question: How highly correlated are Chaurasia's correlated normal predictors?
+      why: >-
+        Our copy of the text gives 0.85 only for the gamma predictors. Of the normal ones it says
+        that they are highly correlated, and no printed number identifies ρ.
+      settled_by: the covariance matrix of the correlated normal predictors
+    rho_half: *rho
     fourth_coefficient: &fourth
       question: What is Chaurasia's fourth true coefficient?
       why: >-
@@ -51,6 +58,12 @@ audit:
       default: all subsets of the predictors
       alternative: only the nested models with the first 0, 1, …, p predictors
       why: The text is silent, but AIC's printed limits fall geometrically in p − p*, as for all subsets.
+    intercept:
+      question: Do Chaurasia's candidate models have an intercept?
+      default: no intercept
+      alternative: an intercept in every candidate
+      why: Eq. 1 has none, though §4 counts n − p − 1 degrees of freedom, as if one were fitted.
+      settled_by: whether the models had an intercept
     ric_union:
       question: What is RIC's encompassing model in Joo's Table 2?
       default: the spline, with 6 coefficients
@@ -63,8 +76,13 @@ analyses:
     readings:
       covariance:
         chaurasia_correlated_normal: {covariance: ar1}
+      rho:
+        chaurasia_correlated_normal: {rho: 0.7}
+      rho_half:
+        chaurasia_correlated_normal: {rho: 0.5}
       fourth_coefficient:
         chaurasia_correlated_normal: &three {beta: [3, 2, 1, 3]}
+        chaurasia_correlated_gamma: *three
         chaurasia_t5: *three
         chaurasia_laplace: *three
         chaurasia_logistic_t5: *three
@@ -82,11 +100,13 @@ analyses:
         chaurasia_logistic_laplace: {response: bernoulli}
       candidates:  # run on the study whose printed limits can rule it out
         chaurasia_iid_normal: {candidates: nested}
+      intercept:
+        chaurasia_iid_normal: {intercept: 0}
       ric_union:
         joo_three: {encompassing: 9}
     probes:
       joo_three: {source: joo_three, criteria: &four [aic, bic, hq, ric]}
-      joo_ranking: {source: joo_three, criteria: *four, changes: {n: [50, 100], replicates: 100000}}
+      joo_ranking: {source: joo_three, criteria: *four, changes: {n: [50, 100], replicates: 40000}}
       joo_close_race:  # the printed rates of AIC and HQ are 0.001 apart
         source: joo_three
         criteria: [aic, hq]
@@ -94,7 +114,7 @@ analyses:
           n: 100
           cases: [{truth: T1, mean: &T1 1 + sin(x) + 3*cos(x) + 4*log(x), x: [3, 5], best: exact}]
           encompassing: 6  # of no use to these two, so its other reading is not run
-          replicates: 4000000
+          replicates: 3200000
       joo_middle:  # ranges on which neither the lightest penalty nor the heaviest is best
         source: joo_three
         criteria: *four
@@ -104,57 +124,66 @@ analyses:
             - {truth: T1, mean: *T1, x: [2, 4], best: exact}
             - {truth: T1, mean: *T1, x: [3.3, 5.3], best: exact}
           encompassing: 6
-          replicates: 600000
+          replicates: 200000
       joo_cv:
         source: consistency_growing
         criteria: [aic, cv]
         changes:
           n: 1000
           cases: [{truth: T2, mean: 1 + x + x^2, x: [3, 5], best: quadratic}]
-          replicates: 20000
+          replicates: 8000
+      joo_logspline: {source: consistency_skewed, criteria: bic, changes: {n: 500, replicates: 700}}
 
       iid:
         source: chaurasia_iid_normal
+        without: intercept  # it takes one degree of freedom, which shows only in small samples
         changes: &drawn {n: [100, 260, 1000], p: [3, 5, 8], p_true: 2, replicates: 20000}
-      correlated: {source: chaurasia_correlated_normal, changes: *drawn}
-      gamma: {source: chaurasia_correlated_gamma, changes: {<<: *drawn, replicates: 10000}}
+      correlated: {source: chaurasia_correlated_normal, changes: {<<: *drawn, replicates: 12000}}
+      gamma: {source: chaurasia_correlated_gamma, changes: {<<: *drawn, replicates: 14000}}
       iid_small:
         source: chaurasia_iid_normal
-        changes: {n: [20, 30], p: [3, 5, 8], p_true: 2, replicates: 20000}
+        changes: {n: [20, 30], p: [3, 5, 8], p_true: 2, replicates: 12000}
       iid_late:  # the middle of the range from which the paper takes its limits, and far beyond
         source: chaurasia_iid_normal
+        without: intercept
         changes: {n: [1800, 1000000000], p: {start: 3, stop: 8}, p_true: 2, replicates: 10000}
       iid_three:
         source: chaurasia_iid_normal
+        without: &as_assumed [candidates, intercept]  # as the other laws, with which it is compared
         changes: &legible {n: [20, 40, 100, 260, 1000], p: [3, 4, 8], p_true: 3, replicates: 20000}
-      correlated_three: {source: chaurasia_correlated_normal, changes: *legible}
+      correlated_three: {source: chaurasia_correlated_normal, changes: {<<: *legible, replicates: 8000}}
+      gamma_three:
+        source: chaurasia_correlated_gamma
+        changes: {n: [20, 100, 260], p: [4, 8], p_true: 3, replicates: 14000}
       correlated_four:
         source: chaurasia_correlated_normal
-        changes: {n: 100, p: 8, p_true: 4, replicates: 20000}
+        changes: &weak {n: 100, p: 8, p_true: 4, replicates: 8000}
+      gamma_four: {source: chaurasia_correlated_gamma, changes: {<<: *weak, replicates: 60000}}
       scenario:
         source: chaurasia_iid_normal
         criteria: bic
-        changes: {n: [100, 159], p: 10, p_true: 2, replicates: 80000}
+        without: *as_assumed
+        changes: {n: [100, 159], p: 10, p_true: 2, replicates: 100000}
       t5:
         source: chaurasia_t5
         changes: &outliers {n: [260, 1000], p: [5, 10], p_true: 4, replicates: 10000}
       laplace: {source: chaurasia_laplace, changes: *outliers}
       logistic_t5:
         source: chaurasia_logistic_t5
-        changes: &logistic {n: [20, 40, 60, 100, 200, 400, 1000], p: 5, p_true: 4, replicates: 1000}
+        changes: &logistic {n: [20, 40, 60, 100, 200, 400, 1000], p: 5, p_true: 4, replicates: 800}
       logistic_laplace: {source: chaurasia_logistic_laplace, criteria: bic, changes: *logistic}
       logistic_late:
         source: chaurasia_logistic_t5
         criteria: aic
-        changes: {n: 1000, p: 5, p_true: 4, replicates: 3000}
-      printed_p6:
+        without: fourth_coefficient_one  # it lies between the other two, and each fit is costly
+        changes: {n: 1000, p: 5, p_true: 4, replicates: 7000}
+      printed_p5: &printed  # the one promise that seems to fail, though the bound allows it
         source: chaurasia_iid_normal
         criteria: bic
-        changes: {n: 40, p: 6, p_true: 2, replicates: 10000}
-      printed_p34:
-        source: chaurasia_iid_normal
-        criteria: bic
-        changes: {n: 1060, p: 34, p_true: 2, replicates: 10000}
+        without: *as_assumed
+        changes: {n: 21, p: 5, p_true: 2, replicates: 700000}
+      printed_p6: {<<: *printed, changes: {n: 40, p: 6, p_true: 2, replicates: 10000}}
+      printed_p34: {<<: *printed, changes: {n: 1060, p: 34, p_true: 2, replicates: 10000}}
 
   audit_fits:
     kind: probe-fits
@@ -167,4 +196,4 @@ analyses:
           n: {start: 20, stop: 2000, step: 20}
           p: {start: 3, stop: 12}
           p_true: 2
-          replicates: 500
+          replicates: 300

@@ -95,7 +95,7 @@ studies:
     <<: *chaurasia
     design: correlated-normal
     covariance: equicorrelated  # reading
-    rho: 0.85
+    rho: 0.85  # reading
   chaurasia_correlated_gamma:
     <<: *chaurasia
     design: correlated-gamma

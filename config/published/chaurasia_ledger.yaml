@@ -26,7 +26,8 @@ entries:
     headline: true
     context: >-
       A cell that the exact bound refutes falls short whatever the coefficients. The others are
-      simulated with the paper's coefficients, (3, 2).
+      simulated with the paper's coefficients, (3, 2). §6 names no law of X, since the paper takes
+      its equations to hold for all three. An intercept in every model would only lower the bound.
   aic-sizes-short:
     location: §6, Table 2
     statement: Table 2's sample sizes give AIC at least the stated reliability
@@ -68,6 +69,36 @@ entries:
     claim: &positive [at least, 0]
     digits: 2
     context: §7 says that the fit is poorer in small samples.
+  series:
+    location: §4, before eq. 4
+    statement: The limits at d = 0, 1, 2, … are a geometric series, whose sum is 1 / (1 − 2^(−a))
+    quantity: the sum of 1,000 of eq. 8's limits, divided by that value,
+    measure:
+      kind: formula
+      of: total * (1 - ratio)
+      let:
+        total: {kind: limit-sum, criterion: aic, terms: 1000}
+        ratio: {kind: curve, criterion: aic, n: 2000, p: 3, d: 1, part: limit}
+    claim: [equal to, 1]
+    margin: arithmetic
+    context: The formula is damaged in our copy, and is completed from §5.2.1. It needs a > 0, which leaves out BIC.
+  trade-off:
+    location: §4 and §5.2.3
+    statement: Eq. 5 implies that a criterion gains consistency (a smaller a) only by losing efficiency (a wider gap)
+    quantity: the factor by which eq. 8's gap widens if a falls to 0
+    measure:
+      kind: formula
+      of: consistent / printed
+      let:
+        printed: &gap {kind: curve, criterion: aic, n: 100, p: 8, d: 6, part: gap}
+        consistent: {<<: *gap, a: 0}
+    claim: [at least, 1.001]
+    proof: >-
+      The gap w·d^k / (n − p − 1)^c has no a in it, and the paper's bounds on w, k and c do not
+      depend on a. So eq. 5 admits a = 0 together with AIC's gap.
+    context: >-
+      Any factor above 1 would do. Only the implication fails: AIC and BIC themselves do differ in
+      this way, as chaurasia-aic-gap, chaurasia-bic-gap and chaurasia-exponent-order show.
   configurations-two:
     location: §5.1
     statement: Configurations of n, p and the law of X with p* = 2
@@ -114,10 +145,21 @@ entries:
     replicates: 100
     resolution: &quarter 0.25  # of the range that the paper allows each constant
     context: &refitted >-
-      Least squares on the paper's whole grid, n = 20 to 2000, with independent normal predictors and p* = 2, pooled
+      Least squares on the paper's grid of n, with independent normal predictors and p* = 2, pooled
       over p. The tolerance includes the error of such a fit to the paper's 100 replicates.
       A constant printed as 1 is read as 1.0; if it was rounded to a whole number, it agrees
       with any value above a half.
+  aic-a-from-series:
+    location: §5.2.1
+    statement: AIC's a, from setting 1 / (1 − 2^(−a)) equal to the sum of the limits at p = 2 to 12
+    measure: {kind: formula, of: -log2(1 - 1 / total), let: {total: {kind: limit-sum, criterion: aic, terms: 11}}}
+    printed: "0.2414"
+    cause:
+      text: the series is infinite and the simulations stop at p = 12, while a fit to their limits gives the printed value
+      rows: chaurasia-aic-a
+    context: >-
+      The limits are eq. 8's own, so no Monte Carlo error enters. The equation is damaged in our
+      copy. Without the sum it has no solution, since its left side exceeds 1.
   aic-w:
     location: §5.2.1
     statement: AIC's w, refitted
@@ -147,40 +189,35 @@ entries:
     context: *refitted
   bic-w:
     location: §5.2.2
-    statement: BIC's w, refitted with a = 0
-    measure: {kind: constant, of: refit, where: &bic_w {criterion: bic, procedure: adjusted, constant: w}}
+    statement: BIC's w, refitted on n ≥ 100 with a = 0
+    measure: &late_w {kind: constant, of: refit, where: &bic_w {criterion: bic, procedure: adjusted, n_from: 100, constant: w}}
     printed: "0.5"
     replicates: 100
     resolution: *quarter
     digits: 2
-    cause:
-      text: &cut a fit on n ≥ 100 gives the printed value, and §7 concedes the smaller sizes
-      measure: &late_w {kind: constant, of: refit, where: {<<: *bic_w, n_from: 100}}
-    context: *refitted
+    context: &cut >-
+      The text does not say which n it fits, and §7 concedes the small ones, so the fit starts where
+      the checks of the curves do. On the whole grid, k and c come out lower, by about as much as the
+      error of the paper's 100 replicates allows, so that no number of ours could decide them.
+      Otherwise as chaurasia-aic-a.
   bic-k:
     location: §5.2.2
-    statement: BIC's k, refitted with a = 0
-    measure: {kind: constant, of: refit, where: &bic_k {criterion: bic, procedure: adjusted, constant: k}}
+    statement: BIC's k, refitted on n ≥ 100 with a = 0
+    measure: &late_k {kind: constant, of: refit, where: &bic_k {<<: *bic_w, constant: k}}
     printed: "1.0"
     replicates: 100
     resolution: *quarter
     digits: 2
-    cause:
-      text: *cut
-      measure: &late_k {kind: constant, of: refit, where: {<<: *bic_k, n_from: 100}}
-    context: *refitted
+    context: *cut
   bic-c:
     location: §5.2.2
-    statement: BIC's c, refitted with a = 0
-    measure: {kind: constant, of: refit, where: &bic_c {criterion: bic, procedure: adjusted, constant: c}}
+    statement: BIC's c, refitted on n ≥ 100 with a = 0
+    measure: &late_c {kind: constant, of: refit, where: &bic_c {<<: *bic_w, constant: c}}
     printed: "0.6"
     replicates: 100
     resolution: *quarter
     digits: 2
-    cause:
-      text: *cut
-      measure: &late_c {kind: constant, of: refit, where: {<<: *bic_c, n_from: 100}}
-    context: *refitted
+    context: *cut
   aic-limit-at-three:
     location: §5.2.1
     statement: AIC's large-sample rate at p = 3, p* = 2
@@ -307,7 +344,7 @@ entries:
   same-constants-aic:
     location: §5.2.1
     statement: AIC's w, k and c are the same in every configuration
-    quantity: &by_correlation at p* = 3 and n = 20 or 40, the rate with correlated predictors less that with independent ones
+    quantity: &by_correlation at p* = 3 and n = 20 or 40, the rate with correlated normal predictors less that with independent ones
     measure: &by_design
       {kind: contrast, of: [iid_three, correlated_three], where: {criterion: aic, n: [20, 40], p: [4, 8]}, by: design, pairs: *designs}
     claim: *same
@@ -340,6 +377,22 @@ entries:
     claim: *same
     margin: figure_noise
     context: *from_hundred
+  curves-three-gamma:
+    location: §5.2
+    statement: The findings are the same at p* = 3, with correlated gamma predictors
+    quantity: *either
+    measure: {kind: misfit, of: gamma_three, where: {n: [100, 260]}}
+    claim: *same
+    margin: figure_noise
+    context: *from_hundred
+  curves-four-gamma:
+    location: §5.2
+    statement: The findings are the same at p* = 4, with correlated gamma predictors
+    quantity: *either
+    measure: {kind: misfit, of: gamma_four, where: {n: 100}}
+    claim: *same
+    margin: figure_noise
+    context: Checked at n = 100, where a small fourth coefficient is most often missed.
   curves-four-correlated:
     location: §5.2
     statement: The findings are the same at p* = 4, with correlated normal predictors
@@ -406,10 +459,18 @@ entries:
   bic-always-leads:
     location: §5.2.3
     statement: BIC's rate exceeds AIC's for every n > p > p*
-    quantity: its lead at p* = 3, p = 4 and n = 20, with correlated predictors,
+    quantity: its lead at p* = 3, p = 4 and n = 20, with correlated normal predictors,
     measure: {<<: *lead, of: correlated_three, where: {n: 20, p: 4}}
     claim: *positive
-    context: The paper draws this from Figure 3, and says in §5.2 that all configurations agree.
+    context: >-
+      The paper draws this from Figure 3, and says in §5.2 that all configurations agree. With
+      gamma predictors, whose correlation it does state, see chaurasia-bic-leads-gamma.
+  bic-leads-gamma:
+    location: §5.2.3
+    statement: BIC's rate exceeds AIC's with correlated gamma predictors too
+    quantity: its lead at p* = 3
+    measure: {<<: *lead, of: gamma_three}
+    claim: *positive
   aic-at-thirty:
     location: §5.2.3
     statement: Eq. 8 at n = 30, p = 8, p* = 2
@@ -637,7 +698,9 @@ entries:
     quantity: &gain the fall in root mean square error, with each fitted within the paper's bounds,
     measure: {kind: shift-gain, of: logistic_t5, where: {criterion: bic}}
     claim: &better [at least, 0.01]
-    context: &nests Eq. 14 includes eq. 5, so it must gain at least the width of a line in the paper's figures.
+    context: &nests >-
+      Eq. 14 includes eq. 5, so it must gain at least the width of a line in the paper's figures.
+      Better need not be close: the second of the two errors is what eq. 14 still misses by.
   shift-improves-laplace:
     location: §7, eq. 14
     statement: Eq. 14 describes BIC's logistic rates with Laplace noise better than eq. 5 does
@@ -677,6 +740,8 @@ values:
   bic-median-shortfall: {measure: {<<: *bic_proven, take: median, column: shortfall}}
   bic-largest-shortfall: {measure: {<<: *bic_proven, take: max, column: shortfall}}
   bic-kept: {measure: {<<: *bic_promises, where: {verdict: reproduced}}, digits: 0}
+  bic-open: {measure: {<<: *bic_promises, where: {verdict: undetermined}}, digits: 0}
+  bic-short-rate: {measure: {kind: rate, of: printed_p5, where: {}}}
   aic-promises: {measure: &aic_promises {kind: over-rows, rows: chaurasia-table2-delivered-*}, digits: 0}
   aic-proven: {measure: &aic_proven {<<: *aic_promises, where: {basis: proof}}, digits: 0}
   aic-median-shortfall: {measure: {<<: *aic_proven, take: median, column: shortfall}, digits: 2}
@@ -685,6 +750,9 @@ values:
   aic-shortfall-in-grid:
     {measure: {<<: *aic_promises, where: {basis: proof, extrapolated: false}, take: median, column: shortfall}}
 
+  bic-whole-w: {measure: {kind: constant, of: refit, where: {<<: *bic_w, n_from: 0}}, digits: 2}
+  bic-whole-k: {measure: {kind: constant, of: refit, where: {<<: *bic_k, n_from: 0}}, digits: 2}
+  bic-whole-c: {measure: {kind: constant, of: refit, where: {<<: *bic_c, n_from: 0}}, digits: 2}
   bic-late-w: {measure: *late_w, digits: 2}
   bic-late-k: {measure: *late_k, digits: 2}
   bic-late-c: {measure: *late_c, digits: 2}
@@ -692,6 +760,9 @@ values:
   bic-three-correlated: {measure: {<<: *at_forty, of: correlated_three}, digits: 2}
   aic-at-twenty: {measure: {kind: rate, of: correlated_three, where: {criterion: aic, n: 20, p: 4}}, digits: 2}
   bic-at-twenty: {measure: {kind: rate, of: correlated_three, where: {criterion: bic, n: 20, p: 4}}, digits: 2}
+  bic-three-weaker: {measure: {<<: *at_forty, of: correlated_three}, readings: rho, digits: 2}
+  shift-error: {measure: &shift_error {kind: fit-error, of: logistic_t5, where: {criterion: bic}, equation: 14}, digits: 2}
+  shift-error-large: {measure: *shift_error, readings: fourth_coefficient, digits: 2}
   bic-thirty-printed: {measure: {kind: over-rows, rows: chaurasia-bic-at-thirty, take: min, column: published}, digits: 2}
   bic-four: {measure: &four {kind: rate, of: correlated_four, where: {criterion: bic, n: 100}}, digits: 2}
   bic-four-large: {measure: *four, readings: fourth_coefficient, digits: 2}
@@ -716,7 +787,16 @@ summary:
       through floating-point rounding.
   - verdict: reproduced
     rows: chaurasia-shift-improves-*
-    text: In logistic regression, eq. 14 fits better than eq. 5 under every reading of the text that we tried.
+    text: >-
+      In logistic regression, eq. 14 fits better than eq. 5 under every reading of the text that we
+      tried. Yet it still misses BIC's rates by {shift-error} (root mean square, with t5 noise), or by
+      {shift-error-large} if the fourth true coefficient is 3.
+  - verdict: reproduced
+    rows: [chaurasia-bic-k, chaurasia-bic-c]
+    text: >-
+      BIC's printed exponents come back from a fit on n ≥ 100, where w, k and c are {bic-w}, {bic-k}
+      and {bic-c}. The smaller sizes, which §7 concedes, pull them to {bic-whole-w}, {bic-whole-k}
+      and {bic-whole-c}.
   - verdict: explained
     rows: [chaurasia-configurations-*, chaurasia-*ic-at-thirty, chaurasia-bic-failure-at-thirty, chaurasia-shift-condition]
     text: >-
@@ -724,10 +804,10 @@ summary:
       eq. 14 is reversed. The rates quoted at n = 30 are those of a straight line between n = 20
       and 40, not of the equations.
   - verdict: explained
-    rows: chaurasia-bic-k
+    rows: chaurasia-aic-a-from-series
     text: >-
-      BIC's exponent k refits to {bic-k} on the stated grid. Fitted on n ≥ 100 alone, the printed
-      constants come back: w, k and c are {bic-late-w}, {bic-late-k} and {bic-late-c}.
+      §5.2.1 takes AIC's a from an infinite series. Cut off where the simulations stop, that gives
+      {aic-a-from-series}; a fit to the limits gives {aic-a}, which agrees with the printed value.
   - verdict: differs
     rows: chaurasia-bic-sizes-short
     covers: chaurasia-table1-delivered-*
@@ -735,8 +815,12 @@ summary:
       With independent normal predictors, {bic-proven} of Table 1's {bic-promises} sample sizes
       cannot give BIC the promised reliability, whatever the coefficients. The proven shortfalls
       are small: {bic-median-shortfall} at the median and {bic-largest-shortfall} at most.
-      Of the other sample sizes, {bic-kept} keep the promise within Monte Carlo error in the paper's
-      own scenario.
+  - verdict: differs
+    rows: chaurasia-table1-delivered-p5-R0.70
+    text: >-
+      One more of Table 1's sample sizes falls short with the paper's own coefficients: at p = 5,
+      n = 21 delivers {bic-short-rate} for a promised 0.70. Of the rest, {bic-kept} are shown to keep
+      the promise, and {bic-open} are too close to it to tell.
   - verdict: differs
     rows: [chaurasia-aic-sizes-short, chaurasia-aic-delivered-*, chaurasia-aic-limit-three, chaurasia-aic-limit-eight, chaurasia-aic-rate-at-hundred, chaurasia-aic-boosted]
     covers: chaurasia-table2-delivered-*
@@ -750,13 +834,21 @@ summary:
     rows: chaurasia-curve-minimum
     text: Eq. 9 is not always a proportion, since it gives {curve-minimum} at n = 20, p = 12 and p* = 2.
   - verdict: differs
-    rows: [chaurasia-same-constants-*, chaurasia-bic-always-leads, chaurasia-bic-rate-at-thirty]
+    rows: chaurasia-trade-off
     text: >-
-      In small samples the law of the predictors matters, contrary to §5.2. At n = 40, p = 4 and p* = 3, BIC's rate is
-      {bic-three-independent} with independent predictors and {bic-three-correlated} with correlated
-      ones, and with those AIC beats BIC at n = 20 ({aic-at-twenty} to {bic-at-twenty}). Both
-      findings stand under either reading of the correlations. BIC's rate in the paper's example at
-      n = 30 is {bic-rate-at-thirty}, where it quotes {bic-thirty-printed}.
+      Eq. 5 does not imply that consistency costs efficiency, since its gap does not depend on a.
+      AIC and BIC themselves do show that trade-off.
+  - verdict: differs
+    rows: chaurasia-bic-rate-at-thirty
+    text: BIC's rate in the paper's example at n = 30 is {bic-rate-at-thirty}, where it quotes {bic-thirty-printed}.
+  - verdict: undetermined
+    rows: [chaurasia-same-constants-*, chaurasia-bic-always-leads]
+    text: >-
+      Whether the law of the predictors matters in small samples depends on the correlation of the
+      normal ones, which our copy does not give. At n = 40, p = 4 and p* = 3, BIC's rate is
+      {bic-three-independent} with independent predictors, {bic-three-correlated} at a correlation
+      of {rho} and {bic-three-weaker} at 0.7. Only at the higher correlation does AIC beat BIC, at
+      n = 20 ({aic-at-twenty} to {bic-at-twenty}).
   - verdict: undetermined
     rows: [chaurasia-?ic-curve-correlated, chaurasia-same-limit, chaurasia-curves-*-correlated, chaurasia-logistic*-form*]
     text: >-

@@ -75,12 +75,13 @@ entries:
   theorem-logspline:
     location: §3, Theorem 1
     statement: BIC's error is small by n = 500 with a logspline candidate, in both cases
-    quantity: the error rate
+    quantity: the larger error rate
     measure:
-      kind: rate
-      of: consistency
-      where: {setting: logspline, case: [i, ii], criterion: bic, n: 500}
-      column: error_rate
+      kind: formula
+      of: max(1 - found, overfit)
+      let:
+        found: {kind: rate, of: joo_logspline, where: {candidate: logspline}}
+        overfit: {kind: rate, of: consistency, where: {setting: logspline, case: ii, criterion: bic, n: 500}, column: error_rate}
     claim: [at most, 0]
     margin: five_percent
   fixed-consistent:
@@ -138,14 +139,17 @@ entries:
   cv-inconsistent:
     location: §3, Corollary 1
     statement: CV(1) is inconsistent when the spline's knots grow with n
-    quantity: the error rate at n = 10¹¹ of AIC, to which the proof reduces CV(1),
-    measure: *aic_growing
-    given: joo-cv-like-aic
+    quantity: its error rate at n = 10¹¹
+    measure: {kind: cv-error-bound, knots: round(n^(1/5)), n: 1e11}
     claim: *persists
     digits: 12
+    proof: >-
+      With a quadratic truth and J coefficients in the spline, leaving one out costs the spline
+      about 2Jσ² and its fit gains about Jσ². Markov's inequality bounds the chance that it wins by
+      a multiple of (2/e)^(J/2), which vanishes as the knots grow.
     context: >-
-      CV(1) has no exact rate. This is AIC's, to which the paper's proof reduces it and which
-      joo-cv-like-aic compares with it at a moderate n.
+      The paper's own proof reduces CV(1) to AIC, and so fails with Remark 2. With a fixed number of
+      knots the corollary holds: see joo-cv-inconsistent-fixed.
   cv-inconsistent-fixed:
     location: §3, Corollary 1
     statement: With two knots at every n, CV(1)'s error remains at n = 3000
@@ -167,7 +171,10 @@ entries:
     statement: Knots at n = 100 by the suggested rule, the integer nearest n^(1/5)
     measure: {kind: formula, of: round(100^(1/5))}
     printed: "2"
-    context: The rule is offered as an illustration. The tables are regenerated with two knots.
+    cause:
+      text: a slip, since 100^(1/5) = 2.51 is rounded down, and Table 1 agrees with two knots
+      measure: {kind: formula, of: floor(100^(1/5))}
+      rows: joo-table1-exact-*-n100-*
   grid-step:
     location: §4.1
     statement: The step between n points of [1, 3], times n − 1
@@ -398,7 +405,9 @@ entries:
     measure: {<<: *lead, of: joo_close_race, where: {candidate: exact}, pairs: [[aic, hq]]}
     claim: *positive
     digits: 4
-    context: Table 2 itself prints 0.739 for AIC and 0.740 for HQ.
+    context: >-
+      Table 2 itself prints 0.739 for AIC and 0.740 for HQ. The text does not say that σ is
+      estimated, but Table 1 does: with σ known, AIC's 0.149 under T2 would be P(χ²₃ > 6) = 0.112.
   bic-best:
     location: §4.2
     statement: BIC has the highest success rate on [1, 3]
@@ -470,18 +479,18 @@ summary:
     text: >-
       The text misstates HQ's penalty, the step of the grid and the order of the models' sizes,
       and Table 2 keeps Table 1's penalty for RIC.
-  - verdict: differs
-    rows: [joo-aic-inconsistent, joo-cv-inconsistent]
-    text: >-
-      Remark 2 of the 2006 draft calls AIC inconsistent when a spline's knots grow with n, and
-      Corollary 1 extends this to cross-validation by reducing it to AIC. But AIC's error rate tends
-      to zero: with a quadratic truth and the paper's rule for the knots, it is
-      {aic-error-thousand} at n = 10³ and {aic-error-ten-million} at n = 10⁷.
-  - verdict: differs
+  - verdict: explained
     rows: [joo-table2-total, joo-knots-at-hundred]
     text: >-
       Two slips change no conclusion: one line of Table 2 adds up to {printed-total}, and the
       suggested rule gives {knots-at-hundred} knots at n = 100 where the tables use two.
+  - verdict: differs
+    rows: [joo-aic-inconsistent, joo-cv-inconsistent]
+    text: >-
+      Remark 2 and Corollary 1 of the 2006 draft call AIC and leave-one-out cross-validation
+      inconsistent when a spline's knots grow with n. With a quadratic truth, a bound takes both
+      error rates to zero. Under the paper's rule for the knots, AIC's is exactly
+      {aic-error-thousand} at n = 10³ and {aic-error-ten-million} at n = 10⁷.
   - verdict: differs
     rows: joo-aic-best-hundred
     text: >-

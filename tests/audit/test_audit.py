@@ -87,7 +87,8 @@ def test_the_wrong_hq_penalty_differs(bench, rows):
     turned = newly_differing(rows, after)
     movable = rows[rows.published.between(0.01, 0.99) | (rows.kind == "penalty")]
     assert set(movable.filter(regex="^joo-table.-.*-hq-", axis=0).index) <= turned
-    assert all("-hq-" in key for key in turned if re.match(r"joo-table\d", key))
+    others = {key for key in turned if re.match(r"joo-table\d", key) and "-hq-" not in key}
+    assert others == {"joo-table2-total"}  # that line is HQ's
     assert {"joo-table-rates", "joo-penalty-order"} <= turned
 
 
@@ -106,10 +107,35 @@ def test_at_most_one_of_twenty_seeds_raises_a_false_alarm(bench, rows):
 
 def test_a_small_budget_leaves_simulated_rows_undetermined(bench, rows):
     assert rows.verdict["chaurasia-aic-curve-iid"] == "undetermined"
-    assert rows.verdict["joo-cv-inconsistent"] == "undetermined"
+    assert rows.verdict["joo-cv-like-aic"] == "undetermined"
+    assert tuple(rows.loc["joo-cv-inconsistent", ["verdict", "basis"]]) == ("differs", "proof")
     after = bench.recomputed({"studies": {"joo_two": {"replicates": 100}}}, "joo_two").rows()
     assert set(after[after.exhibit == "joo/table1"].verdict) == {"undetermined"}
     assert after.verdict["joo-hq-factor"] == "undetermined"  # its cause rests on those cells
+
+
+@pytest.mark.parametrize(
+    ("rate", "verdict"),
+    [(0.77, "differs"), (0.795, "undetermined"), (0.805, "undetermined"), (0.83, "reproduced")],
+)
+def test_a_promise_that_is_merely_not_refuted_is_undetermined(bench, rate, verdict):
+    tables = {"bic_delivered": bench.tables["bic_delivered"].assign(rate=rate, replicates=10_000)}
+    after = replace(bench, tables=bench.tables | tables).rows()
+    assert after.verdict["chaurasia-table1-delivered-p6-R0.80"] == verdict
+
+
+def test_a_total_is_a_misprint_only_while_each_of_its_rates_agrees(bench, rows):
+    assert rows.verdict["joo-table2-total"] == "explained"
+    after = bench.edited("joo_table2.csv", 0, "rate", 0.05).rows()
+    assert after.verdict["joo-table2-total"] == "differs"
+
+
+@pytest.mark.parametrize(
+    ("given", "verdict"), [("joo-table1-total", "reproduced"), ("joo-table2-total", "undetermined")]
+)
+def test_an_entry_waits_for_the_row_that_it_rests_on(bench, given, verdict):
+    bench = with_entry(bench, printed="2", measure={"kind": "formula", "of": "2"}, given=given)
+    assert bench.rows().verdict["test-one"] == verdict
 
 
 def test_a_limit_below_the_promise_differs_whatever_the_budget(rows):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from selrate.audit.ledger import Ledger
-from selrate.audit.probes import variants
+from selrate.audit.probes import probe_rates, variants
 from selrate.audit.run import run_audit
 from selrate.audit.verdicts import VERDICTS
 from selrate.config.audit import Audit, ProbeRates
@@ -68,6 +68,8 @@ def test_readings_are_run_jointly_unless_they_answer_one_question():
     ran = {name: (s.sigma, s.errors) for _, name, s in variants(options, {"study": STUDY})}
     assert list(ran) == ["default", "a", "b", "c", "a + b", "b + c"]
     assert ran["b + c"] == (3, "t5")
+    options = options.changed(probes={"probe": {"source": "study", "without": ["a", "c"]}})
+    assert [name for _, name, _ in variants(options, {"study": STUDY})] == ["default", "b"]
 
 
 @pytest.mark.parametrize(
@@ -129,6 +131,18 @@ def test_the_papers_own_limits_rule_out_nested_candidates(bench):
     readings = replace(bench, tables=tables).run(readings=True).readings
     assert "chaurasia-aic-limit-at-eight" in readings.ruled_out_by[0]
     assert set(readings.reading) == {"candidates"}
+
+
+@pytest.mark.slow
+def test_aic_beats_bic_only_at_the_correlation_that_the_text_does_not_give(bench):
+    options = bench.config.analyses["audit_rates"]
+    probe = {"source": "chaurasia_correlated_normal", "changes": {"n": 20, "p": 4, "p_true": 3}}
+    probe["changes"]["replicates"] = 30_000
+    options = options.changed(probes={"correlated_three": probe}, max_replicates=30_000)
+    tables = bench.tables | {"audit_rates": probe_rates(options, bench.config.studies, seed=0)}
+    readings = replace(bench, tables=tables).run(readings=True).readings
+    row = readings.set_index(["id", "reading"]).loc["chaurasia-bic-always-leads", "rho"]
+    assert (row.verdict, row.alternative_verdict) == ("differs", "reproduced")
 
 
 def test_the_article_types_no_result():

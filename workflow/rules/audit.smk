@@ -3,7 +3,11 @@ if CONFIG.audit:
     rule audit:
         """Give each number and claim that a paper prints its verdict."""
         input:
-            tables=tables_of(CONFIG.audit.sources(), "measures"),
+            tables=tables_of(CONFIG.audit.sources(), "measures", "differences"),
+            counts=expand(
+                rules.merge.output.counts,
+                study=[name for name in CONFIG.audit.sources() if name in CONFIG.studies],
+            ),
             published=lambda wildcards: tracked(map(published_file, CONFIG.audit.files)),
             plugins=plugins,
         output:

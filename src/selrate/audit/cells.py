@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from selrate.audit.evidence import Evidence
-from selrate.audit.observed import Record, records, simulated
+from selrate.audit.evidence import Evidence, Record
+from selrate.audit.observed import records, simulated
 from selrate.audit.printed import ABSENT, Printed, by_key, key_of
-from selrate.audit.rows import Row
-from selrate.audit.verdicts import Computed, compare
+from selrate.audit.rows import Row, series
+from selrate.audit.verdicts import DIFFERS, Computed, compare
 from selrate.support.errors import InputError
 from selrate.support.wording import as_text, interval
 
@@ -30,10 +30,7 @@ class CellChecks:
         for value in options.values:
             computed = self._computed(evidence, keys, value)
             for line in records(self.printed.lines.dropna(subset=value)):
-                name = _name(line, keys) + f"-{value}" * (len(options.values) > 1)
-                row = self.printed.row(
-                    f"cell-{name}", "cell", _statement(line, keys, value), line[value]
-                )
+                row = self._cell(line, keys, value)
                 row = replace(row, exhibit=self.printed.exhibit, value=value, digits=options.digits)
                 ours = computed.get(key_of(line, keys))
                 if ours and not math.isnan(ours[value]):
@@ -41,6 +38,10 @@ class CellChecks:
                     yield self._compared(row, simulated(ours, value, self.alpha))
                 else:
                     yield row.unchecked(ABSENT)
+
+    def _cell(self, line: Record, keys: list[str], value: str) -> Row:
+        name = _name(line, keys) + f"-{value}" * (len(self.printed.options.values) > 1)
+        return self.printed.row(f"cell-{name}", "cell", _statement(line, keys, value), line[value])
 
     def penalties(self, evidence: Evidence) -> Iterator[Row]:
         """The a(n) of each criterion and n, if the table has them."""
@@ -65,6 +66,7 @@ class CellChecks:
         keys, options = self._keys(evidence), self.printed.options
         if "candidate" not in keys or "rate" not in options.values:
             return
+        cell_keys = keys.copy()
         keys.remove("candidate")
         totals = self.printed.lines.groupby(keys).rate.agg(["sum", "count"]).reset_index()
         totals = totals[totals["count"] >= evidence.table(options.source).candidate.nunique()]
@@ -72,7 +74,18 @@ class CellChecks:
             statement = "The total of one setting's rates, where furthest from 1"
             statement += f": {_setting(worst, keys)}"
             row = self.printed.row("total", "number", statement, round(worst["sum"], 9))
-            yield self._compared(row, Computed.exact(1), 10.0**-options.digits / 2 * worst["count"])
+            row = self._compared(row, Computed.exact(1), 10.0**-options.digits / 2 * worst["count"])
+            if row.verdict == DIFFERS:
+                lines = (
+                    self.printed.lines.dropna(subset="rate")
+                    .groupby(keys)
+                    .get_group(tuple(map(worst.get, keys)))
+                )
+                ids = [self._cell(line, cell_keys, "rate").id for line in records(lines)]
+                verdicts = {cell.verdict for key in ids for cell in evidence.rows(key)}
+                cause = "a misprint that is too small to show in any one rate"
+                row = row.with_cause(cause, verdicts, f"the rates are {series(sorted(verdicts))}")
+            yield row
 
     def exact_cells(self, evidence: Evidence) -> Iterator[Row]:
         """The printed rates beside exact ones: the only Monte Carlo error is the paper's."""

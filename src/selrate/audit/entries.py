@@ -9,7 +9,6 @@ from selrate.audit.quantities import compute
 from selrate.audit.rows import Row, budget, figure, rounded_up, series
 from selrate.audit.verdicts import (
     DIFFERS,
-    EXPLAINED,
     PROOF,
     REPRODUCED,
     UNDETERMINED,
@@ -126,11 +125,4 @@ class EntryCheck:
             verdicts |= {other.verdict for other in rows}
             agreeing = sum(other.verdict == REPRODUCED for other in rows)
             shown.append(f"{agreeing} of the {len(rows)} rows {cause.rows} are reproduced")
-        check = " and ".join(shown)
-        if verdicts == {REPRODUCED}:
-            row = replace(row, verdict=EXPLAINED, finding=f"{row.finding} Cause: {cause.text}.")
-            return row.noted(f"Check of the cause: {check}.")
-        if verdicts <= {REPRODUCED, UNDETERMINED}:
-            finding = f"{row.finding} This run cannot check a possible cause: {cause.text}."
-            return replace(row, verdict=UNDETERMINED, finding=finding).noted(f"Check: {check}.")
-        return row.noted(f"A possible cause ({cause.text}) is not confirmed: {check}.")
+        return row.with_cause(cause.text, verdicts, " and ".join(shown))

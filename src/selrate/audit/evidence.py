@@ -15,6 +15,7 @@ from selrate.support.schema import as_sequence
 from selrate.support.wording import close_to
 
 Where = dict[str, Any]
+Record = dict[str, Any]
 _PROBE_KINDS: dict[Any, type[ProbeRates | ProbeFits]]
 _PROBE_KINDS = {"probe-rates": ProbeRates, "probe-fits": ProbeFits}
 
@@ -29,6 +30,7 @@ class RunTables:
     def __init__(self, tables: Mapping[str, pd.DataFrame], described: Mapping[str, Any]) -> None:
         self.described = described
         self.measures = {name: tables.get(f"measures/{name}") for name in described}
+        self.differences = {name: tables.get(f"differences/{name}") for name in described}
         tables = {name: table for name, table in tables.items() if name in described}
         self.tables: dict[str, dict[Joint, pd.DataFrame]] = {
             name: {frozenset(): table} for name, table in tables.items()

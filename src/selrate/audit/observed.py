@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from selrate.audit.evidence import Evidence, Where
+from selrate.audit.evidence import Evidence, Record, Where
+from selrate.audit.pairing import paired_means, paired_rates
 from selrate.audit.verdicts import Computed
 from selrate.config.audit import Names
 from selrate.support.wording import as_text
 
-Record = dict[str, Any]
 _KEYS = ("criterion", "design", "truth", "x_low", "n", "p", "p_true", "candidate")
 _LABELS = {"p_true": "p* =", "x_low": "x from"}
 
@@ -48,17 +48,32 @@ def contrast(
     rows = selected(evidence, of, where, column)
     same = {by, *(("criterion", "method") if by in ("criterion", "method") else ())}
     keys = [key for key in _keys(evidence, of, rows) if key not in same]
-    cells = [_cell(row, keys) for row in records(rows)]
-    values = (
-        value(evidence, of, where, column) if exact else rate(evidence, alpha, of, where, column)
-    )
-    found = dict(zip(zip(rows[by], cells, strict=True), values, strict=True))
-    return [
-        less(found[one, cell], found[other, cell], f"{cell} ({_label(by)} {one}, less {other})")
+    found = {(row[by], _cell(row, keys)): row for row in records(rows)}
+    compared = [
+        (found[one, cell], found[other, cell], f"{cell} ({_label(by)} {one}, less {other})")
         for one, other in pairs
-        for cell in dict.fromkeys(cells)
-        if (one, cell) in found and (other, cell) in found
+        for level, cell in found
+        if level == one and (other, cell) in found
     ]
+    if exact:
+        return [Computed.exact(a[column] - b[column], cell) for a, b, cell in compared]
+    # Only one study's methods have a table of differences.
+    differences = evidence.run.differences.get(of[0]) if (by, len(of)) == ("method", 1) else None
+    return [
+        replace(_difference(a, b, column, differences, alpha / len(compared)), cell=cell)
+        for a, b, cell in compared
+    ]
+
+
+def _difference(
+    first: Record, second: Record, column: str, differences: pd.DataFrame | None, alpha: float
+) -> Computed:
+    """With the paired error if it is known, and otherwise with the extremes of both intervals."""
+    if "measure" in first and differences is not None:
+        paired = paired_means(first, second, differences, alpha)
+    else:
+        paired = paired_rates(first, second, column, alpha)
+    return paired or less(simulated(first, column, alpha / 2), simulated(second, column, alpha / 2))
 
 
 def selected(evidence: Evidence, of: Names, where: Where, column: str) -> pd.DataFrame:
@@ -74,11 +89,12 @@ def simulated(row: Record, column: str, alpha: float, cell: str = "") -> Compute
     if "replicates" not in row:
         return Computed.exact(row[column], cell)
     if "measure" in row:
-        return Computed.of_mean(row[column], row["se"], row["replicates"], alpha, cell)
+        mean = Computed.of_measure(row[column], row["se"], row["replicates"], alpha)
+        return replace(mean, cell=cell)
     return Computed.of_rate(row[column], row["replicates"], alpha, cell)
 
 
-def less(one: Computed, other: Computed, cell: str) -> Computed:
+def less(one: Computed, other: Computed, cell: str = "") -> Computed:
     low, high = one.low - other.high, one.high - other.low
     return replace(one, value=one.value - other.value, low=low, high=high, cell=cell)
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from selrate.audit.observed import Record, records
+from selrate.audit.evidence import Record
+from selrate.audit.observed import records
 from selrate.audit.rows import Row
 from selrate.config.audit import PrintedTable
 from selrate.support.errors import InputError

@@ -1,28 +1,45 @@
 """Runs probes: narrowed studies, as configured and under the alternative readings."""
 
+import itertools
 import logging
+import math
 from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
+from selrate.audit.pairing import with_batches
 from selrate.audit.readings import Joint, joint_readings, name_of
 from selrate.config.analyses import MeanFunctionFit
 from selrate.config.audit import Changes, Probe, ProbeFits, ProbeRates
 from selrate.curves.fitting import fit_tally
 from selrate.rates.engine import count_simulated
-from selrate.rates.simulate import simulate
+from selrate.rates.tables import rate_table
 from selrate.studies.study import Study, SubsetStudy
 from selrate.support.errors import InputError
+
+PIECE = 4000  # replicates that are worth the fixed cost of a run
+MOST_PIECES = 20
 
 
 def probe_rates(
     options: ProbeRates, studies: Mapping[str, Study], *, seed: int, threads: int = 1
 ) -> pd.DataFrame:
     parts = [
-        simulate(study, seed=seed, threads=threads).assign(probe=name, reading=reading)
+        _rates_by_batch(study, seed, threads).assign(probe=name, reading=reading)
         for name, reading, study in variants(options, studies)
     ]
     return _stacked(parts, options, studies)
+
+
+def _rates_by_batch(study: Study, seed: int, threads: int) -> pd.DataFrame:
+    """A tally has ten batches, too few for a sharp interval. So a large probe runs in pieces."""
+    pieces = min(math.ceil(study.replicates / PIECE), MOST_PIECES)
+    ends = [study.replicates * piece // pieces for piece in range(pieces + 1)]
+    tallies = [
+        count_simulated(study, seed, range(start, stop), threads=threads)
+        for start, stop in itertools.pairwise(ends)
+    ]
+    return with_batches(rate_table(study, sum(tallies[1:], tallies[0])), tallies)
 
 
 def probe_fits(
@@ -61,6 +78,7 @@ def variants(
             reading
             for reading, changes in options.readings.items()
             if options.probes[name].source in changes
+            and reading not in options.probes[name].without
             and _variant(options, name, studies, frozenset([reading])) not in (configured, None)
         ]
         for joint in joint_readings(effective, options.readings):

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Self
 
-from selrate.audit.verdicts import DIFFERS, REPRODUCED, UNDETERMINED, Decision
+from selrate.audit.verdicts import DIFFERS, EXPLAINED, REPRODUCED, UNDETERMINED, Decision
 
 SEPARATOR = ", "  # between the names in one column
 
@@ -62,6 +62,16 @@ class Row:
         note = f"Computed {figure(ours.value, 6)}{budget(ours.replicates)}; "
         note += f"the tolerance is {figure(decision.tolerance, 2)}."
         return self.decided(decision, finding, note * (explain or decision.verdict != REPRODUCED))
+
+    def with_cause(self, cause: str, verdicts: set[str], check: str) -> Self:
+        """A row that differs is explained if the checks of a cause have all been reproduced."""
+        if verdicts == {REPRODUCED}:
+            row = replace(self, verdict=EXPLAINED, finding=f"{self.finding} Cause: {cause}.")
+            return row.noted(f"Check of the cause: {check}.")
+        if verdicts <= {REPRODUCED, UNDETERMINED}:
+            finding = f"{self.finding} This run cannot check a possible cause: {cause}."
+            return replace(self, verdict=UNDETERMINED, finding=finding).noted(f"Check: {check}.")
+        return self.noted(f"A possible cause ({cause}) is not confirmed: {check}.")
 
     def unchecked(self, reason: str) -> Self:
         return replace(self, finding="Not checked in this run.").noted(reason)

@@ -39,7 +39,7 @@ def run_audit(
 ) -> Findings:
     """`published` holds the papers' tables by file name, and the rest are by source.
 
-    A study's table of measures is `tables["measures/STUDY"]`.
+    A study's further tables are `tables["measures/STUDY"]` and `tables["differences/STUDY"]`.
     """
     run = RunTables(tables, described)
     printed = [Printed(name, item, published[item.file]) for name, item in options.tables.items()]
@@ -67,9 +67,7 @@ def _checks(
     for table in tables:
         if table.exhibit in of_sizes:
             # Only one tail can refute a promise.
-            sizes = SizeChecks(
-                table, 2 * options.false_alarm / max(promises, 1), options.resolution
-            )
+            sizes = SizeChecks(table, 2 * options.false_alarm / max(promises, 1))
             checks += [sizes.cells, sizes.headings, sizes.delivered]
         else:
             values = CellChecks(table, options.false_alarm / max(cells, 1), options.resolution)

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
+import numpy as np
 from scipy import special
 
 REPRODUCED, EXPLAINED, DIFFERS, UNDETERMINED = VERDICTS = (
@@ -14,6 +15,7 @@ REPRODUCED, EXPLAINED, DIFFERS, UNDETERMINED = VERDICTS = (
 )
 PROOF, EXACT, SIMULATION = "proof", "exact", "simulation"
 FLOAT_NOISE = 1e-9
+WHOLE = 1e-6  # a total that is this near a whole number is one
 
 Relation = Literal["equal to", "at least", "at most"]
 
@@ -31,6 +33,8 @@ class Computed:
     """0 if it is exact."""
     binomial: bool = False
     """A proportion. Any other simulated value, such as a mean, has a normal error."""
+    counts: bool = False
+    """A mean of whole numbers, in which a rare value can go unseen."""
     is_bound: bool = False
     """The value is a proven upper bound on the quantity."""
     inherited: str = ""
@@ -52,9 +56,28 @@ class Computed:
         return cls(rate, *interval, cell, int(replicates), binomial=True)
 
     @classmethod
-    def of_mean(cls, mean: float, se: float, replicates: int, alpha: float, cell: str = "") -> Self:
-        arm = se * critical_z(alpha)
-        return cls(mean, mean - arm, mean + arm, cell, int(replicates))
+    def of_mean(
+        cls,
+        mean: float,
+        se: float,
+        replicates: int,
+        alpha: float,
+        *,
+        df: float = math.inf,
+        counts: bool = False,
+    ) -> Self:
+        """Student's interval. For `counts` it has room for values that the sample lacks."""
+        arm = -special.stdtrit(df, alpha / 2) * se
+        if counts:
+            arm += unseen_share(replicates, alpha)
+        return cls(mean, mean - arm, mean + arm, replicates=int(replicates), counts=counts)
+
+    @classmethod
+    def of_measure(cls, mean: float, se: float, replicates: int, alpha: float) -> Self:
+        """The mean of any measure. If its total is a whole number, it is taken for a count."""
+        total = mean * replicates
+        counts = abs(total - np.rint(total)) < WHOLE
+        return cls.of_mean(mean, se, replicates, alpha, counts=bool(counts and replicates))
 
     @classmethod
     def rate_at_most(cls, bound: float, cell: str = "") -> Self:
@@ -74,6 +97,15 @@ def clopper_pearson(rate: float, trials: int, alpha: float) -> tuple[float, floa
     low = special.betaincinv(hits, misses + 1, alpha / 2) if hits else 0.0
     high = special.betainccinv(hits + 1, misses, alpha / 2) if misses else 1.0
     return float(low), float(high)
+
+
+def unseen_share(replicates: int, alpha: float) -> float:
+    """How common a value can be, and yet be absent from all these data sets: the rule of three.
+
+    A count that is nearly constant, such as the true predictors found, owes its variance to rare
+    values. A standard error knows nothing of them, and is 0 if the sample has none.
+    """
+    return math.log(2 / alpha) / replicates
 
 
 def critical_z(alpha: float) -> float:
@@ -100,6 +132,8 @@ def compare(
         their_arm = 0.0
     elif ours.replicates and not ours.binomial:
         their_arm = our_arm * math.sqrt(ours.replicates / replicates)
+        if ours.counts:
+            their_arm = math.hypot(their_arm, unseen_share(replicates, alpha))
     else:
         nearest = published + math.copysign(min(rounding, abs(difference)), difference)
         their_arm = _arm(min(max(nearest, 0), 1), replicates, alpha, upward=difference > 0)

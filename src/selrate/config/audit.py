@@ -54,6 +54,8 @@ class Probe(Strict):
     """Those of the study's criteria and methods to keep."""
     changes: Changes = Field(default={})
     """The study's keys to replace, such as n, p and replicates."""
+    without: Names = ()
+    """Readings that it is not run under, since they cannot bear on its claims."""
 
 
 class _Probes(AnalysisKind):
@@ -88,7 +90,7 @@ class ProbeRates(_Probes):
     columns = (
         *("probe", "reading", "design", "n", "p", "p_true", "truth", "x_low", "x_high"),
         *("criterion", "penalty", "candidate", "replicates", "rate", "overfit", "underfit"),
-        *("low", "high", "failed"),
+        *("low", "high", "failed", "rate_by_batch", "overfit_by_batch", "underfit_by_batch"),
     )
     kind: Literal["probe-rates"]
 
@@ -135,7 +137,7 @@ class PrintedTable(Strict):
     delivered: str | None = None
     """For a table of sample sizes: a delivered-reliability analysis."""
     probes: Names = ()
-    """Probes at the printed sample sizes that are not the regenerated ones."""
+    """Probes at printed sample sizes that are not the regenerated ones, or need more replicates."""
     simulated: dict[Literal["n", "p", "p_true"], tuple[Whole, Whole]] = Field(default={})
     """For a table of sample sizes: the ranges that the paper's own simulations cover."""
 

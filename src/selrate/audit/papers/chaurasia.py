@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from selrate.audit import observed
@@ -18,17 +19,31 @@ from selrate.curves.overfit import no_overfit_limit
 from selrate.curves.published import aic_most_noise, published_curve, published_sample_size
 from selrate.studies.criteria import Criterion
 from selrate.studies.expressions import evaluate
+from selrate.support.arrays import Floats
 from selrate.support.schema import Count, Grid, Probability
 
 
 def curve(
-    criterion: str, n: str, p: Count, d: Count, part: Literal["rate", "limit", "gap"] = "rate"
+    criterion: str,
+    n: str,
+    p: Count,
+    d: Count,
+    part: Literal["rate", "limit", "gap"] = "rate",
+    a: float | None = None,
 ) -> list[Computed]:
-    """Eq. 8 or 9, its limit, or the gap between the two. n may be a formula."""
+    """Eq. 8 or 9, its limit, or the gap between the two. n may be a formula, and a another."""
     equation, size = published_curve(criterion), float(evaluate(n))
+    if a is not None:
+        equation = replace(equation, a=a)
     rate, limit = float(equation.rate(size, p, d)), float(equation.limit(d))
     value = {"rate": rate, "limit": limit, "gap": limit - rate}[part]
     return [Computed.exact(value, f"n = {size:.6g}, p = {p}, p* = {p - d}")]
+
+
+def limit_sum(criterion: str, terms: Count) -> list[Computed]:
+    """§4's series: the limits of eq. 8 or 9 at d = 0, 1, …, added up to so many terms."""
+    total = published_curve(criterion).limit(np.arange(terms)).sum()
+    return [Computed.exact(total, f"{terms:,} terms")]
 
 
 def sample_size(criterion: str, p: Count, d: Count, reliability: Probability) -> list[Computed]:
@@ -91,28 +106,42 @@ def constant(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[
     return found
 
 
-def shift_gain(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Computed]:
-    """The root mean square error of the best eq. 5 less that of the best eq. 14, with a = 0.
-
-    The interval is the delta method's. At a least-squares optimum the constants may be held fixed.
-    """
+def fit_error(
+    evidence: Evidence, alpha: float, of: Names, where: Where, equation: Literal[5, 14]
+) -> list[Computed]:
+    """The root mean square error of the best eq. 5 or 14, with a = 0."""
     rows = observed.selected(evidence, of, where, "p_true")
+    return [_by_delta_method(*_best_fit(rows, equation), rows, alpha)]
+
+
+def shift_gain(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Computed]:
+    """The root mean square error of the best eq. 5 less that of the best eq. 14."""
+    rows = observed.selected(evidence, of, where, "p_true")
+    plain, plain_slopes = _best_fit(rows, 5)
+    shifted, shifted_slopes = _best_fit(rows, 14)
+    gain = _by_delta_method(plain - shifted, plain_slopes - shifted_slopes, rows, alpha)
+    return [replace(gain, cell=f"errors of {plain:.3f} and {shifted:.3f}")]
+
+
+def _best_fit(rows: pd.DataFrame, equation: int) -> tuple[float, Floats]:
+    """Its error, and that error's slope in each rate. At an optimum the constants may be held."""
     if rows.n.nunique() < 5 or rows.criterion.nunique() > 1:
         raise NoEvidence("It needs one criterion's rates at five sample sizes or more.")
     n, p, d, rates = (v.to_numpy() for v in (rows.n, rows.p, rows.p - rows.p_true, rows.rate))
-    errors, slopes = [], []
-    for equation in (5, 14):
-        residuals = rates - np.fmax(closest_curve(n, p, d, rates, equation).rate(n, p, d), 0)
-        errors.append(np.sqrt(np.mean(residuals**2)))
-        slopes.append(residuals / len(rows) / max(errors[-1], 1e-12))
-    shrunk = (rates * rows.replicates + 1) / (rows.replicates + 2)  # so that no variance is 0
-    terms = abs(slopes[0] - slopes[1]) * np.sqrt(shrunk * (1 - shrunk) / rows.replicates)
-    se = math.hypot(*terms.groupby(n).sum())  # the cells of one n share their data sets
-    cell = f"errors of {errors[0]:.3f} and {errors[1]:.3f}"
-    return [Computed.of_mean(errors[0] - errors[1], se, rows.replicates.min(), alpha, cell)]
+    residuals = rates - np.fmax(closest_curve(n, p, d, rates, equation).rate(n, p, d), 0)
+    error = np.sqrt(np.mean(residuals**2))
+    return error, residuals / len(rows) / max(error, 1e-12)
+
+
+def _by_delta_method(value: float, slopes: Floats, rows: pd.DataFrame, alpha: float) -> Computed:
+    """A function of the rows' rates, given its slope in each."""
+    shrunk = (rows.rate * rows.replicates + 1) / (rows.replicates + 2)  # so that no variance is 0
+    terms = abs(slopes) * np.sqrt(shrunk * (1 - shrunk) / rows.replicates)
+    se = math.hypot(*terms.groupby(rows.n).sum())  # the cells of one n share their data sets
+    return Computed.of_mean(value, se, rows.replicates.min(), alpha)
 
 
 QUANTITIES: list[Callable[..., list[Computed]]] = [
-    *(curve, sample_size, most_noise, defined, aic_limit, rate_bound, tail),
-    *(misfit, constant, shift_gain),
+    *(curve, limit_sum, sample_size, most_noise, defined, aic_limit, rate_bound, tail),
+    *(misfit, constant, fit_error, shift_gain),
 ]

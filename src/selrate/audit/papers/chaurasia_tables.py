@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from selrate.audit.evidence import Evidence, NoEvidence
-from selrate.audit.observed import Record, records
+from selrate.audit.evidence import Evidence, NoEvidence, Record
+from selrate.audit.observed import records
 from selrate.audit.printed import ABSENT, Printed, by_key, key_of
 from selrate.audit.rows import SEPARATOR, Row, budget, figure, rounded_up
 from selrate.audit.verdicts import (
@@ -16,8 +16,7 @@ from selrate.audit.verdicts import (
     UNDETERMINED,
     Computed,
     Decision,
-    clopper_pearson,
-    critical_z,
+    decide_claim,
 )
 from selrate.curves.bounds import rate_bound
 from selrate.curves.published import published_curve
@@ -32,7 +31,6 @@ class SizeChecks:
     printed: Printed
     alpha: float
     """For one delivered reliability."""
-    resolution: float
 
     def cells(self, evidence: Evidence) -> Iterator[Row]:
         computed = by_key(evidence.table(self.printed.options.source), KEYS)
@@ -74,10 +72,12 @@ class SizeChecks:
             bound = rate_bound(options["criterion"], n, p, d) if 0 <= d <= p < n - 1 else 1.0
             if bound < row.published:
                 yield _refuted(row, bound, ours.get("limit", math.nan))
+            elif probed := self._probed(row, where | {"criterion": options["criterion"]}, evidence):
+                yield probed
             elif ours.get("n") == n and not math.isnan(ours["rate"]):
                 yield self._simulated(row, ours, evidence)
             else:
-                yield self._probed(row, where | {"criterion": options["criterion"]}, evidence)
+                yield row.unchecked("This run does not simulate the printed sample size.")
 
     def _options(self, evidence: Evidence) -> Record:
         return evidence.description(self.printed.options.source)
@@ -99,8 +99,8 @@ class SizeChecks:
             return replace(row, extrapolated=True, note=note)
         return row
 
-    def _probed(self, row: Row, where: Record, evidence: Evidence) -> Row:
-        """The analysis simulated the regenerated n, and the printed one is another."""
+    def _probed(self, row: Row, where: Record, evidence: Evidence) -> Row | None:
+        """The row as a probe decides it, if one has its cell."""
         for probe in self.printed.options.probes:
             # With a record of its own, since the other cells have no alternative readings.
             aside = replace(evidence, read=set())
@@ -109,27 +109,22 @@ class SizeChecks:
             except NoEvidence:
                 continue
             return self._simulated(replace(row, source=SEPARATOR.join(aside.sources)), found, aside)
-        return row.unchecked("This run does not simulate the printed sample size.")
+        return None
 
     def _simulated(self, row: Row, found: Record, evidence: Evidence) -> Row:
-        """One-sided: a rate above the promised one keeps the promise."""
+        """A promise is a claim without a margin: one that is merely not refuted is undecided."""
         promised, rate, replicates = row.published, found["rate"], int(found["replicates"])
         ours = Computed.of_rate(rate, replicates, self.alpha)
-        tolerance = promised - clopper_pearson(promised, replicates, self.alpha)[0]
-        z = (rate - promised) / tolerance * critical_z(self.alpha)
-        finding = f"{CONDITION} the simulated rate is {rate:.3f}"
-        if promised - rate > tolerance:
-            verdict, finding = DIFFERS, f"Falls short by {promised - rate:.3f}: {finding}."
+        decision = decide_claim(promised, "at least", 0, [ours])
+        opening = {REPRODUCED: "Holds", UNDETERMINED: "Too close to tell"}.get(decision.verdict)
+        if decision.verdict == DIFFERS:
+            opening = f"Falls short by {promised - rate:.3f}"
             row = replace(row, shortfall=promised - rate)
-        elif ours.low < promised and tolerance > min(self.resolution, 1 - promised):
-            verdict, finding = UNDETERMINED, f"Too imprecise to tell: {finding}."
-        elif rate < promised:
-            verdict, finding = REPRODUCED, f"Holds within Monte Carlo error: {finding}."
-        else:
-            verdict, finding = REPRODUCED, f"Holds: {finding}."
+        finding = f"{opening}: {CONDITION} the simulated rate is {rate:.3f}."
+        z = (rate - promised) / math.sqrt(promised * (1 - promised) / replicates)
         beta = evidence.run.described[self.printed.options.delivered or ""]["beta"]
         note = f"Coefficients {SEPARATOR.join(map(figure, beta))}; rate{budget(replicates)}."
-        return row.decided(Decision(verdict, ours, tolerance, z), finding, note)
+        return row.decided(decision._replace(z=z), finding, note)
 
 
 def _refuted(row: Row, bound: float, limit: float) -> Row:

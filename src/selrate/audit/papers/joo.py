@@ -8,7 +8,7 @@ import numpy as np
 from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.verdicts import Computed
 from selrate.config.audit import Names
-from selrate.curves.bounds import aic_overfit_bound
+from selrate.curves.bounds import aic_overfit_bound, cv_overfit_bound
 from selrate.curves.error_rates import exact_rates
 from selrate.curves.exact import nested_wins
 from selrate.search.logspline import fit_logspline
@@ -78,6 +78,12 @@ def null_error_bound(evidence: Evidence, of: str, n: Count) -> list[Computed]:
     return [Computed.rate_at_most(aic_overfit_bound(n, sizes[0], sizes[-1]), f"n = {n:.0e}")]
 
 
+def cv_error_bound(knots: str, n: Count) -> list[Computed]:
+    """The most that CV(1)'s error rate in case (ii) can be. The knots are a formula in n."""
+    count = int(evaluate(knots, n=n))
+    return [Computed.rate_at_most(cv_overfit_bound(n, count), f"n = {n:.0e}, {count} knots")]
+
+
 def approximation_error(models: list[Candidate], mean: str, x: Range, n: Count) -> list[Computed]:
     """The root mean square distance from a mean function to each model."""
     grid = np.linspace(*x, n)
@@ -108,5 +114,5 @@ def _residuals(model: Candidate, x: Floats, y: Floats) -> Floats:
 
 QUANTITIES: list[Callable[..., list[Computed]]] = [
     *(dimension, sizes, grid_step, exact_error, null_error, null_error_bound),
-    *(approximation_error, logspline_as_normal),
+    *(cv_error_bound, approximation_error, logspline_as_normal),
 ]
