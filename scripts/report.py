@@ -21,6 +21,7 @@ with current_job() as job:
         pictures={name: path.read_bytes() for name, path in job.named(job.input.pictures).items()},
         scripts={name: need["script"] for name, need in job.needs.items()},
         provenance=provenance(job),
+        printed_tables=config.printed_tables,
         **read_tables(job.input.audit),
     )
     templates = {path.name: path.read_text(encoding="utf-8") for path in job.input.templates}

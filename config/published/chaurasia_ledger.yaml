@@ -771,6 +771,22 @@ values:
     {measure: {kind: over-rows, rows: chaurasia-aic-limit-at-eight, take: min, column: published}, digits: 2}
   aic-limit-nested: {measure: {kind: rate, of: iid_late, where: {criterion: aic, n: 1800, p: 8}}, readings: candidates, digits: 2}
 
+opening:
+  - verdict: reproduced
+    rows: chaurasia-?ic-curve-iid
+    text: >-
+      Their formula for how often AIC and BIC pick exactly the true predictors holds to within
+      {figure-noise}, for independent normal predictors and at least 100 observations.
+  - verdict: differs
+    rows: chaurasia-?ic-sizes-short
+    text: >-
+      But the sample sizes derived from it often provably miss the promised reliability:
+      {bic-proven} of {bic-promises} for BIC, by a median of {bic-median-shortfall}, and {aic-proven}
+      of {aic-promises} for AIC, by {aic-median-shortfall}.
+  - verdict: undetermined
+    rows: [chaurasia-curves-four-correlated, chaurasia-logistic-form-*]
+    text: Our copy of the text leaves correlated normal predictors and logistic regression undecided.
+
 summary:
   - verdict: reproduced
     rows: [chaurasia-?ic-curve-iid, chaurasia-?ic-curve-gamma, chaurasia-?ic-curve-student, chaurasia-?ic-curve-laplace, chaurasia-curves-three]

@@ -466,6 +466,17 @@ values:
   aic-error-fixed: {measure: {<<: *aic_growing, of: consistency_fixed}}
   hq-lead-hundred: {measure: {<<: *lead, of: joo_close_race, where: {candidate: exact}, pairs: [[hq, aic]]}}
 
+opening:
+  - verdict: reproduced
+    rows: joo-table-rates
+    text: All {cells} simulated rates are regenerated.
+  - verdict: reproduced
+    rows: joo-no-best-criterion
+    text: "The main conclusion holds: no criterion always chooses best between a spline and a parametric model."
+  - verdict: differs
+    rows: joo-aic-inconsistent
+    text: The draft's remark that AIC is inconsistent against a growing spline is provably wrong.
+
 summary:
   - verdict: reproduced
     rows: joo-table-rates

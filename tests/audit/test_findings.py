@@ -81,7 +81,7 @@ def test_readings_are_run_jointly_unless_they_answer_one_question():
 )
 def test_a_ledgers_sentence_appears_only_with_its_verdict(rate, text):
     sentence = {"rows": "smith-claim", "verdict": "differs", "text": "It is only {claim}."}
-    (said,) = audited({"default": rate}, summary=[sentence]).summary.text
+    _opening, said = audited({"default": rate}, summary=[sentence]).summary.text
     assert said.startswith(text)
 
 

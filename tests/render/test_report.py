@@ -24,6 +24,11 @@ def audit(quick):
     return pd.read_csv(quick / "results/audit/audit.csv")
 
 
+@pytest.fixture(scope="module")
+def summary(quick):
+    return pd.read_csv(quick / "results/audit/summary.csv").fillna("")
+
+
 def listed(page):
     """The ids of the claims that a reader sees after asking for all that match."""
     if page.is_visible("#more"):
@@ -92,16 +97,136 @@ def test_text_finds_one_table_and_numbers_as_the_page_rounds_and_signs_them(page
         assert "chaurasia-curve-minimum" in listed(page)
 
 
-def test_it_opens_with_each_papers_title_and_findings_which_lead_to_their_rows(page, quick):
-    summary = pd.read_csv(quick / "results/audit/summary.csv")
-    for name, paper in selrate.load_config().publications.items():
-        text = page.inner_text(f"#paper-{name}")
-        for words in (paper.title, *summary.text[summary.paper == name], *paper.symbols):
-            assert words in text
+@pytest.mark.parametrize(
+    ("text", "statement"),
+    [
+        ("n=49", r"\bn = 49\b"),
+        ("n = 49", r"\bn = 49\b"),
+        ("p* = 4", r"p\* = 4\b"),
+        ("p=3", r"\bp = 3\b"),
+        ("R = 0.4", r"R = 0\.40"),
+    ],
+)
+def test_text_finds_a_setting_and_no_other_value_of_it(page, audit, text, statement):
+    page.select_option("[name=paper]", "chaurasia")
+    page.fill("[name=text]", text)
+    cells = audit[(audit.paper == "chaurasia") & audit.kind.isin(["cell", "delivered"])]
+    wanted = set(cells.id[cells.statement.str.contains(statement)])
+    assert listed(page) & set(cells.id) == wanted != set()
+
+
+def test_it_opens_with_both_papers_in_brief_and_then_their_findings(page, summary):
     assert page.locator("main > section").first.get_attribute("id") == "summary"
-    last = summary.dropna().iloc[-1]
-    page.locator(".evidence").last.click()
-    assert listed(page) == set(last.rows.split(", ")) and last.text in page.inner_text("#behind")
+    for name, paper in selrate.load_config().publications.items():
+        said = summary[summary.paper == name]
+        opening = said.heading == "In brief"
+        assert " ".join([f"{paper.cite}.", *said.text[opening]]) in page.inner_text("#opening")
+        for words in (paper.title, *said.text[~opening]):
+            assert words in page.inner_text(f"#paper-{name}")
+
+
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), (390, 844)])
+def test_the_first_screen_reaches_both_papers(page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    for paper in ("joo", "chaurasia"):
+        expect(page.locator(f"#opening a[href='#paper-{paper}']")).to_be_in_viewport(ratio=1)
+
+
+def test_definitions_are_shown_on_demand(page):
+    for name, paper in selrate.load_config().publications.items():
+        meanings = page.locator(f"#symbols-{name} dd")
+        expect(meanings.first).to_be_hidden()
+        page.click(f"#symbols-{name} summary")
+        assert meanings.all_inner_texts() == list(paper.symbols.values())
+
+
+def test_evidence_has_a_sentences_rows_and_every_value_that_it_quotes(page, quick, summary):
+    values = pd.read_csv(quick / "results/audit/values.csv", index_col="id", dtype=str)
+    findings = summary[(summary.heading != "In brief") & (summary.rows != "")]
+    assert (findings.quoted != "").sum() > 3
+    for link, finding in zip(page.locator(".evidence").all(), findings.itertuples(), strict=True):
+        link.dispatch_event("click")
+        rows = page.eval_on_selector_all(f"{ROWS}:not(.outside)", "rows => rows.map(r => r.id)")
+        assert set(rows) == {f"claim-{name}" for name in finding.rows.split(", ")}
+        assert finding.text in page.inner_text("#behind")
+        quoted = values.loc[re.findall(r"[\w-]+", finding.quoted)]
+        assert page.locator("#behind dt:visible").all_inner_texts() == list(quoted.text)
+        assert all(quantity in page.inner_text("#behind") for quantity in quoted.quantity)
+
+
+def test_a_menu_after_an_evidence_link_searches_all_the_claims(page, audit):
+    page.locator("#paper-joo .evidence").first.click()
+    evidence = listed(page)
+    assert "the evidence for one sentence" in page.inner_text("#shown")
+    page.select_option("[name=paper]", "chaurasia")
+    expect(page.locator("#behind")).to_be_hidden()
+    assert listed(page) == set(audit.id[audit.paper == "chaurasia"])
+    page.go_back()
+    expect(page.locator("#behind")).to_be_visible()
+    assert listed(page) == evidence
+    page.get_by_role("link", name="List all claims").click()
+    assert page.inner_text("#shown") == f"{len(audit):,} rows."
+
+
+@pytest.mark.parametrize("paper", ["joo", "chaurasia"])
+def test_the_findings_tallies_are_lines_of_the_table_of_counts(page, paper):
+    said = page.inner_text(f"#paper-{paper}")
+    for kind, noun in {"claim": "claims", "number": "other numbers"}.items():
+        line = page.locator(f"#counts tr:has(a[href*='paper={paper}&kind={kind}'])")
+        label, reproduced, *_, total = line.locator("td").all_inner_texts()
+        assert label.lower() == noun
+        assert f"Of {total} {noun}, {reproduced} are reproduced." in said
+
+
+@pytest.mark.parametrize("table", ["table1", "table2"])
+def test_sizes_that_fall_short_are_marked_and_lead_to_the_corrected_table(page, audit, table):
+    exhibit = page.locator(f'[id="exhibit-chaurasia/{table}"]')
+    read = "all => Object.fromEntries(all.map(a => [a.hash, a.textContent.includes('↓')]))"
+    marked = exhibit.locator("td a").evaluate_all(read)
+    short = audit.id[(audit.kind == "delivered") & (audit.verdict == "differs")]
+    wanted = {f"#claim-{name.replace('delivered', 'cell')}" for name in short} & set(marked)
+    assert {link for link in marked if marked[link]} == wanted
+    assert 0 < len(wanted) < len(marked)
+    assert f"{len(wanted)} of them" in exhibit.inner_text()
+
+    exhibit.locator("td.short a").first.click()
+    page.locator(f"{ROWS}.asked").get_by_role("link", name="falls short").click()
+    expect(page.locator(f"{ROWS}.asked")).to_contain_text("Falls short")
+    exhibit.get_by_role("link", name="corrected table").click()
+    expect(page.locator(f'[id="exhibit-extensions/corrected_{table}"]')).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("link", [".evidence", '[id="exhibit-joo/table2"] td a'])
+def test_back_returns_the_focus_to_the_link(page, link):
+    link = page.locator(link).last
+    link.focus()
+    page.keyboard.press("Enter")
+    expect(link).not_to_be_focused()
+    page.go_back()
+    expect(link).to_be_focused()
+
+
+def test_the_lists_buttons_hand_the_focus_on(page):
+    shown = page.locator(f"{ROWS}:visible").count()
+    page.press("#more", "Enter")
+    expect(page.locator(ROWS).nth(shown)).to_be_focused()
+    page.press("#clear", "Enter")
+    expect(page.locator("[name=text]")).to_be_focused()
+
+
+@pytest.mark.parametrize("table", ["joo/table1", "chaurasia/table2"])
+def test_on_a_phone_nothing_hides_the_focused_cell(page, table):
+    page.set_viewport_size({"width": 390, "height": 800})
+    uncovered = """() => {
+        const cell = document.activeElement, box = cell.getBoundingClientRect();
+        const at = (x) => document.elementFromPoint(x, (box.top + box.bottom) / 2);
+        return cell.contains(at(box.left + 2)) && cell.contains(at(box.right - 2));
+    }"""
+    page.keyboard.press("Tab")
+    page.locator(f'[id="exhibit-{table}"] td a').first.focus()
+    for key in ["ArrowRight"] * 8 + ["ArrowLeft"] * 8:
+        page.keyboard.press(key)
+        assert page.evaluate(uncovered)
 
 
 def test_the_main_claims_lead_the_list(page, audit):
@@ -192,7 +317,7 @@ def test_a_cell_shows_both_values_and_a_sign_where_they_differ(page, audit):
         *texts, sign = shown[f"#claim-{cell.id}"]
         values = [float(text.replace("—", "nan")) for text in texts]
         assert values == pytest.approx([cell.computed, cell.published], abs=5.1e-4, nan_ok=True)
-        assert bool(sign) == (cell.verdict != "reproduced")
+        assert bool(sign.removesuffix("↓")) == (cell.verdict != "reproduced")
 
 
 def test_a_narrowed_table_pairs_each_cell_with_its_own_published_value(visit, quick, tmp_path):

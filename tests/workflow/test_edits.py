@@ -150,4 +150,4 @@ def test_a_dry_run_says_what_changed(built):
 def test_the_audits_own_settings_and_a_caption_rerun_no_simulation(quick, tmp_path):
     changes = ("audit={false_alarm: 0.05}", "exhibits={joo/table1: {caption: New}}")
     reasons = Folder(quick).copy(tmp_path).reasons(*QUICK, "--config", *changes)
-    assert set(reasons) == {"audit", "numbers", "report", "provenance", "all"}
+    assert set(reasons) == {"audit", "numbers", "compare_table", "report", "provenance", "all"}

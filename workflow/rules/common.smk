@@ -192,6 +192,7 @@ def results():
         *tables_of(COMPUTED, "measures", "differences"),
         *exhibit_files(),
         *([*rules.audit.output, *rules.numbers.output] if CONFIG.audit else []),
+        *expand(rules.compare_table.output, name=CONFIG.printed_tables),
         *expand(rules.notebook.output, name=CONFIG.notebooks),
     ]
 

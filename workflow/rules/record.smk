@@ -1,3 +1,20 @@
+rule compare_table:
+    """Write a table as LaTeX with its paper's printed values beside ours."""
+    input:
+        layout=rules.render_table.output.layout,
+        audit=lambda wildcards: rules.audit.output.audit,
+        template=templates("table.tex.j2"),
+    output:
+        tex="results/manuscript/{name}.tex",
+    log:
+        LOGS / "compare_table/{name}.log",
+    wildcard_constraints:
+        name=one_of(CONFIG.printed_tables),
+    localrule: True
+    shell:
+        python("scripts/compare_table.py")
+
+
 rule report:
     """Show every exhibit and verdict on one page."""
     input:
@@ -5,7 +22,7 @@ rule report:
         tables=tables_of(COMPUTED, "measures", "differences"),
         layouts=expand(rules.render_table.output.layout, name=TABLES),
         pictures=expand(rules.render_figure.output.png, name=FIGURES),
-        audit=[rules.audit.output[key] for key in ("audit", "readings", "summary") if CONFIG.audit],
+        audit=rules.audit.output if CONFIG.audit else [],
         templates=templates("report*"),
         plugins=plugins,
     output:

@@ -1,5 +1,10 @@
-// Following links. Each history entry keeps its own place on the page: left to itself, the browser
+// Following links. Each history entry keeps its own place and focus: left to itself, the browser
 // returns to the entry's anchor, which may be far from where the reader was.
+
+function moveFocus(element) {
+  if (element.tabIndex < 0) element.tabIndex = -1; // which lets a script focus a row or a section
+  element.focus({ preventScroll: true });
+}
 
 function linked() {
   try {
@@ -9,9 +14,12 @@ function linked() {
   }
 }
 
+// An entry cannot hold an element, so it holds the position of the focused one in this list.
+const focusable = [...document.querySelectorAll("a, button, input, select, summary, [id]")];
+
 function keepPlace() {
   const open = [...document.querySelectorAll("details[id][open]")].map((details) => details.id);
-  history.replaceState({ top: scrollY, open }, "");
+  history.replaceState({ top: scrollY, open, focus: focusable.indexOf(document.activeElement) }, "");
 }
 
 const form = document.getElementById("filter");
@@ -22,12 +30,12 @@ function visit(place) {
   const target = linked();
   if (place) {
     for (const details of document.querySelectorAll("details[id]")) details.open = place.open.includes(details.id);
+    if (focusable[place.focus]) moveFocus(focusable[place.focus]);
     scrollTo(0, place.top);
   } else if (target) {
     if (target.matches("details")) target.open = true;
     target.scrollIntoView();
-    target.tabIndex = -1;
-    target.focus({ preventScroll: true });
+    moveFocus(target);
   }
   keepPlace();
 }

@@ -3,7 +3,11 @@ function roam(table) {
   const links = [...table.querySelectorAll("td a")];
   const rest = (on) => links.forEach((link) => (link.tabIndex = link === on ? 0 : -1));
   rest(links[0]);
-  table.addEventListener("focusin", (event) => rest(event.target));
+  table.addEventListener("focusin", ({ target }) => {
+    rest(target);
+    // The browser leaves a cell where it is if any of it is in the box, even under the row labels.
+    if (target.matches(":focus-visible")) target.scrollIntoView({ block: "nearest", inline: "nearest" });
+  });
   table.addEventListener("keydown", (event) => {
     const step = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }[event.key];
     const from = event.target.closest("td");
@@ -16,11 +20,15 @@ function roam(table) {
   });
 }
 
-// Row labels stay in view while a wide table scrolls, unless they would fill it.
+// Row labels stay in view while a wide table scrolls, unless they would leave no room for a cell.
 function pinLabels(table) {
   const widths = [...table.tBodies[0].rows[0].querySelectorAll(".label")].map((cell) => cell.getBoundingClientRect().width);
   const before = (column) => widths.slice(0, column).reduce((sum, width) => sum + width, 0);
-  table.classList.toggle("crowded", before(widths.length) > 0.7 * table.parentElement.clientWidth);
+  const box = table.parentElement;
+  const pinned = before(widths.length);
+  const widest = Math.max(...[...table.tBodies[0].rows[0].querySelectorAll("td")].map((cell) => cell.offsetWidth));
+  const crowded = table.classList.toggle("crowded", pinned + widest > box.clientWidth);
+  box.style.scrollPaddingLeft = crowded ? "0" : `${pinned}px`;
   for (const cell of table.querySelectorAll(".label")) cell.style.setProperty("--left", `${before(cell.cellIndex)}px`);
 }
 

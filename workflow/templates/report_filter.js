@@ -3,13 +3,22 @@
 const PAGE = 15;
 const CHOICES = ["paper", "kind", "verdict"];
 const NUMBER = /-?\d[\d,]*\.\d+|-?\d+(?:,\d{3})*/g;
-// "Table 1" or "eq. 9" is one term.
-const TERM = /(table|figure|eq|remark|theorem)s?\.?\s*(\d+)(?!\S)|\S+/g;
+// "Table 1", "eq. 9" or "n = 49" is one term.
+const TERM = /(table|figure|eq|remark|theorem)s?\.?\s*(\d+)(?!\S)|([^\s=]+)=(-?\.?\d(?:[\d,.]*\d)?)[,.;]?(?!\S)|\S+/g;
+// What a row says of a symbol: "n=49", "n=20 or 40", "n=100, 260 and 1000", or "p=p*=3" of both.
+const VALUE = String.raw`-?\d+(?:,\d{3})*(?:\.\d+)?(?![\d⁰¹²³⁴-⁹])`;
+const SETTING = new RegExp(String.raw`((?:[\p{L}_*]+=)+)(${VALUE}(?:(?:, ${VALUE})* (?:and|or|to) ${VALUE})?)`, "gu");
 
-const plainly = (text) => text.toLowerCase().replaceAll("−", "-");
+const plainly = (text) => text.toLowerCase().replaceAll("−", "-").replaceAll("p_true", "p*").replace(/\s*=\s*/g, "=");
+const valueOf = (digits) => +digits.replaceAll(",", "");
+const numbersIn = (text) => (text.match(NUMBER) ?? []).map(valueOf);
 
 // A test of one row, for one term of the search.
-function testOf([term, noun, count]) {
+function testOf([term, noun, count, symbol, value]) {
+  if (symbol) {
+    const states = ([, symbols, values]) => symbols.split("=").includes(symbol) && numbersIn(values).includes(valueOf(value));
+    return (row) => row.settings.some(states);
+  }
   if (noun) {
     const listed = String.raw`\b${noun}s?\.? (?:\d+(?:, | and | or ))*`;
     const named = new RegExp(String.raw`${listed}${count}(?!\d)`);
@@ -34,8 +43,7 @@ function listClaims(form) {
   const rows = [...ledger.tBodies[0].rows].map((element) => {
     const text = plainly(element.textContent);
     const heading = plainly([...element.querySelectorAll("b, q")].map((e) => e.textContent).join(" "));
-    const numbers = (text.match(NUMBER) ?? []).map((digits) => +digits.replaceAll(",", ""));
-    return { element, text, heading, numbers };
+    return { element, text, heading, numbers: numbersIn(text), settings: [...text.matchAll(SETTING)] };
   });
 
   function show() {
@@ -49,7 +57,7 @@ function listClaims(form) {
     const tests = [...plainly(text.value).matchAll(TERM)].map(testOf);
     const menus = CHOICES.map((key) => form.elements[key]).filter((menu) => menu.value);
     for (const { name, value } of menus) tests.push((row) => chosen(value, row.element.dataset[name]));
-    const sentence = document.getElementById(`finding-${finding.value}`)?.firstChild.textContent;
+    const sentence = document.getElementById(`finding-${finding.value}`)?.textContent;
     if (sentence) tests.push((row) => row.element.dataset.finding.split(" ").includes(finding.value));
 
     const limit = query.has("all") ? Infinity : PAGE;
@@ -66,13 +74,14 @@ function listClaims(form) {
 
     const [matched, all] = [found, rows.length].map((count) => count.toLocaleString("en"));
     const words = [text.value.trim() && `“${text.value.trim()}”`, ...menus.map((menu) => menu.selectedOptions[0].text)];
-    const filter = words.filter(Boolean).join(", ");
+    const filter = [sentence && "the evidence for one sentence", ...words].filter(Boolean).join(", ");
     document.getElementById("shown").textContent = tests.length
       ? `${matched} of ${all} rows match${filter && `: ${filter}`}.`
       : `${all} rows.`;
     document.getElementById("print-note").hidden = tests.length > 0;
     behind.hidden = !sentence;
-    behind.textContent = sentence ? `The evidence for: ${sentence}` : "";
+    behind.querySelector("q").textContent = sentence ?? "";
+    for (const numbers of behind.querySelectorAll(".quoted")) numbers.hidden = numbers.dataset.finding !== finding.value;
     ledger.classList.toggle("unfiltered", !tests.length);
     form.elements.clear.disabled = !tests.length && limit === PAGE;
     more.hidden = found <= limit;
@@ -87,10 +96,23 @@ function listClaims(form) {
     show();
   }
 
-  form.addEventListener("input", () => ask(new FormData(form)));
+  // A choice of the reader's searches all the claims. Back returns to a sentence's evidence.
+  form.addEventListener("input", () => {
+    const step = form.elements.finding.value ? "pushState" : "replaceState";
+    form.elements.finding.value = "";
+    ask(new FormData(form), step);
+  });
   form.addEventListener("submit", (event) => event.preventDefault());
-  form.elements.clear.addEventListener("click", () => ask([], "pushState"));
-  more.addEventListener("click", () => ask([...new FormData(form), ["all", "1"]]));
+  // Each of these buttons goes out of use when pressed, so it hands the focus on.
+  form.elements.clear.addEventListener("click", () => {
+    ask([], "pushState");
+    moveFocus(form.elements.text);
+  });
+  more.addEventListener("click", () => {
+    const firstNew = ledger.querySelector(".later");
+    ask([...new FormData(form), ["all", "1"]]);
+    moveFocus(firstNew);
+  });
   form.hidden = false;
   ledger.classList.add("scripted");
   return show;

@@ -101,6 +101,8 @@ class Value(Strict):
     measure: Measure | None = None
     setting: Annotated[str, Field(pattern=r"^[\w-]+(\.[\w-]+)+$")] | None = None
     """In place of a measure, a key of the config, such as joo_two.sigma."""
+    quantity: str = ""
+    """What it is, for the report's evidence of a sentence that quotes it."""
     readings: Names = ()
     """Compute it under these alternatives."""
     digits: Digits = 3
@@ -129,6 +131,8 @@ class Ledger(Strict):
     margins: dict[str, Margin] = Field(default={})
     entries: dict[Key, Entry] = Field(default={})
     values: dict[Key, Value] = Field(default={})
+    opening: tuple[Sentence, ...] = ()
+    """The paper's fate in a few plain words, which lead the report."""
     summary: tuple[Sentence, ...] = ()
 
     def macro(self, name: str) -> str:
@@ -144,7 +148,7 @@ class Ledger(Strict):
         for name in sorted(self.entries.keys() & self.values.keys()):
             raise InputError(f"{name!r} names both an entry and a value")
         known = [*self.values, *(name for name, entry in self.entries.items() if entry.measure)]
-        for sentence in self.summary:
+        for sentence in (*self.opening, *self.summary):
             for name in PLACEHOLDER.findall(sentence.text):
                 if name not in known:
                     raise InputError(f"summary: no value {name!r}: {close_to(name, known)}")

@@ -12,11 +12,13 @@ from selrate.audit.decisions import Decisions
 from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.ledger import Ledger, Value
 from selrate.audit.quantities import compute
+from selrate.audit.rows import SEPARATOR
 from selrate.audit.verdicts import VERDICTS
 from selrate.support.errors import InputError
 from selrate.support.wording import close_to
 
 UNKNOWN = "??"  # as LaTeX marks a reference that it cannot resolve
+_COLUMNS = ["id", "macro", "text", "computed", "low", "high", "replicates", "quantity", "source"]
 _KINDS = {
     "cell": "Cells",
     "penalty": "Penalties",
@@ -31,14 +33,21 @@ def value_table(ledgers: Sequence[Ledger], decisions: Decisions) -> pd.DataFrame
     lines = []
     for ledger in ledgers:
         for name, value in ledger.values.items():
+            evidence = decisions.evidence(frozenset(value.readings))
             try:
-                found = _value(value, decisions.evidence(frozenset(value.readings)))
+                found = _value(value, evidence)
             except NoEvidence:
                 found = {"text": UNKNOWN}
             except InputError as error:
                 raise InputError(f"the ledger of {ledger.paper}, {name}: {error}") from None
-            lines.append({"id": f"{ledger.paper}-{name}", "macro": ledger.macro(name)} | found)
-    return pd.DataFrame(lines, columns=["id", "macro", "text", "computed", "low", "high"])
+            described = {
+                "id": f"{ledger.paper}-{name}",
+                "macro": ledger.macro(name),
+                "quantity": value.quantity or value.setting or name.replace("-", " "),
+                "source": SEPARATOR.join(evidence.sources),
+            }
+            lines.append(described | found)
+    return pd.DataFrame(lines, columns=_COLUMNS)
 
 
 def _value(value: Value, evidence: Evidence) -> dict[str, Any]:
@@ -50,7 +59,9 @@ def _value(value: Value, evidence: Evidence) -> dict[str, Any]:
     if others:
         raise NoEvidence
     found = {"text": typeset(ours.value, value.digits), "computed": ours.value}
-    return found | ({"low": ours.low, "high": ours.high} if ours.replicates else {})
+    if ours.replicates:
+        found |= {"low": ours.low, "high": ours.high, "replicates": ours.replicates}
+    return found
 
 
 def _setting(evidence: Evidence, path: str) -> Any:

@@ -2,6 +2,7 @@
 
 A ledger's own sentence appears only if its rows have the verdict that it needs. Whatever those
 sentences leave out is reported in stock words, so nothing that fails can go unmentioned.
+Each paper has a short opening, and then its findings under the heading of their verdict.
 """
 
 import re
@@ -11,13 +12,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from selrate.audit.ledger import PLACEHOLDER, Ledger
+from selrate.audit.ledger import PLACEHOLDER, Ledger, Sentence
 from selrate.audit.macros import UNKNOWN
 from selrate.audit.rows import SEPARATOR, series
 from selrate.audit.verdicts import DIFFERS, EXPLAINED, REPRODUCED, SIMULATION, UNDETERMINED
 from selrate.support.wording import counted
 
-COLUMNS = ["paper", "verdict", "heading", "text", "rows"]
+COLUMNS = ["paper", "verdict", "heading", "text", "rows", "quoted"]
+OPENING = "In brief"
 HEADINGS = {
     REPRODUCED: "Confirmed",
     EXPLAINED: "Misprinted or explained",
@@ -27,9 +29,10 @@ HEADINGS = {
 }
 SPELLED_OUT = 3  # more rows than this that no sentence covers are counted, not listed
 _NOUNS = {"cell": "cell", "penalty": "penalty value", "delivered": "promised rate"}
+_TALLIED = {"claim": "claim", "number": "other number"}
 _PREDICATES = {
     REPRODUCED: "reproduced",
-    EXPLAINED: "different, for a known cause",
+    EXPLAINED: "different for a known cause",
     DIFFERS: "not reproduced",
     UNDETERMINED: "undecided in this run",
 }
@@ -39,12 +42,21 @@ class _Said(NamedTuple):
     verdict: str
     text: str
     rows: pd.DataFrame
+    """Those that have the verdict."""
     covered: Sequence[str] = ()
+    """The ids of further rows that it accounts for."""
+    quoted: Sequence[str] = ()
+    """The ids of the entries and values whose numbers it quotes."""
 
     @property
     def heading(self) -> str:
-        simulated = self.verdict == DIFFERS and (self.rows.basis == SIMULATION).any()
-        return HEADINGS[SIMULATION if simulated else self.verdict]
+        if self.verdict == DIFFERS and (self.rows.basis == SIMULATION).any():
+            return HEADINGS[SIMULATION]
+        return HEADINGS[self.verdict]
+
+    @property
+    def accounted(self) -> list[str]:
+        return [*self.rows.index, *self.covered]
 
 
 def summarise(
@@ -53,12 +65,16 @@ def summarise(
     """A row a sentence, in reading order. `texts` holds each macro's text."""
     lines = []
     for paper, rows in audit.set_index("id").groupby("paper", sort=False):
-        said = [s for each in ledgers if each.paper == paper for s in _written(each, rows, texts)]
-        rest = rows.drop([key for sentence in said for key in sentence.covered])
-        said += [*_stock(rest, rows), *_to_settle(rows, readings)]
-        for sentence in sorted(said, key=lambda s: list(HEADINGS.values()).index(s.heading)):
-            ids = SEPARATOR.join(sentence.rows.index)
-            lines.append((paper, sentence.verdict, sentence.heading, sentence.text, ids))
+        own = [ledger for ledger in ledgers if ledger.paper == paper]
+        opening = [_written(s, ledger, rows, texts) for ledger in own for s in ledger.opening]
+        lines += [_line(paper, OPENING, said, rows) for said in _opening(opening, rows)]
+
+        written = [_written(s, ledger, rows, texts) for ledger in own for s in ledger.summary]
+        findings = [said for said in written if said]
+        rest = rows.drop([key for said in findings for key in said.accounted])
+        findings += [*_stock(rest, rows), *_to_settle(rows, readings)]
+        findings.sort(key=lambda said: list(HEADINGS.values()).index(said.heading))
+        lines += [_line(paper, said.heading, said, rows) for said in findings]
     return pd.DataFrame(lines, columns=COLUMNS)
 
 
@@ -66,7 +82,7 @@ def summary_texts(summary: pd.DataFrame) -> pd.DataFrame:
     """For a manuscript: the sentences under each heading, with a macro such as jooConfirmed."""
     lines = []
     for paper, rows in summary.groupby("paper", sort=False):
-        for heading in HEADINGS.values():
+        for heading in (OPENING, *HEADINGS.values()):
             words = heading.lower().split()
             macro = re.sub("[^A-Za-z]", "", paper) + "".join(map(str.title, words))
             text = " ".join(rows.text[rows.heading == heading]) or "Nothing."
@@ -74,14 +90,45 @@ def summary_texts(summary: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=["id", "macro", "text"])
 
 
-def _written(ledger: Ledger, rows: pd.DataFrame, texts: Mapping[str, str]) -> Iterator[_Said]:
-    for sentence in ledger.summary:
-        found = [matching(rows.index, pattern) for pattern in sentence.rows]
-        behind = rows.loc[list(dict.fromkeys(key for keys in found for key in keys))]
-        text = PLACEHOLDER.sub(lambda name: texts[ledger.macro(name[1])], sentence.text)
-        if all(found) and (behind.verdict == sentence.verdict).all() and UNKNOWN not in text:
-            more = [key for pattern in sentence.covers for key in matching(rows.index, pattern)]
-            yield _Said(sentence.verdict, text, behind, [*behind.index, *more])
+def _line(paper: str, heading: str, said: _Said, rows: pd.DataFrame) -> tuple[str, ...]:
+    """Its evidence is all that it rests on, counts or quotes: rows of the audit, and values."""
+    entries = [key for key in said.quoted if key in rows.index]
+    values = [key for key in said.quoted if key not in rows.index]
+    evidence = [SEPARATOR.join(dict.fromkeys(ids)) for ids in (said.accounted + entries, values)]
+    return paper, said.verdict, heading, said.text, *evidence
+
+
+def _written(
+    sentence: Sentence, ledger: Ledger, rows: pd.DataFrame, texts: Mapping[str, str]
+) -> _Said | None:
+    """A ledger's sentence with its numbers filled in, or None if this run does not bear it out."""
+    found = [matching(rows.index, pattern) for pattern in sentence.rows]
+    behind = rows.loc[list(dict.fromkeys(key for keys in found for key in keys))]
+    text = PLACEHOLDER.sub(lambda name: texts[ledger.macro(name[1])], sentence.text)
+    if not all(found) or (behind.verdict != sentence.verdict).any() or UNKNOWN in text:
+        return None
+    covered = [key for pattern in sentence.covers for key in matching(rows.index, pattern)]
+    quoted = [f"{ledger.paper}-{name}" for name in PLACEHOLDER.findall(sentence.text)]
+    return _Said(sentence.verdict, text, behind, covered, quoted)
+
+
+def _opening(written: Sequence[_Said | None], rows: pd.DataFrame) -> list[_Said]:
+    """The ledger's own words. A count of all verdicts follows if those could mislead.
+
+    They could if a sentence has dropped out, or if they pass over a main claim that is in doubt.
+    """
+    opening = [said for said in written if said]
+    rest = rows.drop([key for said in opening for key in said.accounted])
+    passed_over = rest.headline & (rest.verdict != REPRODUCED)
+    if written and all(written) and not passed_over.any():
+        return opening
+    counts = [
+        f"{_are(count)} {predicate}"
+        for verdict, predicate in _PREDICATES.items()
+        if (count := (rows.verdict == verdict).sum())
+    ]
+    text = f"Of {counted(len(rows), 'item')} checked, {series(counts)}."
+    return [*opening, _Said("", text, rows)]
 
 
 def _stock(rest: pd.DataFrame, rows: pd.DataFrame) -> Iterator[_Said]:
@@ -94,10 +141,12 @@ def _stock(rest: pd.DataFrame, rows: pd.DataFrame) -> Iterator[_Said]:
                 text = f"{location}: of {total}, {_are(len(part))} {_PREDICATES[verdict]}."
                 yield _Said(verdict, text, part)
 
-    entries = rows[rows.macro != ""]
-    if agreeing := (entries.verdict == REPRODUCED).sum():
-        total = f"{len(entries):,} numbers and claims checked in the text"
-        yield _Said(REPRODUCED, f"Of the {total}, {_are(agreeing)} reproduced.", entries[:0])
+    # By kind, so that each tally is a line of the report's table of counts.
+    for kind, of_kind in rows[~rows.kind.isin(_NOUNS)].groupby("kind"):
+        agreeing = of_kind[of_kind.verdict == REPRODUCED]
+        if len(agreeing):
+            total = counted(len(of_kind), _TALLIED[kind])
+            yield _Said(REPRODUCED, f"Of {total}, {_are(len(agreeing))} reproduced.", agreeing)
 
     for verdict, part in _by_heading(rest[~rest.kind.isin(_NOUNS) & (rest.verdict != REPRODUCED)]):
         if len(part) > SPELLED_OUT:

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, JsonValue, StrictBool, model_valida
 
 from selrate.config.analyses import Analysis, AnalysisKind, Derived
 from selrate.config.audit import Audit, Publication
-from selrate.config.exhibits import Exhibit
+from selrate.config.exhibits import Exhibit, TableExhibit
 from selrate.config.style import Style
 from selrate.studies.sharding import SHARD_BYTES, replicate_bytes, shard_size
 from selrate.studies.study import DEFAULT_SEED, Replicates, Study
@@ -80,6 +80,17 @@ class Config(Preamble):
     @property
     def sources(self) -> dict[str, Study | AnalysisKind]:
         return {**self.studies, **self.analyses}
+
+    @property
+    def printed_tables(self) -> list[str]:
+        """The exhibits that show the very values with which the audit compares a printed table."""
+        return [
+            name
+            for name, printed in (self.audit.tables.items() if self.audit else ())
+            if isinstance(exhibit := self.exhibits.get(name), TableExhibit)
+            and exhibit.source == printed.source
+            and not exhibit.versus
+        ]
 
 
 def _check_size(key: str, study: Study) -> None:

@@ -24,7 +24,7 @@ def render_report(results: Results, templates: Mapping[str, str]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": _number, "like": _like, "span": span}
+    environment.filters |= {"number": _number, "span": span}
     environment.globals["papers"] = results.papers
     return environment.get_template("report.html.j2").render(
         run=describe_run(results),
@@ -47,11 +47,3 @@ def _number(value: Any, figures: int = 4) -> str:
         return "" if value is None else str(value)
     whole = number.is_integer() or abs(number) >= 1e4
     return format(number + 0, ",.0f" if whole else f".{figures}g").replace("-", "−")
-
-
-def _like(value: Any, model: str) -> str:
-    """A published cell, written as the computed one beside it is."""
-    try:
-        return f"{float(value):.{len(model.partition('.')[2])}f}"
-    except (TypeError, ValueError):
-        return "—" if value is None else str(value)

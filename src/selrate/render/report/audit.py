@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from selrate.config.audit import Publication
+from selrate.audit.summary import OPENING
 from selrate.config.style import Style
 from selrate.render.figures.agreement import draw_agreement
 from selrate.render.fonts import set_type
@@ -15,8 +15,8 @@ from selrate.render.style import styled
 
 # In the order of the report's list: what takes reading comes before the tables' many cells.
 KINDS = {
-    "claim": "Claims in the text",
-    "number": "Numbers in the text",
+    "claim": "Claims",
+    "number": "Other numbers",
     "penalty": "Penalties",
     "cell": "Table cells",
     "delivered": "Promised reliabilities",
@@ -24,29 +24,21 @@ KINDS = {
 
 
 def describe_audit(results: Results) -> Record | None:
-    if results.audit is None or results.readings is None or results.summary is None:
+    if results.audit is None:
         return None
     ranks = {kind: rank for rank, kind in enumerate(KINDS)}
     by_kind = results.audit.sort_values("kind", key=lambda kinds: kinds.map(ranks), kind="stable")
-    audit = by_kind.sort_values("headline", ascending=False, kind="stable")
-    claims: dict[str, Record] = {
-        row["id"]: row
-        | {"sources": _names(row["source"]), "readings": _names(row["depends_on"]), "findings": []}
-        for row in records(audit)
-    }
-    findings: list[Record] = [
-        row | {"number": number, "rows": _ids(row["rows"])}
-        for number, row in enumerate(records(results.summary), 1)
-    ]
+    claims = _claims(by_kind.sort_values("headline", ascending=False, kind="stable"))
+    sentences = _sentences(results.summary, results.values)
+    findings = [sentence for sentence in sentences if sentence["heading"] != OPENING]
     for finding in findings:
         for name in finding["rows"]:
             claims[name]["findings"].append(finding["number"])
     return {
-        "openings": {
-            name: _opening(results.papers[name], [f for f in findings if f["paper"] == name])
-            for name in results.audit.paper.unique()
-        },
-        "kinds": {kind: label for kind, label in KINDS.items() if kind in set(audit.kind)},
+        "papers": list(results.audit.paper.unique()),
+        "opening": [sentence for sentence in sentences if sentence["heading"] == OPENING],
+        "findings": findings,
+        "kinds": {kind: label for kind, label in KINDS.items() if kind in set(by_kind.kind)},
         "claims": claims,
         "counts": _counts(by_kind),
         "readings": _readings(results.readings),
@@ -54,29 +46,27 @@ def describe_audit(results: Results) -> Record | None:
     }
 
 
-def _opening(paper: Publication, findings: list[Record]) -> Record:
-    """Its findings by heading, each with the symbols that it is the first to use."""
-    symbols = dict(paper.symbols)
-    headings: dict[str, list[Record]] = {}
-    for finding in findings:
-        explained: dict[str, str] = {}
-        texts = [finding["text"]]
-        for text in texts:  # an explanation may use symbols of its own
-            for name in [name for name in symbols if _uses(text, name)]:
-                explained[name] = symbols.pop(name)
-                texts.append(explained[name])
-        headings.setdefault(finding["heading"], []).append(finding | {"symbols": explained})
-    return {"headings": headings, "symbols": symbols}
+def _claims(audit: pd.DataFrame) -> dict[str, Record]:
+    """The rows by id. A printed sample size also has its `promise`: does it deliver?"""
+    claims = {row["id"]: row for row in records(audit)}
+    for name, claim in claims.items():
+        claim["sources"] = _names(claim["source"])
+        claim["readings"] = _names(claim["depends_on"])
+        claim["findings"] = []
+        if claim["kind"] == "cell":
+            claim["promise"] = claims.get(name.replace("-cell-", "-delivered-", 1))
+    return claims
 
 
-def _uses(text: str, symbols: str) -> bool:
-    """Any of `w, k, c`. "Eqs. 8 and 9" uses `eq. 9`, and `a` before a word is the article."""
-    text = re.sub(r"\b[Ee]qs?\. (\d+)(?: and (\d+))?", r"eq. \1 eq. \2", text)
-    text = re.sub(r"\ba (?=\w)", "", text)
-    return any(
-        re.search(rf"(?<![\w'’*]){re.escape(symbol)}(?![\w*(])", text)
-        for symbol in symbols.split(", ")
-    )
+def _sentences(summary: pd.DataFrame, values: pd.DataFrame) -> list[Record]:
+    """Each with its number, the ids of its rows, and the values that it quotes."""
+    by_id = {row["id"]: row | {"sources": _names(row["source"])} for row in records(values)}
+    sentences = records(summary)
+    for number, sentence in enumerate(sentences, 1):
+        sentence["number"] = number
+        sentence["rows"] = _ids(sentence["rows"])
+        sentence["quoted"] = [by_id[name] for name in _ids(sentence["quoted"])]
+    return sentences
 
 
 def _counts(audit: pd.DataFrame) -> dict[str, dict[str, dict[str, int]]]:

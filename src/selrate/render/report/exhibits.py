@@ -2,9 +2,11 @@
 
 import re
 
+from selrate.config.analyses import CorrectedSampleSizes
 from selrate.config.scenarios import departures
 from selrate.render.report.images import embedded
-from selrate.render.report.results import Record, Results, records
+from selrate.render.report.results import Record, Results
+from selrate.render.tables.printed import with_checks
 
 
 def exhibit_groups(results: Results) -> dict[str, list[Record]]:
@@ -34,24 +36,24 @@ def _exhibit(results: Results, name: str) -> Record:
         "replicates": results.replicates(sources),
     }
     if name in results.pictures:
-        return described | {
-            "job": f"render_figure/{name}",
-            "image": embedded(results.pictures[name]),
-        }
-    table = {"layout": results.layouts[name], "checks": _checks(results, name)}
-    return described | table | {"job": f"render_table/{name}"}
+        image = embedded(results.pictures[name])
+        return described | {"job": f"render_figure/{name}", "image": image}
+    layout = results.layouts[name]
+    if name in results.printed_tables:
+        layout = with_checks(layout, results.audit, name)
+    return described | {
+        "job": f"render_table/{name}",
+        "layout": layout,
+        "checks": [cell["check"] for line in layout["body"] for cell in line if "check" in cell],
+        "corrected": _corrections(results, sources),
+    }
 
 
-def _checks(results: Results, name: str) -> dict[tuple[str, int], Record]:
-    """The audit's verdict on each printed cell, by the value and row of the exhibit's source."""
-    if (audit := results.audit) is None:
-        return {}
-    config = results.provenance["config"]
-    shown, printed = config["exhibits"][name], config["audit"]["tables"].get(name, {})
-    if shown["source"] != printed.get("source") or shown.get("versus"):
-        return {}
-    cells = audit[(audit.kind == "cell") & (audit.exhibit == name) & audit.row.notna()]
-    checks = {(cell["value"], int(cell["row"])): cell for cell in records(cells)}
-    body = results.layouts[name]["body"]
-    present = ((cell.get("value"), cell.get("row")) for line in body for cell in line)
-    return {key: checks[key] for key in present if key in checks}
+def _corrections(results: Results, sources: list[str]) -> list[str]:
+    """The tables of sample sizes that deliver what those of these sources promise."""
+    corrections = {
+        name
+        for name, analysis in results.sources.items()
+        if isinstance(analysis, CorrectedSampleSizes) and analysis.source in sources
+    }
+    return [name for name in results.layouts if corrections & {*results.exhibits[name].sources()}]

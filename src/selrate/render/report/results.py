@@ -1,6 +1,6 @@
 """What the report is made from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -27,10 +27,12 @@ class Results:
     scripts: Mapping[str, str]
     """By job name."""
     provenance: Record
+    printed_tables: Sequence[str] = ()
     audit: pd.DataFrame | None = None
     readings: pd.DataFrame | None = None
     summary: pd.DataFrame | None = None
     crosscheck: pd.DataFrame | None = None
+    values: pd.DataFrame | None = None
 
     @cached_property
     def papers(self) -> dict[str, Publication]:
