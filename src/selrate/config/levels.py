@@ -105,8 +105,16 @@ def further_keys(columns: Mapping[str, Any], named: Sequence[str]) -> list[str]:
     """The keys that tell apart rows which the `named` ones do not. Varied keys come first."""
     # No other key follows from n, even in a table whose scenarios have sample sizes of their own.
     known = [key for key in named if key != "n"]
-    count, found = combinations(columns, known), list[str]()
-    for key in (*scenario_columns(columns), *_USUAL_KEYS[1:]):
-        if key in columns and (more := combinations(columns, [*known, *found, key])) > count:
-            count, found = more, [*found, key]
-    return found + ["n"] * ("n" not in named and combinations(columns, ["n"]) > 1)
+    count = combinations(columns, known)
+    found: list[str] = []
+    for key in (*scenario_columns(columns), *_USUAL_KEYS):
+        if key == "n" or key not in columns:
+            continue
+        # A key that follows from the earlier ones makes no new combination.
+        with_key = combinations(columns, [*known, *found, key])
+        if with_key > count:
+            count = with_key
+            found.append(key)
+    if "n" not in named and combinations(columns, ["n"]) > 1:
+        found.append("n")
+    return found

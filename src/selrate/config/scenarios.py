@@ -1,6 +1,6 @@
 """A study's scenarios in words, and where they depart from the published ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from selrate.config.analyses import Derived, Sources
@@ -46,7 +46,8 @@ def settings(study: Study, p_true: int | None = None) -> dict[str, list[Any]]:
 
 def stated_settings(study: Study) -> dict[str, Any]:
     """The keys that all scenarios share, and that a reader could not take for granted."""
-    stated: dict[str, Any] = {"family": None, "errors": None}
+    stated: dict[str, Any]  # only its keys matter
+    stated = {"family": None, "errors": None}
     for _, scenario in study.scenarios:
         stated |= scenario.model_dump(exclude_defaults=True)
         if isinstance(scenario, SubsetStudy) and not scenario.x:
@@ -66,7 +67,10 @@ def departures(exhibit: Any, sources: Sources) -> str:
         return ""
     if (study := next(studies_behind(exhibit, sources), None)) is None:
         raise InputError("scenario: this exhibit shows no study")
-    shown = getattr(exhibit, "where", {}).get("p_true", ()) if getattr(study, "p_true", 0) else ()
+    # Only the coefficients of the true models that it shows can make it differ.
+    shown: Sequence[float | str] = ()
+    if isinstance(study, SubsetStudy) and study.p_true:
+        shown = getattr(exhibit, "where", {}).get("p_true", ())
     p_true = max((int(size) for size in shown if not isinstance(size, str)), default=None)
     actual = settings(study, p_true)
     changes = []
@@ -87,6 +91,8 @@ def _published(study: Study, scenario: dict[str, Any]) -> Study:
         beta = scenario.get("beta", first.beta)
         p = max(first.width, len(beta) if isinstance(beta, list | tuple) else 1)
         own = {"beta": beta, "p": p, "n": first.n[-1], "methods": "oracle"}
-        own |= {"methods": "bic"} if scenario.get("candidates") == "nested" else {}
+        # Any method does that fits the scenario, and the oracle asks the least of n and p.
+        if scenario.get("candidates") == "nested":
+            own["methods"] = "bic"
     with under("scenario"):
         return type(study).parse(own | {k: v for k, v in scenario.items() if k not in study.grids})

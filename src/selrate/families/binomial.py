@@ -8,6 +8,7 @@ import numpy as np
 
 from selrate.families.base import Draws, Family
 from selrate.families.rows import (
+    CLEARLY_POSITIVE,
     KEPT,
     MEAN,
     OFFSET,
@@ -61,38 +62,55 @@ class Logistic(Family):
 
     @staticmethod
     def evaluate(rows: Floats, nuisance: Floats, predictors: int, fresh: bool) -> float:
-        y, prior, offset, eta = rows[RESPONSE], rows[PRIOR], rows[OFFSET], rows[PREDICTOR]
-        residual, weight, p, q = rows[RESIDUAL], rows[WEIGHT], rows[MEAN], rows[SPARE]
-        if fresh:
+        y = rows[RESPONSE]
+        prior = rows[PRIOR]
+        offset = rows[OFFSET]
+        eta = rows[PREDICTOR]
+        residual = rows[RESIDUAL]
+        weight = rows[WEIGHT]
+        p = rows[MEAN]
+        q = rows[SPARE]
+        if fresh:  # the saturated model's log-likelihood, which is 0 for a binary y
             saturated = 0.0
             for i in range(len(y)):
                 if y[i] * (1 - y[i]) > 0:
                     saturated += prior[i] * (y[i] * math.log(y[i] / (1 - y[i])) + math.log1p(-y[i]))
             nuisance[KEPT, 0] = saturated
+        # The loops are apart so that each vectorises. Until the last, `weight` has the odds of the
+        # less likely outcome, exp(−|η|), which cannot overflow.
         for i in range(len(y)):
             weight[i] = exp(-abs(eta[i]))
-        total, unseparated = nuisance[KEPT, 0], 0.0
+        total = nuisance[KEPT, 0]
+        unseparated = 0.0
         for i in range(len(y)):
             total += prior[i] * (log1p(weight[i]) + eta[i] * ((1.0 if eta[i] > 0 else 0.0) - y[i]))
+            # Xβ separates if it is positive at every success and negative at every failure.
             side = eta[i] - offset[i]
-            unseparated += prior[i] * (
-                (0.0 if side > 1e-9 else y[i]) + (0.0 if side < -1e-9 else 1 - y[i])
-            )
+            misplaced_successes = 0.0 if side > CLEARLY_POSITIVE else y[i]
+            misplaced_failures = 0.0 if side < -CLEARLY_POSITIVE else 1 - y[i]
+            unseparated += prior[i] * (misplaced_successes + misplaced_failures)
         for i in range(len(y)):
             likely = 1 / (1 + weight[i])
             unlikely = weight[i] * likely
             success, failure = (likely, unlikely) if eta[i] > 0 else (unlikely, likely)
             residual[i] = prior[i] * (y[i] * failure - (1 - y[i]) * success)
-            weight[i], p[i], q[i] = prior[i] * likely * unlikely, success, failure
+            weight[i] = prior[i] * likely * unlikely
+            p[i] = success
+            q[i] = failure
         return 2 * total if unseparated > 0 else SEPARATING
 
     @staticmethod
     def excess(rows: Floats, nuisance: Floats, predictors: int) -> tuple[float, float]:
-        prior, step, p, q = rows[PRIOR], rows[STEP], rows[MEAN], rows[SPARE]
-        total, reach = 0.0, 0.0
+        prior = rows[PRIOR]
+        step = rows[STEP]
+        p = rows[MEAN]
+        q = rows[SPARE]
+        total = 0.0
+        reach = 0.0
         for i in range(len(step)):
             term, share = excess_of_odds(p[i], q[i], step[i])
-            total, reach = total + prior[i] * term, larger(reach, share if prior[i] > 0 else 0.0)
+            total += prior[i] * term
+            reach = larger(reach, share if prior[i] > 0 else 0.0)
         return total, reach
 
 

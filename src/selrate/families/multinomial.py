@@ -25,6 +25,9 @@ from selrate.families.rows import (
 )
 from selrate.support.arrays import Flags, Floats, Ints
 
+# If each row's own category has more probability than this, multiples of the coefficients separate.
+_MAJORITY = 0.501
+
 
 @dataclass(frozen=True)
 class Multinomial(Categorical):
@@ -72,9 +75,14 @@ class Multinomial(Categorical):
 
     @staticmethod
     def evaluate(rows: Floats, nuisance: Floats, predictors: int, fresh: bool) -> float:
-        y, prior = rows[RESPONSE], rows[PRIOR]
-        first, top, odds = rows[SPARE], rows[SPARE + 1], rows[SPARE + 2]
+        y = rows[RESPONSE]
+        prior = rows[PRIOR]
+        first = rows[SPARE]
+        top = rows[SPARE + 1]
+        odds = rows[SPARE + 2]
         total = unseparated = 0.0
+        # `top` is each row's largest η, the first category's 0 among them. Less that, no exp
+        # overflows. A row adds top − η_y + log Σ exp(η − top) to half the deviance.
         for i in range(len(y)):
             top[i] = 0.0
         for a in range(predictors):
@@ -85,53 +93,65 @@ class Multinomial(Categorical):
             first[i] = odds[i] = exp(-top[i])
             total += prior[i] * top[i] if y[i] == 0 else 0.0
         for a in range(predictors):
-            eta, mean = rows[PREDICTOR + STRIDE * a], rows[MEAN + STRIDE * a]
+            eta = rows[PREDICTOR + STRIDE * a]
+            mean = rows[MEAN + STRIDE * a]
             for i in range(len(y)):
                 mean[i] = exp(eta[i] - top[i])
                 odds[i] += mean[i]
                 total += prior[i] * (top[i] - eta[i]) if y[i] == a + 1 else 0.0
+        # `odds` becomes the factor that makes probabilities of `first` and of each `mean`.
         for i in range(len(y)):
             total += prior[i] * log(odds[i], odds[i] - 1)
             odds[i] = 1 / odds[i]
             first[i] *= odds[i]
-            unseparated += prior[i] if y[i] == 0 and not first[i] > 0.501 else 0.0
+            unseparated += prior[i] if y[i] == 0 and not first[i] > _MAJORITY else 0.0
 
         # 1 − μ is summed from the other categories, to keep its digits under separation.
         for a in range(predictors):
-            mean, rest = rows[MEAN + STRIDE * a], rows[WEIGHT + STRIDE * a]
+            mean = rows[MEAN + STRIDE * a]
+            rest = rows[WEIGHT + STRIDE * a]
             for i in range(len(y)):
-                mean[i], rest[i] = mean[i] * odds[i], first[i]
+                mean[i] = mean[i] * odds[i]
+                rest[i] = first[i]
             for b in range(a):
-                other, others_rest = rows[MEAN + STRIDE * b], rows[WEIGHT + STRIDE * b]
+                other = rows[MEAN + STRIDE * b]
+                others_rest = rows[WEIGHT + STRIDE * b]
                 cross = rows[mixed(predictors, a, b)]
                 for i in range(len(y)):
                     cross[i] = -prior[i] * mean[i] * other[i]
                     rest[i] += other[i]
                     others_rest[i] += mean[i]
         for a in range(predictors):
-            mean, rest = rows[MEAN + STRIDE * a], rows[WEIGHT + STRIDE * a]
+            mean = rows[MEAN + STRIDE * a]
+            rest = rows[WEIGHT + STRIDE * a]
             residual = rows[RESIDUAL + STRIDE * a]
             for i in range(len(y)):
                 residual[i] = prior[i] * (rest[i] if y[i] == a + 1 else -mean[i])
                 rest[i] *= prior[i] * mean[i]
-                unseparated += prior[i] if y[i] == a + 1 and not mean[i] > 0.501 else 0.0
+                unseparated += prior[i] if y[i] == a + 1 and not mean[i] > _MAJORITY else 0.0
         return 2 * total if unseparated > 0 else SEPARATING
 
     @staticmethod
     def excess(rows: Floats, nuisance: Floats, predictors: int) -> tuple[float, float]:
-        prior, first, average = rows[PRIOR], rows[SPARE], rows[SPARE + 1]
+        prior = rows[PRIOR]
+        first = rows[SPARE]
+        average = rows[SPARE + 1]
+        # A step u moves a category's mean μ to μ·(1 + u − ū), where ū = Σ μ·u is the `average`.
         for i in range(len(prior)):
             average[i] = 0.0
         for a in range(predictors):
-            mean, step = rows[MEAN + STRIDE * a], rows[STEP + STRIDE * a]
+            mean = rows[MEAN + STRIDE * a]
+            step = rows[STEP + STRIDE * a]
             for i in range(len(prior)):
                 average[i] += mean[i] * step[i]
-        total, reach = 0.0, 0.0
+        total = 0.0
+        reach = 0.0
         for i in range(len(prior)):
             total += prior[i] * first[i] * excess_of_mean(-average[i])
             reach = larger(reach, average[i] if prior[i] > 0 else 0.0)
         for a in range(predictors):
-            mean, step = rows[MEAN + STRIDE * a], rows[STEP + STRIDE * a]
+            mean = rows[MEAN + STRIDE * a]
+            step = rows[STEP + STRIDE * a]
             for i in range(len(prior)):
                 total += prior[i] * mean[i] * excess_of_mean(step[i] - average[i])
                 reach = larger(reach, average[i] - step[i] if prior[i] > 0 else 0.0)

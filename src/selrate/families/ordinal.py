@@ -15,6 +15,7 @@ from selrate.families.binomial import expit
 from selrate.families.categorical import DEFAULT_CATEGORIES, Categorical, check_categories
 from selrate.families.rows import (
     CHANGE,
+    CLEARLY_POSITIVE,
     ESTIMATE,
     IMPOSSIBLE,
     INFORMATION,
@@ -81,7 +82,8 @@ class Ordinal(Categorical):
         return type(self)(nuisance)
 
     def restricted(self, seen: Flags) -> tuple[Self, Ints, Ints]:
-        below, count = seen.cumsum()[:-1], int(seen.sum())
+        below = seen.cumsum()[:-1]
+        count = int(seen.sum())
         thresholds = np.where(below < count, below - 1, -1)
         return type(self)(categories=max(count, 2)), np.zeros(1, int), thresholds
 
@@ -98,7 +100,8 @@ class Ordinal(Categorical):
         return (1 - (self.probabilities(eta) ** 3).sum(axis=-2)) / 3
 
     def joint_information(self, eta: Floats) -> Floats:
-        distance, count = np.array(self.thresholds) - eta[..., None], self.categories
+        distance = np.array(self.thresholds) - eta[..., None]
+        count = self.categories
         # The derivatives of each category's probability: in the thresholds, and then first in η.
         signs = np.eye(count, count - 1) - np.eye(count, count - 1, k=-1)
         slopes = signs * (expit(distance) * expit(-distance))[..., None, :]
@@ -107,25 +110,34 @@ class Ordinal(Categorical):
 
     @staticmethod
     def evaluate(rows: Floats, nuisance: Floats, predictors: int, fresh: bool) -> float:
-        y, prior, eta = rows[RESPONSE], rows[PRIOR], rows[PREDICTOR]
-        residual, weight = rows[RESIDUAL], rows[WEIGHT]
-        count, zeta, sizes = len(nuisance) - INFORMATION, nuisance[ESTIMATE], nuisance[KEPT]
+        y = rows[RESPONSE]
+        prior = rows[PRIOR]
+        eta = rows[PREDICTOR]
+        residual = rows[RESIDUAL]
+        weight = rows[WEIGHT]
+        count = len(nuisance) - INFORMATION
+        zeta = nuisance[ESTIMATE]
+        sizes = nuisance[KEPT]
         if fresh:
             _marginal_thresholds(y, prior, count, sizes, nuisance[KEPT + 1])
+        # The parameters are the thresholds' distances from those of the model without predictors.
         for k in range(count):
             zeta[k] = nuisance[KEPT + 1, k] + nuisance[VALUE, k]
             if k > 0 and zeta[k] <= zeta[k - 1]:
                 return IMPOSSIBLE
 
         # First −a and b; then F(−a) and F(b), the chances of a category above y and of one below.
-        above, below = rows[MEAN], rows[SPARE]
+        above = rows[MEAN]
+        below = rows[SPARE]
         for i in range(len(y)):
             k = int(y[i])
             above[i] = eta[i] - (zeta[k] if k < count else FAR)
             below[i] = (zeta[k - 1] if k > 0 else -FAR) - eta[i]
-        offset, unseparated = rows[OFFSET], 0.0
+        # It separates if every row's Xβ is inside the thresholds of its own category.
+        offset = rows[OFFSET]
+        unseparated = 0.0
         for i in range(len(y)):
-            inside = max(above[i] - offset[i], below[i] + offset[i]) < -1e-9
+            inside = max(above[i] - offset[i], below[i] + offset[i]) < -CLEARLY_POSITIVE
             unseparated += 0.0 if inside else prior[i]
         if unseparated == 0:
             return SEPARATING
@@ -134,13 +146,20 @@ class Ordinal(Categorical):
             residual[i] = prior[i] * (below[i] - above[i])
             weight[i] = prior[i] * (above[i] * (1 - above[i]) + below[i] * (1 - below[i]))
 
+        # Threshold k is the upper end of category k, and the lower end of category k + 1.
         for k in range(count):
-            cross, score, information = rows[mixed(1, 1, k)], 0.0, 0.0
+            cross = rows[mixed(1, 1, k)]
+            score = 0.0
+            information = 0.0
             for i in range(len(y)):
-                up, down = above[i] if y[i] == k else 0.0, below[i] if y[i] == k + 1 else 0.0
+                up = above[i] if y[i] == k else 0.0
+                down = below[i] if y[i] == k + 1 else 0.0
                 cross[i] = prior[i] * (up * (up - 1) + down * (down - 1))
-                score, information = score + prior[i] * (up - down), information - cross[i]
-            nuisance[SCORE, k], nuisance[INFORMATION + k, k] = score, information
+                score += prior[i] * (up - down)
+                information -= cross[i]
+            nuisance[SCORE, k] = score
+            nuisance[INFORMATION + k, k] = information
+        # The geometric terms, one for each category that has two ends.
         for k in range(1, count):
             mean = 1 / math.expm1(min(zeta[k] - zeta[k - 1], 300.0))
             variance = sizes[k] * mean * (1 + mean)
@@ -154,21 +173,31 @@ class Ordinal(Categorical):
 
     @staticmethod
     def excess(rows: Floats, nuisance: Floats, predictors: int) -> tuple[float, float]:
-        y, prior, step = rows[RESPONSE], rows[PRIOR], rows[STEP]
-        above, below, up, down = rows[MEAN], rows[SPARE], rows[SPARE + 1], rows[SPARE + 2]
-        count, zeta, change = len(nuisance) - INFORMATION, nuisance[ESTIMATE], nuisance[CHANGE]
+        y = rows[RESPONSE]
+        prior = rows[PRIOR]
+        step = rows[STEP]
+        above = rows[MEAN]
+        below = rows[SPARE]
+        up = rows[SPARE + 1]
+        down = rows[SPARE + 2]
+        count = len(nuisance) - INFORMATION
+        zeta = nuisance[ESTIMATE]
+        change = nuisance[CHANGE]
         for i in range(len(y)):
             k = int(y[i])
             up[i] = step[i] - change[k] if k < count else 0.0
             down[i] = change[k - 1] - step[i] if k > 0 else 0.0
-        total, reach = 0.0, 0.0
+        total = 0.0
+        reach = 0.0
         for i in range(len(y)):
             first, share = excess_of_odds(above[i], 1 - above[i], up[i])
             second, other = excess_of_odds(below[i], 1 - below[i], down[i])
             total += prior[i] * (first + second)
             reach = larger(reach, max(share, other) if prior[i] > 0 else 0.0)
+        # The geometric terms' excess is exact: twice their divergence, less its approximation.
         for k in range(1, count):
-            mean, u = 1 / math.expm1(min(zeta[k] - zeta[k - 1], 300.0)), change[k - 1] - change[k]
+            mean = 1 / math.expm1(min(zeta[k] - zeta[k - 1], 300.0))
+            u = change[k - 1] - change[k]
             v = (1 + mean) * u
             reach = max(reach, -v)
             if v > -1:
@@ -182,7 +211,8 @@ def _marginal_thresholds(y: Floats, prior: Floats, count: int, sizes: Floats, ze
     """Each category's size, and the thresholds of the model without predictors."""
     for k in range(count + 1):
         sizes[k] = 0.0
-    total, below = 0.0, 0.0
+    total = 0.0
+    below = 0.0
     for i in range(len(y)):
         sizes[int(y[i])] += prior[i]
         total += prior[i]

@@ -43,7 +43,9 @@ def draw_counts(means: Floats, streams: Draws) -> Floats:
 
 def half_deviance(y: float, log_ratio: float) -> tuple[float, float, float]:
     """Half a row's deviance, y − μ and μ, given log(μ / max(y, 1)). None is a small difference."""
-    d, ratio = log_ratio, exp(log_ratio)
+    d = log_ratio
+    ratio = exp(log_ratio)
+    # `bend` is eᵈ − 1 − d. Near 0 that difference loses its digits, and its series does not.
     tail = 1 / 720 + d * (1 / 5040 + d * (1 / 40320 + d * (1 / 362880 + d * (1 / 3628800))))
     series = d * d * (1 / 2 + d * (1 / 6 + d * (1 / 24 + d * (1 / 120 + d * tail))))
     bend = series if abs(d) < 0.15 else ratio - 1 - d
@@ -95,21 +97,28 @@ class Poisson(Family):
 
     @staticmethod
     def evaluate(rows: Floats, nuisance: Floats, predictors: int, fresh: bool) -> float:
-        y, prior, eta, log_y = rows[RESPONSE], rows[PRIOR], rows[PREDICTOR], rows[SPARE]
-        residual, weight = rows[RESIDUAL], rows[WEIGHT]
+        y = rows[RESPONSE]
+        prior = rows[PRIOR]
+        eta = rows[PREDICTOR]
+        log_y = rows[SPARE]
+        residual = rows[RESIDUAL]
+        weight = rows[WEIGHT]
         for i in range(len(y) if fresh else 0):
             log_y[i] = math.log(y[i]) if y[i] > 0 else 0.0
         total = 0.0
         for i in range(len(y)):
             term, difference, mean = half_deviance(y[i], eta[i] - log_y[i])
-            residual[i], weight[i] = prior[i] * difference, prior[i] * mean
+            residual[i] = prior[i] * difference
+            weight[i] = prior[i] * mean
             total += prior[i] * term
         return 2 * total
 
     @staticmethod
     def excess(rows: Floats, nuisance: Floats, predictors: int) -> tuple[float, float]:
-        step, weight = rows[STEP], rows[WEIGHT]
-        total, reach = 0.0, 0.0
+        step = rows[STEP]
+        weight = rows[WEIGHT]
+        total = 0.0
+        reach = 0.0
         for i in range(len(step)):
             total += weight[i] * excess_of_mean(step[i])
             reach = larger(reach, -step[i] if weight[i] > 0 else 0.0)

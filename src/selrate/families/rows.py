@@ -21,7 +21,9 @@ import numpy as np
 from selrate.support.arrays import Floats
 
 # `rows` holds a vector of length n for each of these.
-RESPONSE, PRIOR, OFFSET = 0, 1, 2
+RESPONSE = 0
+PRIOR = 1
+OFFSET = 2
 SPARE = 3  # four vectors for the family's own use
 # The next five are repeated for each linear predictor, STRIDE places apart.
 PREDICTOR = 7  # η, with the offset
@@ -32,13 +34,21 @@ MEAN = 11  # for the family's own use
 STRIDE = 5
 
 # `nuisance` holds a vector for each of these, with an entry a parameter.
-VALUE, CHANGE, SCORE = 0, 1, 2
+VALUE = 0
+CHANGE = 1
+SCORE = 2
 ESTIMATE = 3  # VALUE as users know it
 KEPT = 4  # two vectors for the family's own use, of at least WIDTH entries
 INFORMATION = 6  # the rows of −∂²ℓ/∂ν², of which the lower triangle is read
 WIDTH = 16
 
-IMPOSSIBLE, SEPARATING = 1e300, -1e300
+IMPOSSIBLE = 1e300
+SEPARATING = -1e300
+CLEARLY_POSITIVE = 1e-9  # a linear predictor whose sign is not rounding's
+
+LOG_2 = 0.6931471805599453
+LOG2_E = 1.4426950408889634
+ROOT_2 = 1.4142135623730951
 
 
 def mixed(predictors: int, a: int, b: int) -> int:
@@ -50,8 +60,9 @@ def mixed(predictors: int, a: int, b: int) -> int:
 def exp(x: float) -> float:
     """exp(x) to a relative 1e-14, in arithmetic alone; libm's cannot be vectorised."""
     x = min(max(x, -300.0), 300.0)
-    k = np.floor(x * 1.4426950408889634 + 0.5)
-    r = x - k * 0.6931471805599453
+    # exp(x) = 2ᵏ·exp(r), with |r| ≤ log(2) / 2, and exp(r) by the even and odd terms of its series.
+    k = np.floor(x * LOG2_E + 0.5)
+    r = x - k * LOG_2
     s = r * r
     even = 1 + s * (1 / 2 + s * (1 / 24 + s * (1 / 720 + s * (1 / 40320 + s * (1 / 3628800)))))
     odd = 1 + s * (1 / 6 + s * (1 / 120 + s * (1 / 5040 + s * (1 / 362880 + s * (1 / 39916800)))))
@@ -62,19 +73,21 @@ def exp(x: float) -> float:
 
 def log1p(x: float) -> float:
     """log(1 + x) for x from 0 to 1, in arithmetic alone."""
+    # log(z) = 2·atanh((z − 1) / (z + 1)). From √2 up z is halved, which keeps that ratio small.
     high = x > 0.41421356
     ratio = (x - 1 if high else x) / (x + 3 if high else x + 2)
-    return _twice_atanh(ratio) + (0.6931471805599453 if high else 0.0)
+    return _twice_atanh(ratio) + (LOG_2 if high else 0.0)
 
 
 def log(x: float, less_one: float) -> float:
     """log(x), in arithmetic alone. `less_one`, x − 1, keeps the digits that x near 1 has lost."""
-    exponent = np.float64(x * 1.4142135623730951).view(np.uint64) >> np.uint64(52)
+    # log(x) = k·log(2) + log(x / 2ᵏ), where the `power` 2ᵏ is the nearest to x, read from its bits.
+    exponent = np.float64(x * ROOT_2).view(np.uint64) >> np.uint64(52)
     power = np.uint64(exponent << np.uint64(52)).view(np.float64)
     k = np.uint64(exponent | np.uint64(0x4330000000000000)).view(np.float64) - (2.0**52 + 1023)
     ratio = (less_one if power == 1 else x - power) / (x + power)
     # The maximum changes nothing, but stops the compiler from reordering the subtraction of 2⁵².
-    return _twice_atanh(ratio) + max(k, -1100.0) * 0.6931471805599453
+    return _twice_atanh(ratio) + max(k, -1100.0) * LOG_2
 
 
 def _twice_atanh(x: float) -> float:
@@ -88,9 +101,8 @@ def _twice_atanh(x: float) -> float:
 
 def larger(a: float, b: float) -> float:
     """max(a, b) for a ≥ 0. Compared as integers, a running maximum vectorises."""
-    return np.int64(max(np.float64(a).view(np.int64), np.float64(b).view(np.int64))).view(
-        np.float64
-    )
+    bits = max(np.float64(a).view(np.int64), np.float64(b).view(np.int64))
+    return np.int64(bits).view(np.float64)
 
 
 def excess_of_mean(v: float) -> float:
@@ -108,16 +120,16 @@ def excess_of_odds(p: float, q: float, u: float) -> tuple[float, float]:
     The excess is p·excess_of_mean(u·q) + q·excess_of_mean(−u·p).
     """
     variance = p * q
-    return variance * u * u * u * (u * (2 / 3 - 2 * variance) + (p - q) * (1 / 3)), max(
-        u * p, -u * q
-    )
+    excess = variance * u * u * u * (u * (2 / 3 - 2 * variance) + (p - q) * (1 / 3))
+    return excess, max(u * p, -u * q)
 
 
 def no_bound(rows: Floats, nuisance: Floats, predictors: int) -> tuple[float, float]:
     """For a family without a bound: no excess, and the step's largest change as its reach."""
     reach = 0.0
     for a in range(predictors):
-        step, prior = rows[STEP + STRIDE * a], rows[PRIOR]
+        step = rows[STEP + STRIDE * a]
+        prior = rows[PRIOR]
         for i in range(len(step)):
             reach = larger(reach, abs(step[i]) if prior[i] > 0 else 0.0)
     for k in range(len(nuisance) - INFORMATION):

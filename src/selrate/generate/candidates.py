@@ -17,7 +17,8 @@ def candidate_sampler(
 ) -> Sampler:
     """A function that draws any range of the case's replicates at n; with `rows`, always with y."""
     design = FixedDesign.of(study, case, n)
-    frame, rank = design.frame, design.frame.shape[1]
+    frame = design.frame
+    rank = design.frame.shape[1]
     centre = design.reduced(design.mean)
 
     def sample(replicates: range) -> Block:
@@ -37,6 +38,7 @@ def candidate_sampler(
         if rows or study.cross_validates:
             # Rows drawn given the coordinates: cv sees the same data sets as the other criteria.
             y = draw.normal(n)
+            # The rest of y is a random direction outside the frame, with the length drawn above.
             y -= (y @ frame) @ frame.T
             y *= study.sigma * rest / np.sqrt(np.vecdot(y, y))[:, None] if n > rank else 0
             block["y"] = y + block["coordinates"][:, :-1] @ frame.T

@@ -35,9 +35,11 @@ def _smoothly(margin: Smooth, z: Floats) -> Floats:
 
 @functools.cache
 def _cubics(margin: Smooth) -> tuple[Floats, float, float]:
+    """For each piece, the cubic through its ends and their two neighbours; then the range."""
     values = [margin(i / PIECES - REACH) for i in range(-1, 2 * REACH * PIECES + 2)]
     fours = np.lib.stride_tricks.sliding_window_view(values, 4)
-    return fours @ np.linalg.inv(np.vander([-1, 0, 1, 2], increasing=True)).T, values[0], values[-1]
+    to_coefficients = np.linalg.inv(np.vander([-1, 0, 1, 2], increasing=True))
+    return fours @ to_coefficients.T, values[0], values[-1]
 
 
 @entry

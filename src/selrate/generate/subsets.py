@@ -29,13 +29,17 @@ def subset_sampler(
 
     `rows` asks for them even if no method does. Without `mend`, a singular X is left as drawn.
     """
-    rows, mend = rows or study.needs_rows, mend and study.may_be_singular and study.fits_full_model
-    values = n * study.column_count()
-    if study.normal_design and not rows:
-        values = 0 if study.errors == "normal" else n
+    rows = rows or study.needs_rows
+    mend = mend and study.may_be_singular and study.fits_full_model
     fixed = None
     if study.is_linear and study.fixed_design:
-        fixed, values = _fixed_design(study, n, rows), values if rows else n
+        fixed = _fixed_design(study, n, rows)
+    # How many numbers a data set has while it is drawn: X, or only ε, or neither.
+    values = n * study.column_count()
+    if fixed and not rows:
+        values = n
+    elif study.normal_design and not rows:
+        values = 0 if study.errors == "normal" else n
 
     def draw(streams: Streams) -> Block:
         if fixed:
@@ -48,7 +52,8 @@ def subset_sampler(
         block: Block = {"independent": mend_singular(study, x, streams)} if mend else {}
         if not study.is_linear:
             return block | {"x": x, "y": _responses(study, x, streams)}
-        return block | _factor_of_rows(study, x, streams, rows, mend or not study.may_be_singular)
+        regular = mend or not study.may_be_singular
+        return block | _factor_of_rows(study, x, streams, rows, regular)
 
     def sample(replicates: range) -> Block:
         streams = Streams.open(seed, [study.family, study.design, study.errors, n], replicates)
@@ -64,14 +69,18 @@ def subset_sampler(
 
 def _wishart_factor(study: SubsetStudy, n: int, streams: Streams, rows: bool) -> Block:
     """Normal X is rotation invariant, so ε matters through its length alone (Bartlett 1933)."""
-    size, df, draw = study.width + 1, n - study.has_intercept, streams.fork("design")
-    factor = draw.bartlett(df, rank := min(size, df))
+    size = study.width + 1  # ε, then X
+    df = n - study.has_intercept  # centring takes a dimension
+    rank = min(size, df)
+    draw = streams.fork("design")
+    factor = draw.bartlett(df, rank)
     if rank < size:
         # The first columns span the whole space, so the rest are plain normal vectors in it.
         beyond = draw.normal((size - rank) * rank).reshape(-1, size - rank, rank)
         factor = np.concatenate([factor, beyond], axis=1)
     block = {"factor": factor}
     if study.has_intercept and (rows or not study.counts_only):
+        # A normal sample's means are independent of its centred cross-products.
         block["means"] = streams.fork("means").normal(size) / np.sqrt(n)
         if not study.independent:
             block["means"][:, 1:] = (study.mixing @ block["means"][:, 1:, None])[:, :, 0]
@@ -83,10 +92,12 @@ def _wishart_factor(study: SubsetStudy, n: int, streams: Streams, rows: bool) ->
     if not study.independent:
         factor[:, 1:] = study.mixing @ factor[:, 1:]
     if rows:
-        # Drawn given the factor, so that every method sees the same data sets.
+        # Drawn given the factor, so that every method sees the same data sets: they are the factor
+        # times a random orthonormal frame, whose first vector points along ε.
         z = streams.fork("frame").fork("design").normal((rank - 1) * n).reshape(len(streams), -1, n)
         directions = np.concatenate([draw_errors(study, n, streams)[:, None], z], axis=1)
         frame, triangle = np.linalg.qr(_centred(study, directions)[0].mT)
+        # QR leaves each vector's sign open. Gram and Schmidt's keeps the frame uniform.
         signs = np.sign(triangle.diagonal(axis1=1, axis2=2))
         block["rows"] = (factor * signs[:, None]) @ frame.mT
     return block
@@ -115,8 +126,10 @@ def _fixed_design(study: SubsetStudy, n: int, rows: bool) -> Callable[[Streams],
 
     def draw(streams: Streams) -> Block:
         errors, mean = _centred(study, draw_errors(study, n, streams))
+        # Rows: ε, then X's columns. Columns: the direction that is outside X's span, then Q's.
         root = np.zeros((len(streams), len(x) + 1, len(frame) + 1))
-        root[:, 1:, 1:], root[:, 0, 1:] = triangle.T, np.matvec(frame, errors)
+        root[:, 1:, 1:] = triangle.T
+        root[:, 0, 1:] = np.matvec(frame, errors)
         rest = np.vecdot(errors, errors) - np.vecdot(root[:, 0], root[:, 0])
         root[:, 0, 0] = np.sqrt(np.maximum(rest, 0))
         block = {"factor": _lower_factors(root) if study.fits_full_model else root}
@@ -124,7 +137,8 @@ def _fixed_design(study: SubsetStudy, n: int, rows: bool) -> Callable[[Streams],
             block["means"] = np.column_stack([mean, np.tile(x_means, (len(mean), 1))])
         if rows:
             block["rows"] = np.empty((len(streams), len(x) + 1, n))
-            block["rows"][:, 0], block["rows"][:, 1:] = errors, x
+            block["rows"][:, 0] = errors
+            block["rows"][:, 1:] = x
         return block
 
     return draw

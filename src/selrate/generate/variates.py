@@ -55,6 +55,7 @@ def normal(state: U64) -> tuple[float, U64]:
     while True:
         state += STEP
         word = scramble(state)
+        # The low bits pick a layer, and the top 53, with their sign, a point along it.
         layer = word & U64(LAYERS - 1)
         x = float(np.int64(word) >> 11) * 2.0**-52 * EDGES[layer]
         if abs(x) < EDGES[layer + U64(1)]:
@@ -71,6 +72,7 @@ def _normal_edge(x: float, layer: np.int64, state: U64) -> tuple[float, U64]:
         u, state = uniform(state)
         height = HEIGHTS[layer] + u * (HEIGHTS[layer + 1] - HEIGHTS[layer])
         return (x if height < math.exp(-x * x / 2) else 0.0), state
+    # The lowest layer has the tail, which is drawn by Marsaglia's (1964) method.
     while True:
         u, state = uniform(state)
         v, state = uniform(state)
@@ -124,13 +126,16 @@ def binomial(trials: float, probability: float, state: U64) -> tuple[float, U64]
         upper, state = gamma(trials + 1 - rank, state)
         median = lower / (lower + upper)
         if median < probability:
-            count, trials = count + rank, trials - rank
+            count = count + rank
+            trials = trials - rank
             probability = (probability - median) / (1 - median)
         else:
-            trials, probability = rank - 1, probability / median
+            trials = rank - 1
+            probability = probability / median
     rare = min(probability, 1 - probability)
     u, state = uniform(state)
-    events, mass = 0.0, math.exp(trials * math.log1p(-rare))
+    events = 0.0
+    mass = math.exp(trials * math.log1p(-rare))
     while u > mass and events < trials:
         u -= mass
         events += 1
@@ -150,12 +155,14 @@ def poisson(mean: float, state: U64) -> tuple[float, U64]:
         return np.floor(mean + (math.sqrt(mean) * z + (z * z + 2) / 6)), state
     if mean < 10:
         u, state = uniform(state)
-        count, mass = 0.0, math.exp(-mean)
+        count = 0.0
+        mass = math.exp(-mean)
         while u > mass > 0:
             u -= mass
             count += 1
             mass *= mean / count
         return count, state
+    # The letters and constants are those of Hörmann's algorithm PTRS.
     b = 0.931 + 2.53 * math.sqrt(mean)
     a = -0.059 + 0.02483 * b
     while True:

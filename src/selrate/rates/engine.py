@@ -68,7 +68,8 @@ def run(
 
     def tasks() -> Iterator[Callable[[], tuple[int, Tally, Scores]]]:
         for index, point in enumerate(grid):
-            count, pieces = _counter(point), blocks(point, replicates)
+            count = _counter(point)
+            pieces = blocks(point, replicates)
             for block, piece in zip(source(point, pieces), pieces, strict=True):
                 yield partial(work, index, count, block, piece)
 
@@ -82,13 +83,18 @@ def run(
     ) as bar:
         results = in_order(tasks(), whole_number("threads", threads, 1))
         for _, of_point in itertools.groupby(results, lambda result: result[0]):
-            total, done = None, 0
+            total = None
+            done = 0
             for _, tally, scored in of_point:
+                rows, size = scored.shape
                 if total is None:
-                    scores = np.empty((len(scored), len(replicates)), scored.dtype)
-                total = tally if total is None else total + tally
-                scores[:, done : (done := done + scored.shape[1])] = scored
-                bar.update(scored.shape[1])
+                    total = tally
+                    scores = np.empty((rows, len(replicates)), scored.dtype)
+                else:
+                    total += tally
+                scores[:, done : done + size] = scored
+                done += size
+                bar.update(size)
             assert total is not None
             yield total, scores
 

@@ -56,7 +56,8 @@ class SimulatedRate(Rate):
     @classmethod
     def of(cls, tally: Tally, n: int) -> Self:
         """From the tally of one cell and method."""
-        replicates, correct = int(tally.replicates.sum()), int(tally.correct.sum())
+        replicates = int(tally.replicates.sum())
+        correct = int(tally.correct.sum())
         low, high = map(float, wilson(correct, replicates))
         return cls(
             correct / replicates,

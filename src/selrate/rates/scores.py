@@ -28,7 +28,9 @@ def score(
 
     A data set in which the method failed is not correct, and is left out of the other measures.
     """
-    selected, rows, failed = SelectedInBlock(data, found, moments), [], list(found.failures)
+    selected = SelectedInBlock(data, found, moments)
+    rows = []
+    failed = list(found.failures)
     for measure in measures:
         values = np.asarray(measure.value(selected), float)
         each = {None: (), "predictor": (data.model.p,), "coefficient": (data.model.beta.size,)}
@@ -49,8 +51,12 @@ class SelectedInBlock:
     """
 
     def __init__(self, data: DataSets, found: Selections, moments: Moments) -> None:
-        self._data, self._found, self._model, self._moments = data, found, data.model, moments
-        self.truth, self.effects = data.model.truth, data.model.effects
+        self._data = data
+        self._found = found
+        self._model = data.model
+        self._moments = moments
+        self.truth = data.model.truth
+        self.effects = data.model.effects
         self.left_out = np.zeros(len(data), np.float32)
         """What has gone wrong in the fits that measures have asked for so far."""
 
@@ -83,7 +89,8 @@ class SelectedInBlock:
 
     @lazy
     def _coefficients(self) -> Floats:
-        own, refitted = self._found.coefficients, self._refitted
+        own = self._found.coefficients
+        refitted = self._refitted
         if own is None:
             return self._refit.coefficients
         if refitted.any():
@@ -96,11 +103,14 @@ class SelectedInBlock:
         """Data sets × the linear predictors, or an ordinal model's cumulative logits."""
         from selrate.methods.refit import intercepts_given
 
-        family, refitted, count = self._model.family, self._refitted, len(self._data)
+        family = self._model.family
+        refitted = self._refitted
+        count = len(self._data)
         each = len(family.nuisance) if family.has_thresholds else family.linear_predictors
         intercepts = np.full((count, each), np.nan)
         if self._found.intercept is not None and not family.has_thresholds:
             intercepts[:] = self._found.intercept.reshape(count, each)
+        # The method's own come first, then a refit's, and the rest are fitted given its slopes.
         if refitted.any():
             intercepts[refitted] = self._refit.intercept.reshape(count, each)[refitted]
         lacking = _any_nan(intercepts) & ~refitted
@@ -117,7 +127,9 @@ class SelectedInBlock:
 
     @lazy
     def model_error(self) -> Floats:
-        model, (mean, covariance) = self._model, self._moments()
+        """e'Σe + (e'μ + the intercept's error)², for the errors e, and X's moments μ and Σ."""
+        model = self._model
+        mean, covariance = self._moments()
         columns = len(model.predictors)
         # einsum, unlike BLAS, gives a data set the same digits in a block of any size.
         errors = self.errors.reshape(len(self._data), -1, columns)
@@ -131,9 +143,10 @@ class SelectedInBlock:
     def covered(self) -> Floats:
         from scipy.special import stdtrit  # slow to load
 
-        fit, count = self._refit, len(self._data)
+        fit = self._refit
+        count = len(self._data)
         self.left_out[(fit.df <= 0) & (self.left_out == LeftOut.NOT)] = LeftOut.TOO_WIDE
-        df, index = np.unique(fit.df, return_inverse=True)
+        df, index = np.unique(fit.df, return_inverse=True)  # the quantile is slow, and df are few
         reach = stdtrit(df, 0.975)[index, None] * fit.standard_errors.reshape(count, -1)
         error = np.abs(fit.coefficients.reshape(count, -1) - self._model.beta.ravel())
         return np.where(np.isnan(reach + error), np.nan, error <= reach)

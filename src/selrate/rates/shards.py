@@ -80,7 +80,8 @@ def measure_shards(study: SubsetStudy, shards: Shards) -> dict[str, "pd.DataFram
         start = 0
         for scenario, *_ in points(part):
             assert isinstance(scenario, SubsetStudy)
-            rows = slice(start, start := start + scenario.point_rows)
+            rows = slice(start, start + scenario.point_rows)
+            start = rows.stop
             yield np.concatenate([np.load(path, "r")[rows].copy() for path in paths], axis=1)
 
     parts = [by_point(part, shards[name]) for name, part in study.parts.items()]
@@ -88,7 +89,7 @@ def measure_shards(study: SubsetStudy, shards: Shards) -> dict[str, "pd.DataFram
 
 
 def _tally(path: Path) -> Tally:
-    scores = np.load(path, "r")
+    scores = np.load(path, "r")  # mapped and not read, only to find where it ends
     with path.open("rb") as file:
         file.seek(scores.offset + scores.nbytes)
         return Tally.load(file)

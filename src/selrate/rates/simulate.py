@@ -84,7 +84,8 @@ def evaluate(
     """
     if not (isinstance(study, SubsetStudy) and study.measures):
         return Evaluation(simulate(study, seed=seed, threads=threads, progress=progress))
-    replicates, source = range(study.replicates), drawing(seed)
+    replicates = range(study.replicates)
+    source = drawing(seed)
     runs = [run(part, replicates, source, threads, progress) for part in study.parts.values()]
     tallies = []
 

@@ -9,7 +9,7 @@ import numpy as np
 from selrate.generate.data import Block
 from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
 from selrate.rates.scores import score
-from selrate.rates.tally import CORRECT, OVERFIT, UNDERFIT, Tally
+from selrate.rates.tally import CORRECT, OUTCOMES, OVERFIT, UNDERFIT, Tally
 from selrate.studies.methods import Method
 from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Flags, Ints, Keys
@@ -41,7 +41,7 @@ def selector(study: SubsetStudy, n: int) -> Selector:
                 widest[truth] = data
             for call in calls:
                 data.selections |= call(data)
-            data.wider = None
+            data.wider = None  # so that the wider cells' arrays can be freed
             if singular_fails and "independent" in block:
                 regular = block["independent"] >= len(model.predictors)
                 for name, found in data.selections.items():
@@ -62,13 +62,17 @@ def subset_counter(
     study: SubsetStudy, n: int
 ) -> Callable[[Block, range], tuple[Tally, np.ndarray]]:
     """A function from a block, and its replicates' indices, to their tally and their scores."""
-    select, measures = selector(study, n), study.scored_measures
+    select = selector(study, n)
+    measures = study.scored_measures
     moments = cache(partial(study.x_moments, n))
     shape = len(study.cells), len(study.methods)
 
     def count(block: Block, replicates: range) -> tuple[Tally, np.ndarray]:
         picks = np.empty((*shape, len(replicates)), np.int8)
-        failures, separated, boundary, scores = {}, {}, {}, {}
+        failures = {}
+        separated = {}
+        boundary = {}
+        scores = {}
         for cell, data in select(block):
             for index, method in enumerate(study.methods):
                 found = data.selections[method.name]
@@ -77,9 +81,11 @@ def subset_counter(
                     scores[cell, index] = score(measures, data, found, moments)
                 if found.failures:
                     failures[cell, index] = found.failures
-                separated[cell, index], boundary[cell, index] = found.separated, found.boundary
-        rows = [np.empty((0, len(replicates)), np.float32), *(scores[i] for i in sorted(scores))]
-        return Tally.of(picks, 3, replicates, failures, separated, boundary), np.concatenate(rows)
+                separated[cell, index] = found.separated
+                boundary[cell, index] = found.boundary
+        tally = Tally.of(picks, OUTCOMES, replicates, failures, separated, boundary)
+        no_rows = np.empty((0, len(replicates)), np.float32)  # all there is without measures
+        return tally, np.concatenate([no_rows, *(scores[place] for place in sorted(scores))])
 
     return count
 
@@ -88,7 +94,8 @@ def classify(packed: Keys, truth: Keys) -> Ints:
     """Overfit is a strict superset of the true model; underfit misses a true predictor."""
     missed = extra = np.zeros(len(packed), bool)
     for words, true in zip(packed.T, truth, strict=True):
-        missed, extra = missed | (words & true != true), extra | (words != true)
+        missed = missed | ((words & true) != true)
+        extra = extra | (words != true)
     return np.where(missed, UNDERFIT, np.where(extra, OVERFIT, CORRECT))
 
 
@@ -103,9 +110,8 @@ def _calls(methods: tuple[Method, ...]) -> list[Callable[[DataSets], dict[str, S
     """One call for each method, or for all those of a search that shares work among them."""
     groups: dict[str, list[Method]] = {}
     for method in methods:
-        groups.setdefault(method.search if method.searcher.together else method.name, []).append(
-            method
-        )
+        key = method.search if method.searcher.together else method.name
+        groups.setdefault(key, []).append(method)
 
     def call(group: list[Method], select: Callable, data: DataSets) -> dict[str, Selections]:
         found = select(data, group) if group[0].searcher.together else [select(data, group[0])]

@@ -14,7 +14,8 @@ from selrate.studies.sharding import BATCHES
 from selrate.support.arrays import Flags, Ints
 from selrate.support.errors import Crash
 
-CORRECT, OVERFIT, UNDERFIT = 0, 1, 2
+OUTCOMES = 3
+CORRECT, OVERFIT, UNDERFIT = range(OUTCOMES)
 _COUNTS = ("picks", "failed", "separated", "boundary")
 
 
@@ -58,10 +59,11 @@ class Tally:
         batch = np.arange(replicates.start, replicates.stop) % BATCHES
         first = {}
         for place, reasons in failures.items():
-            picks[place][list(reasons)] = kinds
+            picks[place][list(reasons)] = kinds  # a failure is counted as one more kind of pick
             row = min(reasons)
             traceback = getattr(reasons[row], "traceback", "")
             first[place] = Failure(replicates[row], reasons[row], traceback)
+        # One call counts everything: each cell, method, batch and kind of pick has its own bin.
         bins = (np.arange(cells * methods)[:, None] * BATCHES + batch) * (kinds + 1)
         counts = np.bincount(
             bins.ravel() + picks.ravel(), minlength=cells * methods * BATCHES * (kinds + 1)
@@ -108,6 +110,7 @@ class Tally:
 
     def __add__(self, other: Self) -> Self:
         """Of further replicates."""
+        # Sorted downwards, the earliest failure of a place comes last, and is the one kept.
         both = [*self.failures.items(), *other.failures.items()]
         counts = {name: getattr(self, name) + getattr(other, name) for name in _COUNTS}
         return type(self)(**counts, failures=dict(sorted(both, reverse=True)))
@@ -115,7 +118,9 @@ class Tally:
     @classmethod
     def stacked(cls, tallies: Sequence[Self], *, methods: bool = False) -> Self:
         """Of further cells or, with `methods`, of further methods."""
-        axis, start, failures = int(methods), 0, {}
+        axis = int(methods)
+        start = 0
+        failures = {}
         for tally in tallies:
             for (cell, method), first in tally.failures.items():
                 failures[(cell, method + start) if methods else (cell + start, method)] = first

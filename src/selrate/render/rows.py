@@ -97,13 +97,16 @@ def _of_column(rows: pd.DataFrame, name: str) -> pd.DataFrame:
 
 def _of_measure(query: Query, tables: Tables, name: str) -> pd.DataFrame:
     rates = tables[query.source]
-    table = tables.get(f"{'differences' if query.versus else 'measures'}/{query.source}", rates)
-    require(table, ["versus" if query.versus else "measure" if "measure" in table else name])
+    # In Python, the one table that a figure is given may itself be of measures or differences.
     if query.versus:
-        table = matching(table, {"versus": [query.versus]})
+        table = tables.get(f"differences/{query.source}", rates)
+        table = matching(table, {"versus": query.versus})
+    else:
+        table = tables.get(f"measures/{query.source}", rates)
+        require(table, ["measure" if "measure" in table else name])
     stored = CORRECT.name if name == "rate" else name
     rows = table[table.measure == stored]
-    if rows.empty:
+    if rows.empty:  # `bias` stands for bias_1, bias_2, …
         predictor = table.measure.str.extract(rf"^{re.escape(name)}_([\d.]+)$")[0]
         rows = table.assign(predictor=predictor)[predictor.notna().to_numpy()]
     if rows.empty:
@@ -111,7 +114,7 @@ def _of_measure(query: Query, tables: Tables, name: str) -> pd.DataFrame:
     if "separated" in rows and table is not rates:
         rows = rows.assign(left_out=rows.separated)  # a rate keeps them
     rows = _with_intervals(rows, _proportions(rows, stored)).assign(measure=name)
-    # A measure's own `replicates` are those that are left.
+    # A measure's own `replicates` are those that are left. A difference needs both its methods.
     replicates = rates.replicates.max()
     failed = all_failed(_with_laws(rows, rates), replicates)
     if "versus" in rows:

@@ -66,11 +66,12 @@ def mixing(copula: Copula) -> Floats | None:
         if not copula._plainly_exists:
             if not (matrix.diagonal() > 0).all():
                 return None
+            # Judged as a correlation matrix, so that the predictors' units do not matter.
             spread = np.sqrt(matrix.diagonal())
             scaled = matrix / spread / spread[:, None]
             if not np.allclose(scaled, scaled.T):
                 return None
-            np.linalg.cholesky(scaled - _LEAST_EIGENVALUE * np.eye(copula.width))
+            np.linalg.cholesky(scaled - _LEAST_EIGENVALUE * np.eye(copula.width))  # or it raises
         return np.asarray(np.linalg.cholesky(matrix), float)
     except np.linalg.LinAlgError:
         return None

@@ -15,7 +15,8 @@ from selrate.support.errors import InputError
 from selrate.support.schema import Count, Probability, Strict, one_kind_of
 
 MAX_LEVELS = 30
-_TERMS = 300  # of a step function's Hermite series; a smooth one's needs 21
+_TERMS = 300  # of a step function's Hermite series
+_SMOOTH_TERMS = 21
 
 Item = TypeVar("Item")
 
@@ -81,7 +82,9 @@ class Proportion(Smooth):
     def __call__(self, z: float) -> float:
         from scipy.special import betaincinv  # slow to load, and most studies have no use for it
 
-        (a, b), tail = self.shapes, _upper_tail(min(abs(z), 9))
+        a, b = self.shapes
+        # From the nearer tail, which keeps its digits.
+        tail = _upper_tail(min(abs(z), 9))
         return float(1 - betaincinv(b, a, tail) if z > 0 else betaincinv(a, b, tail))
 
 
@@ -136,6 +139,7 @@ class OrdinalScores(Discrete):
     @field_validator("levels")
     @classmethod
     def _sum_to_one(cls, levels: int | tuple[float, ...]) -> int | tuple[float, ...]:
+        # Thirds may be typed as 0.333.
         if isinstance(levels, tuple) and abs(sum(levels) - 1) > 0.0011 * len(levels):
             raise InputError(f"the probabilities sum to {sum(levels):g}, not 1")
         return levels
@@ -170,7 +174,8 @@ def repeated(named: tuple[Item, ...], p: int) -> tuple[Item, ...]:
 
 def moments(margins: Sequence[Margin], latent: Floats) -> tuple[Floats, Floats]:
     """The columns' means and covariance, when the copula has these correlations."""
-    series, widths = _series(margins), [margin.columns for margin in margins]
+    series = _series(margins)
+    widths = [margin.columns for margin in margins]
     owner = np.repeat(np.arange(len(margins)), widths)
     mehler, correlations, places = _pairs(series, latent[np.ix_(owner, owner)])
     covariance = mehler(correlations)[places]
@@ -184,12 +189,15 @@ def latent_correlation(margins: Sequence[Margin], pearson: Floats) -> Floats:
     """The copula's correlations that give the margins these Pearson ones; NaN if none can."""
     spread = np.sqrt([margin.covariance().item() for margin in margins])
     mehler, wanted, places = _pairs(_series(margins) / spread[:, None], pearson)
-    low, high = np.full(len(wanted), -1.0), np.ones(len(wanted))
+    low = np.full(len(wanted), -1.0)
+    high = np.ones(len(wanted))
     possible = (mehler(low) <= wanted) & (wanted <= mehler(high))
+    # A Pearson correlation rises with the latent one, so bisection finds it to the last bit.
     for _ in range(53):
         middle = (low + high) / 2
         short = mehler(middle) < wanted
-        low, high = np.where(short, middle, low), np.where(short, high, middle)
+        low = np.where(short, middle, low)
+        high = np.where(short, high, middle)
     latent = np.where(possible, high, np.nan)[places]
     np.fill_diagonal(latent, 1.0)
     return latent
@@ -203,6 +211,7 @@ def _pairs(series: Floats, matrix: Floats) -> tuple[Callable[[Floats], Floats], 
     """
     laws, law = np.unique(series, axis=0, return_inverse=True)
     entries = np.unique(matrix)
+    # A pair of columns is known by one number for its entry and its two laws.
     shape = len(entries), len(laws), len(laws)
     codes = np.ravel_multi_index((entries.searchsorted(matrix), law[:, None], law), shape)
     distinct = np.unique(codes)
@@ -227,7 +236,8 @@ def _series(margins: Sequence[Margin]) -> Floats:
 @functools.cache
 def _smooth_series(margin: Smooth) -> Floats:
     nodes, weights = hermite_e.hermegauss(80)
-    return (weights / weights.sum() * [margin(z) for z in nodes] @ _orthonormal(nodes, 21))[None]
+    weighted = weights / weights.sum() * [margin(z) for z in nodes]
+    return (weighted @ _orthonormal(nodes, _SMOOTH_TERMS))[None]
 
 
 @functools.cache

@@ -102,7 +102,8 @@ class Measure:
         """Its rows in the table of measures, given each coefficient's predictor, from 0."""
         if self.each is None:
             return [self.name]
-        sizes, seen = Counter(owners), Counter[int]()
+        sizes = Counter(owners)
+        seen = Counter[int]()
         if self.each == "predictor":
             return [f"{self.name}_{j + 1}" for j in sizes]
         names = []

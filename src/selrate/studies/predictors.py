@@ -75,7 +75,8 @@ class Predictors(Strict):
     def _check_copula(self) -> None:
         key = "rho"
         if not isinstance(self.covariance, str):
-            key, size = "covariance", len(self.covariance)
+            key = "covariance"
+            size = len(self.covariance)
             if size < self.width or any(len(row) != size for row in self.covariance):
                 raise InputError(f"covariance: expected a {self.width} × {self.width} matrix")
             if not self.normal_design and not np.allclose(self.covariance_matrix.diagonal(), 1):

@@ -3,7 +3,6 @@
 Every replicate has its own stream, so none of these sizes affects a result.
 """
 
-import math
 from typing import NamedTuple
 
 from selrate.studies.methods import BEST_SUBSET, Method
@@ -12,6 +11,8 @@ from selrate.studies.variation import Labels
 
 BLOCK_BYTES = 2_000_000
 GLM_BLOCK_BYTES = 8_000_000  # fits take data sets one at a time, and each call has a fixed cost
+BLOCK_COST = 2e8  # costs are in nanoseconds, roughly
+BLOCK_OF_PATHS = 500  # replicates, if a method may keep a whole path of models for each
 SHARD_BYTES = 256_000_000
 SHARD_COST = 4e10  # about a minute
 BATCHES = 10  # replicates are also counted by index modulo this, for resampling
@@ -37,11 +38,12 @@ def points(study: Study) -> list[Point]:
 
 def blocks(point: Point, replicates: range) -> list[range]:
     """Pieces that fit in the processor's cache, and are brief enough to show progress."""
-    study, n = point.study, point.n
-    # A method may keep a whole path of models for each data set.
-    most = math.inf if getattr(study, "counts_only", True) else 500
-    size = BLOCK_BYTES if study.is_linear else GLM_BLOCK_BYTES
-    step = max(1, int(min(size / _data_bytes(study, n), 2e8 / cost(study, n), most)))
+    study = point.study
+    room = BLOCK_BYTES if study.is_linear else GLM_BLOCK_BYTES
+    most = min(room / _data_bytes(study, point.n), BLOCK_COST / cost(study, point.n))
+    if isinstance(study, SubsetStudy) and not study.counts_only:
+        most = min(most, BLOCK_OF_PATHS)
+    step = max(1, int(most))
     return [replicates[i : i + step] for i in range(0, len(replicates), step)]
 
 
@@ -55,45 +57,61 @@ def shard_size(study: Study) -> int:
     by_disk = SHARD_BYTES / max(replicate_bytes(study), 1)
     by_time = SHARD_COST / sum(cost(point.study, point.n) for point in points(study))
     size = max(1, int(min(by_disk, by_time)))
-    return size - size % 10 ** max(len(str(size)) - 2, 0)
+    # Rounded down to two figures, for the sake of the files' names.
+    unit = 10 ** max(len(str(size)) - 2, 0)
+    return size - size % unit
 
 
 def replicate_bytes(study: Study) -> int:
     """What one replicate of the whole grid writes: data sets, and its measures' values."""
-    stored, total = stores_data(study), 0
+    stored = stores_data(study)
+    total = 0
     for scenario, n, *_ in points(study):
         total += stored * _data_bytes(scenario, n)
         if isinstance(scenario, SubsetStudy) and scenario.measures:
-            total += 4 * scenario.point_rows
+            total += 4 * scenario.point_rows  # in single precision
     return total
 
 
 def _data_bytes(study: Study, n: int) -> int:
+    """Of one data set, as `generate` describes it, with the 8 of its key."""
     if isinstance(study, CandidateStudy):
+        coordinates = 2 + sum(study.parameters(n))
         rows = n * (study.cross_validates or not study.reduces)
-        return 8 * (3 + sum(study.parameters(n)) + rows)
+        return 8 + 8 * (coordinates + rows)
     columns = study.column_count()
     if not study.is_linear:
+        # X in single precision, and a y for each true model.
         return 8 + n * (4 * columns + 8 * len(study.truths))
-    return 8 + 8 * (columns + 1) * (min(columns + 1, n) + n * study.needs_rows)
+    factor_width = min(columns + 1, n)
+    return 8 + 8 * (columns + 1) * (factor_width + n * study.needs_rows)
 
 
 def cost(study: Study, n: int) -> float:
-    """Roughly, the nanoseconds that one data set takes."""
+    """Roughly, the nanoseconds that one data set takes.
+
+    The numbers here and below only approximate timings. A poor one makes jobs too long or too
+    short, and changes no result.
+    """
     if isinstance(study, CandidateStudy):
-        per_row = 2000 if study.has_logspline else 200 if not study.is_linear else 20
-        return 100 * len(study.criteria) + per_row * _data_bytes(study, n) / 8
+        per_value = 20 if study.is_linear else 200
+        if study.has_logspline:
+            per_value = 2000
+        return 100 * len(study.criteria) + per_value * _data_bytes(study, n) / 8
     methods = study.methods
     if not study.is_linear:
         # Criteria share one search.
-        methods = (*[m for m in methods if m.is_exact][:1], *(m for m in methods if not m.is_exact))
-    selecting = sum(_selecting(study, m, n, p, k) for p, k in study.cells for m in methods)
+        exact = [method for method in methods if method.is_exact]
+        methods = (*exact[:1], *(method for method in methods if not method.is_exact))
+    total = sum(_selecting(study, m, n, p, truth) for p, truth in study.cells for m in methods)
     if study.measures:
-        selecting += len(methods) * sum(5 * min(n, p) ** 3 + p * p + 500 for p, _ in study.cells)
-    return selecting + n * _drawing(study, n)
+        refitting = sum(5 * min(n, p) ** 3 + p * p + 500 for p, _ in study.cells)
+        total += len(methods) * refitting
+    return total + n * _drawing(study, n)
 
 
 def _drawing(study: SubsetStudy, n: int) -> float:
+    """For each row. Normal predictors need not be drawn, unless a method reads the rows."""
     columns = study.column_count() * (study.needs_rows or not study.normal_design)
     if study.fixed_design and not study.needs_rows:
         return 15 + columns / 2
@@ -102,22 +120,29 @@ def _drawing(study: SubsetStudy, n: int) -> float:
 
 
 def _selecting(study: SubsetStudy, method: Method, n: int, p: int, truth: int) -> float:
-    fits, linear = 1 + (method.folds or 0), study.is_linear
+    """For one method in one cell."""
+    fits = 1 + (method.folds or 0)  # the whole data set, and each fold's training set
+    if method.python:
+        return method.searcher.work(n, p)
     if method.search != BEST_SUBSET:
-        fits = 1 + n if method.cross_validates and not method.folds else fits
-        work = method.searcher.work(n, p)
-        if method.python:
-            return work
-        return (
-            fits * work + n * p * p * bool(method.folds) if linear else fits * work * (n + 50) / 8
-        )
-    if not linear:
+        if method.cross_validates and not method.folds:
+            fits = 1 + n
+        work = fits * method.searcher.work(n, p)
+        if not study.is_linear:
+            return work * (n + 50) / 8  # each step passes over the rows
+        gram_matrices = n * p * p * bool(method.folds)
+        return work + gram_matrices
+    if not study.is_linear:
         family = study.response_family
-        searched = 15 * p * max(p / 22, 1) ** 5 * (3 if family.nuisance else 1)
-        return fits * (n + 200) * searched * family.linear_predictors**2
+        per_row = 15 * p * max(p / 22, 1) ** 5 * (3 if family.nuisance else 1)
+        return fits * (n + 200) * per_row * family.linear_predictors**2
     if method.is_exact and method.cross_validates:
-        return n * 2**p * (1 + p / 6)
+        return n * 2**p * (1 + p / 6)  # every subset is scored
     # The search branches on noise predictors, the more so the closer n is to p.
-    branching = (1 + 0.35 * (p / n) ** 0.5) ** min(max(p - truth - 12, 0), 28)
-    search = p**3 * (1 + branching / 50) if n >= 4 * p > 160 else 12 * p * p * branching
-    return search * (fits * p if method.folds else 1)
+    levels = min(max(p - truth - 12, 0), 28)
+    branching = (1 + 0.35 * (p / n) ** 0.5) ** levels
+    is_wide_and_long = p > 40 and n >= 4 * p
+    search = p**3 * (1 + branching / 50) if is_wide_and_long else 12 * p * p * branching
+    if method.folds:
+        return search * (fits * p)  # the best subset of each size
+    return search

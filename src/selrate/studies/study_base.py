@@ -97,18 +97,15 @@ class StudyBase(Strict):
     @model_validator(mode="wrap")
     @classmethod
     def _with_scenarios(cls, value: Any, validate: Callable[[Any], Self]) -> Self:
+        """Check the study if it is one scenario; else make each scenario a study, and check it."""
         if not isinstance(value, dict):
             return validate(value)
-        vary = {}
-        if isinstance(listed := value.get("vary"), dict):
-            vary = {key: values for key, values in listed.items() if key not in cls.grids}
-            value = value | {key: listed[key] for key in listed.keys() - vary} | {"vary": vary}
-        fields = cls.config_keys()
-        known = [key for key in fields if key not in NOT_OF_SCENARIOS]
-        for key in sorted(vary.keys() - known, key=str):
-            raise InputError(f"vary: {key!r} is no key of a scenario: {close_to(str(key), known)}")
+        value, vary = cls._with_grids_unvaried(value)
         # The study itself takes the first scenario's values, so that none is missing.
-        study = validate(value | next(variation.combinations(vary))[1] if vary else value)
+        _, first = next(variation.combinations(vary)) if vary else ({}, {})
+        study = validate(value | first)
+        # Only what was named is handed on to the scenarios, and not what validators implied.
+        fields = cls.config_keys()
         study.model_fields_set.intersection_update(fields[key] for key in value.keys() - vary)
         if not vary:
             study._check()
@@ -116,9 +113,23 @@ class StudyBase(Strict):
         rows = 0
         for labels, scenario in variation.scenarios(cls, study._given(but=["vary"]), vary):
             study._scenarios.append((labels, scenario))
-            if (rows := rows + scenario.table_rows) > MAX_TABLE_ROWS:
+            rows += scenario.table_rows
+            if rows > MAX_TABLE_ROWS:
                 raise InputError(f"vary: {TOO_MANY_ROWS}")
         return study
+
+    @classmethod
+    def _with_grids_unvaried(cls, value: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The keys, and their `vary`. n, p and p_true take lists as it is, so they move out."""
+        listed = value.get("vary")
+        if not isinstance(listed, dict):
+            return value, {}
+        grids = {key: values for key, values in listed.items() if key in cls.grids}
+        vary = {key: values for key, values in listed.items() if key not in grids}
+        known = [key for key in cls.config_keys() if key not in NOT_OF_SCENARIOS]
+        for key in sorted(vary.keys() - known, key=str):
+            raise InputError(f"vary: {key!r} is no key of a scenario: {close_to(str(key), known)}")
+        return value | grids | {"vary": vary}, vary
 
     def _given(self, but: Collection[str] = ()) -> dict[str, Any]:
         """The keys that were named, with their values. The others' defaults depend on them."""
@@ -283,7 +294,8 @@ class StudyBase(Strict):
 
     def _rate_columns(self, *keys: str, shares: tuple[str, ...] = ()) -> tuple[str, ...]:
         counted = ("replicates", "rate", *shares, "low", "high", "separated", "failed")
-        edged = any(not scenario.response_family.is_plain for _, scenario in self.scenarios)
-        return tuple(
-            dict.fromkeys([*self.varied, *keys, *counted, *["boundary"] * edged, "method"])
-        )
+        columns = [*self.varied, *keys, *counted]
+        if not all(scenario.response_family.is_plain for _, scenario in self.scenarios):
+            columns.append("boundary")
+        # A varied key, such as `family`, may be among the others too.
+        return tuple(dict.fromkeys([*columns, "method"]))

@@ -72,19 +72,23 @@ class SubsetStudy(TrueModel):
     def _check_measures(self) -> None:
         if self.table_rows > MAX_TABLE_ROWS:
             raise InputError(f"measures: {TOO_MANY_ROWS}")
-        if self.replicates > (most := MAX_SCORES // self.point_rows):
+        most = MAX_SCORES // self.point_rows
+        if self.replicates > most:
             raise InputError(f"replicates: at most {most:,} with these p, methods and measures")
 
     def _check_sizes(self) -> None:
-        what, limit = "a study", MAX_P_INEXACT
+        what = "a study"
+        limit = MAX_P_INEXACT
         if self.cross_validates:
-            what, limit = "cv", MAX_P_CV
+            what = "cv"
+            limit = MAX_P_CV
         elif self._searches_exactly:
             what = f"a {self.family} study"
             limit = MAX_P_LINEAR if self.is_linear else MAX_P_GLM
         if not 0 < self.p[0] <= self.width <= limit:
             raise InputError(f"p: {what} takes 1 to {limit} predictors, got {list(self.p)}")
-        if self.column_count() > (most := 2 * max(limit, MAX_P_GLM)):
+        most = 2 * max(limit, MAX_P_GLM)
+        if self.column_count() > most:
             raise InputError(f"p: the factors make {self.column_count()} columns; {most} at most")
 
     def _check_method(self, method: Method) -> None:
@@ -95,6 +99,7 @@ class SubsetStudy(TrueModel):
         if (method.folds or 0) > self.n[0]:
             raise InputError(f"methods: {method.name} has more folds than n = {self.n[0]} has rows")
         if method.folds and not method.searcher.wide:
+            # The smallest training set. If the whole data set is too small, `_check_n` says so.
             left = self.n[0] * (method.folds - 1) // method.folds
             if left <= self.column_count() + self.has_intercept < self.n[0]:
                 raise InputError(
@@ -108,10 +113,11 @@ class SubsetStudy(TrueModel):
 
     def _check_n(self) -> None:
         if self.n[0] < self.min_n:
+            needing = self._needing_full_model
+            if not needing:
+                raise InputError(f"n: {self.n[0]} is too small; n must be at least {self.min_n}")
             columns = "p" if self.column_count() == self.width else "the number of columns"
             rule = f"{columns} + {self.min_n - 1 - self.column_count()}"
-            if not (needing := self._needing_full_model):
-                raise InputError(f"n: {self.n[0]} is too small; n must be at least {self.min_n}")
             raise InputError(
                 f"n: {self.n[0]} is too small; n must exceed {rule}"
                 f"{' (with an intercept)' * self.has_intercept} = {self.min_n - 1}, "
@@ -165,8 +171,10 @@ class SubsetStudy(TrueModel):
 
     @property
     def min_n(self) -> int:
+        """Two more than the coefficients of the largest model that must be fitted."""
         columns = self.column_count()
         if not self._needing_full_model:
+            # That is the kept predictors, and for the oracle the true ones too.
             oracle = any(method.search == "oracle" for method in self.methods)
             held = self.true_model(self.width, max(self.truths) * oracle)
             columns = max(int(held[self.column_predictors].sum()), 1)
@@ -216,7 +224,8 @@ class SubsetStudy(TrueModel):
 
         `family` is the one that is fitted to a data set that lacks some categories.
         """
-        family, columns = family or self.response_family, self.column_count(p)
+        family = family or self.response_family
+        columns = self.column_count(p)
         sizes = family.parameters(np.arange(columns + 1), self.has_intercept)
         encompassing = (columns + self.has_intercept) * family.linear_predictors
         kept = int(self.kept(self.width)[self.column_predictors].sum()) if self.keep else 0
@@ -236,6 +245,7 @@ class SubsetStudy(TrueModel):
 
     def measure_names(self) -> list[str]:
         """Those rows' names, of any scenario and p."""
+        # A grid has many scenarios, and few layouts of coefficients.
         shapes = {
             (s.column_predictors.tobytes(), s.response_family.linear_predictors): s
             for _, s in self.scenarios
@@ -255,14 +265,20 @@ class SubsetStudy(TrueModel):
 
     @property
     def table_rows(self) -> int:
-        methods, compared = len(self.methods), sum(m.is_single for m in self.scored_measures)
+        methods = len(self.methods)
+        if not self.measures:
+            return len(self.n) * len(self.cells) * methods
+        compared = sum(measure.is_single for measure in self.scored_measures)
         differences = len(self.cells) * methods * (methods - 1) * compared
-        return len(self.n) * (self.point_rows + differences or len(self.cells) * methods)
+        return len(self.n) * (self.point_rows + differences)
 
     @property
     def tables(self) -> tuple[str, ...]:
-        compared = ["differences"] * (len(self.methods) > 1)
-        return ("rates", "measures", *compared) if self.measures else ("rates",)
+        if not self.measures:
+            return ("rates",)
+        if len(self.methods) == 1:
+            return ("rates", "measures")
+        return ("rates", "measures", "differences")
 
     @property
     def cell_keys(self) -> list[dict[str, Any]]:
@@ -279,7 +295,6 @@ class SubsetStudy(TrueModel):
         if kind == "rates":
             keys = ("family", "design", "errors", "n", "p", "p_true", "criterion")
             return self._rate_columns(*keys, shares=("overfit", "underfit"))
-        return (
-            *(*self.varied, "n", "p", *["p_true"] * bool(self.p_true), "method"),
-            *(*["versus"] * (kind == "differences"), "measure", "value", "se", "replicates"),
-        )
+        sizes = ("n", "p", "p_true") if self.p_true else ("n", "p")
+        methods = ("method", "versus") if kind == "differences" else ("method",)
+        return (*self.varied, *sizes, *methods, "measure", "value", "se", "replicates")

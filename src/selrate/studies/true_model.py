@@ -55,7 +55,7 @@ class TrueModel(Predictors, StudyBase):
             raise UnusedKey(
                 "intercept", "intercept: an ordinal model has `thresholds` in its place"
             )
-        self.coefficients(max(self.truths), max(self.truths))
+        self.coefficients(max(self.truths), max(self.truths))  # refuses a list of the wrong length
         if self.snr is not None and not self.is_linear:
             raise UnusedKey("snr", "snr: only linear studies have one")
         if self.snr is not None and self.sigma != 1:
@@ -103,7 +103,7 @@ class TrueModel(Predictors, StudyBase):
         beta = np.zeros((family.linear_predictors, self.column_count(p)))
         for j, effect in enumerate(self.beta[:truth]):
             own = beta[:, self.column_count(j) : self.column_count(j + 1)]
-            if own.size == 1 and isinstance(effect, float):
+            if own.size == 1 and isinstance(effect, float):  # the usual case, made quick
                 own += effect
             elif isinstance(effect, float):
                 # One number is the last level's effect on the last category; the rest rise to it.
@@ -118,6 +118,10 @@ class TrueModel(Predictors, StudyBase):
         """σ: `sigma`, or what gives this true model the `snr`."""
         if self.snr is None:
             return self.sigma
-        beta, (_, covariance) = self.coefficients(truth or 1, truth), self.x_moments(n, truth or 1)
-        signal = beta @ covariance @ beta * (n / (n - 1) if self.fixed_design else 1)
+        p = max(truth, 1)  # the predictors after these have no effect
+        beta = self.coefficients(p, truth)
+        _, covariance = self.x_moments(n, p)
+        signal = beta @ covariance @ beta
+        if self.fixed_design:
+            signal *= n / (n - 1)  # the sample variance
         return float(np.sqrt(signal / self.snr / self.error_law.variance))

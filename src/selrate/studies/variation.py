@@ -41,9 +41,8 @@ def options(key: str, values: Any) -> list[tuple[float | str, Any]]:
         raise InputError(f"vary.{key}: it has no values")
     if len({as_text(label) for label, _ in found}) < len(found):
         raise InputError(f"vary.{key}: a value is listed twice")
-    if not all(isinstance(label, str) for label, _ in found) and any(
-        isinstance(label, str) for label, _ in found
-    ):
+    # A column of the outputs has one type, so beside a name a number is text too.
+    if any(isinstance(label, str) for label, _ in found):
         return [(as_text(label), value) for label, value in found]
     return found
 
@@ -80,11 +79,11 @@ def scenarios(
     """Each scenario, validated. It does without those shared keys that it has no use for."""
     count = 0
     validated: dict[str, Any] = {}  # so that a file is read, and held, once
-    unused: dict[str, list[str]] = {}
+    unused: dict[str, list[str]] = {}  # for a shared key, each scenario's reason to refuse it
     for labels, values in combinations(vary):
         names = {key: f"{key} = {label!r}" for key, label in labels.items()}
         settings = shared | {key: validated.get(names[key], values[key]) for key in vary}
-        while True:
+        while True:  # each turn drops one shared key that this scenario cannot use
             try:
                 scenario = model.model_validate(settings)
                 break
@@ -99,5 +98,5 @@ def scenarios(
         count += 1
         yield labels, scenario
     for messages in unused.values():
-        if len(messages) == count:
+        if len(messages) == count:  # no scenario uses it
             raise InputError(messages[0])

@@ -41,7 +41,10 @@ class Faceted(Narrowed, FigureKind):
         raise NotImplementedError
 
     def panel_keys(self, columns: Mapping[str, Any]) -> list[str]:
-        named = [*["measure"] * ("measure" not in (*self.placed, *self.facets)), *self.facets]
+        """The keys that tell panels apart, the slowest first."""
+        named = list(self.facets)
+        if "measure" not in (*self.placed, *self.facets):
+            named.insert(0, "measure")
         return [*named, *further_keys(columns, [*self.placed, *named])]
 
     def reads(self, sources: Sources, style: Style) -> list[str]:
@@ -129,8 +132,10 @@ class Curves(Faceted):
         return [self.source, *filter(None, [self.mean_function])]
 
     def reads(self, sources: Sources, style: Style) -> list[str]:
-        fitted = self.mean_function and not self.draws_published(sources, style)
-        return super().reads(sources, style) + self.sources()[1:] * bool(fitted)
+        tables = super().reads(sources, style)
+        if self.mean_function and not self.draws_published(sources, style):
+            tables.append(self.mean_function)
+        return tables
 
     def draws_published(self, sources: Sources, style: Style) -> bool:
         """The paper prints constants for AIC and BIC in linear models; the rest are refitted."""
@@ -156,7 +161,8 @@ class Curves(Faceted):
         if self.log_x and any(isinstance(value, str) or value <= 0 for value in along_x):
             raise InputError(f"log_x: the values of {self.x} are not all positive numbers")
         if self.mean_function:
-            name, what = self.mean_function, "a mean-function analysis"
+            name = self.mean_function
+            what = "a mean-function analysis"
             if expect(sources, name, analyses.MeanFunctionFit, what).source != self.source:
                 raise InputError(f"mean_function: {name!r} is not a fit of these rates")
         if self.formula and not isinstance(study, SubsetStudy):

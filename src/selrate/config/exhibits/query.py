@@ -35,8 +35,9 @@ class Query:
     def reads(self, sources: Sources) -> list[str]:
         if self.versus:
             return [self.source, f"differences/{self.source}"]
-        measured = set(self.values).difference(columns_of(sources[self.source], sources))
-        return [self.source, *[f"measures/{self.source}"] * bool(measured)]
+        if set(self.values).difference(columns_of(sources[self.source], sources)):
+            return [self.source, f"measures/{self.source}"]
+        return [self.source]
 
     def check(self, sources: Sources, *keys: str) -> list[Factor]:
         """Refuse what the source cannot give. Returns the factors of the rows that are left."""
@@ -66,7 +67,8 @@ class Query:
 
     def _check_values(self, sources: Sources) -> None:
         source = sources[self.source]
-        measures, known = [], list(columns_of(source, sources))
+        measures = []
+        known = list(columns_of(source, sources))
         if isinstance(source, SubsetStudy):
             measures = [*source.measures, *source.measure_names()]
         for name in self.values:

@@ -156,7 +156,8 @@ def figure(
     if published:
         exhibit["mean_function"] = "published"
     elif isinstance(mean_function, pd.DataFrame):
-        tables["fit"], exhibit["mean_function"] = mean_function, "fit"
+        tables["fit"] = mean_function
+        exhibit["mean_function"] = "fit"
     elif mean_function not in (None, "published"):
         raise InputError('`mean_function=` is a table of fitted constants, or "published"')
     if "source" in _KINDS[kind][0].model_fields:
@@ -164,9 +165,11 @@ def figure(
     else:
         sizes = table.p.unique() if kind == "curve-comparison" else [None]
         exhibit["panels"] = [{"source": "table", "p": p} for p in sizes]
-    context, paths = _bare_context(table), [Path(save_as)] if save_as else []
+    context = _bare_context(table)
+    paths = [Path(save_as)] if save_as else []
     if formula is not None:
-        context["study"], exhibit["formula"] = SubsetStudy.parse(formula).model_dump(), True
+        context["study"] = SubsetStudy.parse(formula).model_dump()
+        exhibit["formula"] = True
     with drawing(exhibit, tables, context, Style.parse(style or {})) as drawn:
         save(drawn, *paths)
     return drawn

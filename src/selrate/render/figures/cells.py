@@ -4,10 +4,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 
+from selrate.render.figures.margins import INCH
 from selrate.support.arrays import Flags, Floats
 
 ROW_HEIGHT = 1.2  # in ems
 _NUMBERS = 0.72  # the size of the numbers, relative to other text
+_DIGIT = 0.56  # its width, in ems
+_LEGIBLE = 4  # points
+_LUMA = [0.3, 0.59, 0.11]  # how bright red, green and blue look
 
 
 def shade(axis: Axes, values: Floats, shades: ScalarMappable) -> None:
@@ -29,11 +33,12 @@ def write_in_cells(
 ) -> None:
     """Call it once the panel has its size. Cells too small for their numbers get none."""
     box = axis.get_window_extent()
-    wide, tall = np.array([box.width, box.height]) * 72 / axis.figure.dpi / values.shape[::-1]
-    size = min(_NUMBERS * em, tall, wide / (0.56 * max(len(text) for row in texts for text in row)))
-    if size < 4:
+    wide, tall = np.array([box.width, box.height]) * INCH / axis.figure.dpi / values.shape[::-1]
+    longest = max(len(text) for row in texts for text in row)
+    size = min(_NUMBERS * em, tall, wide / (_DIGIT * longest))
+    if size < _LEGIBLE:
         return
-    dark = shades.to_rgba(values)[..., :3] @ [0.3, 0.59, 0.11] < 0.5
+    dark = shades.to_rgba(values)[..., :3] @ _LUMA < 0.5
     for i, j in zip(*np.nonzero(np.isfinite(values)), strict=True):
         look = {"color": "white" if dark[i, j] else "black", "size": size}
         weight = "bold" if bold[i, j] else "normal"

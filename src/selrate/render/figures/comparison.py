@@ -33,7 +33,8 @@ def draw_comparison(
         for name, panel in cells
     ]
     titles = [", ".join(filter(None, parts)) for parts in phrases]
-    x, y = "Sample size $n$", "Success rate"
+    x = "Sample size $n$"
+    y = "Success rate"
     grid = Panels(spec, style, titles, x=x, y=y, across=len(spec.panels), share="")
     entries: dict[str, Any] = {}
     shown = []

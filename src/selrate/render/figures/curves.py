@@ -21,10 +21,12 @@ from selrate.render.wording import axis_label, label, measure_label, plain
 from selrate.support.where import require
 
 _MOST_PREDICTORS = 15  # that are numbered along a panel
+_HEADROOM = 0.03  # so that a line along the top is not cut in half
 
 
 def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) -> Figure:
-    rows, labels = estimates(spec.query, tables), context["labels"]
+    rows = estimates(spec.query, tables)
+    labels = context["labels"]
     if "candidate" in rows and not spec.by_candidate:
         rows = rows[rows.outcome == "correct"]
     require(rows, spec.placed)
@@ -32,7 +34,8 @@ def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) ->
     series = _looks(spec, rows, labels)
     facets = split(rows, spec, labels, titled=spec.line_keys * (len(series) == 1))
     y = [_y_label(spec, labels, panel) for panel in facets.panels]
-    x, share = axis_label(spec.x), "x" if spec.free_y else "xy"
+    x = axis_label(spec.x)
+    share = "x" if spec.free_y else "xy"
     grid = Panels(spec, style, facets.titles, x=x, y=y, across=facets.across, share=share)
 
     numeric = pd.api.types.is_numeric_dtype(rows[spec.x]) and rows[spec.x].nunique() > 1
@@ -56,7 +59,8 @@ def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) ->
 
 def _looks(spec: Curves, rows: pd.DataFrame, labels: Labels) -> dict[str, int]:
     """Each line's number among the colours. A method keeps its own in all of a study's figures."""
-    firsts, methods = rows.drop_duplicates("series"), list(labels["method"])
+    firsts = rows.drop_duplicates("series")
+    methods = list(labels["method"])
     by_method = len(spec.line_keys) == 1 and spec.line_keys[0] in METHOD
     if by_method and len(firsts) > 1 and {*firsts.method} <= {*methods}:
         return {row.series: methods.index(row.method) for row in firsts.itertuples()}
@@ -64,16 +68,17 @@ def _looks(spec: Curves, rows: pd.DataFrame, labels: Labels) -> dict[str, int]:
 
 
 def _y_label(spec: Curves, labels: Labels, panel: pd.DataFrame) -> str:
-    name = panel.measure.iloc[0]
-    text = "Value" if panel.measure.nunique() > 1 else plain(measure_label(labels, name))
-    text = "Selection rate" if "candidate" in panel and spec.by_candidate else text
-    if "versus" not in panel:
-        return text
-    return (
-        f"{text}, minus {plain(label(labels, 'method', spec.versus))}"
-        if spec.versus
-        else f"{text}, difference"
-    )
+    if "candidate" in panel and spec.by_candidate:
+        text = "Selection rate"
+    elif panel.measure.nunique() > 1:
+        text = "Value"
+    else:
+        text = plain(measure_label(labels, panel.measure.iloc[0]))
+    if spec.versus:
+        return f"{text}, minus {plain(label(labels, 'method', spec.versus))}"
+    if "versus" in panel:
+        return f"{text}, difference"
+    return text
 
 
 def _frame(
@@ -92,5 +97,6 @@ def _frame(
     if "versus" in panel or all(name.startswith("bias") for name in measures):
         axis.axhline(0, color="0.6", lw=0.6, zorder=0)
     shares = panel.proportion.all() and not (spec.log_y or spec.free_y)
-    if limits := spec.y_range or ((0, 1) if shares else None):
-        axis.set_ylim(limits[0], limits[1] + 0.03 * (limits[1] - limits[0]))
+    if spec.y_range or shares:
+        low, high = spec.y_range or (0, 1)
+        axis.set_ylim(low, high + _HEADROOM * (high - low))

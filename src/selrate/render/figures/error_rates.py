@@ -32,7 +32,8 @@ def draw_error_rates(
         title + f", {plain(first.truth)}, $x$ ∈ {first.x}" * (titles.count(title) > 1)
         for title, first in zip(titles, firsts, strict=True)
     ]
-    x, y = "Sample size $n$", "Error rate"
+    x = "Sample size $n$"
+    y = "Error rate"
     grid = Panels(spec, style, titles, x=x, y=y, across=rows.setting.nunique(), share="y")
     criteria = list(rows.criterion.unique())
     looks: dict[str, dict[str, Any]] = {
@@ -63,7 +64,8 @@ def draw_error_rates(
 
 
 def _criterion(axis: Axes, line: pd.DataFrame, look: dict[str, Any], nudge: float) -> None:
-    exact, simulated = line[line.method == "exact"], line[line.method == "simulated"]
+    exact = line[line.method == "exact"]
+    simulated = line[line.method == "simulated"]
     axis.plot(exact.n, exact.error_rate, color=look["color"], ls=look["ls"], lw=0.9)
     # Points are nudged apart so that their intervals do not hide each other.
     n = simulated.n * nudge

@@ -49,7 +49,9 @@ def split(rows: pd.DataFrame, spec: Faceted, labels: Labels, titled: Sequence[st
     require(rows, [*spec.placed, *spec.facets])
     keys = spec.panel_keys({column: rows[column].tolist() for column in rows})
     check_told_apart(rows, [*keys, *spec.placed], "`lines`, `facets` or `where`")
-    ordering = keys[: len(spec.facets) + ("measure" not in (*spec.placed, *spec.facets))]
+    # Panels go by the measure and the named facets, then by the true model, then as the rows do.
+    # A key's values keep the order in which they first appear.
+    ordering = [key for key in keys if key in ("measure", *spec.facets)]
     if "p_true" in keys and "p_true" not in ordering:
         ordering.append("p_true")
     rows = rows.sort_values(
@@ -91,9 +93,14 @@ def _title_rank(key: str) -> int:
 
 def _across(rows: pd.DataFrame, spec: Faceted, panels: list[pd.DataFrame]) -> int:
     """A row for each measure, or a column for each value of the last facet, if they fit."""
-    each = len(panels) // rows.measure.nunique() if "measure" not in spec.placed else len(panels)
-    last = rows[spec.facets[-1]].nunique() if spec.facets else 0
-    wishes = [each] * (each < len(panels)) + [last] + [2] * (len(panels) == 4)
+    wishes = []
+    measures = rows.measure.nunique()
+    if measures > 1 and "measure" not in spec.placed:
+        wishes.append(len(panels) // measures)
+    if spec.facets:
+        wishes.append(rows[spec.facets[-1]].nunique())
+    if len(panels) == 4:
+        wishes.append(2)  # a square, and not three and one
     return next((count for count in wishes if 1 < count <= _MOST_IN_A_ROW), 3)
 
 
@@ -104,7 +111,8 @@ def setting(rows: pd.DataFrame, context: Context, named: set[str]) -> str:
         for key in (*scenario_columns(rows), "family", "design", "errors", "n", "p", "p_true")
         if key in rows and rows[key].nunique() == 1
     } | context["settings"]
-    if (beta := context["settings"].get("beta")) and all(beta):
+    beta = context["settings"].get("beta")
+    if beta and all(beta):  # the true models that are shown may keep only its first entries
         stated["beta"] = beta[: rows.p_true.max()]
     if isinstance(stated.get("x"), dict):
         stated.pop("design", None)

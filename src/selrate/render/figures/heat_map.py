@@ -52,7 +52,8 @@ def draw_heat_map(spec: HeatMap, tables: Tables, context: Context, style: Style)
         height=max(map(len, matrices)) * ROW_HEIGHT * style.font_size,
     )
     for axis, matrix, gap in zip(grid.axes, matrices, gaps, strict=True):
-        texts, short = matrix.text.fillna("").to_numpy().tolist(), matrix.short.eq(True).to_numpy()
+        texts = matrix.text.fillna("").to_numpy().tolist()
+        short = matrix.short.eq(True).to_numpy()
         write_in_cells(axis, texts, gap, shades, short, style.font_size)
     return figure
 

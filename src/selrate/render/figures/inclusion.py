@@ -27,11 +27,13 @@ _OF_CELLS = ["value", "true", "all_failed"]
 
 
 def draw_inclusion(spec: InclusionFigure, tables: Tables, context: Context, style: Style) -> Figure:
-    rows, labels = estimates(spec.query, tables), context["labels"]
+    rows = estimates(spec.query, tables)
+    labels = context["labels"]
     require(rows, spec.placed)
     names = phrases(labels, rows, spec.row_keys)
     rows = rows.assign(name=names, true=_true(rows, context), predictor=rows.predictor.astype(int))
-    facets, order = split(rows, spec, labels), list(dict.fromkeys(names))
+    facets = split(rows, spec, labels)
+    order = list(dict.fromkeys(names))
     count = rows.predictor.nunique()
     ems = 4 + min(1.7 * count, 24)
     grid = Panels(

@@ -58,6 +58,7 @@ class Lines:
         entries: Entries = {}
         for name, line in panel.groupby("series", sort=False):
             drawn = {"Observed": self._observed(axis, line, name)} | self._smooth(axis, line, name)
+            # Several lines have an entry each. One alone has an entry for each of its curves.
             if not self.alone:
                 smooth = [a for kind, a in drawn.items() if kind not in ("Limit", _FORMULA)]
                 entries[name] = smooth[-1]
@@ -66,14 +67,18 @@ class Lines:
         return entries | (self._published(axis, panel) if self.spec.beside_published else {})
 
     def _observed(self, axis: Axes, line: pd.DataFrame, name: str) -> Artist:
-        index, count = self.series[name], len(self.series)
+        index = self.series[name]
+        count = len(self.series)
+        place = list(self.series).index(name)  # among the lines of this figure
         ink = colour(self.style, index)
         look: dict[str, Any] = {"color": ink, "ls": dashes(index)}
         if self.places is None:
             line = line.sort_values(self.spec.x)
             x = line[self.spec.x].to_numpy()
         else:
-            apart = (list(self.series).index(name) - (count - 1) / 2) * min(0.15, 0.7 / count)
+            # The lines' points stand side by side around each name.
+            spacing = min(0.15, 0.7 / count)
+            apart = (place - (count - 1) / 2) * spacing
             x = np.array(list(map(self.places.index, line[self.spec.x]))) + apart
         if self.marked:
             joined = self.places is None and not self.spec.formula
@@ -85,7 +90,7 @@ class Lines:
             axis.fill_between(x, line.low, line.high, color=ink, alpha=0.2, lw=0)
         elif self.marked:
             axis.vlines(x, line.low, line.high, color=ink, lw=0.6)
-        mark_failed(axis, x[line.all_failed.notna()], ink, list(self.series).index(name))
+        mark_failed(axis, x[line.all_failed.notna()], ink, place)
         return axis.plot(x, line.value.to_numpy(), clip_on=bool(self.spec.y_range), **look)[0]
 
     def _smooth(self, axis: Axes, line: pd.DataFrame, name: str) -> Entries:
@@ -104,21 +109,23 @@ class Lines:
     def _published(self, axis: Axes, panel: pd.DataFrame) -> Entries:
         """In black or its line's colour; beside a black curve, in another."""
         for _, line in panel.groupby(_CURVE_KEYS, sort=False):
-            ink = (
-                "black"
-                if self.one_published
-                else colour(self.style, self.series[line.series.iloc[0]])
-            )
             if self.alone and not self.style.greyscale:
                 ink = colour(self.style, 1)
+            elif self.one_published:
+                ink = "black"
+            else:
+                ink = colour(self.style, self.series[line.series.iloc[0]])
             if curve := curve_of(line, None):
                 drawn = draw_curve(axis, line, curve, color=ink, **_PUBLISHED)
         return {name_of_curve(self.rows, None): drawn} if self.one_published else {}
 
     def explained(self) -> list[str]:
         """The replicates, and the marks that the legend does not explain."""
-        shown = "bands" if self.style.bands and self.places is None else "bars" * self.marked
-        parts = [effort(self.rows), f"{shown} are 95% intervals" * bool(shown)]
+        parts = [effort(self.rows)]
+        if self.style.bands and self.places is None:
+            parts.append("bands are 95% intervals")
+        elif self.marked:
+            parts.append("bars are 95% intervals")
         if self.spec.log_y and (self.rows.value <= 0).any():
             parts.append("values of zero or less are off the scale")
         if not self.alone and self.spec.formula:

@@ -14,7 +14,11 @@ from matplotlib.transforms import Affine2D, Transform
 from selrate.render.figures.text import Type
 from selrate.render.fonts import set_type
 
-_HANDLE, _BESIDE, _BETWEEN = 2.2, 0.5, 1.3  # a legend's lengths, in ems
+INCH = 72  # points
+# A legend's lengths, in ems: of a sample line, from that to its text, and between columns.
+_HANDLE = 2.2
+_BESIDE = 0.5
+_BETWEEN = 1.3
 
 
 @dataclass(frozen=True)
@@ -28,12 +32,12 @@ class Strip:
 
 
 def in_points(figure: Figure) -> Transform:
-    return Affine2D().scale(1 / 72) + figure.dpi_scale_trans
+    return Affine2D().scale(1 / INCH) + figure.dpi_scale_trans
 
 
 def text_strip(figure: Figure, font: Type, text: str, weight: str = "normal") -> Strip:
     """Centred lines of text."""
-    width = figure.get_figwidth() * 72
+    width = figure.get_figwidth() * INCH
     text = font.wrapped(text, width * (0.9 if weight == "bold" else 0.97))
     look = {"size": font.size, "weight": weight, "transform": in_points(figure)}
     return Strip(
@@ -46,13 +50,17 @@ def text_strip(figure: Figure, font: Type, text: str, weight: str = "normal") ->
 
 def legend_strip(figure: Figure, font: Type, entries: Mapping[str, Artist]) -> Strip:
     """A legend in as many columns as fit, read row by row."""
-    width, handles = figure.get_figwidth() * 72, list(entries.values())
+    width = figure.get_figwidth() * INCH
+    handles = list(entries.values())
     beside = (_HANDLE + _BESIDE + _BETWEEN) * font.size
     texts = [font.wrapped(text, width - beside) for text in entries]
     needs = [beside + font.width(text) for text in texts]
-    splits = (math.ceil(len(texts) / rows) for rows in range(1, len(texts) + 1))
-    room = width + (_BETWEEN - 0.5) * font.size
-    columns = next((k for k in splits if sum(max(needs[i::k]) for i in range(k)) <= room), 1)
+    room = width + (_BETWEEN - 0.5) * font.size  # the last column needs no gap after it
+    for rows in range(1, len(texts) + 1):
+        columns = math.ceil(len(texts) / rows)
+        if sum(max(needs[column::columns]) for column in range(columns)) <= room:
+            break
+    # matplotlib fills a legend column by column.
     by_column = [i for column in range(columns) for i in range(column, len(texts), columns)]
     shown = [handles[i] for i in by_column], [texts[i] for i in by_column]
     legend = _legend(figure, *shown, loc="upper center", ncols=columns)
@@ -64,7 +72,7 @@ def legend_strip(figure: Figure, font: Type, entries: Mapping[str, Artist]) -> S
 
 def legend_column(figure: Figure, font: Type, entries: Mapping[str, Artist]) -> tuple[Strip, float]:
     """A legend at the right, and its height."""
-    width = figure.get_figwidth() * 72
+    width = figure.get_figwidth() * INCH
     texts = [font.wrapped(text, width / 4) for text in entries]
     legend = _legend(figure, list(entries.values()), texts, loc="center right")
     across, down = _measured(figure, legend)
@@ -88,7 +96,7 @@ def _legend(figure: Figure, handles: list[Artist], texts: list[str], **place: An
 def _measured(figure: Figure, legend: Legend) -> tuple[float, float]:
     set_type(legend)
     box = legend.get_window_extent()
-    return box.width * 72 / figure.dpi, box.height * 72 / figure.dpi
+    return box.width * INCH / figure.dpi, box.height * INCH / figure.dpi
 
 
 def scale_strip(
@@ -97,9 +105,10 @@ def scale_strip(
     """The key to a picture's colours."""
 
     def place(top: float) -> None:
-        width, height = figure.get_size_inches() * 72
+        width, height = figure.get_size_inches() * INCH
         share = min(0.85, 26 * font.size / width)
-        bottom, thickness = (top - font.size) / height, 0.7 * font.size / height
+        bottom = (top - font.size) / height
+        thickness = 0.7 * font.size / height
         bar = figure.colorbar(
             shades,
             cax=figure.add_axes(((1 - share) / 2, bottom, share, thickness)),

@@ -16,12 +16,13 @@ from matplotlib.transforms import ScaledTranslation
 
 from selrate.config.exhibits import FigureKind
 from selrate.config.style import Style
-from selrate.render.figures.margins import Strip, legend_column, legend_strip, text_strip
+from selrate.render.figures.margins import INCH, Strip, legend_column, legend_strip, text_strip
 from selrate.render.figures.text import Type
 from selrate.render.figures.ticks import crowded, fit_ticks, shown_ticks
 from selrate.render.wording import plain
 from selrate.support.errors import InputError
 
+_LEFT_MARGIN = 3.2  # that a y axis usually takes, in ems
 _EDGE = 2.0  # around the figure
 _TICK = 5.0  # from an axis to its tick labels
 _GAP = 0.9  # right of a panel, in ems
@@ -51,7 +52,9 @@ class Panels:
         ems: float = 7,
     ) -> None:
         spec.check_panels(count := len(titles))
-        self.spec, self.style, self.font = spec, style, Type(style.font, style.font_size)
+        self.spec = spec
+        self.style = style
+        self.font = Type(style.font, style.font_size)
         self.titles = [plain(title) for title in spec.titles] or list(titles)
         if count > 1:
             letters = string.ascii_letters
@@ -63,10 +66,7 @@ class Panels:
         self.x_groups = [xs.index(text) if "x" in share else i for i, text in enumerate(xs)]
         self.y_groups = [ys.index(text) if "y" in share else i for i, text in enumerate(ys)]
 
-        room = style.width * 72 * (0.75 if style.legend == "right" else 1) - 3.2 * style.font_size
-        least = (ems + 2 * (len(set(self.y_groups)) == count)) * style.font_size
-        most = room / (least if style.height else max(least, _NARROWEST))
-        self.across = min(across, count, max(1, int(most)))
+        self.across = min(across, count, self._most_across(ems))
         self.rows = math.ceil(count / self.across)
 
         self.figure = Figure()
@@ -76,6 +76,20 @@ class Panels:
         for index, leaders in enumerate(zip(self.x_groups, self.y_groups, strict=True)):
             x_of, y_of = (self.axes[first] if first < index else None for first in leaders)
             self.axes.append(self.figure.add_axes((0, 0, 1, 1), sharex=x_of, sharey=y_of))
+
+    def _most_across(self, ems: float) -> int:
+        """How many panels fit in a row."""
+        style = self.style
+        room = style.width * INCH
+        if style.legend == "right":
+            room *= 0.75
+        room -= _LEFT_MARGIN * style.font_size
+        if len(set(self.y_groups)) == len(self.y_groups):
+            ems += 2  # for each panel's own tick labels
+        needed = ems * style.font_size
+        if not style.height:  # the figure is free to grow downwards instead
+            needed = max(needed, _NARROWEST)
+        return max(1, int(room / needed))
 
     def finish(
         self,
@@ -93,14 +107,19 @@ class Panels:
         `notes` are the clauses of one sentence. A panel's height is `aspect` times its width, or
         else `height` in points.
         """
-        figure, font, where = self.figure, self.font, self.style.legend if entries else "none"
-        above = (
-            [text_strip(figure, font, plain(self.spec.title), "bold")] if self.spec.title else []
-        )
+        figure = self.figure
+        font = self.font
+        where = self.style.legend if entries else "none"
+        above = []
+        if self.spec.title:
+            above.append(text_strip(figure, font, plain(self.spec.title), "bold"))
         below = [scale] if scale else []
-        beside, beside_height = None, 0.0
-        if where in ("above", "below"):
-            (above if where == "above" else below).append(legend_strip(figure, font, entries))
+        beside = None
+        beside_height = 0.0
+        if where == "above":
+            above.append(legend_strip(figure, font, entries))
+        elif where == "below":
+            below.append(legend_strip(figure, font, entries))
         elif where == "right":
             beside, beside_height = legend_column(figure, font, entries)
         elif where == "inside":
@@ -110,43 +129,52 @@ class Panels:
         if warning:
             below.append(text_strip(figure, font.small, plain(warning), "bold"))
 
-        width = self.style.width * 72 - 2 * _EDGE - (beside.size if beside else 0)
-        # Labels and ticks are fitted to a first guess of a panel's size, which they then settle.
-        guess = (width - 3.2 * font.size) / self.across - font.size
-        if self.across == 1 or (self.rows > 1 and guess > _WIDE):
-            aspect = min(aspect, 0.5 if self.across == 1 else 0.6)
-        tall = height or max(
-            guess * aspect, 5 * font.size, beside_height / self.rows - 2 * font.size
-        )
-        tall = max(tall, _LEAST * font.size)  # a matrix may have one row
+        width = self.style.width * INCH - 2 * _EDGE - (beside.size if beside else 0)
         strips = sum(strip.size for strip in (*above, *below)) + 2 * _EDGE
+        # Labels and ticks are fitted to a first guess of a panel's size, which they then settle.
         if self.style.height:
-            tall = (self.style.height * 72 - strips - 3 * font.size) / self.rows - 2 * font.size
+            tall = (self.style.height * INCH - strips - 3 * font.size) / self.rows - 2 * font.size
+        elif height:
+            tall = max(height, _LEAST * font.size)  # a matrix may have one row
+        else:
+            tall = self._natural_height(width, aspect, beside_height)
         lefts = self._label_left(tall)
         wide = (width - sum(lefts)) / self.across - _GAP * font.size
         tops, bottoms = self._label_ends(wide, lefts, whole_x)
         fixed = strips + sum(tops) + sum(bottoms)
         if self.style.height:
-            tall = (self.style.height * 72 - fixed) / self.rows
+            tall = (self.style.height * INCH - fixed) / self.rows
         if min(wide, tall) < _LEAST * font.size:
             side = "width" if wide < tall else "height"
             raise InputError(
                 f"the text leaves the panels no room: raise `{side}` or lower `font_size`"
             )
 
-        figure.set_figheight(self.style.height or (fixed + self.rows * tall) / 72)
-        top = _stack(above, figure.get_figheight() * 72 - _EDGE)
+        figure.set_figheight(self.style.height or (fixed + self.rows * tall) / INCH)
+        top = _stack(above, figure.get_figheight() * INCH - _EDGE)
         bottom = self._place(top, wide, tall, lefts, tops, bottoms)
         _stack(below, bottom)
         if beside:
             beside.place((top + bottom) / 2)
         return figure
 
+    def _natural_height(self, width: float, aspect: float, legend_height: float) -> float:
+        """Of a panel: `aspect` times its likely width, and enough for a legend at the right."""
+        em = self.font.size
+        wide = (width - _LEFT_MARGIN * em) / self.across - em
+        if self.across == 1:
+            aspect = min(aspect, 0.5)
+        elif self.rows > 1 and wide > _WIDE:
+            aspect = min(aspect, 0.6)
+        return max(wide * aspect, 5 * em, legend_height / self.rows - 2 * em)
+
     def _label_left(self, tall: float) -> list[float]:
         """Label the y axes, and return the room that this takes left of each column."""
-        font, lefts = self.font, [0.0] * self.across
+        font = self.font
+        lefts = [0.0] * self.across
         for index, axis in enumerate(self.axes):
-            column, room = index % self.across, 0.0
+            column = index % self.across
+            room = 0.0
             if self.y_groups[index] == index:
                 fit_ticks(axis.yaxis, tall, lambda _: 1.35 * font.size)
             if column and self.y_groups[index - 1] == self.y_groups[index]:
@@ -155,9 +183,11 @@ class Panels:
                 texts = (text for _, text in shown_ticks(axis.yaxis))
                 room = _TICK + max(map(font.small.width, texts), default=0) + 0.45 * font.size
             lefts[column] = max(lefts[column], room)
+        # The axes' names go outside the widest tick labels of their column.
         ticked = lefts.copy()
         for index, axis in enumerate(self.axes):
-            column, text = index % self.across, self.y_labels[index]
+            column = index % self.across
+            text = self.y_labels[index]
             if not column or self.y_labels[index - 1] != text:
                 axis.set_ylabel(text := font.wrapped(text, tall + font.size))
                 lefts[column] = max(lefts[column], ticked[column] + font.height(text))
@@ -168,18 +198,22 @@ class Panels:
         self, wide: float, lefts: list[float], whole: bool
     ) -> tuple[list[float], list[float]]:
         """Write titles and x axes, and return the room that they take above and below each row."""
-        font, tops, bottoms = self.font, [0.0] * self.rows, [0.0] * self.rows
+        font = self.font
+        tops = [0.0] * self.rows
+        bottoms = [0.0] * self.rows
 
         def extent(text: str) -> float:
             return font.small.width(text) + 0.5 * font.size
 
         for index, axis in enumerate(self.axes):
-            row, under = index // self.across, index + self.across
+            row = index // self.across
+            under = index + self.across
             axis.set_title(title := font.wrapped(self.titles[index], wide + 0.5 * font.size))
             tops[row] = max(tops[row], font.height(title) + (0.6 if row else 0.3) * font.size)
             if self.x_groups[index] == index:
                 fit_ticks(axis.xaxis, wide, extent, whole)
-            last, room = under >= len(self.axes), _TICK
+            last = under >= len(self.axes)  # no panel is under it
+            room = _TICK
             if not last and self.x_groups[under] == self.x_groups[index]:
                 axis.tick_params(labelbottom=False)
             elif crowded(axis.xaxis, wide, extent):
@@ -204,9 +238,10 @@ class Panels:
         bottoms: list[float],
     ) -> float:
         """Returns the height at which the panels end."""
-        width, height = self.figure.get_size_inches() * 72
+        width, height = self.figure.get_size_inches() * INCH
         for row in range(self.rows):
-            top, left = top - tops[row] - tall, _EDGE
+            top = top - tops[row] - tall
+            left = _EDGE
             for axis, room in zip(self.axes[row * self.across :], lefts, strict=False):
                 axis.set_position(
                     ((left + room) / width, top / height, wide / width, tall / height)
@@ -216,7 +251,7 @@ class Panels:
         return top
 
     def _shift(self, right: float, up: float) -> ScaledTranslation:
-        return ScaledTranslation(right / 72, up / 72, self.figure.dpi_scale_trans)
+        return ScaledTranslation(right / INCH, up / INCH, self.figure.dpi_scale_trans)
 
 
 def _stack(strips: list[Strip], top: float) -> float:

@@ -37,12 +37,15 @@ def name_of_curve(rows: pd.DataFrame, fits: pd.DataFrame | None) -> str:
 
 
 def draw_curve(axis: Axes, line: pd.DataFrame, curve: MeanFunction, **look: Any) -> Line2D:
-    p, d = line.p.iloc[0], line.p.iloc[0] - line.p_true.iloc[0]
+    p = line.p.iloc[0]
+    d = line.p.iloc[0] - line.p_true.iloc[0]
+    # The curve starts just past n = p + r and is steepest there, so its points crowd there.
     first = max(line.n.min(), p + curve.r + 1e-3)
     n = first - 1 + np.geomspace(1, max(line.n.max() - first, 0) + 1, 200)
     rates = curve.rate(n, p, d)
     if curve.r != 1:  # eq. 14 is fitted as zero wherever it is undefined or negative
-        n, rates = np.r_[line.n.min(), n], np.r_[0, np.fmax(rates, 0)]
+        n = np.r_[line.n.min(), n]
+        rates = np.r_[0, np.fmax(rates, 0)]
     return axis.plot(n, rates, zorder=3, **look)[0]
 
 

@@ -38,6 +38,8 @@ class Type:
     def _broken(self, text: str, room: float, breaks: str) -> str:
         lines: list[str] = []
         for piece in re.split(breaks, text):
-            longer = " ".join([*lines[-1:], piece])
-            lines[-1:] = [longer] if self.width(longer) <= room else [*lines[-1:], piece]
+            if lines and self.width(f"{lines[-1]} {piece}") <= room:
+                lines[-1] += f" {piece}"
+            else:
+                lines.append(piece)
         return "\n".join(lines)

@@ -50,9 +50,11 @@ def fit_ticks(axis: Axis, length: float, extent: Extent, whole: bool = False) ->
 
 
 def _choices(axis: Axis, whole: bool) -> Iterator[tuple[Locator, Formatter]]:
+    """From the densest ticks to the sparsest. Numbers are written out unless they are long."""
     low, high = sorted(axis.get_view_interval())
     short = FuncFormatter(lambda value, _: f"{value:g}".replace("-", "−"))
     ordinary = 1e-3 < max(-low, high) < 1e6
+    # A logarithmic axis of a short range has too few powers of ten, and takes linear ticks.
     if axis.get_scale() == "log" and high > 5 * low:
         formatter = short if low > 5e-4 and high < 2e4 else LogFormatterSciNotation()
         if high < 150 * low and formatter is short:

@@ -29,12 +29,15 @@ _RUN = 5  # rows between the gaps that guide the eye across a long table
 
 def lay_out(spec: TableExhibit, rows: pd.DataFrame, context: Context) -> Layout:
     """`rows` are the table's estimates."""
-    in_source, labels = rows.index.tolist(), context["labels"]
+    in_source = rows.index.tolist()
+    labels = context["labels"]
     rows = rows.reset_index(drop=True).round({"limit": 10})
     require(rows, keys := [*spec.rows, *spec.headings])
     check_told_apart(rows, keys, "`rows`, `columns` or `where`")
     measured = spec.versus or any(name not in rows for name in spec.value)
-    with_se = bool(measured if spec.se is None else spec.se) and rows.se.notna().any()
+    wants_se = measured if spec.se is None else spec.se
+    with_se = bool(wants_se) and rows.se.notna().any()
+    # For each number, the texts of its row's stub and of its column's head.
     texts = {key: [_key(key, value, labels) for value in rows[key]] for key in keys}
     stubs = list(zip(*(texts[key] for key in spec.rows), strict=True))
     heads = list(zip(*(texts[key] for key in spec.headings), strict=True)) or [()] * len(rows)
@@ -98,7 +101,8 @@ def rounded(value: float, digits: int, thousands: str = "") -> str:
 
 
 def _cell(spec: TableExhibit, row: dict[str, Any], with_se: bool) -> Cell:
-    name, value = row["measure"], row["value"]
+    name = row["measure"]
+    value = row["value"]
     cell = {"value": f"{name}_{row['predictor']}" if "predictor" in row else name}
     if pd.notna(row["all_failed"]):
         return cell | {"text": FAILED}
@@ -135,6 +139,7 @@ def _header(spec: TableExhibit, columns: list[tuple[str, ...]], labels: Labels) 
     if spec.versus:
         versus = label(labels, "method", spec.versus)
         title = {"text": f"{title['text'] or 'Value'}, minus {versus}"}
+    # A last row that would only say "Rate", under the methods' names, is left out.
     obvious = title in ({"text": ""}, {"text": name_of("rate")})
     if header and obvious and spec.headings[-1] in SELF_EXPLAINING:
         header[-1][:1] = stubs

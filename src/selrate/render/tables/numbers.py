@@ -25,9 +25,7 @@ def macro_rows(spec: Numbers, tables: Tables, labels: Labels) -> pd.DataFrame:
         with under(f"macros.{name}"):
             found = estimates(spec.query(macro), tables)
             value = _one_number(found["value" if macro.part == "estimate" else macro.part])
-        usual = 1 if macro.percent else 0 if macro.value in COUNTS else 3
-        digits = usual if macro.digits is None else macro.digits
-        text = rounded(value * 100**macro.percent, digits, ",") + "%" * macro.percent
+        text = _text(macro, value)
         meaning = _meaning(spec, macro, labels)
         if failure := failure_note(found, labels):
             text = FAILED
@@ -36,6 +34,18 @@ def macro_rows(spec: Numbers, tables: Tables, labels: Labels) -> pd.DataFrame:
             text = "??"
         rows.append((name, text, value, meaning))
     return pd.DataFrame(rows, columns=["macro", "text", "value", "meaning"])
+
+
+def _text(macro: Macro, value: float) -> str:
+    if macro.digits is not None:
+        digits = macro.digits
+    elif macro.percent:
+        digits = 1
+    else:
+        digits = 0 if macro.value in COUNTS else 3
+    if macro.percent:
+        return f"{rounded(100 * value, digits, ',')}%"
+    return rounded(value, digits, ",")
 
 
 def _one_number(values: pd.Series) -> float:
