@@ -726,47 +726,139 @@ entries:
 values:
   replicates: {setting: chaurasia_iid_normal.replicates}
   beta: {setting: chaurasia_iid_normal.beta}
-  beta-four: {setting: chaurasia_iid_normal.beta.3}
-  rho: {setting: chaurasia_correlated_normal.rho}
+  beta-four:
+    quantity: the fourth true coefficient, as assumed
+    setting: chaurasia_iid_normal.beta.3
+  rho:
+    quantity: the correlation of the correlated normal predictors, as assumed
+    setting: chaurasia_correlated_normal.rho
   small-n: {setting: chaurasia_iid_normal.n.0}
   large-n: {setting: chaurasia_iid_normal.n.-1}
   large-p: {setting: chaurasia_iid_normal.p.-1}
-  figure-noise: {measure: {kind: formula, of: sqrt(0.5 * 0.5 / 100)}, digits: 2}
-  cells: {measure: &cells {kind: over-rows, rows: "chaurasia-table?-cell-*"}, digits: 0}
-  cells-rounded: {measure: {<<: *cells, where: {verdict: explained}}, digits: 0}
+  figure-noise:
+    quantity: the standard error of a rate of a half from the paper's 100 replicates
+    measure: {kind: formula, of: sqrt(0.5 * 0.5 / 100)}
+    digits: 2
+  cells:
+    quantity: the cells of Tables 1 and 2
+    measure: &cells {kind: over-rows, rows: "chaurasia-table?-cell-*"}
+    digits: 0
+  cells-rounded:
+    quantity: the cells that floating-point rounding explains
+    measure: {<<: *cells, where: {verdict: explained}}
+    digits: 0
 
-  bic-promises: {measure: &bic_promises {kind: over-rows, rows: chaurasia-table1-delivered-*}, digits: 0}
-  bic-proven: {measure: &bic_proven {<<: *bic_promises, where: {basis: proof}}, digits: 0}
-  bic-median-shortfall: {measure: {<<: *bic_proven, take: median, column: shortfall}}
-  bic-largest-shortfall: {measure: {<<: *bic_proven, take: max, column: shortfall}}
-  bic-kept: {measure: {<<: *bic_promises, where: {verdict: reproduced}}, digits: 0}
-  bic-open: {measure: {<<: *bic_promises, where: {verdict: undetermined}}, digits: 0}
-  bic-short-rate: {measure: {kind: rate, of: printed_p5, where: {}}}
-  aic-promises: {measure: &aic_promises {kind: over-rows, rows: chaurasia-table2-delivered-*}, digits: 0}
-  aic-proven: {measure: &aic_proven {<<: *aic_promises, where: {basis: proof}}, digits: 0}
-  aic-median-shortfall: {measure: {<<: *aic_proven, take: median, column: shortfall}, digits: 2}
-  aic-largest-shortfall: {measure: {<<: *aic_proven, take: max, column: shortfall}, digits: 2}
-  aic-beyond-grid: {measure: {<<: *aic_promises, where: {basis: proof, extrapolated: true}}, digits: 0}
+  bic-promises:
+    quantity: the sample sizes of Table 1
+    measure: &bic_promises {kind: over-rows, rows: chaurasia-table1-delivered-*}
+    digits: 0
+  bic-proven:
+    quantity: Table 1's sizes at which the exact bound is below the promise
+    measure: &bic_proven {<<: *bic_promises, where: {basis: proof}}
+    digits: 0
+  bic-median-shortfall:
+    quantity: the median, over those sizes, of the promise less the bound
+    measure: {<<: *bic_proven, take: median, column: shortfall}
+  bic-largest-shortfall:
+    quantity: the largest such shortfall
+    measure: {<<: *bic_proven, take: max, column: shortfall}
+  bic-kept:
+    quantity: Table 1's sizes whose simulated rate has its whole interval above the promise
+    measure: {<<: *bic_promises, where: {verdict: reproduced}}
+    digits: 0
+  bic-open:
+    quantity: Table 1's sizes that this run does not decide
+    measure: {<<: *bic_promises, where: {verdict: undetermined}}
+    digits: 0
+  bic-short-rate:
+    quantity: BIC's rate at n = 21, p = 5 and p* = 2
+    measure: {kind: rate, of: printed_p5, where: {}}
+  aic-promises:
+    quantity: the sample sizes of Table 2
+    measure: &aic_promises {kind: over-rows, rows: chaurasia-table2-delivered-*}
+    digits: 0
+  aic-proven:
+    quantity: Table 2's sizes at which the exact bound is below the promise
+    measure: &aic_proven {<<: *aic_promises, where: {basis: proof}}
+    digits: 0
+  aic-median-shortfall:
+    quantity: the median, over those sizes, of the promise less the bound
+    measure: {<<: *aic_proven, take: median, column: shortfall}
+    digits: 2
+  aic-largest-shortfall:
+    quantity: the largest such shortfall
+    measure: {<<: *aic_proven, take: max, column: shortfall}
+    digits: 2
+  aic-beyond-grid:
+    quantity: those sizes whose n, p or p* lies outside the paper's simulations
+    measure: {<<: *aic_promises, where: {basis: proof, extrapolated: true}}
+    digits: 0
   aic-shortfall-in-grid:
-    {measure: {<<: *aic_promises, where: {basis: proof, extrapolated: false}, take: median, column: shortfall}}
+    quantity: the median shortfall of the others
+    measure: {<<: *aic_promises, where: {basis: proof, extrapolated: false}, take: median, column: shortfall}
 
-  bic-whole-w: {measure: {kind: constant, of: refit, where: {<<: *bic_w, n_from: 0}}, digits: 2}
-  bic-whole-k: {measure: {kind: constant, of: refit, where: {<<: *bic_k, n_from: 0}}, digits: 2}
-  bic-whole-c: {measure: {kind: constant, of: refit, where: {<<: *bic_c, n_from: 0}}, digits: 2}
+  bic-whole-w:
+    quantity: BIC's w, refitted on the whole grid with a = 0
+    measure: {kind: constant, of: refit, where: {<<: *bic_w, n_from: 0}}
+    digits: 2
+  bic-whole-k:
+    quantity: BIC's k, refitted on the whole grid with a = 0
+    measure: {kind: constant, of: refit, where: {<<: *bic_k, n_from: 0}}
+    digits: 2
+  bic-whole-c:
+    quantity: BIC's c, refitted on the whole grid with a = 0
+    measure: {kind: constant, of: refit, where: {<<: *bic_c, n_from: 0}}
+    digits: 2
   bic-late-w: {measure: *late_w, digits: 2}
   bic-late-k: {measure: *late_k, digits: 2}
   bic-late-c: {measure: *late_c, digits: 2}
-  bic-three-independent: {measure: &at_forty {kind: rate, of: iid_three, where: {criterion: bic, n: 40, p: 4}}, digits: 2}
-  bic-three-correlated: {measure: {<<: *at_forty, of: correlated_three}, digits: 2}
-  aic-at-twenty: {measure: {kind: rate, of: correlated_three, where: {criterion: aic, n: 20, p: 4}}, digits: 2}
-  bic-at-twenty: {measure: {kind: rate, of: correlated_three, where: {criterion: bic, n: 20, p: 4}}, digits: 2}
-  bic-three-weaker: {measure: {<<: *at_forty, of: correlated_three}, readings: rho, digits: 2}
-  shift-error: {measure: &shift_error {kind: fit-error, of: logistic_t5, where: {criterion: bic}, equation: 14}, digits: 2}
-  shift-error-large: {measure: *shift_error, readings: fourth_coefficient, digits: 2}
-  bic-thirty-printed: {measure: {kind: over-rows, rows: chaurasia-bic-at-thirty, take: min, column: published}, digits: 2}
-  bic-four: {measure: &four {kind: rate, of: correlated_four, where: {criterion: bic, n: 100}}, digits: 2}
-  bic-four-large: {measure: *four, readings: fourth_coefficient, digits: 2}
-  bic-four-equation: {measure: {kind: curve, criterion: bic, n: 100, p: 8, d: 4}, digits: 2}
+  bic-three-independent:
+    quantity: BIC's rate at n = 40, p = 4 and p* = 3, with independent predictors
+    measure: &at_forty {kind: rate, of: iid_three, where: {criterion: bic, n: 40, p: 4}}
+    digits: 2
+  bic-three-correlated:
+    quantity: that rate with correlated normal predictors, as assumed
+    measure: {<<: *at_forty, of: correlated_three}
+    digits: 2
+  aic-at-twenty:
+    quantity: AIC's rate at n = 20, p = 4 and p* = 3, with correlated normal predictors
+    measure: {kind: rate, of: correlated_three, where: {criterion: aic, n: 20, p: 4}}
+    digits: 2
+  bic-at-twenty:
+    quantity: BIC's rate in the same data sets
+    measure: {kind: rate, of: correlated_three, where: {criterion: bic, n: 20, p: 4}}
+    digits: 2
+  bic-three-weaker:
+    quantity: that rate at a correlation of 0.7
+    measure: {<<: *at_forty, of: correlated_three}
+    readings: rho
+    digits: 2
+  shift-error:
+    quantity: the root mean square error of eq. 14, fitted to BIC's logistic rates with t5 noise
+    measure: &shift_error {kind: fit-error, of: logistic_t5, where: {criterion: bic}, equation: 14}
+    digits: 2
+  shift-error-large:
+    quantity: that error if the fourth coefficient is 3
+    measure: *shift_error
+    readings: fourth_coefficient
+    digits: 2
+  bic-thirty-printed:
+    quantity: the rate that §5.2.3 quotes
+    measure: {kind: over-rows, rows: chaurasia-bic-at-thirty, take: min, column: published}
+    digits: 2
+  bic-four:
+    quantity: BIC's rate at n = 100, p = 8 and p* = 4, with correlated normal predictors
+    measure: &four {kind: rate, of: correlated_four, where: {criterion: bic, n: 100}}
+    digits: 2
+  bic-four-large:
+    quantity: that rate if the fourth coefficient is 3
+    measure: *four
+    readings: fourth_coefficient
+    digits: 2
+  bic-four-equation:
+    quantity: eq. 9 at n = 100, p = 8 and p* = 4
+    measure: {kind: curve, criterion: bic, n: 100, p: 8, d: 4}
+    digits: 2
   aic-limit-printed:
     {measure: {kind: over-rows, rows: chaurasia-aic-limit-at-eight, take: min, column: published}, digits: 2}
   aic-limit-nested: {measure: {kind: rate, of: iid_late, where: {criterion: aic, n: 1800, p: 8}}, readings: candidates, digits: 2}
@@ -775,14 +867,16 @@ opening:
   - verdict: reproduced
     rows: chaurasia-?ic-curve-iid
     text: >-
-      Their formula for how often AIC and BIC pick exactly the true predictors holds to within
-      {figure-noise}, for independent normal predictors and at least 100 observations.
+      Their formula for how often AIC and BIC pick exactly the true predictors holds within
+      {figure-noise} in their setting of independent normal predictors and errors, from 100
+      observations on.
   - verdict: differs
     rows: chaurasia-?ic-sizes-short
     text: >-
-      But the sample sizes derived from it often provably miss the promised reliability:
+      Yet with such predictors their sample sizes often provably miss the promised reliability:
       {bic-proven} of {bic-promises} for BIC, by a median of {bic-median-shortfall}, and {aic-proven}
-      of {aic-promises} for AIC, by {aic-median-shortfall}.
+      of {aic-promises} for AIC, by {aic-median-shortfall}. Of the latter, {aic-beyond-grid} lie
+      beyond their simulations.
   - verdict: undetermined
     rows: [chaurasia-curves-four-correlated, chaurasia-logistic-form-*]
     text: Our copy of the text leaves correlated normal predictors and logistic regression undecided.
@@ -833,6 +927,7 @@ summary:
       are small: {bic-median-shortfall} at the median and {bic-largest-shortfall} at most.
   - verdict: differs
     rows: chaurasia-table1-delivered-p5-R0.70
+    covers: chaurasia-table1-delivered-*
     text: >-
       One more of Table 1's sample sizes falls short with the paper's own coefficients: at p = 5,
       n = 21 delivers {bic-short-rate} for a promised 0.70. Of the rest, {bic-kept} are shown to keep

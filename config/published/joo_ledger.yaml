@@ -456,23 +456,35 @@ values:
   replicates: {setting: joo_two.replicates}
   small-n: {setting: joo_two.n.0}
   large-n: {setting: joo_two.n.-1}
-  cells: {measure: {kind: over-rows, rows: "joo-table?-cell-*"}, digits: 0}
+  cells:
+    quantity: the rates that Tables 1 and 2 print
+    measure: {kind: over-rows, rows: "joo-table?-cell-*"}
+    digits: 0
   cells-reproduced: {measure: {kind: over-rows, rows: "joo-table?-cell-*", where: {verdict: reproduced}}, digits: 0}
-  printed-total: {measure: {kind: over-rows, rows: joo-table2-total, take: min, column: published}}
+  printed-total:
+    quantity: the sum of the three printed rates in that line
+    measure: {kind: over-rows, rows: joo-table2-total, take: min, column: published}
   ric-penalty-printed: {measure: {kind: over-rows, rows: joo-ric-penalty, take: min, column: published}, digits: 2}
-  aic-error-thousand: {measure: {<<: *aic_growing, n: 1e3}}
-  aic-error-ten-million: {measure: {<<: *aic_growing, n: 1e7}, digits: 4}
+  aic-error-thousand:
+    quantity: AIC's exact error rate at n = 10³, with growing knots and a quadratic truth
+    measure: {<<: *aic_growing, n: 1e3}
+  aic-error-ten-million:
+    quantity: AIC's exact error rate at n = 10⁷, with growing knots and a quadratic truth
+    measure: {<<: *aic_growing, n: 1e7}
+    digits: 4
   aic-bound-ten-million: {measure: {kind: null-error-bound, of: consistency_growing, n: 1e7}}
   aic-error-fixed: {measure: {<<: *aic_growing, of: consistency_fixed}}
-  hq-lead-hundred: {measure: {<<: *lead, of: joo_close_race, where: {candidate: exact}, pairs: [[hq, aic]]}}
+  hq-lead-hundred:
+    quantity: HQ's success rate less AIC's, on [3, 5] at n = 100
+    measure: {<<: *lead, of: joo_close_race, where: {candidate: exact}, pairs: [[hq, aic]]}
 
 opening:
   - verdict: reproduced
     rows: joo-table-rates
-    text: All {cells} simulated rates are regenerated.
+    text: All {cells} rates in their tables are regenerated.
   - verdict: reproduced
     rows: joo-no-best-criterion
-    text: "The main conclusion holds: no criterion always chooses best between a spline and a parametric model."
+    text: "Their main conclusion holds: no criterion always chooses best between a spline and a parametric model."
   - verdict: differs
     rows: joo-aic-inconsistent
     text: The draft's remark that AIC is inconsistent against a growing spline is provably wrong.

@@ -158,12 +158,8 @@ def test_the_quoted_counts_and_findings_are_those_of_the_default_run():
     counts = ", ".join(f"{(verdicts == verdict).sum():,} {verdict}" for verdict in VERDICTS)
     assert counts in " ".join((PROJECT / "docs/audit.md").read_text(encoding="utf-8").split())
 
-    readme = (PROJECT / "README.md").read_text(encoding="utf-8")
-    section = readme.partition("## What holds")[2].partition("\n## ")[0].replace("\\*", "*")
+    readme = " ".join((PROJECT / "README.md").read_text(encoding="utf-8").split())
     summary = read_table(path.with_name("summary.csv"))
-    quoted = re.findall(r"^- \*\*(.+?)\.\*\* (.+?)(?=\n- |\n\n)", section, re.M | re.S)
-    assert len(quoted) >= 6
-    for heading, text in quoted:
-        said = " ".join(summary.text[summary.heading == heading])
-        for sentence in re.split(r"(?<=\.) (?=[A-Z§])", " ".join(text.split())):
-            assert sentence in said
+    openings = summary[summary.heading == "In brief"].groupby("paper").text.agg(" ".join)
+    assert len(openings) == 2
+    assert [text for text in openings if text not in readme] == []

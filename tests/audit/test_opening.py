@@ -68,3 +68,10 @@ def test_the_papers_openings_are_short_and_have_no_symbol():
     assert 50 < len(words) <= 140  # the cross-check's sentence takes the rest of 150
     plain = r"\(?(a|[A-Za-z'-]{2,}|\d+)\)?[.,:;]?"
     assert [word for word in words if not re.fullmatch(plain, word) or word == "eq."] == []
+
+
+@pytest.mark.parametrize("name", ["joo_ledger.yaml", "chaurasia_ledger.yaml"])
+def test_each_value_that_a_finding_quotes_says_what_it_is(name):
+    ledger = Ledger.parse(read_yaml(published_file(name)))
+    quoted = {key for said in ledger.summary for key in PLACEHOLDER.findall(said.text)}
+    assert [key for key in quoted & ledger.values.keys() if not ledger.values[key].quantity] == []
