@@ -146,7 +146,10 @@ exhibits:
     rows: p
     columns: reliability
     value: n
-    caption: Sample sizes that deliver each reliability for BIC, with coefficients (3, 2).
+    caption: >-
+      Sample sizes that deliver each reliability for BIC, with independent normal predictors and
+      coefficients (3, 2). Each aims up to two standard errors of its simulation above the
+      reliability, which at high reliabilities puts it well above the least size that would do.
   extensions/corrected_table2:
     kind: table
     source: aic_corrected
@@ -154,6 +157,7 @@ exhibits:
     columns: [reliability, d_max, limit]
     value: n
     caption: >-
-      Sample sizes that deliver each reliability for AIC, with every true coefficient 3. Where
+      Sample sizes that deliver each reliability for AIC, with independent normal predictors, every
+      true coefficient 3, and the same margin as for BIC. Where
       the limit is below the reliability, no n does. Just below the limit the rate is nearly flat
       in n, so those sizes are safe rather than sharp.

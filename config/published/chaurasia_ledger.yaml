@@ -732,6 +732,9 @@ values:
   rho:
     quantity: the correlation of the correlated normal predictors, as assumed
     setting: chaurasia_correlated_normal.rho
+  rho-lower: {setting: audit_rates.readings.rho.chaurasia_correlated_normal.rho}
+  rho-lowest: {setting: audit_rates.readings.rho_half.chaurasia_correlated_normal.rho}
+  gamma-rho: {setting: chaurasia_correlated_gamma.rho}
   small-n: {setting: chaurasia_iid_normal.n.0}
   large-n: {setting: chaurasia_iid_normal.n.-1}
   large-p: {setting: chaurasia_iid_normal.p.-1}
