@@ -5,7 +5,7 @@ from .curves.mean_function import fit_mean_function as fit_mean_function
 from .curves.published import MeanFunction as MeanFunction
 from .curves.published import published_curve as published_curve
 from .curves.published import published_sample_size as published_sample_size
-from .datasets.datafile import FileFormat as FileFormat
+from .datasets.options import FileFormat as FileFormat
 from .families import FAMILIES as FAMILIES
 from .families import Family as Family
 from .generate.sampler import draw as draw

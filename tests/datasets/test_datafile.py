@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from selrate.datasets import limits
-from selrate.datasets.datafile import FileFormat
+from selrate.datasets.options import FileFormat
 from selrate.datasets.variables import read_matrix
 from selrate.selection.design import read_design
 from selrate.support.errors import InputError
@@ -60,7 +60,6 @@ SAME = {
     "write.table with names": text(
         CLEAN.set_axis(list("abcdefghi")), index=True, index_label=False, sep="\t"
     ),
-    "row names saved twice": text(NUMBERED, index=True, index_label="X"),
     "write.table of sorted rows": text(
         CLEAN.set_axis(range(9, 0, -1)), index=True, index_label=False, sep=" "
     ),
@@ -346,7 +345,7 @@ def test_size_limits(load, monkeypatch):
         ("csv.zip", lambda path: CLEAN.to_csv(path, sep=";", decimal=",")),
         ("csv.zst", lambda path: CLEAN.dropna().to_csv(path, index=False)),
         ("xlsx", lambda path: CLEAN.to_excel(path, startrow=2, startcol=1, index=False)),
-        ("dta", lambda path: CLEAN.astype({"group": "category"}).to_stata(path)),
+        ("dta", lambda path: CLEAN.astype({"group": "category"}).to_stata(path, write_index=False)),
         ("sav", lambda path: pytest.importorskip("pyreadstat").write_sav(CLEAN, path)),
         ("parquet", lambda path: CLEAN.to_parquet(path)),
     ],
@@ -378,7 +377,10 @@ def test_value_labels_keep_the_order_and_the_numbers_of_their_codes(tmp_path, su
         assert [term.levels for term in design.terms] == [("low", "mid", "high"), ()]
         assert design.centre[-1] == pytest.approx(np.mean(ages[1:]))
     assert read_design(path, "grade", numeric="grade,age").y.tolist() == frame.grade.tolist()
-    assert read_design(path, "grade", "ordinal", exclude="age").categories == ("low", "mid", "high")
+    with pytest.raises(InputError, match="codes have a gap"):
+        read_design(path, "grade", "ordinal", exclude="age")
+    design = read_design(path, "grade", "ordinal", FileFormat(missing="grade=high"), exclude="age")
+    assert design.categories == ("low", "mid")
 
 
 @pytest.mark.parametrize("suffix", ["dta", "sav", "xlsx"])
@@ -387,11 +389,9 @@ def test_a_huge_file_is_refused_before_it_is_read_whole(tmp_path, monkeypatch, s
     frame.to_excel(path) if suffix == "xlsx" else write_labelled(frame, path, {})
     monkeypatch.setattr(limits, "MAX_ROWS", 8)
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", path.stat().st_size)
-    for reader in "read_spss", "ExcelFile":
+    for reader in "read_spss", "read_stata", "ExcelFile":
         monkeypatch.delattr(pd, reader)
-    with pytest.raises(
-        InputError, match={"dta": "least 9 rows", "sav": "450 rows"}.get(suffix, "MB")
-    ):
+    with pytest.raises(InputError, match="MB" if suffix == "xlsx" else "450 rows"):
         read_design(path, "y")
 
 

@@ -7,9 +7,9 @@ import click
 from selrate.cli import options
 
 if TYPE_CHECKING:
-    from selrate.datasets.datafile import FileFormat
+    from selrate.datasets.options import FileFormat
 
-FORMAT = ("separator", "decimal", "encoding", "missing", "not_missing", "skip_lines")
+FORMAT = ("separator", "decimal", "encoding", "missing", "not_missing", "skip_lines", "sheet")
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -34,11 +34,17 @@ reading = options.together(
     columns("--exclude", help="Columns that no model holds."),
     columns("--factor", "factors", help="Columns whose values are levels, exactly as written."),
     columns("--numeric", help="Columns to use as numbers: dates as a trend, or identifiers."),
+    click.option(
+        "--sheet", metavar="NAME", help="A workbook's sheet.  [default: the one that fits]"
+    ),
     click.option("--separator", help="One character, tab or space.  [default: from the header]"),
     click.option("--decimal", type=click.Choice(".,"), help="[default: from the numbers]"),
     click.option("--encoding", default="utf-8-sig", show_default=True),
     click.option(
-        "--missing", multiple=True, metavar="TEXT", help="Another spelling of NA. Repeatable."
+        "--missing",
+        multiple=True,
+        metavar="[COLUMN=]CODE",
+        help="Another spelling of NA, in every column or in one. Repeatable.",
     ),
     click.option(
         "--not-missing", multiple=True, metavar="TEXT", help="A label, though spelled like NA."
@@ -55,7 +61,7 @@ reading = options.together(
 
 def take_format(settings: dict[str, Any]) -> "FileFormat":
     """Remove the options of the file's format from `settings`."""
-    from selrate.datasets.datafile import FileFormat
+    from selrate.datasets.options import FileFormat
 
     settings["separator"] = _SEPARATORS.get(settings["separator"], settings["separator"])
     return FileFormat(**{name: settings.pop(name) for name in FORMAT})

@@ -19,6 +19,7 @@ MISSING = frozenset(
 )
 # Among numbers these mark a gap. Among words they are levels: "none" and "some", "-" and "+".
 MISSING_NUMBER = frozenset({"-", "--", "–", "—", "None", "none", "missing", "Missing", "Na"})
+UNSAVED = "(a formula with no saved value)"  # stands in such a cell of a workbook
 
 # A sign, a currency, the digits, and a unit. "2a" and "T1" are labels, "2 mg" is not.
 _NUMBER = {

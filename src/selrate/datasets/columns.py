@@ -7,14 +7,14 @@ none. What the values cannot settle raises InputError, with the options that wou
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from selrate.datasets import cells
 from selrate.datasets.datafile import UNNAMED, Column, Table
-from selrate.support.arrays import Floats, Ints
+from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
 from selrate.support.wording import listing
 
@@ -30,6 +30,7 @@ DOUBTFUL_NAME = re.compile(
     r"|(?P<row>X|(?i:index|obs|case|record|n[or]\.?))"
     r"|(?P<date>(?i:(.*[\W_])?(?<!to[\W_])(date|datum|datetime|timestamp)([\W_].*)?)|.*[a-z]Date)"
 )
+_DOUBTS = {"id": "identifiers", "row": "row numbers", "date": "dates"}
 _AMOUNT = re.compile(r"^\W?\d+\D{1,8}$|\d[.,]\d")
 _FIRST_DAY = 20_000  # 1954 as a spreadsheet counts; other ways to write a date give larger numbers
 
@@ -46,21 +47,22 @@ def interpret(table: Table, name: str, role: str | None = None) -> Column | SetA
     either kind.
     """
     column = table.columns[name]
-    if name in table.codes and role != "factor":
-        labels = [label for label in pd.unique(column) if label]
-        words = [label for label in labels if not cells.looks_numeric(label)]
-        if role == "numeric" or not words:
-            return _numbers(table, name, table.codes[name], role)
-        if len(words) < len(labels):
-            raise InputError(
-                f"Only some values of {name} have labels ({listing(words)}). `numeric=` {name} "
-                "takes its codes as numbers, `factors=` as levels; `missing=` drops a label's rows."
-            )
+    if table.form.missing:
+        table = replace(table, form=table.form.of_column(name))
+    if name in table.codes:
+        return _labelled(table, name, pd.Categorical(column), role)
     if isinstance(column, pd.Categorical):
-        return _text(table, name, column.remove_unused_categories(), role)
+        column = column.remove_unused_categories()
+        if cells.UNSAVED in column.categories:
+            raise InputError(
+                f"Column {name} has a formula with no saved value at "
+                f"{place(table.rows, np.argmax(column == cells.UNSAVED))}. Open the workbook in a "
+                "spreadsheet program and save it, which calculates its formulas."
+            )
+        return _text(table, name, column, role)
     if column.dtype.kind in "mM":
         return _coded(column) if role == "factor" else _dates(table, name, cells.days(column), role)
-    return _numbers(table, name, column, role)
+    return _numbers(table, name, column, np.isnan(column), role)
 
 
 def place(rows: pd.Index, position: int | np.integer) -> str:
@@ -68,10 +70,37 @@ def place(rows: pd.Index, position: int | np.integer) -> str:
     return f"{rows.name} {rows[position]}"
 
 
-def _numbers(table: Table, name: str, values: Floats, role: str | None) -> Column | SetAside:
-    if table.form.missing:  # -99 also covers -99.0
-        codes, _ = cells.read_numbers(table.form.missing, table.form.decimal or ".")
-        values = np.where(np.isin(values, codes), np.nan, values)
+def _labelled(
+    table: Table, name: str, column: pd.Categorical, role: str | None
+) -> Column | SetAside:
+    """A column with value labels. Each code is a level, whatever its label looks like."""
+    codes, blank, only_labels = table.codes[name]
+    if role == "numeric":
+        table.notes.append(f"{name} is read as its codes, not as its labels.")
+        return _numbers(table, name, codes, blank, role)
+    if only_labels and role != "factor":
+        raise InputError(
+            f"Only some values of {name} have labels ({listing(only_labels)}). `numeric=` {name} "
+            "takes its codes as numbers, `factors=` as levels; `missing=` drops a label's rows."
+        )
+    levels = [level for level in column.categories if level]
+    if len(levels) == 1 and role != "response" and blank.any():
+        return _ticked(table, name, levels[0], column == levels[0], blank, role)
+    if role in (None, "predictor") and _is_label_for_each_row(len(levels), (column != "").sum()):
+        return SetAside(f"a label for each row; `factors=` {name!r} uses it")
+    return column.set_categories(levels)
+
+
+def _is_label_for_each_row(labels: int, rows: int) -> bool:
+    return labels > max(0.9 * rows, 2)
+
+
+def _numbers(
+    table: Table, name: str, values: Floats, blank: Flags, role: str | None
+) -> Column | SetAside:
+    """`blank` marks the gaps other than those that the user has called missing."""
+    coded = np.isin(values, table.form.missing_codes(table.dtypes[name]))  # -99 covers -99.0
+    values = np.where(coded, np.nan, values)
     known = values[~np.isnan(values)]
     if not len(known):
         return SetAside("empty")
@@ -80,22 +109,24 @@ def _numbers(table: Table, name: str, values: Floats, role: str | None) -> Colum
             f"Column {name} is infinite at {place(table.rows, infinite.argmax())}. Correct it, or "
             f"drop such rows with `missing=` {values[infinite][0]}."
         )
-    if role not in ("response", "numeric") and len(known) < len(values) and np.ptp(known) == 0:
-        return _ticked(table, name, cells.as_label(known[0]), np.isnan(values).astype(int), role)
+    if role not in ("response", "numeric") and blank.any() and np.ptp(known) == 0:
+        return _ticked(table, name, cells.as_label(known[0]), ~np.isnan(values), blank, role)
     if role:
         return _coded(values) if role == "factor" else values
     doubt = (match := DOUBTFUL_NAME.fullmatch(name)) and match.lastgroup
     whole, distinct = (known == known.round()).all(), len(np.unique(known)) if doubt else 0
-    if doubt == "row" and distinct == len(known) > np.ptp(known) / 2:
-        doubt = "id" if (np.diff(known) > 0).all() else "row, out of order"
     if whole and doubt in ("unnamed", "id") and distinct == len(known) > 2:
         return SetAside(f"a number for each row; `numeric=` {name!r} uses it")
     if doubt == "unnamed":
         raise _unnamed(table, name, int(np.isnan(values).argmin()))
-    dated = doubt == "date" and known.min() > _FIRST_DAY
-    if whole and distinct > 2 and (dated or doubt in ("id", "row, out of order")):
+    could_be = {
+        "id": True,
+        "row": distinct == len(known) > np.ptp(known) / 2,
+        "date": known.min() > _FIRST_DAY,
+    }
+    if doubt and whole and distinct > 2 and could_be[doubt]:
         raise InputError(
-            f"By its name, column {name} may hold {'dates' if dated else 'identifiers'}. "
+            f"By its name, column {name} may hold {_DOUBTS[doubt]}. "
             f"Name it in `exclude=`, or use it with `numeric=` or `factors=`."
         )
     return values
@@ -107,9 +138,11 @@ def _text(table: Table, name: str, column: pd.Categorical, role: str | None) -> 
     labels = [label for label in written if label not in gaps]
     if not labels:
         return SetAside("empty")
-    if len(labels) == 1 < len(written) and role in (None, "predictor", "factor"):
-        states = np.array([0 if w in labels else -1 if w and "" in written else 1 for w in written])
-        return _ticked(table, name, labels[0], states[codes], role)
+    if len(labels) == 1 and role in (None, "predictor", "factor"):
+        # Without empty cells, NA stands for them. What the user calls missing never does.
+        blanks = {""}.intersection(written) or set(written).difference(labels, form.missing)
+        if blanks:
+            return _ticked(table, name, labels[0], column == labels[0], column.isin(blanks), role)
     counts = dict(zip(written, np.bincount(codes).tolist(), strict=True))
     filled = [label for label in labels if label not in number_gaps]
     sample = {label: counts[label] for label in filled[:: len(filled) // 200 + 1]}
@@ -141,7 +174,8 @@ def _text(table: Table, name: str, column: pd.Categorical, role: str | None) -> 
     if role == "numeric" or (not coded and mostly(map(cells.looks_numeric, sample))):
         values, problem = _parsed(table, name, column, filled, role)
         if not problem:
-            return _numbers(table, name, _spread(column, filled, values), role)
+            blank = ~column.isin([*filled, *form.missing])
+            return _numbers(table, name, _spread(column, filled, values), blank, role)
         # Without one number among them, a few labels such as <25, 25-34 and >34 are levels.
         levels = np.isnan(values).all() and len(labels) <= min(MAX_LEVELS, len(column) / 2)
         if role == "numeric" or not (levels or (role == "response" and len(labels) == 2)):
@@ -149,7 +183,7 @@ def _text(table: Table, name: str, column: pd.Categorical, role: str | None) -> 
     rows = sum(counts[label] for label in labels)
     # 12kg and USD 3.50 are amounts that could not be read, and no names.
     named = DOUBTFUL_NAME.fullmatch(name) or not mostly(map(bool, map(_AMOUNT.search, sample)))
-    if role in (None, "predictor") and named and len(labels) > max(0.9 * rows, 2):
+    if role in (None, "predictor") and named and _is_label_for_each_row(len(labels), rows):
         return SetAside(f"a label for each row; `factors=` {name!r} uses it")
     if not role and name.startswith(UNNAMED):
         raise _unnamed(table, name, int(column.isin(labels).argmax()))
@@ -221,17 +255,19 @@ def _dates(table: Table, name: str, days: Floats, role: str | None) -> Floats | 
     return days
 
 
-def _ticked(table: Table, name: str, label: str, blank: Ints, role: str | None) -> Column:
-    """A column of one value and blanks. `blank` is 1 at a blank, 0 at the value, or -1."""
+def _ticked(
+    table: Table, name: str, label: str, ticked: Flags, blank: Flags, role: str | None
+) -> Column:
+    """A column of one value and blanks. A row that is neither `ticked` nor `blank` is missing."""
     if role is None and name.startswith(UNNAMED):
-        raise _unnamed(table, name, int(np.argmax(blank == 0)))
+        raise _unnamed(table, name, int(ticked.argmax()))
     if role is None and label.casefold().removesuffix(".0") not in _TICKS:
         raise InputError(
             f"Column {name} holds only {label!r} and blanks. If a blank means no, give `factors=` "
             f"{name}; if it is a missing value, `exclude=` {name}."
         )
     table.notes.append(f"In {name}, a blank is read as not {label!r}, and not as missing.")
-    return pd.Categorical.from_codes(blank, [label, BLANK]).reorder_categories([BLANK, label])
+    return pd.Categorical.from_codes(np.select([blank, ticked], [0, 1], -1), [BLANK, label])
 
 
 def _unnamed(table: Table, name: str, position: int) -> InputError:

@@ -1,75 +1,26 @@
 """A data file or DataFrame as a table, whose columns are floats, times or labels."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from selrate.datasets import cells, formats, limits
+from selrate.datasets import cells, formats, limits, workbook
 from selrate.datasets.cells import name_key
 from selrate.datasets.delimited import Delimited, Text
+from selrate.datasets.options import FileFormat, Names, as_list
 from selrate.support.errors import InputError
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
-Names: TypeAlias = str | Collection[str]
 Column: TypeAlias = np.ndarray | pd.Categorical
 
 UNNAMED = "Unnamed: "
 _NO_MARK = "\x7f"  # as pandas' decimal mark, it leaves all but whole numbers as text
-
-
-@dataclass(frozen=True)
-class FileFormat:
-    """What a file does not say about itself. `None` means: find it from the contents.
-
-    Parameters
-    ----------
-    separator : str, optional
-        One character. A space stands for any run of spaces and tabs.
-    decimal : {".", ","}, optional
-    encoding : str
-    missing : str or list of str
-        More spellings of a missing value, such as ``"lost"`` or ``-99``.
-    skip_lines : int or list of int
-        Lines to leave out, counting from 1.
-    not_missing : str or list of str
-        Labels that are spelled like a missing value, such as ``"NA"`` or ``"None"``.
-
-    Examples
-    --------
-    >>> FileFormat(decimal=",", missing=-99).missing
-    ('-99',)
-    """
-
-    separator: str | None = None
-    decimal: str | None = None
-    encoding: str = "utf-8-sig"
-    missing: Collection[str] = ()
-    skip_lines: Collection[int] = ()
-    not_missing: Collection[str] = ()
-
-    def __post_init__(self) -> None:
-        for name in ("missing", "not_missing"):
-            object.__setattr__(self, name, tuple(map(str, as_list(getattr(self, name)))))
-        object.__setattr__(self, "skip_lines", tuple(as_list(self.skip_lines)))
-        if any(isinstance(n, bool | str) or n < 1 or n % 1 for n in self.skip_lines):
-            raise InputError(f"`skip_lines=` takes line numbers, not {self.skip_lines!r}.")
-        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
-            raise InputError(f"`separator=` must be one character or tab, not {self.separator!r}.")
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"`decimal=` must be '.' or ',', not {self.decimal!r}.")
-
-    def gaps(self, *, among_numbers: bool = False) -> frozenset[str]:
-        """The spellings of a missing value."""
-        if among_numbers:
-            return cells.MISSING_NUMBER.difference(self.not_missing).union(
-                cells.MISSING, self.missing
-            )
-        return cells.MISSING.difference(self.not_missing).union(self.missing)
 
 
 @dataclass(frozen=True)
@@ -84,66 +35,84 @@ class Table:
     categorical: set[str]
     """Columns that came as categoricals, with their own order of levels."""
     notes: list[str]
-    codes: dict[str, np.ndarray] = field(default_factory=dict)
+    dtypes: dict[str, Any]
+    """How each column was stored, which tells logicals and 32-bit numbers from other floats."""
+    codes: dict[str, formats.Codes] = field(default_factory=dict)
     """The numbers behind a Stata or SPSS file's value labels."""
 
 
 def read_table(
-    data: Data, response: str | None = None, form: FileFormat | None = None, labels: Names = ()
+    data: Data,
+    response: str | None = None,
+    form: FileFormat | None = None,
+    labels: Names = (),
+    *,
+    reused: bool = False,
 ) -> Table:
     """The table that has a column named `response`. A file's suffix says how it is read.
 
-    The columns in `labels` stay text, and have no say in how the numbers are written.
+    The columns in `labels` stay text, and have no say in how the numbers are written. A `form`
+    that is `reused` was given for other data, so these need not have its sheet or its columns.
     """
     form = form or FileFormat()
     labels = {
         name_key(n) for entry in map(str, as_list(labels)) for n in (entry, *entry.split(","))
     }
     if isinstance(data, pd.DataFrame):
-        return _from_frame(data, response, form, labels)
-    if not isinstance(data, str | os.PathLike):
+        table = _from_frame(data, response, form, labels)
+    elif isinstance(data, str | os.PathLike):
+        with _naming_the_cause(Path(data), form):
+            table = _from_file(Path(data).expanduser(), response, form, labels, reused)
+    else:
         raise InputError(f"The data must be a file or a DataFrame, not {type(data).__name__}.")
+    if not reused:
+        form.check_columns(table.columns)
+    return table
+
+
+@contextmanager
+def _naming_the_cause(path: Path, form: FileFormat) -> Iterator[None]:
     try:
-        return _from_file(Path(data).expanduser(), response, form, labels)
-    except InputError:
-        raise
-    except UnicodeError:
-        reason = (
-            f"it is not {form.encoding} text. Save it as CSV in UTF-8, or give `encoding=` "
-            "(Excel on Windows writes cp1252 or utf-16)"
-        )
-    except ImportError:
-        reason = "its format needs the extra selrate[files]: in a clone, pip install '.[files]'"
+        yield
     except Exception as error:  # each format's library has its own exceptions for a damaged file
-        reason = getattr(error, "strerror", None) or str(error).strip().split("\n\n")[0].rstrip(".")
-    raise InputError(f"Cannot read {data}: {reason}.")
+        kind = formats.NOT_READ.get(path.suffix.lower())
+        if kind and not isinstance(error, OSError):
+            reason = f"selrate does not read {kind} ({path.suffix}). Save it as .csv or .xlsx"
+        elif isinstance(error, InputError):
+            raise
+        elif isinstance(error, UnicodeError):
+            reason = (
+                f"it is not {form.encoding} text. Save it as CSV in UTF-8, or give `encoding=` "
+                "(Excel on Windows writes cp1252 or utf-16)"
+            )
+        elif isinstance(error, ImportError):
+            reason = "its format needs the extra selrate[files]: in a clone, pip install '.[files]'"
+        else:
+            reason = getattr(error, "strerror", None) or str(error).strip().split("\n\n")[0]
+        raise InputError(f"Cannot read {path}: {reason.rstrip('.')}.") from None
 
 
-def as_list(given: object) -> list:
-    """One value stands for a list of one, and None for an empty list."""
-    if given is None:
-        return []
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-
-
-def _from_file(path: Path, response: str | None, form: FileFormat, labels: set[str]) -> Table:
+def _from_file(
+    path: Path, response: str | None, form: FileFormat, labels: set[str], reused: bool
+) -> Table:
     limits.check_file_size(path.stat().st_size)
-    suffix, skip = path.suffix.lower(), frozenset(form.skip_lines)
+    suffix = path.suffix.lower()
+    if suffix in workbook.SUFFIXES:
+        return _from_text(workbook.find_table(path, response, form, reused), response, form, labels)
+    if form.sheet and not reused:
+        raise InputError(f"`sheet=` is for a workbook (.xlsx or .xlsm), which {path} is not.")
     if suffix in formats.READERS:
-        stored = formats.read_stored(path, form.missing)
-        frame, codes = (
-            part.set_axis(part.index + 1).drop(index=list(skip), errors="ignore") for part in stored
-        )
-        table = _from_frame(frame, response, form, labels)
-        table.codes.update((name, codes[name].to_numpy(float)) for name in codes)
-        return table
-    if suffix in formats.WORKBOOKS:
-        file = _find_sheet(path, response, form)
-    else:  # a pipe can be read only once
-        text = Text(path if path.is_file() else path.read_bytes(), form.encoding, skip)
-        file = Delimited(text, response, form.separator)
+        frame, codes = formats.read_stored(path, form)
+        return replace(_from_frame(frame, response, form, labels), codes=codes)
+    source = path if path.is_file() else path.read_bytes()  # a pipe can be read only once
+    text = Text(source, form.encoding, frozenset(form.skip_lines))
+    return _from_text(Delimited(text, response, form.separator), response, form, labels)
+
+
+def _from_text(file: Delimited, response: str | None, form: FileFormat, labels: set[str]) -> Table:
     head = {
-        j: {row[j].strip() for row in file.head if j < len(row)} - form.gaps(among_numbers=True)
+        j: {row[j].strip() for row in file.head if j < len(row)}
+        - form.of_column(name).gaps(among_numbers=True)
         for j, name in enumerate(file.names)
         if name_key(name) not in labels
     }
@@ -151,25 +120,12 @@ def _from_file(path: Path, response: str | None, form: FileFormat, labels: set[s
     decimal = form.decimal or cells.decimal_mark({file.names[j]: head[j] for j in head}, point)
     # In a column of one value, a blank may be the other, and must stay apart from NA.
     numbers = {j for j in head if len(head[j]) > 1 and all(map(cells.looks_numeric, head[j]))}
-    frame = file.parse(numbers, form.gaps(among_numbers=True), decimal or _NO_MARK)
+    # So must a missing code such as 9, which stays a number until its column is interpreted.
+    gaps = [gap for gap in form.gaps(among_numbers=True) if not cells.looks_numeric(gap)]
+    frame = file.parse(numbers, gaps, decimal or _NO_MARK)
     frame.columns = file.names
     table = _from_frame(frame, response, replace(form, decimal=decimal), labels, point)
     return replace(table, rows=table.rows.rename("line"), notes=file.notes + table.notes)
-
-
-def _find_sheet(path: Path, response: str | None, form: FileFormat) -> Delimited:
-    """The first sheet with a table that has the response."""
-    refusals = []
-    for name, content in formats.sheets(path, form.decimal):
-        try:
-            file = Delimited(Text(content, "utf-8", form.skip_lines), response, ",")
-        except InputError as refusal:
-            refusals.append(f"Sheet {name}: {refusal}")
-            continue
-        if refusals:
-            file.notes.append(f"The table is that of sheet {name}.")
-        return file
-    raise InputError("\n".join(refusals))
 
 
 def _from_frame(
@@ -181,8 +137,9 @@ def _from_frame(
 ) -> Table:
     limits.check_table_size(*frame.shape)
     names, notes = _distinct_names([str(name) for name in frame.columns.tolist()], response)
-    table = Table({}, frame.index.to_flat_index().rename("row"), form, set(), notes)
-    if frame.size < 1e6 and all(dtype.kind in "biuf" for dtype in set(frame.dtypes.tolist())):
+    dtypes = dict(zip(names, frame.dtypes.tolist(), strict=True))
+    table = Table({}, frame.index.to_flat_index().rename("row"), form, set(), notes, dtypes)
+    if frame.size < 1e6 and all(dtype.kind in "biuf" for dtype in set(dtypes.values())):
         # One call for all the columns costs less than pandas takes to hand over two.
         table.columns.update(zip(names, frame.to_numpy(float).T, strict=True))
         return table

@@ -42,8 +42,11 @@ def without_summaries(table: Table, factors: set[str]) -> Table:
             values, _ = cells.read_numbers(column.categories.tolist(), table.form.decimal or ".")
             numbers.append(values[column.codes])
     suspect, numbers = named.copy(), numbers or [np.zeros(count)]
-    suspect[0] |= _chances([values[::-1] for values in numbers], count - 1).item() < _WITHOUT_LABEL
-    matches = _chances(numbers, tail) < np.where(hinted[tail:], _WITH_LABEL, _WITHOUT_LABEL)
+    upside_down = [values[::-1] for values in numbers]
+    suspect[0] |= _chances(upside_down, count - 1, hinted[:1]).item() < _WITHOUT_LABEL
+    matches = _chances(numbers, tail, hinted[tail:]) < np.where(
+        hinted[tail:], _WITH_LABEL, _WITHOUT_LABEL
+    )
     for start in range(tail, count):
         computed = matches[start - tail, start - tail :]
         if (computed & hinted[start:]).all() and not suspect[:start].any():
@@ -80,9 +83,12 @@ def _labelled(column: pd.Categorical) -> Flags:
 
 
 @np.errstate(all="ignore")
-def _chances(columns: list[Floats], tail: int) -> Floats:
+def _chances(columns: list[Floats], tail: int, hinted: Flags) -> Floats:
     """At [i, j], roughly how often an observation would come as near as row `tail` + j does to the
-    sums, means, standard deviations, minima or maxima of the rows before `tail` + i."""
+    sums, means, standard deviations, minima or maxima of the rows before `tail` + i.
+
+    `hinted` marks those of the last rows whose label mentions a summary.
+    """
     own = np.array([values[tail:] for values in columns]).T
     count, mean, squares, low, high = np.array([_moments(values[:tail]) for values in columns]).T
     ties = [(values[:tail][:1000, None] == values[tail:]).sum(axis=0) for values in columns]
@@ -98,7 +104,12 @@ def _chances(columns: list[Floats], tail: int) -> Floats:
         near[:3] = gaps[:3] <= np.maximum(0.501 * digit, 1e-3 * np.abs(statistics[:3]))
         density = 1 / (spread + (own - mean) ** 2 / spread)
         chance = np.maximum(np.maximum(digit, 2 * gaps) * density, tied)
-        chance = np.where(near & filled & (chance < 0.2), chance, 1).prod(axis=2)
+        # A designed experiment puts runs at its centre, which is the mean of the others: midway
+        # between a factor's extremes, or at equal shares of a mixture's like components.
+        midway = np.abs(own - (low + high) / 2) <= 1e-3 * (high - low)
+        alike = pd.Index((mean + high).round(9)).duplicated(keep=False)
+        by_design = (midway | alike & near[1]) & ~hinted[:, None]
+        chance = np.where(near & filled & ~by_design & (chance < 0.2), chance, 1).prod(axis=2)
         hits, wanted = (near & filled).sum(axis=2), np.maximum(filled.sum(axis=1), 2)
         fits = hits >= wanted
         fits[0] = 2 * hits[0] > wanted  # a row of totals may also hold an overall ratio

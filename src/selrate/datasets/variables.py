@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from selrate.datasets.columns import DOUBTFUL_NAME, SetAside, interpret
-from selrate.datasets.datafile import Column, Data, FileFormat, Table, read_table
+from selrate.datasets.datafile import Column, Data, Table, read_table
 from selrate.datasets.limits import check_design_size
+from selrate.datasets.options import FileFormat, Names, as_list, find_names
 from selrate.datasets.summaries import without_summaries
 from selrate.support.arrays import Floats, Ints
 from selrate.support.errors import InputError
@@ -83,10 +84,25 @@ def contrasts(columns: Collection[Column]) -> list[list[np.ndarray]]:
     ]
 
 
-def read_matrix(data: Data, form: FileFormat | None = None) -> tuple[list[str], Floats, Ints]:
+def read_matrix(
+    data: Data,
+    form: FileFormat | None = None,
+    *,
+    exclude: Names = (),
+    factors: Names = (),
+    numeric: Names = (),
+) -> tuple[list[str], Floats, Ints]:
     """A table of predictors alone: their names, the matrix, and each column's predictor."""
-    table = read_table(data, None, form)
-    found = read_variables(table, dict.fromkeys(table.columns))
+    table = read_table(data, None, form, as_list(factors) + as_list(exclude))
+    as_factors = find_names(factors, table.columns, "factors")
+    as_numbers = find_names(numeric, table.columns, "numeric")
+    if both := as_factors & as_numbers:
+        raise InputError(f"`factors=` and `numeric=` both name {listing(sorted(both))}.")
+    roles: dict[str, str | None] = dict.fromkeys(table.columns)
+    roles |= dict.fromkeys(as_factors, "factor") | dict.fromkeys(as_numbers, "numeric")
+    for name in find_names(exclude, table.columns, "exclude"):
+        del roles[name]
+    found = read_variables(table, roles)
     if found.missing:
         where = f"{found.rows.name} {listing(found.dropped)}"
         raise InputError(f"Values are missing in {listing(found.missing)}, at {where}.")

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from selrate.datasets.datafile import Data, FileFormat, Names
+from selrate.datasets.datafile import Data
+from selrate.datasets.options import FileFormat, Names
 from selrate.search.masks import TIE
 from selrate.selection import limits
 from selrate.selection.design import Design, read_design

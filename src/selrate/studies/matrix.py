@@ -1,15 +1,19 @@
 """A design matrix that the user supplies."""
 
+import re
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import InstanceOf, PrivateAttr, StrictBool, model_validator
+from pydantic import BeforeValidator, InstanceOf, PrivateAttr, StrictBool, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from selrate.support.arrays import Floats, Ints
 from selrate.support.errors import InputError
-from selrate.support.schema import Strict, Whole
+from selrate.support.schema import Strict, Whole, as_sequence
+
+_Words = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
+_FORMAT = {"sheet", "separator", "decimal", "encoding", "missing", "not_missing", "skip_lines"}
 
 
 class DesignMatrix(Strict):
@@ -19,6 +23,17 @@ class DesignMatrix(Strict):
     """Every column is a predictor, and a column of text is a factor."""
     resample: StrictBool = False
     """Draw each data set's rows from it with replacement, in place of using them as they are."""
+    exclude: _Words = ()
+    """This key and the nine after it say how the file is read, as `select`'s options do."""
+    factors: _Words = ()
+    numeric: _Words = ()
+    sheet: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str = "utf-8-sig"
+    missing: _Words = ()
+    not_missing: _Words = ()
+    skip_lines: Annotated[tuple[Whole, ...], BeforeValidator(as_sequence)] = ()
     values: SkipJsonSchema[InstanceOf[np.ndarray] | None] = None
     predictors: SkipJsonSchema[tuple[Whole, ...] | None] = None
     """With `values`: each column's predictor, from 0, if a factor has several columns."""
@@ -43,15 +58,24 @@ class DesignMatrix(Strict):
         if self._read:
             return self
         if self.file is not None and self.values is None:
-            from selrate.datasets.variables import read_matrix  # pandas is slow to load
-
-            _, values, predictors = read_matrix(Path(self.file))
+            values, predictors = self._from_file(Path(self.file))
         elif self.file is None and self.values is not None:
             values, predictors = _checked(self.values, self.predictors)
         else:
             raise InputError("give a `file`, as in x: {file: X.csv}")
         self._read += [np.ascontiguousarray(values.T, float), np.asarray(predictors, np.int64)]
         return self
+
+    def _from_file(self, path: Path) -> tuple[Floats, Ints]:
+        # pandas is slow to load.
+        from selrate.datasets.options import FileFormat
+        from selrate.datasets.variables import read_matrix
+
+        roles = self.model_dump(include={"exclude", "factors", "numeric"})
+        try:
+            return read_matrix(path, FileFormat(**self.model_dump(include=_FORMAT)), **roles)[1:]
+        except InputError as error:  # here an option is a key
+            raise InputError(re.sub(r"`(\w+)=`", r"`\1:`", str(error))) from None
 
     @property
     def columns(self) -> Floats:

@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from selrate.datasets.datafile import as_list
+from selrate.datasets.options import as_list, find_names
 from selrate.planning.pilot.model import Pilot
 from selrate.selection.design import read_design
-from selrate.selection.design.options import find_names
 from selrate.support.errors import InputError
 
 _READING = {"family", "trials", "order", "exclude", "factors", "numeric", "file_format"}

@@ -18,8 +18,8 @@ import pandas as pd
 
 from selrate.datasets.datafile import Column
 from selrate.datasets.limits import check_design_size
+from selrate.datasets.options import find_name
 from selrate.selection.design.matrix import INTERCEPT, Term
-from selrate.selection.design.options import find_name
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
 

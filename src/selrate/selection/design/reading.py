@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from selrate.datasets.columns import place
-from selrate.datasets.datafile import Column, Data, FileFormat, Names, as_list, read_table
+from selrate.datasets.datafile import Column, Data, read_table
+from selrate.datasets.options import FileFormat, Names, as_list, find_name, find_names, split_names
 from selrate.datasets.variables import Variables, read_variables
 from selrate.families import FAMILIES
 from selrate.selection.design.collinearity import independent_columns
 from selrate.selection.design.formula import Formula
 from selrate.selection.design.matrix import Design, Term, build_design, check_rows, main_effects
-from selrate.selection.design.options import find_name, find_names, split_names
 from selrate.selection.design.recipe import Recipe
 from selrate.selection.design.response import code_response
 from selrate.support.arrays import Flags, Floats

@@ -11,9 +11,9 @@ import pandas as pd
 
 from selrate.datasets.cells import as_label, read_numbers
 from selrate.datasets.columns import BLANK, SetAside, interpret, level_key, place
-from selrate.datasets.datafile import Column, Data, FileFormat, Table, read_table
+from selrate.datasets.datafile import Column, Data, Table, read_table
+from selrate.datasets.options import FileFormat, find_name
 from selrate.datasets.variables import contrasts
-from selrate.selection.design.options import find_name
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
 from selrate.support.wording import listing
@@ -53,7 +53,7 @@ class Recipe:
         names = [name for name in self.variables if name in needed or name == self.offset]
         factors = [name for name in names if isinstance(self.variables[name], pd.Categorical)]
         form = self.form and replace(self.form, skip_lines=())
-        table = read_table(data, names[0] if names else None, form, factors)
+        table = read_table(data, names[0] if names else None, form, factors, reused=True)
         values = {
             name: column[np.zeros(len(table.rows), int)] for name, column in self.variables.items()
         }
@@ -88,7 +88,7 @@ def _as_levels(table: Table, name: str, levels: list[str]) -> pd.Categorical:
     column = pd.Categorical(table.columns[name])
     labels = [as_label(label) for label in column.categories.tolist()]
     ticked = BLANK in levels
-    known, gaps = _meanings(levels), table.form.gaps(among_numbers=ticked)
+    known, gaps = _meanings(levels), table.form.of_column(name).gaps(among_numbers=ticked)
     gap, codes = levels.index(BLANK) if ticked else -1, []
     for position, (label, meaning) in enumerate(zip(labels, _meanings(labels), strict=True)):
         if label in levels:

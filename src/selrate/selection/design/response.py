@@ -7,11 +7,11 @@ import pandas as pd
 
 from selrate.datasets.cells import as_label
 from selrate.datasets.columns import place
-from selrate.datasets.datafile import Column, Names, as_list
+from selrate.datasets.datafile import Column
+from selrate.datasets.options import Names, as_list, find_name, split_names
 from selrate.datasets.variables import Variables
 from selrate.families import FAMILIES, Family, family_named
 from selrate.families.categorical import MAX_CATEGORIES
-from selrate.selection.design.options import find_name, split_names
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
 from selrate.support.wording import listing
@@ -55,6 +55,7 @@ def code_response(
             f"The {family} family needs numbers, but the response {name} is text "
             f"({listing(levels)}): give `family=` "
             + ("logistic." if len(levels) == 2 else "ordinal or multinomial.")
+            + " If these are value labels, `numeric=` takes their codes."
         )
     if "trials" in FAMILIES[family].settings and trials is None:
         raise InputError(
@@ -94,8 +95,9 @@ def _categories(
         places = [stated.index(find_name(label, stated, "order", "category")) for label in labels]
     elif kind == "ordered" and not ordered:
         raise InputError(
-            f"The categories of {name} are text ({listing(labels)}), so their order is not known. "
-            "List them in `order=`, from the lowest to the highest."
+            f"The order of {name}'s categories ({listing(labels)}) is not known: they are text, or "
+            "their codes have a gap. List them in `order=`, from the lowest to the highest, or "
+            f"drop one that is off the scale with `missing=` {name}=LABEL."
         )
     else:
         places = [kind == "binary" and label.casefold() in _EVENTS for label in labels]
