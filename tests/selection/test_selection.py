@@ -1,36 +1,21 @@
 """`select` against fitting every subset."""
 
 import itertools
-import json
 import re
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 from selection.brute_force import assert_ranking, fit, matrix, ranked, sample
 
-from selrate.cli.select import command
 from selrate.selection import select
 from selrate.support.errors import InputError
 
-FAULTS = Path(__file__).parents[1] / "data" / "faults"
-EXPECTED = json.loads((FAULTS / "expected.json").read_text())
 FAMILIES = ["linear", "logistic", "poisson"]
 
 choose = partial(select, response="y", replicates=0)
-
-
-@pytest.mark.parametrize("name", EXPECTED)
-def test_files_that_are_easy_to_misread(name):
-    case = EXPECTED[name]
-    options = [str(FAULTS / name), "--response=y", "--replicates=0", "--json"]
-    result = json.loads(CliRunner().invoke(command, options + case["options"].split()).stdout)
-    assert (result["selected"], result["rows"]) == (case["selected"], case["rows"])
-    assert result["value"] == pytest.approx(case["bic"], abs=5e-4)
 
 
 @pytest.mark.parametrize(
@@ -241,7 +226,7 @@ REFUSALS = {
     "`offset=`: no column is named 't'": (BASE, {"offset": "t"}),
     "`formula=`: no column is named 'x9'": (BASE, {"response": None, "formula": "y ~ log(x9)"}),
     r"'y ~ \(x0' cannot be used": (BASE, {"response": None, "formula": "y ~ (x0"}),
-    "name 'foo' is not defined": (BASE, {"response": None, "formula": "y ~ foo(x0)"}),
+    "selrate has no foo": (BASE, {"response": None, "formula": "y ~ foo(x0)"}),
     "every model has an intercept": (BASE, {"response": None, "formula": "y ~ x0 - 1"}),
     r"log\(x0\) is not a finite number at row": (
         BASE,

@@ -30,7 +30,7 @@ _NUMBER = {
     )
     for mark, group in ((".", ","), (",", "."))
 }
-_TRUTH = {"TRUE": "1", "True": "1", "true": "1", "FALSE": "0", "False": "0", "false": "0"}
+TRUTH = {"TRUE": "1", "True": "1", "true": "1", "FALSE": "0", "False": "0", "false": "0"}
 _DIGITS = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 _NUMERIC = re.compile(
     r"[-+<>≤≥~$€£¥( ]*[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?[-%$€£¥)* ]*"
@@ -58,7 +58,7 @@ def looks_numeric(cell: str) -> bool:
 
 def read_numbers(cells: Iterable[str], decimal: str) -> tuple[Floats, list[str]]:
     """Each cell's value, NaN if it is no number, and its unit: `$` or `%` or `kg`."""
-    found = [_NUMBER[decimal].fullmatch(_TRUTH.get(cell) or _plain(cell)) for cell in cells]
+    found = [_NUMBER[decimal].fullmatch(TRUTH.get(cell) or _plain(cell)) for cell in cells]
     values = [
         float(m[3].translate(_DIGITS[decimal])) * (-1 if m[1] == "-" else 1) if m else np.nan
         for m in found

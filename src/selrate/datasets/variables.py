@@ -62,6 +62,8 @@ def read_variables(table: Table, roles: Mapping[str, str | None]) -> Variables:
                 table.notes.append(
                     f"In {name}, only one row has {listing(map(repr, lone))}: a misspelling?"
                 )
+        elif table.dtypes[name].kind == "b" and roles[name] in (None, "predictor"):
+            values[name] = column.astype(bool)
     missing = {name: int(gap.sum()) for name, gap in gaps.items()}
     return Variables(values, rows, dropped, missing, set_aside, table.notes)
 

@@ -61,7 +61,7 @@ def select(
         The column to predict. Every other usable column is a term.
     formula : str
         In place of `response`, such as ``"y ~ a*b + log(c) + offset(log(t))"``. An interaction
-        enters only with its main effects. A formula runs as Python code.
+        enters only with its main effects. Each part means what it does in R.
     family : str
         linear, logistic, poisson, binomial, negative-binomial, ordinal or multinomial.
     criterion : str or Criterion

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from selrate.search.masks import TIE, unpack
-from selrate.selection.design.matrix import INTERCEPT, Design
+from selrate.selection.design import Design
+from selrate.selection.design.terms import INTERCEPT
 from selrate.selection.subsets import Part, Subsets
 from selrate.support.arrays import Flags, Floats, Keys
 

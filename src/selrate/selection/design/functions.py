@@ -1,74 +1,205 @@
-"""The functions of R's formulas that formulaic lacks, or defines in another way."""
+"""The value of an expression in a formula. Each operator and function means what it does in R.
 
-from collections.abc import Sequence
+A value is numbers, logicals, a factor, or one constant. Whatever is not in the tables at the end
+is refused, so a formula runs no code.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from formulaic import FactorValues, transforms
-from formulaic.utils.stateful_transforms import stateful_transform
-from scipy.interpolate import BSpline
 
-from selrate.support.arrays import Floats
+from selrate.datasets.cells import TRUTH, as_label
+from selrate.datasets.datafile import Column
+from selrate.selection.design import bases
+from selrate.selection.design.bases import State
+from selrate.selection.design.syntax import COLUMN, CONSTANT, Expression
+from selrate.support.arrays import Flags, Floats
+from selrate.support.wording import listing
 
-
-@stateful_transform
-def ns(x: pd.Series, df: int = 1, knots: Sequence[float] | None = None, _state: Any = None) -> Any:
-    """R's natural cubic spline: knots at quantiles, and straight lines beyond the data."""
-    values = np.asarray(x, float)
-    if not _state:
-        inner = np.quantile(values, np.arange(1, df) / df) if knots is None else np.sort(knots)
-        if df < 1 or not ((values.min() < inner) & (inner < values.max())).all():
-            raise ValueError("its knots must lie inside the data's range; try a lower df")
-        _state["knots"] = [values.min()] * 4 + inner.tolist() + [values.max()] * 4
-    ends = _state["knots"][0], _state["knots"][-1]
-    spline = BSpline(_state["knots"], np.eye(len(_state["knots"]) - 4)[:, 1:], 3)
-    inside = values.clip(*ends)
-    basis = spline(inside) + (values - inside)[:, None] * spline(inside, 1)
-    return _numbered(basis @ np.linalg.qr(spline(ends, 2).T, mode="complete").Q[:, 2:])
+CONSTANTS = {"pi": np.pi, "np.pi": np.pi}
+CONSTANTS |= dict.fromkeys(["TRUE", "True", "T"], True)
+CONSTANTS |= dict.fromkeys(["FALSE", "False", "F"], False)
 
 
-@stateful_transform
-def bs(x: pd.Series, *options: Any, _state: Any = None, **named: Any) -> Any:
-    """As in R, it predicts beyond the data."""
-    named.setdefault("extrapolation", "extend")
-    return transforms.basis_spline(x, *options, _state=_state, **named)
+def evaluate(
+    expression: Expression, values: Mapping[str, Column], states: dict[Expression, State]
+) -> Any:
+    """`states` holds the levels, knots and means that each function found in the first data."""
+    head = expression.head
+    if head == CONSTANT:
+        return expression.value
+    if head == COLUMN:
+        return _logical_if_truths(values[expression.text])
+    if head not in FUNCTIONS:
+        known = ", ".join(name for name in FUNCTIONS if name.isidentifier())
+        raise ValueError(f"selrate has no {head} for {expression.text}. Its functions are {known}")
+    given, named = [], {}
+    for argument in expression.arguments:
+        if argument.head == "=":
+            named[argument.value] = evaluate(argument.arguments[0], values, states)
+        else:
+            given.append(evaluate(argument, values, states))
+    if head in _REMEMBERING:
+        given.insert(0, states.setdefault(expression, {}))
+    try:
+        inspect.signature(FUNCTIONS[head]).bind(*given, **named)
+        return FUNCTIONS[head](*given, **named)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"in {expression.text}, {error}") from None
 
 
-@stateful_transform
-def poly(x: pd.Series, degree: int = 1, raw: bool = False, _state: Any = None) -> Any:
-    """As in R, column 1 is the first power, even of a raw polynomial."""
-    return _numbered(np.asarray(transforms.poly(x, degree, raw, _state=_state)))
+def _logical_if_truths(column: Column) -> Column:
+    """A file's TRUE and FALSE are read as a factor's levels. R reads them as logicals."""
+    if isinstance(column, pd.Categorical) and set(column.categories) <= set(TRUTH):
+        return np.array([TRUTH[level] == "1" for level in column.categories])[column.codes]
+    return column
 
 
-def log(x: pd.Series, base: float = np.e) -> pd.Series:
-    return np.log(x) / np.log(base)
+def _is_text(x: Any) -> bool:
+    return isinstance(x, str | pd.Categorical)
 
 
-def offset(x: pd.Series) -> Floats:
-    if np.asarray(x).dtype.kind not in "biuf":
-        raise ValueError("an offset must be numbers")
+def _numbers(x: Any) -> Floats:
+    """TRUE counts as 1."""
+    if isinstance(x, pd.Categorical):
+        raise ValueError(
+            f"a factor ({listing(x.categories)}) stands where numbers or logicals must. Compare it "
+            "with a level by ==, or take its codes with `numeric=`"
+        )
+    if isinstance(x, str):
+        raise ValueError(f"the text {x!r} stands where a number or a logical must")
     return np.asarray(x, float)
 
 
-def relevel(x: pd.Series, ref: object) -> Any:
-    return transforms.C(x, transforms.ContrastsRegistry.treatment(ref))
+def _known(x: Any) -> Floats:
+    """Where R would give NA, as for log(-1) > 0, NumPy gives FALSE."""
+    if np.isnan(numbers := _numbers(x)).any():
+        raise ValueError("a value is not a number")
+    return numbers
 
 
-def _numbered(columns: Floats) -> Any:
-    return FactorValues(columns, column_names=tuple(str(j + 1) for j in range(columns.shape[1])))
+def _unary(function: Callable) -> Callable:
+    return lambda x: function(_numbers(x))
 
 
-FUNCTIONS = {
-    **{function.__name__: function for function in (ns, bs, poly, log, offset, relevel)},
-    **{name: getattr(np, name) for name in ("sqrt", "log1p", "sin", "cos", "pi")},
-    "TRUE": True,
-    "FALSE": False,
-    "c": lambda *values: list(values),
-    "cbind": lambda *columns: np.column_stack(columns),
-    "exp10": lambda x: 10.0**x,
-    "factor": transforms.C,
-    "ifelse": np.where,
-    "pmax": np.maximum,
-    "pmin": np.minimum,
+def _binary(function: Callable, checked: Callable = _numbers) -> Callable:
+    return lambda x, y: function(checked(x), checked(y))
+
+
+def _sign(function: Callable) -> Callable:
+    """-x is 0 - x."""
+    return lambda *sides: _binary(function)(*(0, *sides)[-2:])
+
+
+def _parallel(function: Callable) -> Callable:
+    return lambda *columns: functools.reduce(function, map(_numbers, columns))
+
+
+def _basis(function: Callable) -> Callable:
+    return functools.wraps(function)(
+        lambda state, x, *options, **named: function(state, _known(x), *options, **named)
+    )
+
+
+def _equal(x: Any, y: Any) -> Flags:
+    if isinstance(y, pd.Categorical):
+        x, y = y, x
+    if not isinstance(x, pd.Categorical):
+        return _known(x) == _known(y)
+    if isinstance(y, pd.Categorical):
+        return np.asarray(x) == np.asarray(y)
+    return x.codes == _position(x, y)
+
+
+def _position(factor: pd.Categorical, level: Any) -> int:
+    label = _label(level)
+    if label not in factor.categories:
+        raise ValueError(
+            f"{label!r:.40} is not a level. There are {listing(map(repr, factor.categories))}; "
+            "`numeric=` takes a labelled column's codes"
+        )
+    return factor.categories.get_loc(label)
+
+
+def _label(value: Any) -> str:
+    return str(value).upper() if isinstance(value, bool) else as_label(value)
+
+
+def _factor(state: State, x: Any) -> pd.Categorical:
+    if not isinstance(x, pd.Categorical):
+        is_number = np.asarray(x).dtype.kind == "f"
+        x = pd.Categorical(_known(x) + 0 if is_number else x)  # -0 + 0 is 0
+        x = x.rename_categories(list(map(_label, x.categories.tolist())))
+    levels: pd.Index = state.setdefault("levels", x.categories)
+    if new := set(x.categories).difference(levels):
+        raise ValueError(f"the level {min(new)!r} is new. The model knows {listing(levels)}")
+    return x.set_categories(levels)
+
+
+def _relevel(x: Any, ref: Any) -> pd.Categorical:
+    """`ref` is a level if it is text, and a level's position if it is a number."""
+    if not isinstance(x, pd.Categorical):
+        raise ValueError("the first argument must be a factor, as factor() makes")
+    levels = x.categories.tolist()
+    position = _position(x, ref) if isinstance(ref, str) else ref - 1
+    if position not in range(len(levels)):
+        raise ValueError(f"a number as ref is a position, from 1 to {len(levels)}. Quote a level")
+    baseline = levels.pop(int(position))
+    return x.reorder_categories([baseline, *levels])
+
+
+def _ifelse(state: State, test: Any, yes: Any, no: Any) -> Column:
+    if _is_text(yes) and _is_text(no):
+        return _factor(state, np.where(_known(test), np.asarray(yes, object), no))
+    chosen = np.where(_known(test), _numbers(yes), _numbers(no))
+    return chosen.astype(np.result_type(yes, no))  # between two logicals, it is a logical
+
+
+def _offset(x: Any) -> Floats:
+    if _is_text(x):
+        raise ValueError("an offset must be numbers")
+    return _numbers(x)
+
+
+_REMEMBERING: dict[str, Callable] = {
+    **{f.__name__: _basis(f) for f in (bases.bs, bases.ns, bases.poly, bases.scale, bases.center)},
+    **dict.fromkeys(["factor", "C"], _factor),
+    **dict.fromkeys(["ifelse", "np.where"], _ifelse),
+}
+_OF_ONE_NUMBER = ("abs", "sqrt", "exp", "exp2", "log2", "log10", "log1p", "sin", "cos")
+_OF_A_COLUMN = ("mean", "median", "std", "min", "max")
+_NUMPY = {name: f for name, f in vars(np).items() if isinstance(f, np.ufunc)}
+FUNCTIONS: dict[str, Callable] = {
+    **_REMEMBERING,
+    **dict.fromkeys(["I", "("], lambda x: x),
+    **{name: _unary(_NUMPY[name]) for name in _OF_ONE_NUMBER},
+    "log": lambda x, base=np.e: np.log(_numbers(x)) / np.log(_numbers(base)),
+    "exp10": lambda x: 10 ** _numbers(x),
+    "pmax": _parallel(np.maximum),
+    "pmin": _parallel(np.minimum),
+    "relevel": _relevel,
+    "offset": _offset,
+    "c": lambda *values: np.hstack(list(map(_numbers, values))),
+    "cbind": lambda successes, failures: np.c_[_numbers(successes), _numbers(failures)],
+    "+": _sign(np.add),
+    "-": _sign(np.subtract),
+    "*": _binary(np.multiply),
+    "/": _binary(np.divide),
+    "^": _binary(np.power),
+    "==": _equal,
+    "!=": lambda x, y: ~_equal(x, y),
+    "<": _binary(np.less, _known),
+    "<=": _binary(np.less_equal, _known),
+    ">": _binary(np.greater, _known),
+    ">=": _binary(np.greater_equal, _known),
+    "&": _binary(np.logical_and, _known),
+    "|": _binary(np.logical_or, _known),
+    "!": lambda x: _known(x) == 0,
+    # Wrapped, since NumPy would take one more argument as the place for its result.
+    **{f"np.{name}": _unary(f) if f.nin == 1 else _binary(f) for name, f in _NUMPY.items()},
+    **{f"np.{name}": _unary(getattr(np, name)) for name in _OF_A_COLUMN},
 }

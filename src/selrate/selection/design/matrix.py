@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -20,23 +20,10 @@ from selrate.selection.design.collinearity import (
 )
 from selrate.selection.design.recipe import Recipe
 from selrate.selection.design.response import Response
+from selrate.selection.design.terms import INTERCEPT, Term
 from selrate.support.arrays import Flags, Floats, Ints
 from selrate.support.errors import InputError
 from selrate.support.wording import counted, listing
-
-INTERCEPT = "(Intercept)"
-
-
-class Term(NamedTuple):
-    """Columns of the design matrix that enter or leave a model together."""
-
-    name: str
-    columns: tuple[str, ...]
-    kept: bool = False
-    levels: tuple[str, ...] = ()
-    """A factor's. It has a column for each but the first."""
-    requires: frozenset[str] = frozenset()
-    """The terms without which it may not enter: an interaction's main effects."""
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,10 @@ from selrate.datasets.variables import Variables, read_variables
 from selrate.families import FAMILIES
 from selrate.selection.design.collinearity import independent_columns
 from selrate.selection.design.formula import Formula
-from selrate.selection.design.matrix import Design, Term, build_design, check_rows, main_effects
+from selrate.selection.design.matrix import Design, build_design, check_rows, main_effects
 from selrate.selection.design.recipe import Recipe
 from selrate.selection.design.response import code_response
+from selrate.selection.design.terms import Term
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
 from selrate.support.schema import whole_number
@@ -126,7 +127,9 @@ def _roles(
 ) -> dict[str, str | None]:
     """How each column is to be read. With `every`, also those that no option names."""
     clashes = [
-        *itertools.product(["response"], ["keep", "exclude", *_SPECIAL]),
+        *itertools.product(["response"], ["keep", "exclude"]),
+        # In k/n ~ x, n may also give the weights.
+        *itertools.product(["response"], _SPECIAL if len(named["response"]) == 1 else ()),
         *itertools.product(["keep"], ["exclude", *_SPECIAL]),
         *itertools.product(["factors"], ["numeric", *_SPECIAL]),
         ("formula", "exclude"),

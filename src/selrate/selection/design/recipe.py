@@ -4,7 +4,6 @@ import itertools
 import operator
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,22 +13,20 @@ from selrate.datasets.columns import BLANK, SetAside, interpret, level_key, plac
 from selrate.datasets.datafile import Column, Data, Table, read_table
 from selrate.datasets.options import FileFormat, find_name
 from selrate.datasets.variables import contrasts
+from selrate.selection.design.formula import Formula
+from selrate.selection.design.terms import Term
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
 from selrate.support.wording import listing
-
-if TYPE_CHECKING:
-    from selrate.selection.design.formula import Formula
-    from selrate.selection.design.matrix import Term
 
 
 @dataclass(frozen=True)
 class Recipe:
     variables: Mapping[str, Column]
     """As the data had them, for their kinds and levels."""
-    terms: tuple["Term", ...]
+    terms: tuple[Term, ...]
     offset: str | None
-    formula: "Formula | None"
+    formula: Formula | None
     form: FileFormat | None
 
     def columns(self, values: Mapping[str, Column]) -> tuple[dict[str, Floats], dict[str, Floats]]:
@@ -62,10 +59,11 @@ class Recipe:
             found = find_name(name, table.columns, "data")
             if name in factors:
                 column = _as_levels(table, found, list(pd.Categorical(values[name]).categories))
-                column = column.set_ordered(pd.Categorical(values[name]).ordered)
             elif isinstance(column := interpret(table, found, "numeric"), SetAside):
                 column = np.full(len(table.rows), np.nan)
             known = ~pd.isna(column)
+            if values[name].dtype == bool and not np.isin(column[known], (0, 1)).all():
+                values[name] = values[name].astype(float)  # such as the share that is true
             values[name][known] = column[known]
             complete &= known
         return values, pd.Series(complete, table.rows)
