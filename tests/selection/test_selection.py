@@ -232,7 +232,7 @@ REFUSALS = {
         BASE,
         {"response": None, "formula": "y ~ log(x0)"},
     ),
-    "3,599 columns": (BASE, {"response": None, "formula": "y ~ C(x0) * C(x1)"}),
+    "at least 3,481 columns": (BASE, {"response": None, "formula": "y ~ C(x0) * C(x1)"}),
     "either `response=` or `formula=`": (BASE, {"formula": "y ~ x0"}),
     "List them in `order=`": (BASE.assign(y=np.resize(list("abc"), 60)), {"family": "ordinal"}),
     "`order=`: no category is named 'c'": (

@@ -35,6 +35,7 @@ def check_design_size(rows: int, columns: int) -> None:
     """Refuse a design matrix that is too large, counting a column for each factor contrast."""
     if columns > MAX_DESIGN_COLUMNS or rows * columns > MAX_CELLS:
         raise InputError(
-            f"With factors expanded there are {columns:,} columns of {rows:,} rows; the limits are "
-            f"{MAX_DESIGN_COLUMNS} columns and {MAX_CELLS:,} cells. Leave some out with `exclude=`."
+            f"With factors expanded there are at least {columns:,} columns of {rows:,} rows; the "
+            f"limits are {MAX_DESIGN_COLUMNS} columns and {MAX_CELLS:,} cells. Leave some out with "
+            "`exclude=`."
         )
