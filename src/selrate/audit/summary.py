@@ -150,7 +150,9 @@ def _stock(rest: pd.DataFrame, rows: pd.DataFrame) -> Iterator[_Said]:
 
     for verdict, part in _by_heading(rest[~rest.kind.isin(_NOUNS) & (rest.verdict != REPRODUCED)]):
         if len(part) > SPELLED_OUT:
-            count = f"{len(part):,}{' more' * (len(rest) < len(rows))}"
+            count = f"{len(part):,}"
+            if len(rest) < len(rows):  # a ledger's sentences have told of others
+                count += " more"
             yield _Said(verdict, f"{count} numbers and claims are {_PREDICATES[verdict]}.", part)
         else:
             for key, row in part.iterrows():
@@ -159,6 +161,7 @@ def _stock(rest: pd.DataFrame, rows: pd.DataFrame) -> Iterator[_Said]:
 
 
 def _by_heading(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """By verdict, with the rows that only a simulation contradicts apart from the proven."""
     simulated = (rows.verdict == DIFFERS) & (rows.basis == SIMULATION)
     return ((verdict, part) for (verdict, _), part in rows.groupby([rows.verdict, simulated]))
 

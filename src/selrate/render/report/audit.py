@@ -87,16 +87,15 @@ def _ids(listed: str | None) -> list[str]:
 
 def _readings(readings: pd.DataFrame) -> dict[str, Record]:
     """Each reading, with the rows that were run again under it and those whose verdict changed."""
-    return {
-        "-and-".join(_names(name)): (first := records(rows)[0])
-        | {
-            "rerun": len(rows),
-            "changed": records(rows[rows.verdict != rows.alternative_verdict]),
-            "ruled_out_by": _refuting(rows, _ids(first["ruled_out_by"])),
-            "parts": _names(name),
-        }
-        for name, rows in readings.groupby("reading", sort=False)
-    }
+    described = {}
+    for name, rows in readings.groupby("reading", sort=False):
+        reading = records(rows)[0]  # each row repeats the question and its answers
+        reading["parts"] = _names(name)  # several, if the readings were run jointly
+        reading["rerun"] = len(rows)
+        reading["changed"] = records(rows[rows.verdict != rows.alternative_verdict])
+        reading["ruled_out_by"] = _refuting(rows, _ids(reading["ruled_out_by"]))
+        described["-and-".join(reading["parts"])] = reading
+    return described
 
 
 def _refuting(rows: pd.DataFrame, ids: list[str]) -> list[Record]:

@@ -15,7 +15,8 @@ def exhibit_groups(results: Results) -> dict[str, list[Record]]:
     for name in results.exhibits:
         folder, _, stem = name.rpartition("/")
         if folder not in groups or not results.papers:
-            folder, stem = "", name
+            folder = ""
+            stem = name
         groups[folder].append(_exhibit(results, name) | {"title": _title(stem)})
     return {folder: exhibits for folder, exhibits in groups.items() if exhibits}
 

@@ -26,19 +26,21 @@ def fitted_constants(results: Results) -> list[Record]:
 
 
 def _constants(results: Results, name: str, analysis: MeanFunctionFit) -> Record:
-    table, study = results.tables[name], next(studies_behind(analysis, results.sources))
+    table = results.tables[name]
+    study = next(studies_behind(analysis, results.sources))
     labels = labels_of([study])["criterion"]
+    # The columns before `constant` say which fit a line belongs to.
     keys = list(table.columns[: table.columns.get_loc("constant")])
     varied = [key for key in keys if key not in ("criterion", "p_true", "procedure")]
-    rows = [
-        (first := records(fit)[0])
-        | {
-            "criterion": labels[first["criterion"]],
-            "scenario": ", ".join(as_prose(phrase({}, key, first[key])) for key in varied),
-            "constants": {row["constant"]: row for row in records(fit)},
-        }
-        for _, fit in table.groupby(keys, sort=False, dropna=False)
-    ]
+    rows = []
+    for _, fit in table.groupby(keys, sort=False, dropna=False):
+        lines = records(fit)
+        row = dict(lines[0])
+        row["scenario"] = ", ".join(as_prose(phrase({}, key, row[key])) for key in varied)
+        row["criterion"] = labels[row["criterion"]]
+        row["constants"] = {line["constant"]: line for line in lines}
+        rows.append(row)
+    # The published constants are for linear models, and belong only in a report on the papers.
     printed = results.audit is not None and study.is_linear
     return {
         "name": name,
@@ -67,19 +69,25 @@ def _troubles(name: str, table: pd.DataFrame, results: Results) -> Record:
         table = table.assign(replicates=max(results.replicates([source])))
     if "candidate" in table:
         table = table.drop(columns=_PER_CANDIDATE, errors="ignore").drop_duplicates()
-    trouble: Record = {"name": source, "kind": kind, "cells": len(table)}
     labels = labels_of(studies_behind(results.sources[source], results.sources))
-    trouble["reasons"] = [*filter(None, [failure_note(without_failed(table), labels)])]
+    reasons = [failure_note(without_failed(table), labels)]
     if "failure" in table:
-        firsts = table.dropna(subset="failure").drop_duplicates("method")
-        trouble["reasons"] += [
-            f"{label(labels, 'method', row.method)}, {row.failure}" for row in firsts.itertuples()
-        ]
-    for column in ("failed", "separated"):
-        cells = table[table[column] > 0] if column in table else table[:0]
-        trouble[column] = not cells.empty and {
-            "cells": len(cells),
-            "worst": records(cells.nlargest(1, column))[0],
-            "largest_n": cells.n.max(),
-        }
-    return trouble
+        for row in table.dropna(subset="failure").drop_duplicates("method").itertuples():
+            reasons.append(f"{label(labels, 'method', row.method)}, {row.failure}")
+    return {
+        "name": source,
+        "kind": kind,
+        "cells": len(table),
+        "reasons": [reason for reason in reasons if reason],
+        "failed": _extent(table, "failed"),
+        "separated": _extent(table, "separated"),
+    }
+
+
+def _extent(table: pd.DataFrame, column: str) -> Record | None:
+    """The cells in which a count of troubled data sets is above zero, if there are any."""
+    if column not in table or not table[column].any():
+        return None
+    cells = table[table[column] > 0]
+    (worst,) = records(cells.nlargest(1, column))
+    return {"cells": len(cells), "worst": worst, "largest_n": cells.n.max()}

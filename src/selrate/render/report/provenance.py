@@ -15,7 +15,7 @@ def describe_run(results: Results) -> Record:
     # A path that leaves the folder would say more about the machine than about the run.
     files = [PurePath(f).name if f.startswith("..") else f for f in invocation["configfiles"]]
     files = [name for name in files if name != "config/config.yaml"]
-    settings = [f"{key}={_yaml(value, True)}" for key, value in invocation["config"].items()]
+    settings = [f"{key}={_yaml(value, inline=True)}" for key, value in invocation["config"].items()]
     shown = [name for exhibit in results.exhibits.values() for name in exhibit.sources()]
     computed = [name for name in results.sources if name in results.tables]
     return record | {
@@ -27,13 +27,14 @@ def describe_run(results: Results) -> Record:
 def describe_sources(results: Results) -> dict[str, Record]:
     """Each study and analysis that was run: its resolved config, its jobs and what it reads."""
     config = results.provenance["config"]
+    settings = config["studies"] | config["analyses"]
     jobs = [job for job in outputs_by_job(results) if not _draws(job)]
     return {
         name: {
             "kind": source.kind if isinstance(source, AnalysisKind) else "study",
             "reads": source.sources() if isinstance(source, AnalysisKind) else [],
             "replicates": results.replicates([name]),
-            "config": _yaml(_given((config["studies"] | config["analyses"])[name]), None),
+            "config": _yaml(_given(settings[name]), inline=None),
             "jobs": [job for job in jobs if job.partition("/")[2] == name],
         }
         for name, source in results.sources.items()
@@ -59,6 +60,7 @@ def _draws(job: str) -> bool:
     return job.startswith(("render_", "notebook/")) or "/" not in job
 
 
-def _yaml(value: object, inline: bool | None) -> str:
+def _yaml(value: object, *, inline: bool | None) -> str:
+    """On one line, or with None only the innermost lists and mappings."""
     text = yaml.safe_dump(value, default_flow_style=inline, sort_keys=False, allow_unicode=True)
     return text.removesuffix("...\n").strip()
