@@ -11,10 +11,9 @@ from selrate.audit.rows import Row
 from selrate.config.audit import ProbeFits, ProbeRates
 from selrate.studies.study import CandidateStudy
 from selrate.support.errors import InputError
-from selrate.support.schema import as_sequence
+from selrate.support.where import NoRows, Where, require, rows_where
 from selrate.support.wording import close_to
 
-Where = dict[str, Any]
 Record = dict[str, Any]
 _PROBE_KINDS: dict[Any, type[ProbeRates | ProbeFits]]
 _PROBE_KINDS = {"probe-rates": ProbeRates, "probe-fits": ProbeFits}
@@ -80,15 +79,13 @@ class Evidence:
     def select(self, name: str, where: Where, value: str = "") -> pd.DataFrame:
         """The rows that have one of these values in each of these columns. None may be absent."""
         rows = self.table(name, value)
-        for column in filter(None, [*where, value]):
-            if column not in rows:
-                raise InputError(f"{name} has no column {column!r}: {close_to(column, rows)}")
-        for column, wanted in where.items():
-            rows = rows[rows[column].isin(as_sequence(wanted))]
-        for column, wanted in where.items():
-            if set(as_sequence(wanted)) - set(rows[column]):
-                cells = ", ".join(f"{key} = {value}" for key, value in where.items())
-                raise NoEvidence(f"This run's {name} lacks cells with {cells}.")
+        require(rows, filter(None, [value]), name)
+        try:
+            rows = rows.iloc[rows_where(rows, where, name)]
+            rows_where(rows, where, every=True)  # a claim is not decided on some of its cells
+        except NoRows:
+            cells = ", ".join(f"{key} = {value}" for key, value in where.items())
+            raise NoEvidence(f"This run's {name} lacks cells with {cells}.") from None
         self.sizes.update(rows.n.dropna() if "n" in rows else ())
         return rows
 

@@ -1,14 +1,16 @@
 """Quantities that are read from the tables of studies, analyses and probes."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import pandas as pd
 
-from selrate.audit.evidence import Evidence, Record, Where
+from selrate.audit.evidence import Evidence, Record
 from selrate.audit.pairing import paired_means, paired_rates
 from selrate.audit.verdicts import Computed
 from selrate.config.audit import Names
+from selrate.support.where import Where
 from selrate.support.wording import as_text
 
 _KEYS = ("criterion", "design", "truth", "x_low", "n", "p", "p_true", "candidate")
@@ -42,9 +44,8 @@ def contrast(
     exact: bool = False,
 ) -> list[Computed]:
     """For each pair of values of `by`, the first's column less the second's, in like cells."""
-    where = where | {by: list(dict.fromkeys(level for pair in pairs for level in pair))}
-    if by == "design":  # each source has one
-        where.pop(by)
+    if by != "design":  # of which each source has only one
+        where = {**where, by: list(dict.fromkeys(chain(*pairs)))}
     rows = selected(evidence, of, where, column)
     same = {by, *(("criterion", "method") if by in ("criterion", "method") else ())}
     keys = [key for key in _keys(evidence, of, rows) if key not in same]

@@ -12,6 +12,7 @@ from selrate.audit.observed import records
 from selrate.audit.rows import Row
 from selrate.config.audit import PrintedTable
 from selrate.support.errors import InputError
+from selrate.support.where import require
 from selrate.support.wording import as_text
 
 ABSENT = "This run does not compute the cell."
@@ -26,12 +27,12 @@ class Printed:
     def validate(self, keys: Sequence[str], numbers: Sequence[str]) -> None:
         """`keys` must identify each line. `numbers` may have empty cells."""
         file = self.options.file
-        for column in (*keys, *numbers):
-            if column not in self.lines:
-                raise InputError(f"{file} needs the column {column!r}")
-            if column in numbers and not pd.api.types.is_numeric_dtype(self.lines[column]):
+        require(self.lines, [*keys, *numbers], file)
+        for column in numbers:
+            if not pd.api.types.is_numeric_dtype(self.lines[column]):
                 raise InputError(f"{file}: the column {column!r} must hold numbers")
-            if column in keys and self.lines[column].isna().any():
+        for column in keys:
+            if self.lines[column].isna().any():
                 raise InputError(f"{file}: the column {column!r} has an empty cell")
         if not keys:
             raise InputError(f"{file} has none of the key columns of {self.options.source}")
@@ -46,8 +47,7 @@ class Printed:
 
 def by_key(table: pd.DataFrame, keys: Sequence[str]) -> dict[tuple[str, ...], Record]:
     """A table's rows by their keys. Each has its label in the table as `index`."""
-    if missing := [key for key in keys if key not in table]:
-        raise InputError(f"a table that the audit compares has no column {missing[0]!r}")
+    require(table, keys, "a table that the audit compares")
     return {key_of(row, keys): row for row in records(table.assign(index=table.index))}
 
 

@@ -9,21 +9,22 @@ import inspect
 import itertools
 import math
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from pydantic import ConfigDict, ValidationError, validate_call
 
 from selrate.audit import observed
-from selrate.audit.evidence import Evidence, NoEvidence, Where
+from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.ledger import Measure
 from selrate.audit.papers import chaurasia, joo
-from selrate.audit.rows import Row
 from selrate.audit.verdicts import DIFFERS, EXACT, PROOF, SIMULATION, UNDETERMINED, Computed
 from selrate.studies.expressions import evaluate
 from selrate.support.errors import InputError
-from selrate.support.schema import as_sequence
+from selrate.support.schema import describe
+from selrate.support.where import NoRows, Where, rows_where
 from selrate.support.wording import close_to
 
 
@@ -36,8 +37,7 @@ def compute(evidence: Evidence, alpha: float, how: Measure) -> list[Computed]:
     try:
         cells = _validating(kind)(**{k: v for k, v in context.items() if k in wanted} | arguments)
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(f"{kind}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+        raise InputError(f"{kind}: {describe(error)}") from None
     if not cells or any(math.isnan(cell.value) for cell in cells):
         raise NoEvidence("This run gives no value for it.")
     return cells
@@ -94,15 +94,12 @@ def over_rows(
     column: Literal["published", "computed", "shortfall", "tolerance", "z"] = "computed",
 ) -> list[Computed]:
     """A summary of the earlier rows that have these values in the audit's own columns."""
-    found, known = evidence.rows(rows), [field.name for field in fields(Row)]
-    for key, wanted in (where or {}).items():
-        if key not in known:
-            raise InputError(f"the audit has no column {key!r}: {close_to(key, known)}")
-        found = [row for row in found if getattr(row, key) in as_sequence(wanted)]
-    if take == "count":
-        return [Computed.exact(len(found))]
-    values = [value for row in found if not math.isnan(value := getattr(row, column))]
-    return [Computed.exact(getattr(np, take)(values))] if values else []
+    found = pd.DataFrame(map(vars, evidence.rows(rows)))
+    try:
+        values = found[column].iloc[rows_where(found, where or {}, "the audit")]
+    except NoRows:
+        values = pd.Series()
+    return [Computed.exact(len(values) if take == "count" else values.agg(take))]
 
 
 _ALL: list[Callable[..., Any]] = [

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import special
 
 from selrate.audit import observed
-from selrate.audit.evidence import Evidence, NoEvidence, Where
+from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.verdicts import Computed, critical_z
 from selrate.config.audit import Names
 from selrate.curves import bounds
@@ -21,6 +21,7 @@ from selrate.studies.criteria import Criterion
 from selrate.studies.expressions import evaluate
 from selrate.support.arrays import Floats
 from selrate.support.schema import Count, Grid, Probability
+from selrate.support.where import Where
 
 
 def curve(
