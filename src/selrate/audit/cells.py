@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from selrate.audit.evidence import Evidence, Record
 from selrate.audit.observed import records, simulated
-from selrate.audit.printed import ABSENT, Printed, by_key, key_of
+from selrate.audit.printed import ABSENT, Printed
 from selrate.audit.rows import Row, series
 from selrate.audit.verdicts import DIFFERS, Computed, compare
 from selrate.support.errors import InputError
@@ -28,11 +28,15 @@ class CellChecks:
     def cells(self, evidence: Evidence) -> Iterator[Row]:
         options, keys = self.printed.options, self._keys(evidence)
         for value in options.values:
-            computed = self._computed(evidence, keys, value)
-            for line in records(self.printed.lines.dropna(subset=value)):
+            table = evidence.select(options.source, {}, value)
+            if table.duplicated(table.columns.intersection(keys)).any():
+                raise InputError(
+                    f"{options.file}: the keys {', '.join(keys)} do not tell the rows of "
+                    f"{options.source} apart; give the file a column for each key that varies"
+                )
+            for line, ours in self.printed.beside(table, keys, [value]):
                 row = self._cell(line, keys, value)
                 row = replace(row, exhibit=self.printed.exhibit, value=value, digits=options.digits)
-                ours = computed.get(key_of(line, keys))
                 if ours and not math.isnan(ours[value]):
                     row = replace(row, row=ours["index"])
                     yield self._compared(row, simulated(ours, value, self.alpha))
@@ -47,16 +51,13 @@ class CellChecks:
         """The a(n) of each criterion and n, if the table has them."""
         if "penalty" not in self.printed.lines:
             return
-        keys = ["criterion", "n"]
         self.printed.validate(self._keys(evidence), ["penalty"])
-        computed = by_key(evidence.select(self.printed.options.source, {}, "penalty"), keys)
-        for (criterion, n), printed in self.printed.lines.groupby(keys, sort=False).penalty:
-            statement = f"a(n) of {criterion.upper()} at n = {n}"
-            name = f"penalty-{criterion}-n{n}"
-            row = self.printed.row(name, "penalty", statement, printed.iloc[0])
-            if ours := computed.get((criterion, as_text(n))):
-                # The file repeats a penalty in each cell of its line: check the furthest.
-                row = replace(row, published=printed[(printed - ours["penalty"]).abs().idxmax()])
+        table = evidence.select(self.printed.options.source, {}, "penalty")
+        for line, ours in self.printed.headings(table, ["criterion", "n"], "penalty"):
+            statement = f"a(n) of {line['criterion'].upper()} at n = {line['n']}"
+            name = f"penalty-{line['criterion']}-n{line['n']}"
+            row = self.printed.row(name, "penalty", statement, line["penalty"])
+            if ours:
                 yield self._compared(row, Computed.exact(ours["penalty"]), PENALTY_ROUNDING)
             else:
                 yield row.unchecked(ABSENT)
@@ -66,26 +67,24 @@ class CellChecks:
         keys, options = self._keys(evidence), self.printed.options
         if "candidate" not in keys or "rate" not in options.values:
             return
-        cell_keys = keys.copy()
-        keys.remove("candidate")
-        totals = self.printed.lines.groupby(keys).rate.agg(["sum", "count"]).reset_index()
-        totals = totals[totals["count"] >= evidence.table(options.source).candidate.nunique()]
-        for worst in records(totals.assign(gap=(totals["sum"] - 1).abs()).nlargest(1, "gap")):
-            statement = "The total of one setting's rates, where furthest from 1"
-            statement += f": {_setting(worst, keys)}"
-            row = self.printed.row("total", "number", statement, round(worst["sum"], 9))
-            row = self._compared(row, Computed.exact(1), 10.0**-options.digits / 2 * worst["count"])
-            if row.verdict == DIFFERS:
-                lines = (
-                    self.printed.lines.dropna(subset="rate")
-                    .groupby(keys)
-                    .get_group(tuple(map(worst.get, keys)))
-                )
-                ids = [self._cell(line, cell_keys, "rate").id for line in records(lines)]
-                verdicts = {cell.verdict for key in ids for cell in evidence.rows(key)}
-                cause = "a misprint that is too small to show in any one rate"
-                row = row.with_cause(cause, verdicts, f"the rates are {series(sorted(verdicts))}")
-            yield row
+        setting = [key for key in keys if key != "candidate"]
+        candidates = evidence.table(options.source).candidate.nunique()
+        groups = self.printed.lines.dropna(subset="rate").groupby(setting)
+        complete = [lines for _, lines in groups if len(lines) >= candidates]
+        if not complete:
+            return
+        worst = max(complete, key=lambda lines: abs(math.fsum(lines.rate) - 1))
+        lines = records(worst)
+        statement = "The total of one setting's rates, where furthest from 1"
+        statement += f": {_setting(lines[0], setting)}"
+        row = self.printed.row("total", "number", statement, round(worst.rate.sum(), 9))
+        row = self._compared(row, Computed.exact(1), 10.0**-options.digits / 2 * len(lines))
+        if row.verdict == DIFFERS:
+            ids = [self._cell(line, keys, "rate").id for line in lines]
+            verdicts = {cell.verdict for key in ids for cell in evidence.rows(key)}
+            cause = "a misprint that is too small to show in any one rate"
+            row = row.with_cause(cause, verdicts, f"the rates are {series(sorted(verdicts))}")
+        yield row
 
     def exact_cells(self, evidence: Evidence) -> Iterator[Row]:
         """The printed rates beside exact ones: the only Monte Carlo error is the paper's."""
@@ -94,13 +93,12 @@ class CellChecks:
         setting = ["criterion", "n", "truth", "x_low", "x_high"]
         self.printed.validate(keys := [*setting, "candidate"], ["rate"])
         table = evidence.table(options.exact)
-        exact = by_key(table[table.method == "exact"], setting)
         best = {(c.truth, *c.x): c.best for c in evidence.study(options.source).cases}
-        for line in records(self.printed.lines.dropna(subset="rate")):
+        for line, ours in self.printed.beside(table[table.method == "exact"], setting, ["rate"]):
             statement = f"{_statement(line, keys, 'rate')}, against the exact rate"
             name = f"exact-{_name(line, keys)}"
             row = self.printed.row(name, "number", statement, line["rate"], digits=4)
-            if ours := exact.get(key_of(line, setting)):
+            if ours:
                 right = best.get((line["truth"], line["x_low"], line["x_high"]))
                 error = ours["error_rate"]
                 rate = 1 - error if right == line["candidate"] else error
@@ -118,18 +116,6 @@ class CellChecks:
         ]
         self.printed.validate(keys, options.values)
         return sorted(keys, key=lambda key: (*_FIRST, key).index(key))
-
-    def _computed(
-        self, evidence: Evidence, keys: list[str], value: str
-    ) -> dict[tuple[str, ...], Record]:
-        options = self.printed.options
-        table = evidence.select(options.source, {}, value)
-        if len(computed := by_key(table, keys)) < len(table):
-            raise InputError(
-                f"{options.file}: the keys {', '.join(keys)} do not tell the rows of "
-                f"{options.source} apart; give the file a column for each key that varies"
-            )
-        return computed
 
     def _compared(self, row: Row, ours: Computed, rounding: float | None = None) -> Row:
         """A `rounding` of its own marks a number that the paper did not simulate."""

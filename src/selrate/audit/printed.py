@@ -1,7 +1,9 @@
 """A paper's table, validated, and the means to find its lines in a computed one."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,12 +46,33 @@ class Printed:
         location = re.sub(r"^table[_-]?", "Table ", table).replace("_", " ").strip()
         return Row(f"{paper}-{table}-{name}", paper, location, kind, statement, published, **more)
 
+    def beside(
+        self, table: pd.DataFrame, keys: Sequence[str], needed: Sequence[str] = ()
+    ) -> Iterator[tuple[Record, Record]]:
+        """Each line with its row of a computed table, which has its label there as `index`.
 
-def by_key(table: pd.DataFrame, keys: Sequence[str]) -> dict[tuple[str, ...], Record]:
-    """A table's rows by their keys. Each has its label in the table as `index`."""
-    require(table, keys, "a table that the audit compares")
-    return {key_of(row, keys): row for row in records(table.assign(index=table.index))}
+        The row is empty if the table has none. A line is passed over if it lacks a `needed` value.
+        """
+        require(table, keys, "a table that the audit compares")
+        computed = {_key(row, keys): row for row in records(table.assign(index=table.index))}
+        for line in records(self.lines.dropna(subset=needed)):
+            yield line, computed.get(_key(line, keys), {})
+
+    def headings(
+        self, table: pd.DataFrame, keys: Sequence[str], value: str
+    ) -> Iterable[tuple[Record, Record]]:
+        """Like `beside`, for a value that heads several cells and is repeated in their lines.
+
+        Of the lines under one heading, it gives the one that is furthest from the computed value.
+        """
+        groups = defaultdict(list)
+        for line, ours in self.beside(table, keys, [value]):
+            groups[_key(line, keys)].append((line, ours))
+        return [
+            max(group, key=lambda pair: abs(pair[0][value] - pair[1].get(value, math.nan)))
+            for group in groups.values()
+        ]
 
 
-def key_of(row: Record, keys: Sequence[str]) -> tuple[str, ...]:
+def _key(row: Record, keys: Sequence[str]) -> tuple[str, ...]:
     return tuple(as_text(row[key]) for key in keys)

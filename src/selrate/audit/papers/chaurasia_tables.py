@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from selrate.audit.evidence import Evidence, NoEvidence, Record
 from selrate.audit.observed import records
-from selrate.audit.printed import ABSENT, Printed, by_key, key_of
+from selrate.audit.printed import ABSENT, Printed
 from selrate.audit.rows import SEPARATOR, Row, budget, figure, rounded_up
 from selrate.audit.verdicts import (
     DIFFERS,
@@ -20,7 +20,6 @@ from selrate.audit.verdicts import (
 )
 from selrate.curves.bounds import rate_bound
 from selrate.curves.published import published_curve
-from selrate.support.wording import as_text
 
 KEYS = ["p", "reliability"]
 CONDITION = "with independent normal predictors"
@@ -33,13 +32,12 @@ class SizeChecks:
     """For one delivered reliability."""
 
     def cells(self, evidence: Evidence) -> Iterator[Row]:
-        computed = by_key(evidence.table(self.printed.options.source), KEYS)
         criterion = self._options(evidence)["criterion"]
-        for cell in records(self.printed.lines):
+        for cell, ours in self.printed.beside(evidence.table(self.printed.options.source), KEYS):
             statement = f"Sample size for {criterion.upper()} at {_setting(cell)}"
             row = self.printed.row(f"cell-{_name(cell)}", "cell", statement, cell["n"], digits=0)
             row = replace(row, exhibit=self.printed.exhibit, value="n")
-            if ours := computed.get(key_of(cell, KEYS)):
+            if ours:
                 row = _matched(replace(row, row=ours["index"]), ours["n"])
                 yield _by_float_rounding(row, criterion, ours) if row.verdict == DIFFERS else row
             else:
@@ -49,13 +47,13 @@ class SizeChecks:
         """The d_max above each column, if the table has them."""
         if "d_max" not in self.printed.lines:
             return
-        computed = by_key(evidence.table(self.printed.options.source), ["reliability"])
-        for reliability, printed in self.printed.lines.groupby("reliability").d_max:
-            name, statement = f"dmax-R{reliability:.2f}", f"d_max at R = {reliability:.2f}"
-            row = self.printed.row(name, "number", statement, printed.iloc[0], digits=0)
-            if ours := computed.get((as_text(reliability),)):
-                furthest = printed[(printed - ours["d_max"]).abs().idxmax()]
-                yield _matched(replace(row, published=furthest), ours["d_max"])
+        table = evidence.table(self.printed.options.source)
+        for cell, ours in self.printed.headings(table, ["reliability"], "d_max"):
+            column = f"{cell['reliability']:.2f}"
+            statement = f"d_max at R = {column}"
+            row = self.printed.row(f"dmax-R{column}", "number", statement, cell["d_max"], digits=0)
+            if ours:
+                yield _matched(row, ours["d_max"])
             else:
                 yield row.unchecked(ABSENT)
 
@@ -63,9 +61,10 @@ class SizeChecks:
         """Does each printed n give the reliability at the head of its column? Proof comes first."""
         if not (name := self.printed.options.delivered):
             return
-        computed, options = by_key(evidence.table(name), KEYS), self._options(evidence)
-        for cell in records(self.printed.lines.dropna(subset="n")):
-            n, p, ours = int(cell["n"]), cell["p"], computed.get(key_of(cell, KEYS), {})
+        options = self._options(evidence)
+        for cell, ours in self.printed.beside(evidence.table(name), KEYS, ["n"]):
+            n = int(cell["n"])
+            p = cell["p"]
             d = cell.get("d_max", p - options["p_true"])
             where = {"n": n, "p": p, "p_true": p - d}
             row = self._promised(cell, options["criterion"], where)
