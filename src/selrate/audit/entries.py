@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.ledger import Cause, Entry, Ledger, Measure
 from selrate.audit.quantities import compute
-from selrate.audit.rows import Row, budget, figure, rounded_up, series
+from selrate.audit.rows import CLAIMED, Row, budget, figure, rounded_up, series
 from selrate.audit.verdicts import (
     DIFFERS,
     PROOF,
@@ -17,8 +17,6 @@ from selrate.audit.verdicts import (
     decide_claim,
 )
 from selrate.support.errors import InputError
-
-_OPENINGS = {REPRODUCED: "Holds", DIFFERS: "Does not hold", UNDETERMINED: "Too close to tell"}
 
 
 @dataclass(frozen=True)
@@ -99,7 +97,7 @@ class EntryCheck:
         found = f"{'at most ' * ours.is_bound}{figure(value)}{' at worst' * (cells > 1)}"
         needed = f"{relation} {figure(claimed, 6)}".removeprefix("equal to ")
         needed += f", give or take {figure(decision.tolerance)}" * bool(decision.tolerance)
-        opening = _OPENINGS[decision.verdict]
+        opening = CLAIMED[decision.verdict]
         return f"{opening}: {self.entry.quantity} is {found}, where the claim needs {needed}."
 
     def _claim_note(self, decision: Decision, cells: int, evidence: Evidence) -> str:

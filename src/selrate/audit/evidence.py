@@ -8,15 +8,13 @@ import pandas as pd
 
 from selrate.audit.readings import Joint, named
 from selrate.audit.rows import Row
-from selrate.config.audit import ProbeFits, ProbeRates
+from selrate.config.audit import Changes
 from selrate.studies.study import CandidateStudy
 from selrate.support.errors import InputError
 from selrate.support.where import NoRows, Where, require, rows_where
 from selrate.support.wording import close_to
 
 Record = dict[str, Any]
-_PROBE_KINDS: dict[Any, type[ProbeRates | ProbeFits]]
-_PROBE_KINDS = {"probe-rates": ProbeRates, "probe-fits": ProbeFits}
 
 
 class NoEvidence(Exception):
@@ -28,30 +26,33 @@ class RunTables:
 
     def __init__(self, tables: Mapping[str, pd.DataFrame], described: Mapping[str, Any]) -> None:
         self.described = described
-        self.measures = {name: tables.get(f"measures/{name}") for name in described}
-        self.differences = {name: tables.get(f"differences/{name}") for name in described}
-        tables = {name: table for name, table in tables.items() if name in described}
-        self.tables: dict[str, dict[Joint, pd.DataFrame]] = {
-            name: {frozenset(): table} for name, table in tables.items()
-        }
-        self.origins = {name: [name] for name in tables}
-        self.readings: dict[str, dict[str, dict[str, Any]]] = {}
-        for name, table in tables.items():
-            if kind := _PROBE_KINDS.get(described[name].get("kind")):
-                self._add_probes(name, kind.parse(described[name]), table)
+        self.own = tables
+        """As they were given. A study's further ones are `measures/NAME` and `differences/NAME`."""
+        self.tables: dict[str, dict[Joint, pd.DataFrame]] = {}
+        """For each study, analysis and probe, its table under each set of readings."""
+        self.origins: dict[str, list[str]] = {}
+        """The sources behind each. A probe's are its analysis, and then its study."""
+        self.readings: dict[str, dict[str, Changes]] = {}
+        sources = [name for name in tables if name in described]
+        for name in sources:
+            self.tables[name] = {frozenset(): tables[name]}
+            self.origins[name] = [name]
+        for name in sources:
+            if "probes" in described[name]:
+                self._add_probes(name)
 
     def readings_of(self, names: Iterable[str]) -> set[str]:
         """The readings that change any of these tables."""
         return {r for name in names for joint in self.tables.get(name, ()) for r in joint}
 
-    def _add_probes(self, name: str, options: ProbeRates | ProbeFits, table: pd.DataFrame) -> None:
+    def _add_probes(self, name: str) -> None:
         # A probe that is named after a study supplies that study's alternative readings.
-        for (probe, reading), rows in table.groupby(["probe", "reading"]):
+        for (probe, reading), rows in self.own[name].groupby(["probe", "reading"]):
             rows = rows.dropna(axis=1, how="all").reset_index(drop=True)
             self.tables.setdefault(probe, {}).setdefault(named(reading), rows)
-        for probe, options_of_probe in options.probes.items():
-            self.origins.setdefault(probe, [name, options_of_probe.source])
-        self.readings = options.readings | self.readings
+        for probe, options in self.described[name]["probes"].items():
+            self.origins.setdefault(probe, [name, options["source"]])
+        self.readings = self.described[name].get("readings", {}) | self.readings
 
 
 @dataclass
@@ -67,7 +68,7 @@ class Evidence:
     def table(self, name: str, value: str = "") -> pd.DataFrame:
         """A source's table. For one of a study's measures, its rows of the table of measures."""
         self._record(name)
-        measures = self.run.measures.get(name)
+        measures = self.run.own.get(f"measures/{name}")
         if measures is not None and (wanted := measures.measure == value).any():
             return measures[wanted].rename(columns={"value": value})
         versions = self.run.tables.get(name, {})

@@ -7,6 +7,9 @@ from typing import Self
 from selrate.audit.verdicts import DIFFERS, EXPLAINED, REPRODUCED, UNDETERMINED, Decision
 
 SEPARATOR = ", "  # between the names in one column
+# How the finding on a claim opens, and that on a printed number.
+CLAIMED = {REPRODUCED: "Holds", DIFFERS: "Does not hold", UNDETERMINED: "Too close to tell"}
+PRINTED = {REPRODUCED: "Agrees", DIFFERS: "Does not agree", UNDETERMINED: "Too imprecise to tell"}
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,12 @@ class Row:
 
     def decided(self, decision: Decision, finding: str, note: str = "") -> Self:
         ours = decision.computed
+        row = self
+        if ours.low < ours.high:
+            row = replace(row, low=ours.low, high=ours.high)
         return replace(
-            self,
+            row,
             computed=ours.value,
-            low=ours.low if ours.low < ours.high else math.nan,
-            high=ours.high if ours.low < ours.high else math.nan,
             tolerance=decision.tolerance,
             z=decision.z,
             verdict=decision.verdict,
@@ -57,8 +61,7 @@ class Row:
         """Decided as a printed number. Without `explain`, plain agreement gets no note."""
         ours = decision.computed
         pair = f"printed {figure(self.published, 6)}, computed {figure(ours.value)}"
-        opening = {REPRODUCED: "Agrees", DIFFERS: "Does not agree"}.get(decision.verdict)
-        finding = f"{opening}: {pair}." if opening else f"Too imprecise to tell: {pair}."
+        finding = f"{PRINTED[decision.verdict]}: {pair}."
         note = f"Computed {figure(ours.value, 6)}{budget(ours.replicates)}; "
         note += f"the tolerance is {figure(decision.tolerance, 2)}."
         return self.decided(decision, finding, note * (explain or decision.verdict != REPRODUCED))

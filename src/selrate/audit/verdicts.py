@@ -46,14 +46,20 @@ class Computed:
             return self.inherited
         return PROOF if self.is_bound else SIMULATION if self.replicates else EXACT
 
+    def arm(self, *, upward: bool) -> float:
+        """How far the interval reaches on one side of the value."""
+        if upward:
+            return self.high - self.value
+        return self.value - self.low
+
     @classmethod
     def exact(cls, value: float, cell: str = "") -> Self:
         return cls(float(value), float(value), float(value), cell)
 
     @classmethod
-    def of_rate(cls, rate: float, replicates: int, alpha: float, cell: str = "") -> Self:
+    def of_rate(cls, rate: float, replicates: int, alpha: float) -> Self:
         interval = clopper_pearson(rate, replicates, alpha)
-        return cls(rate, *interval, cell, int(replicates), binomial=True)
+        return cls(rate, *interval, replicates=int(replicates), binomial=True)
 
     @classmethod
     def of_mean(
@@ -127,7 +133,7 @@ def compare(
     quadrature (Newcombe's method). z is the difference in the standard errors that they imply.
     """
     difference = ours.value - published
-    our_arm = ours.value - ours.low if difference > 0 else ours.high - ours.value
+    our_arm = ours.arm(upward=difference <= 0)
     if replicates is None:
         their_arm = 0.0
     elif ours.replicates and not ours.binomial:
@@ -136,20 +142,17 @@ def compare(
             their_arm = math.hypot(their_arm, unseen_share(replicates, alpha))
     else:
         nearest = published + math.copysign(min(rounding, abs(difference)), difference)
-        their_arm = _arm(min(max(nearest, 0), 1), replicates, alpha, upward=difference > 0)
+        their_arm = Computed.of_rate(np.clip(nearest, 0, 1), replicates, alpha).arm(
+            upward=difference > 0
+        )
     error = math.hypot(our_arm, their_arm)
     tolerance = error + rounding
     z = difference / error * critical_z(alpha) if error else math.nan
     if not abs(difference) <= tolerance + FLOAT_NOISE:
         return Decision(DIFFERS, ours, tolerance, z)
     # Near 0 or 1 the facing arm is short however few the replicates, so both count.
-    width = max(error, ours.high - ours.value, ours.value - ours.low)
+    width = max(error, ours.arm(upward=True), ours.arm(upward=False))
     return Decision(REPRODUCED if width <= resolution else UNDETERMINED, ours, tolerance, z)
-
-
-def _arm(rate: float, trials: int, alpha: float, *, upward: bool) -> float:
-    low, high = clopper_pearson(rate, trials, alpha)
-    return high - rate if upward else rate - low
 
 
 def decide_claim(

@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 from selrate.audit.evidence import Evidence, NoEvidence, Record
 from selrate.audit.observed import records
 from selrate.audit.printed import ABSENT, Printed
-from selrate.audit.rows import SEPARATOR, Row, budget, figure, rounded_up
+from selrate.audit.rows import CLAIMED, PRINTED, SEPARATOR, Row, budget, figure, rounded_up
 from selrate.audit.verdicts import (
     DIFFERS,
     EXPLAINED,
     FLOAT_NOISE,
     REPRODUCED,
-    UNDETERMINED,
     Computed,
     Decision,
     decide_claim,
@@ -115,7 +114,7 @@ class SizeChecks:
         promised, rate, replicates = row.published, found["rate"], int(found["replicates"])
         ours = Computed.of_rate(rate, replicates, self.alpha)
         decision = decide_claim(promised, "at least", 0, [ours])
-        opening = {REPRODUCED: "Holds", UNDETERMINED: "Too close to tell"}.get(decision.verdict)
+        opening = CLAIMED[decision.verdict]
         if decision.verdict == DIFFERS:
             opening = f"Falls short by {promised - rate:.3f}"
             row = replace(row, shortfall=promised - rate)
@@ -144,8 +143,7 @@ def _matched(row: Row, computed: float) -> Row:
     """Whole numbers agree exactly or not at all. A dash is NaN, and matches only a dash."""
     printed, ours = ("a dash" if math.isnan(n) else f"{n:.0f}" for n in (row.published, computed))
     verdict = REPRODUCED if row.published == computed or printed == ours == "a dash" else DIFFERS
-    opening = "Agrees" if verdict == REPRODUCED else "Does not agree"
-    finding = f"{opening}: printed {printed}, and the equation gives {ours}."
+    finding = f"{PRINTED[verdict]}: printed {printed}, and the equation gives {ours}."
     note = f"The equation, in exact arithmetic, gives {ours}." * (verdict == DIFFERS)
     return row.decided(Decision(verdict, Computed.exact(computed), 0), finding, note)
 
