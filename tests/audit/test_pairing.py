@@ -109,3 +109,9 @@ def test_a_count_that_seldom_varies_raises_no_false_alarm(printed, true_mean, re
 
 def test_a_count_that_seldom_varies_can_still_differ():
     assert (verdicts_on_true_positives(2.75, 2.99, 100) == "differs").mean() > 0.95
+
+
+def test_a_mean_of_one_data_set_decides_nothing():
+    ours = Computed.of_measure(0.3, np.nan, 1, 0.01)
+    found = compare(0.5, ours, rounding=0.005, replicates=None, alpha=0.01, resolution=np.inf)
+    assert found.verdict == "undetermined"

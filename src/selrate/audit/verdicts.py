@@ -81,6 +81,8 @@ class Computed:
     @classmethod
     def of_measure(cls, mean: float, se: float, replicates: int, alpha: float) -> Self:
         """The mean of any measure. If its total is a whole number, it is taken for a count."""
+        if math.isnan(se):  # one data set says nothing of the spread
+            se = math.inf
         total = mean * replicates
         counts = abs(total - np.rint(total)) < WHOLE
         return cls.of_mean(mean, se, replicates, alpha, counts=bool(counts and replicates))
@@ -152,7 +154,7 @@ def compare(
         return Decision(DIFFERS, ours, tolerance, z)
     # Near 0 or 1 the facing arm is short however few the replicates, so both count.
     width = max(error, ours.arm(upward=True), ours.arm(upward=False))
-    return Decision(REPRODUCED if width <= resolution else UNDETERMINED, ours, tolerance, z)
+    return Decision(REPRODUCED if width < resolution else UNDETERMINED, ours, tolerance, z)
 
 
 def decide_claim(
