@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from selrate.audit.evidence import Evidence, NoEvidence
-from selrate.audit.ledger import Cause, Entry, Ledger, Measure
+from selrate.audit.ledger import Cause, Entry, Ledger, MeasureSpec
 from selrate.audit.quantities import compute
 from selrate.audit.rows import CLAIMED, Row, budget, figure, rounded_up, series
 from selrate.audit.verdicts import (
@@ -73,7 +73,7 @@ class EntryCheck:
             return self._with_cause(row, entry.cause, evidence)
         return row
 
-    def _decide(self, how: Measure, evidence: Evidence) -> tuple[Decision, int]:
+    def _decide(self, how: MeasureSpec, evidence: Evidence) -> tuple[Decision, int]:
         entry, cells = self.entry, compute(evidence, self.alpha, how)
         if entry.claim:
             margin = self.ledger.margins[entry.margin].size if entry.margin else 0.0

@@ -12,7 +12,7 @@ from selrate.support.errors import InputError
 from selrate.support.schema import Count, Strict, Whole
 from selrate.support.wording import close_to
 
-Measure = dict[str, Any]
+MeasureSpec = dict[str, Any]
 """A `kind` from selrate.audit.quantities, and its arguments."""
 Digits = Annotated[Whole, Field(le=12)]
 Key = Annotated[str, Field(pattern=r"^[a-z]+(-[a-z]+)*$")]
@@ -24,7 +24,7 @@ class Cause(Strict):
     """A reason why a row may differ. It counts only if its own check passes."""
 
     text: str
-    measure: Measure | None = None
+    measure: MeasureSpec | None = None
     """With this in place of the entry's measure, the entry must be reproduced."""
     rows: str | None = None
     """Every earlier row whose id matches this pattern must be reproduced."""
@@ -36,7 +36,7 @@ class Cause(Strict):
         return self
 
 
-class Margin(Strict):
+class ClaimMargin(Strict):
     """How far from a claim the truth may lie."""
 
     size: Annotated[float, Field(gt=0)]
@@ -49,7 +49,7 @@ class Entry(Strict):
     """What the paper says."""
     quantity: str = "the computed value"
     """For a claim: what the measure gives, as the subject of a sentence."""
-    measure: Measure | None = None
+    measure: MeasureSpec | None = None
     """Left out where the text is lost."""
     printed: (
         Annotated[str, Field(pattern=r"^-?\d+(\.\d+)?$", coerce_numbers_to_str=False)] | None
@@ -98,7 +98,7 @@ class Entry(Strict):
 class Value(Strict):
     """A number that the summary or a manuscript quotes, and that has no verdict."""
 
-    measure: Measure | None = None
+    measure: MeasureSpec | None = None
     setting: Annotated[str, Field(pattern=r"^[\w-]+(\.[\w-]+)+$")] | None = None
     """In place of a measure, a key of the config, such as joo_two.sigma."""
     quantity: str = ""
@@ -128,7 +128,7 @@ class Sentence(Strict):
 
 class Ledger(Strict):
     paper: Annotated[str, Field(pattern=r"^[a-z]+$")]
-    margins: dict[str, Margin] = Field(default={})
+    margins: dict[str, ClaimMargin] = Field(default={})
     entries: dict[Key, Entry] = Field(default={})
     values: dict[Key, Value] = Field(default={})
     opening: tuple[Sentence, ...] = ()

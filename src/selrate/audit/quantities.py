@@ -18,7 +18,7 @@ from pydantic import ConfigDict, ValidationError, validate_call
 
 from selrate.audit import observed
 from selrate.audit.evidence import Evidence, NoEvidence
-from selrate.audit.ledger import Measure
+from selrate.audit.ledger import MeasureSpec
 from selrate.audit.papers import chaurasia, joo
 from selrate.audit.verdicts import DIFFERS, EXACT, PROOF, SIMULATION, UNDETERMINED, Computed
 from selrate.studies.expressions import evaluate
@@ -28,7 +28,7 @@ from selrate.support.where import NoRows, Where, rows_where
 from selrate.support.wording import close_to
 
 
-def compute(evidence: Evidence, alpha: float, how: Measure) -> list[Computed]:
+def compute(evidence: Evidence, alpha: float, how: MeasureSpec) -> list[Computed]:
     arguments = dict(how)
     if (kind := str(arguments.pop("kind", ""))) not in QUANTITIES:
         raise InputError(f"unknown measure {kind!r}: {close_to(kind, QUANTITIES)}")
@@ -50,7 +50,7 @@ def _validating(kind: str) -> Callable[..., list[Computed]]:
 
 
 def formula(
-    evidence: Evidence, alpha: float, of: str, let: dict[str, Measure] | None = None
+    evidence: Evidence, alpha: float, of: str, let: dict[str, MeasureSpec] | None = None
 ) -> list[Computed]:
     """A formula in other measures, cell by cell. It must be monotone in each that is simulated."""
     terms = {
