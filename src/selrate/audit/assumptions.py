@@ -44,6 +44,7 @@ def reread(
         of_row[rerun.row.id].append(rerun)
     rows = [_settled(row, of_row[row.id], asked, ruled_out) for row in decisions.rows]
 
+    # Single readings come first, in the config's order.
     order = list(decisions.run.readings)
     reruns.sort(key=lambda rerun: (len(rerun.joint), sorted(map(order.index, rerun.joint))))
     lines = [_line(rerun, asked, ruled_out) for rerun in reruns]
@@ -53,6 +54,7 @@ def reread(
 def _settled(
     row: Row, reruns: list[Rerun], asked: dict[str, Question], ruled_out: dict[str, list[str]]
 ) -> Row:
+    """The row with the readings that it depends on, and undetermined if a plausible one does."""
     # A reading matters if adding it changes the verdict, alone or beside any others.
     verdicts = {frozenset[str](): row.verdict} | {r.joint: r.other.verdict for r in reruns}
     depends_on = {
@@ -62,7 +64,8 @@ def _settled(
         if verdicts.get(joint - {name}, verdict) != verdict
     }
     row = replace(row, depends_on=SEPARATOR.join(sorted(depends_on)))
-    if not (plausible := [r for r in reruns if r.changes and r.joint.isdisjoint(ruled_out)]):
+    plausible = [rerun for rerun in reruns if rerun.changes and rerun.joint.isdisjoint(ruled_out)]
+    if not plausible:
         return row
     # The most telling is a definite verdict, under the fewest alternatives.
     joint, _, other = min(plausible, key=lambda r: (r.other.verdict == UNDETERMINED, len(r.joint)))
@@ -82,15 +85,25 @@ def _outcome(row: Row) -> str:
 
 
 def _line(rerun: Rerun, asked: dict[str, Question], ruled_out: dict[str, list[str]]) -> list[Any]:
+    """A line of readings.csv, in the order of COLUMNS."""
     joint, row, other = rerun
 
     def joined(key: str, between: str) -> str:
-        return between.join(filter(None, (getattr(asked[name], key) for name in sorted(joint))))
+        texts = (getattr(asked[name], key) for name in sorted(joint))
+        return between.join(filter(None, texts))
 
     return [
-        *(name_of(joint), joined("question", " "), joined("default", "; ")),
-        *(joined("alternative", "; "), row.id, row.verdict, other.verdict),
-        *(row.computed, other.computed, joined("why", " "), joined("settled_by", "; ")),
+        name_of(joint),
+        joined("question", " "),
+        joined("default", "; "),
+        joined("alternative", "; "),
+        row.id,
+        row.verdict,
+        other.verdict,
+        row.computed,
+        other.computed,
+        joined("why", " "),
+        joined("settled_by", "; "),
         SEPARATOR.join(ruled_out.get(name_of(joint), ())),
     ]
 

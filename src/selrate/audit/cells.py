@@ -26,7 +26,9 @@ class CellChecks:
     resolution: float
 
     def cells(self, evidence: Evidence) -> Iterator[Row]:
-        options, keys = self.printed.options, self._keys(evidence)
+        """Each printed value beside the computed one."""
+        options = self.printed.options
+        keys = self._keys(evidence)
         for value in options.values:
             table = evidence.select(options.source, {}, value)
             if table.duplicated(table.columns.intersection(keys)).any():
@@ -44,7 +46,9 @@ class CellChecks:
                     yield row.unchecked(ABSENT)
 
     def _cell(self, line: Record, keys: list[str], value: str) -> Row:
-        name = _name(line, keys) + f"-{value}" * (len(self.printed.options.values) > 1)
+        name = _name(line, keys)
+        if len(self.printed.options.values) > 1:
+            name += f"-{value}"
         return self.printed.row(f"cell-{name}", "cell", _statement(line, keys, value), line[value])
 
     def penalties(self, evidence: Evidence) -> Iterator[Row]:
@@ -64,7 +68,8 @@ class CellChecks:
 
     def totals(self, evidence: Evidence) -> Iterator[Row]:
         """One candidate is picked from each data set, so the rates of all of them add up to one."""
-        keys, options = self._keys(evidence), self.printed.options
+        options = self.printed.options
+        keys = self._keys(evidence)
         if "candidate" not in keys or "rate" not in options.values:
             return
         setting = [key for key in keys if key != "candidate"]
@@ -88,10 +93,12 @@ class CellChecks:
 
     def exact_cells(self, evidence: Evidence) -> Iterator[Row]:
         """The printed rates beside exact ones: the only Monte Carlo error is the paper's."""
-        if not (options := self.printed.options).exact:
+        options = self.printed.options
+        if not options.exact:
             return
         setting = ["criterion", "n", "truth", "x_low", "x_high"]
-        self.printed.validate(keys := [*setting, "candidate"], ["rate"])
+        keys = [*setting, "candidate"]
+        self.printed.validate(keys, ["rate"])
         table = evidence.table(options.exact)
         best = {(c.truth, *c.x): c.best for c in evidence.study(options.source).cases}
         for line, ours in self.printed.beside(table[table.method == "exact"], setting, ["rate"]):
@@ -107,6 +114,7 @@ class CellChecks:
                 yield row.unchecked(ABSENT)
 
     def _keys(self, evidence: Evidence) -> list[str]:
+        """The columns that identify a line, those in _FIRST leading."""
         options = self.printed.options
         known = evidence.table(options.source, options.values[0]).columns
         keys = options.keys or [
@@ -136,6 +144,7 @@ class CellChecks:
 
 
 def _name(line: Record, keys: list[str]) -> str:
+    """For an id: `aic-n50-T1-x3to5-spline`."""
     parts = {
         key: line[key] if isinstance(line[key], str) else f"{key}{line[key]:g}" for key in keys
     }
@@ -145,6 +154,7 @@ def _name(line: Record, keys: list[str]) -> str:
 
 
 def _setting(line: Record, keys: list[str]) -> str:
+    """For a sentence: `AIC, n = 50, T1 on [3, 5]`."""
     parts = {key: f"{key.replace('p_true', 'p*')} = {as_text(line[key])}" for key in keys}
     parts |= {key: as_text(line[key]).upper() for key in ("criterion", "method") if key in keys}
     if {"truth", "x_low", "x_high"} <= parts.keys():
@@ -155,5 +165,6 @@ def _setting(line: Record, keys: list[str]) -> str:
 
 def _statement(line: Record, keys: list[str], value: str) -> str:
     what = value.replace("_", " ").capitalize()
-    what += f" of picking the {line['candidate']} model" if "candidate" in keys else ""
+    if "candidate" in keys:
+        what += f" of picking the {line['candidate']} model"
     return f"{what}: {_setting(line, keys)}"

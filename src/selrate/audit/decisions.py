@@ -30,11 +30,17 @@ class Rerun(NamedTuple):
 
 @dataclass
 class _Ran:
+    """A check that has been run as configured."""
+
     check: Check
     place: int
+    """In the order of the checks."""
     read: set[str]
+    """The names of the tables that it read."""
     readings: set[str]
+    """Those that change one of these tables."""
     rows: dict[Joint, dict[str, Row]]
+    """Its rows by id, under each set of readings that it has been run with so far."""
 
 
 class Decisions:
@@ -43,7 +49,7 @@ class Decisions:
     def __init__(self, checks: Iterable[Check], run: RunTables) -> None:
         self.run = run
         self._checks: list[_Ran] = []
-        self._owners: dict[str, _Ran] = {}
+        self._owners: dict[str, _Ran] = {}  # by the id of a row, the check that gave it
         for place, check in enumerate(checks):
             evidence = self.evidence()
             rows = list(check(evidence))
@@ -52,14 +58,16 @@ class Decisions:
             if len(by_id) < len(rows) or by_id.keys() & self._owners.keys():
                 raise InputError("two rows of the audit have one id")
             readings = run.readings_of(evidence.read)
-            self._checks.append(_Ran(check, place, evidence.read, readings, {frozenset(): by_id}))
-            self._owners |= dict.fromkeys(by_id, self._checks[-1])
+            ran = _Ran(check, place, evidence.read, readings, {frozenset(): by_id})
+            self._checks.append(ran)
+            self._owners |= dict.fromkeys(by_id, ran)
 
     @property
     def rows(self) -> list[Row]:
         return [row for ran in self._checks for row in ran.rows[frozenset()].values()]
 
     def evidence(self, joint: Joint = frozenset(), before: float = math.inf) -> Evidence:
+        """The run's tables under these readings, and the rows of the checks before this place."""
         return Evidence(self.run, joint, partial(self._earlier, before))
 
     def reruns(self) -> tuple[list[Rerun], dict[str, list[str]]]:
@@ -83,12 +91,19 @@ class Decisions:
                     yield Rerun(joint, ran.rows[frozenset()][key], other)
 
     def _under(self, ran: _Ran, joint: Joint) -> dict[str, Row]:
-        if (joint := joint & ran.readings) not in ran.rows:
+        """A check's rows under those of these readings that reach it. Each is computed once."""
+        joint &= ran.readings
+        if joint not in ran.rows:
             ran.rows[joint] = {row.id: row for row in ran.check(self.evidence(joint, ran.place))}
         return ran.rows[joint]
 
     def _earlier(self, before: float, pattern: str, joint: Joint) -> tuple[list[Row], set[str]]:
-        owners = {key: self._owners[key] for key in matching(self._owners, pattern)}
-        owners = {key: ran for key, ran in owners.items() if ran.place < before}
-        rows = [self._under(ran, joint)[key] for key, ran in owners.items()]
-        return rows, {name for ran in owners.values() for name in ran.read}
+        """The rows whose ids match, and the tables behind them, which their reader rests on too."""
+        rows = []
+        read = set()
+        for key in matching(self._owners, pattern):
+            ran = self._owners[key]
+            if ran.place < before:
+                rows.append(self._under(ran, joint)[key])
+                read |= ran.read
+        return rows, read

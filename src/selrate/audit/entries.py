@@ -18,6 +18,8 @@ from selrate.audit.verdicts import (
 )
 from selrate.support.errors import InputError
 
+BOUND_DECIMALS = 4
+
 
 @dataclass(frozen=True)
 class EntryCheck:
@@ -42,10 +44,10 @@ class EntryCheck:
         yield row.noted(self.entry.context)
 
     def _undecided(self) -> Row:
-        entry, paper = self.entry, self.ledger.paper
+        entry = self.entry
         return Row(
-            f"{paper}-{self.name}",
-            paper,
+            f"{self.ledger.paper}-{self.name}",
+            self.ledger.paper,
             entry.location,
             entry.kind,
             entry.statement,
@@ -74,7 +76,9 @@ class EntryCheck:
         return row
 
     def _decide(self, how: MeasureSpec, evidence: Evidence) -> tuple[Decision, int]:
-        entry, cells = self.entry, compute(evidence, self.alpha, how)
+        """The entry's verdict by this measure, and how many cells it rests on."""
+        entry = self.entry
+        cells = compute(evidence, self.alpha, how)
         if entry.claim:
             margin = self.ledger.margins[entry.margin].size if entry.margin else 0.0
             return decide_claim(entry.published, entry.claim[0], margin, cells), len(cells)
@@ -92,20 +96,30 @@ class EntryCheck:
 
     def _claim_finding(self, decision: Decision, cells: int) -> str:
         assert self.entry.claim
-        relation, claimed, ours = self.entry.claim[0], self.entry.published, decision.computed
-        value = rounded_up(ours.value, 4) if ours.is_bound else ours.value
-        found = f"{'at most ' * ours.is_bound}{figure(value)}{' at worst' * (cells > 1)}"
+        ours = decision.computed
+        found = figure(ours.value)
+        if ours.is_bound:
+            found = f"at most {figure(rounded_up(ours.value, BOUND_DECIMALS))}"
+        if cells > 1:
+            found += " at worst"
+        relation, claimed = self.entry.claim
         needed = f"{relation} {figure(claimed, 6)}".removeprefix("equal to ")
-        needed += f", give or take {figure(decision.tolerance)}" * bool(decision.tolerance)
+        if decision.tolerance:
+            needed += f", give or take {figure(decision.tolerance)}"
         opening = CLAIMED[decision.verdict]
         return f"{opening}: {self.entry.quantity} is {found}, where the claim needs {needed}."
 
     def _claim_note(self, decision: Decision, cells: int, evidence: Evidence) -> str:
         ours = decision.computed
-        note = f"Computed {'a bound of ' * ours.is_bound}{figure(ours.value)}"
-        note += f" [{figure(ours.low, 3)}, {figure(ours.high, 3)}]" * bool(ours.replicates)
-        note += budget(ours.replicates) + f" for {ours.cell}" * bool(ours.cell)
-        note += f", the least favourable of {cells} cells." if cells > 1 else "."
+        note = "Computed a bound of " if ours.is_bound else "Computed "
+        note += figure(ours.value)
+        if ours.replicates:
+            note += f" [{figure(ours.low, 3)}, {figure(ours.high, 3)}]{budget(ours.replicates)}"
+        if ours.cell:
+            note += f" for {ours.cell}"
+        if cells > 1:
+            note += f", the least favourable of {cells} cells"
+        note += "."
         if len(sizes := sorted(evidence.sizes)) > 1:
             note += f" Checked at n = {series([f'{n:.0f}' for n in sizes])}."
         if self.entry.margin:
@@ -113,7 +127,8 @@ class EntryCheck:
         return note
 
     def _with_cause(self, row: Row, cause: Cause, evidence: Evidence) -> Row:
-        verdicts, shown = set(), []
+        verdicts = set()
+        shown = []
         if cause.measure:
             decision, _ = self._decide(cause.measure, evidence)
             verdicts.add(decision.verdict)

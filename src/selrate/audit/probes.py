@@ -70,15 +70,16 @@ def variants(
     options: ProbeRates | ProbeFits, studies: Mapping[str, Study]
 ) -> Iterator[tuple[str, str, Study]]:
     """Each probe's name, a reading, and the study to run. A reading of no effect is left out."""
-    for name in options.probes:
-        if (configured := _variant(options, name, studies, frozenset())) is None:
+    for name, probe in options.probes.items():
+        configured = _variant(options, name, studies, frozenset())
+        if configured is None:
             continue
         yield name, name_of(frozenset()), configured
         effective = [
             reading
             for reading, changes in options.readings.items()
-            if options.probes[name].source in changes
-            and reading not in options.probes[name].without
+            if probe.source in changes
+            and reading not in probe.without
             and _variant(options, name, studies, frozenset([reading])) not in (configured, None)
         ]
         for joint in joint_readings(effective, options.readings):
@@ -90,9 +91,9 @@ def _variant(
     options: ProbeRates | ProbeFits, name: str, studies: Mapping[str, Study], joint: Joint
 ) -> Study | None:
     probe = options.probes[name]
-    changes = {
-        k: v for reading in joint for k, v in options.readings[reading][probe.source].items()
-    }
+    changes: Changes = {}
+    for reading in joint:
+        changes |= options.readings[reading][probe.source]
     try:
         return _narrowed(studies[probe.source], probe, changes, options.max_replicates)
     except InputError as error:
@@ -102,6 +103,7 @@ def _variant(
 
 
 def _narrowed(study: Study, probe: Probe, reading: Changes, most: int | None) -> Study:
+    """The probe's study under a reading. A key that the probe sets overrides the reading's."""
     kept: Changes = {"criteria": [c for c in study.criteria if c.name in probe.criteria]}
     if isinstance(study, SubsetStudy):
         methods = [method for method in study.listed_methods if method.name in probe.criteria]

@@ -29,13 +29,17 @@ from selrate.support.wording import close_to
 
 
 def compute(evidence: Evidence, alpha: float, how: MeasureSpec) -> list[Computed]:
+    """Call the function that `kind` names with the other keys, which its annotations validate."""
     arguments = dict(how)
-    if (kind := str(arguments.pop("kind", ""))) not in QUANTITIES:
+    kind = str(arguments.pop("kind", ""))
+    if kind not in QUANTITIES:
         raise InputError(f"unknown measure {kind!r}: {close_to(kind, QUANTITIES)}")
+    # A quantity that reads no table takes no evidence, and an exact one no alpha.
     wanted = inspect.signature(QUANTITIES[kind]).parameters
     context = {"evidence": evidence, "alpha": alpha}
+    taken = {name: value for name, value in context.items() if name in wanted}
     try:
-        cells = _validating(kind)(**{k: v for k, v in context.items() if k in wanted} | arguments)
+        cells = _validating(kind)(**taken | arguments)
     except ValidationError as error:
         raise InputError(f"{kind}: {describe(error)}") from None
     if not cells or any(math.isnan(cell.value) for cell in cells):
@@ -53,20 +57,22 @@ def formula(
     evidence: Evidence, alpha: float, of: str, let: dict[str, MeasureSpec] | None = None
 ) -> list[Computed]:
     """A formula in other measures, cell by cell. It must be monotone in each that is simulated."""
-    terms = {
-        name: compute(evidence, alpha / len(let or ()), how) for name, how in (let or {}).items()
-    }
+    if not let:
+        return [Computed.exact(float(evaluate(of)))]
+    terms = {name: compute(evidence, alpha / len(let), how) for name, how in let.items()}
     if len({len(cells) for cells in terms.values()}) > 1:
         raise NoEvidence("Its terms cover different cells in this run.")
-    cells = zip(*terms.values(), strict=True) if terms else [()]
+    cells = zip(*terms.values(), strict=True)
     return [_combined(of, dict(zip(terms, cell, strict=True))) for cell in cells]
 
 
 def _combined(expression: str, terms: dict[str, Computed]) -> Computed:
     value = float(evaluate(expression, **{name: term.value for name, term in terms.items()}))
+    # A monotone function has its extremes at corners of the box of the terms' intervals.
     corners = np.array(list(itertools.product(*((t.low, t.high) for t in terms.values()))))
     ends = evaluate(expression, **dict(zip(terms, corners.T, strict=True)))
-    first = max(terms.values(), key=lambda t: t.replicates > 0, default=Computed.exact(value))
+    # The first simulated term, if there is one, says where it was computed and from how much.
+    first = max(terms.values(), key=lambda term: term.replicates > 0)
     return replace(first, value=value, low=ends.min(), high=ends.max(), is_bound=False)
 
 
@@ -77,7 +83,8 @@ def differing(evidence: Evidence, rows: str) -> list[Computed]:
     """
     found = evidence.rows(rows)
     failing = [row.basis for row in found if row.verdict == DIFFERS]
-    count, unknown = len(failing), sum(row.verdict == UNDETERMINED for row in found)
+    count = len(failing)
+    unknown = sum(row.verdict == UNDETERMINED for row in found)
     if failing:
         basis = min(failing, key=[PROOF, EXACT, SIMULATION].index)
     else:

@@ -17,13 +17,15 @@ Joint = frozenset[str]
 def joint_readings(names: Iterable[str], readings: Readings) -> list[Joint]:
     """Each of these alone, then each set of them that gives no key two values."""
     names = sorted(names)
+    # What each reading replaces: pairs of a study and one of its keys.
     keys = {name: [(s, key) for s in readings[name] for key in readings[name][s]] for name in names}
-    return [
-        frozenset(chosen)
-        for size in range(1, len(names) + 1)
-        for chosen in combinations(names, size)
-        if len(changed := [key for name in chosen for key in keys[name]]) == len(set(changed))
-    ]
+    joints = []
+    for size in range(1, len(names) + 1):
+        for chosen in combinations(names, size):
+            changed = [key for name in chosen for key in keys[name]]
+            if len(set(changed)) == len(changed):
+                joints.append(frozenset(chosen))
+    return joints
 
 
 def name_of(joint: Joint) -> str:

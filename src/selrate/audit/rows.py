@@ -62,9 +62,11 @@ class Row:
         ours = decision.computed
         pair = f"printed {figure(self.published, 6)}, computed {figure(ours.value)}"
         finding = f"{PRINTED[decision.verdict]}: {pair}."
+        if decision.verdict == REPRODUCED and not explain:
+            return self.decided(decision, finding)
         note = f"Computed {figure(ours.value, 6)}{budget(ours.replicates)}; "
         note += f"the tolerance is {figure(decision.tolerance, 2)}."
-        return self.decided(decision, finding, note * (explain or decision.verdict != REPRODUCED))
+        return self.decided(decision, finding, note)
 
     def with_cause(self, cause: str, verdicts: set[str], check: str) -> Self:
         """A row that differs is explained if the checks of a cause have all been reproduced."""

@@ -46,7 +46,8 @@ def run_audit(
     decisions = Decisions(_checks(options, printed, ledgers, described), run)
     rows, readings = reread(decisions, options.questions)
     audit = pd.DataFrame(map(vars, rows), columns=[field.name for field in fields(Row)])
-    audit, values = audit.astype({"row": "Int64"}), value_table(ledgers, decisions)
+    audit = audit.astype({"row": "Int64"})
+    values = value_table(ledgers, decisions)
     summary = summarise(audit, readings, ledgers, macros(audit, values))
     return Findings(audit, readings, summary, pd.concat([values, summary_texts(summary)]))
 
@@ -55,18 +56,21 @@ def _checks(
     options: Audit, tables: list[Printed], ledgers: Sequence[Ledger], described: Mapping[str, Any]
 ) -> list[Check]:
     """The printed values, the promised reliabilities and the entries each share one false alarm."""
-    of_sizes, cells, promises = set(), 0, 0
+    of_sizes = set()  # the tables of sample sizes; any other has rates or measures
+    cells = 0
+    promises = 0
     for table in tables:
         if described[table.options.source].get("kind") == "published-sample-sizes":
             table.validate(KEYS, [*KEYS, "n"])
             of_sizes.add(table.exhibit)
             promises += table.lines.n.count()
         else:
-            cells += len(table.lines) * (len(table.options.values) + bool(table.options.exact))
+            per_line = len(table.options.values) + bool(table.options.exact)
+            cells += len(table.lines) * per_line
     checks: list[Check] = []
     for table in tables:
         if table.exhibit in of_sizes:
-            # Only one tail can refute a promise.
+            # Only one tail can refute a promise, so a two-sided interval takes twice the share.
             sizes = SizeChecks(table, 2 * options.false_alarm / max(promises, 1))
             checks += [sizes.cells, sizes.headings, sizes.delivered]
         else:

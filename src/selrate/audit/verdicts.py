@@ -44,7 +44,9 @@ class Computed:
     def basis(self) -> str:
         if self.inherited:
             return self.inherited
-        return PROOF if self.is_bound else SIMULATION if self.replicates else EXACT
+        if self.is_bound:
+            return PROOF
+        return SIMULATION if self.replicates else EXACT
 
     def arm(self, *, upward: bool) -> float:
         """How far the interval reaches on one side of the value."""
@@ -101,7 +103,8 @@ class Decision(NamedTuple):
 
 def clopper_pearson(rate: float, trials: int, alpha: float) -> tuple[float, float]:
     """An exact interval: the normal approximation fails in far tails, and at rates near 0 or 1."""
-    hits, misses = rate * trials, (1 - rate) * trials
+    hits = rate * trials
+    misses = (1 - rate) * trials
     low = special.betaincinv(hits, misses + 1, alpha / 2) if hits else 0.0
     high = special.betainccinv(hits + 1, misses, alpha / 2) if misses else 1.0
     return float(low), float(high)
@@ -136,17 +139,9 @@ def compare(
     """
     difference = ours.value - published
     our_arm = ours.arm(upward=difference <= 0)
-    if replicates is None:
-        their_arm = 0.0
-    elif ours.replicates and not ours.binomial:
-        their_arm = our_arm * math.sqrt(ours.replicates / replicates)
-        if ours.counts:
-            their_arm = math.hypot(their_arm, unseen_share(replicates, alpha))
-    else:
-        nearest = published + math.copysign(min(rounding, abs(difference)), difference)
-        their_arm = Computed.of_rate(np.clip(nearest, 0, 1), replicates, alpha).arm(
-            upward=difference > 0
-        )
+    their_arm = 0.0
+    if replicates is not None:
+        their_arm = _printed_arm(published, ours, rounding, replicates, alpha)
     error = math.hypot(our_arm, their_arm)
     tolerance = error + rounding
     z = difference / error * critical_z(alpha) if error else math.nan
@@ -155,6 +150,23 @@ def compare(
     # Near 0 or 1 the facing arm is short however few the replicates, so both count.
     width = max(error, ours.arm(upward=True), ours.arm(upward=False))
     return Decision(REPRODUCED if width < resolution else UNDETERMINED, ours, tolerance, z)
+
+
+def _printed_arm(
+    published: float, ours: Computed, rounding: float, replicates: int, alpha: float
+) -> float:
+    """How far the printed number's own interval reaches towards our value."""
+    difference = ours.value - published
+    if ours.binomial or not ours.replicates:
+        # A rate has its own interval. Of the rates that round to it, take the nearest to ours.
+        nearest = published + math.copysign(min(rounding, abs(difference)), difference)
+        theirs = Computed.of_rate(np.clip(nearest, 0, 1), replicates, alpha)
+        return theirs.arm(upward=difference > 0)
+    # A mean is printed without its variance, so ours stands in for it.
+    arm = ours.arm(upward=difference <= 0) * math.sqrt(ours.replicates / replicates)
+    if ours.counts:
+        return math.hypot(arm, unseen_share(replicates, alpha))
+    return arm
 
 
 def decide_claim(
@@ -168,10 +180,15 @@ def decide_claim(
     ceiling = math.inf if relation == "at least" else claimed + margin
 
     def excess(low: float, high: float) -> float:
+        """Positive if `low` is under the claimed range, or `high` over it."""
         return max(floor - low, high - ceiling)
 
-    refuting = [e for e in cells if excess(e.high, e.low) > FLOAT_NOISE]
-    unsettled = [e for e in cells if not excess(e.low, e.high) <= FLOAT_NOISE]
-    worst = max(refuting or unsettled or cells, key=lambda e: excess(e.value, e.value))
-    verdict = DIFFERS if refuting else UNDETERMINED if unsettled else REPRODUCED
-    return Decision(verdict, worst, margin)
+    def least_favourable(among: list[Computed]) -> Computed:
+        return max(among, key=lambda cell: excess(cell.value, cell.value))
+
+    # An interval lies wholly outside if even its top is too low, or its bottom too high.
+    if refuting := [cell for cell in cells if excess(cell.high, cell.low) > FLOAT_NOISE]:
+        return Decision(DIFFERS, least_favourable(refuting), margin)
+    if unsettled := [cell for cell in cells if not excess(cell.low, cell.high) <= FLOAT_NOISE]:
+        return Decision(UNDETERMINED, least_favourable(unsettled), margin)
+    return Decision(REPRODUCED, least_favourable(cells), margin)

@@ -33,10 +33,12 @@ def curve(
     a: float | None = None,
 ) -> list[Computed]:
     """Eq. 8 or 9, its limit, or the gap between the two. n may be a formula, and a another."""
-    equation, size = published_curve(criterion), float(evaluate(n))
+    equation = published_curve(criterion)
+    size = float(evaluate(n))
     if a is not None:
         equation = replace(equation, a=a)
-    rate, limit = float(equation.rate(size, p, d)), float(equation.limit(d))
+    rate = float(equation.rate(size, p, d))
+    limit = float(equation.limit(d))
     value = {"rate": rate, "limit": limit, "gap": limit - rate}[part]
     return [Computed.exact(value, f"n = {size:.6g}, p = {p}, p* = {p - d}")]
 
@@ -87,7 +89,8 @@ def tail(law: Literal["normal", "t5", "laplace"], beyond: float) -> list[Compute
 
 def misfit(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Computed]:
     """The simulated rate less eq. 8 or 9."""
-    rows, found = observed.selected(evidence, of, where, "p_true"), []
+    rows = observed.selected(evidence, of, where, "p_true")
+    found = []
     for row, ours in zip(rows.itertuples(), observed.rate(evidence, alpha, of, where), strict=True):
         drawn = float(published_curve(row.criterion).rate(row.n, row.p, row.p - row.p_true))
         cell = f"{ours.cell} (rate {ours.value:.3f}, equation {drawn:.3f})"
@@ -97,9 +100,10 @@ def misfit(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Co
 
 def constant(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Computed]:
     """A fitted constant of the mean function. Unless `where` names a cut in n, it has the least."""
-    rows, found = observed.selected(evidence, of, where, "estimate"), []
+    rows = observed.selected(evidence, of, where, "estimate")
     rows = rows.assign(n_from=rows.get("n_from", 0))
     rows = rows[rows.n_from == rows.n_from.min()]
+    found = []
     for row in rows.itertuples():
         # The fit's 95% interval is cut at the constant's bounds, so its longer arm is the true one.
         se = max(row.estimate - row.low, row.high - row.estimate) / critical_z(0.05)

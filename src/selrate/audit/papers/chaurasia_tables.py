@@ -38,7 +38,9 @@ class SizeChecks:
             row = replace(row, exhibit=self.printed.exhibit, value="n")
             if ours:
                 row = _matched(replace(row, row=ours["index"]), ours["n"])
-                yield _by_float_rounding(row, criterion, ours) if row.verdict == DIFFERS else row
+                if row.verdict == DIFFERS:
+                    row = _by_float_rounding(row, criterion, ours)
+                yield row
             else:
                 yield row.unchecked(ABSENT)
 
@@ -67,7 +69,9 @@ class SizeChecks:
             d = cell.get("d_max", p - options["p_true"])
             where = {"n": n, "p": p, "p_true": p - d}
             row = self._promised(cell, options["criterion"], where)
-            bound = rate_bound(options["criterion"], n, p, d) if 0 <= d <= p < n - 1 else 1.0
+            bound = 1.0  # for a misprinted cell, to which the theory does not apply
+            if 0 <= d <= p < n - 1:
+                bound = rate_bound(options["criterion"], n, p, d)
             if bound < row.published:
                 yield _refuted(row, bound, ours.get("limit", math.nan))
             elif probed := self._probed(row, where | {"criterion": options["criterion"]}, evidence):
@@ -111,7 +115,9 @@ class SizeChecks:
 
     def _simulated(self, row: Row, found: Record, evidence: Evidence) -> Row:
         """A promise is a claim without a margin: one that is merely not refuted is undecided."""
-        promised, rate, replicates = row.published, found["rate"], int(found["replicates"])
+        promised = row.published
+        rate = found["rate"]
+        replicates = int(found["replicates"])
         ours = Computed.of_rate(rate, replicates, self.alpha)
         decision = decide_claim(promised, "at least", 0, [ours])
         opening = CLAIMED[decision.verdict]
@@ -127,6 +133,7 @@ class SizeChecks:
 
 def _refuted(row: Row, bound: float, limit: float) -> Row:
     shortfall = row.published - bound
+    # Enough decimals to show two figures of the shortfall.
     digits = max(3, 1 - math.floor(math.log10(shortfall)))
     shown = rounded_up(bound, digits)
     finding = (
@@ -134,7 +141,8 @@ def _refuted(row: Row, bound: float, limit: float) -> Row:
         f"most {shown:.{digits}f}, whatever the coefficients."
     )
     note = f"Proven by the bound F^d = {bound:.6f}."
-    note += f" No n would do: the limit is {limit:.4f}." * (limit < row.published)
+    if limit < row.published:
+        note += f" No n would do: the limit is {limit:.4f}."
     decision = Decision(DIFFERS, Computed.rate_at_most(bound), 0)
     return replace(row, shortfall=shortfall).decided(decision, finding, note)
 
@@ -144,7 +152,9 @@ def _matched(row: Row, computed: float) -> Row:
     printed, ours = ("a dash" if math.isnan(n) else f"{n:.0f}" for n in (row.published, computed))
     verdict = REPRODUCED if row.published == computed or printed == ours == "a dash" else DIFFERS
     finding = f"{PRINTED[verdict]}: printed {printed}, and the equation gives {ours}."
-    note = f"The equation, in exact arithmetic, gives {ours}." * (verdict == DIFFERS)
+    note = ""
+    if verdict == DIFFERS:
+        note = f"The equation, in exact arithmetic, gives {ours}."
     return row.decided(Decision(verdict, Computed.exact(computed), 0), finding, note)
 
 
@@ -154,7 +164,7 @@ def _by_float_rounding(row: Row, criterion: str, ours: Record) -> Row:
         return row
     curve = published_curve(criterion)
     room = float(curve.limit(ours["d_max"])) - ours["reliability"]
-    spare = (curve.w * ours["d_max"] / room) ** (1 / curve.c)
+    spare = (curve.w * ours["d_max"] / room) ** (1 / curve.c)  # n − p − 1, by eq. 11 or 12
     is_whole = math.isclose(spare + ours["p"] + 1, ours["n"], rel_tol=FLOAT_NOISE)
     if is_whole and math.ceil(spare) + ours["p"] + 1 == row.published:
         finding = f"{row.finding} Cause: floating-point rounding."

@@ -33,9 +33,9 @@ def sizes(evidence: Evidence, of: str, place: Count, ascending: bool = False) ->
     """The number of coefficients of a study's first, second, … candidate."""
     study = evidence.study(of)
     found = [model.size(study.n[0]) for model in study.candidates.values()]
-    return [
-        Computed.exact(size) for size in (sorted(found) if ascending else found)[place - 1 : place]
-    ]
+    if ascending:
+        found.sort()
+    return [Computed.exact(size) for size in found[place - 1 : place]]
 
 
 def grid_step(evidence: Evidence, of: str) -> list[Computed]:
@@ -87,7 +87,8 @@ def cv_error_bound(knots: str, n: Count) -> list[Computed]:
 def approximation_error(models: list[Candidate], mean: str, x: Range, n: Count) -> list[Computed]:
     """The root mean square distance from a mean function to each model."""
     grid = np.linspace(*x, n)
-    truth, found = evaluate(mean, x=grid), []
+    truth = evaluate(mean, x=grid)
+    found = []
     for model in models:
         distance = np.sqrt(np.mean(_residuals(model, grid, truth) ** 2))
         found.append(Computed.exact(distance, f"n = {n}, {model.size(n)} coefficients"))
