@@ -8,6 +8,7 @@ data sets, so the variance is taken between batches of replicates, with an n's c
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,16 +21,21 @@ from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Flags, Floats, Ints
 
 SMALLEST = 1e-6  # stands for the open end of (0, 1]
+LATE = 0.8  # by default the limit is the mean rate from this share of the largest n on
 STARTS = 4  # eq. 14 is started from this many dips in r, and from the best values near them
 
 
 def fit_tally(study: SubsetStudy, tally: Tally, options: MeanFunctionFit) -> pd.DataFrame:
     """A row a constant, for each scenario, method and true model, and all true models pooled."""
-    parts, start, sizes = [], 0, tally.replicates[0, 0]
+    sizes = tally.replicates[0, 0]
+    parts = []
+    start = 0
     for labels, scenario in study.scenarios:
-        shape = len(scenario.n), len(scenario.cells), *tally.correct.shape[1:]
-        correct = tally.correct[start : (start := start + shape[0] * shape[1])].reshape(shape)
+        # The tally has a row for each scenario, n and cell, in that order.
+        stop = start + len(scenario.n) * len(scenario.cells)
+        correct = tally.correct[start:stop].reshape(len(scenario.n), -1, *tally.correct.shape[1:])
         parts.append(_fit_scenario(scenario, correct, sizes, options).assign(**labels))
+        start = stop
     return pd.concat(parts, ignore_index=True)[[*study.varied, *options.columns]]
 
 
@@ -38,15 +44,18 @@ def _fit_scenario(
 ) -> pd.DataFrame:
     """`correct` is n × cells × methods × batches, and `sizes` has each batch's replicates."""
     n = np.array(study.n, float)
-    n, correct = n[n >= options.n_from], correct[n >= options.n_from]
+    correct = correct[n >= options.n_from]
+    n = n[n >= options.n_from]
     p, p_true = np.array([(p, study.true_size(truth)) for p, truth in study.cells]).T
-    late = n >= (options.limit_from or 0.8 * n[-1])
+    late = n >= (options.limit_from or LATE * n[-1])
     fitted = np.unique(p_true[p > p_true])
     groups = {str(k): p_true == k for k in fitted}
-    groups |= {"all": p_true >= 0} if len(fitted) > 1 else {}
+    if len(fitted) > 1:
+        groups["all"] = np.full(len(p), True)
 
     rows = []
     for index, method in enumerate(study.methods):
+        # Each procedure's known a, if any, and whether w is free.
         procedures: dict[str, tuple[float | None, bool]] = {"paper": (None, False)}
         if method.name in options.known_a or options.free_w:
             procedures["adjusted"] = options.known_a.get(method.name), options.free_w
@@ -54,11 +63,10 @@ def _fit_scenario(
             # Without noise predictors the equation is 1 whatever its constants.
             cells = member & (p > p_true)
             hits = correct[:, cells, index]
+            rates = hits.sum(axis=-1) / sizes.sum()
+            grid = _Grid(n[:, None], p[cells], (p - p_true)[cells])
             for procedure, (known_a, free_w) in procedures.items():
-                grid = n[:, None], p[cells], (p - p_true)[cells]
-                found = _fit(
-                    grid, hits.sum(axis=-1) / sizes.sum(), late, known_a, free_w, options.equation
-                )
+                found = _fit(grid, rates, late, known_a, free_w, options.equation)
                 for constant, (estimate, influence, bounds) in found.items():
                     # Rates that are all zero have no curve; the optimiser just ends at a bound.
                     estimate = estimate if hits.any() else np.nan
@@ -71,16 +79,25 @@ def _fit_scenario(
     return pd.DataFrame(rows, columns=options.columns)
 
 
-Grid = tuple[Floats, Ints, Ints]  # n (a column), p and d (rows)
+class _Grid(NamedTuple):
+    """The cells of a fit. The three broadcast together, as a column of n and rows of p and d."""
+
+    n: Floats
+    p: Ints
+    d: Ints
+
+
 Bounds = dict[str, tuple[float, float]]
 # A constant's estimate, its derivative with respect to each cell's rate, and its bounds.
 _Constant = tuple[float, Floats, tuple[float, float]]
 
 
 def _fit(
-    grid: Grid, rates: Floats, late: Flags, known_a: float | None, free_w: bool, equation: int
+    grid: _Grid, rates: Floats, late: Flags, known_a: float | None, free_w: bool, equation: int
 ) -> dict[str, _Constant]:
-    d, share = grid[2], (late / late.sum())[:, None]
+    """The paper's three steps, with each constant's influence for the delta method."""
+    d = grid.d
+    share = (late / late.sum())[:, None]  # of each n in a cell's limit
     if known_a is None:
         limits = (share * rates).sum(axis=0)
         a = optimize.least_squares(lambda a: 2 ** (-a * d) - limits, 0.2, bounds=(0, 1), gtol=1e-14)
@@ -91,9 +108,12 @@ def _fit(
 
     bounds = _bounds(grid, equation, free_w)
     estimates, jacobian = _fit_gaps(grid, limits, limits - rates, bounds, floored=equation == 14)
+    # Least squares moves the estimates by the Jacobian's pseudo-inverse times a change in the gaps.
+    # Its columns are scaled first, since r and w differ by orders of magnitude.
     scale = np.maximum(np.linalg.norm(jacobian, axis=0), 1e-300)
     to_gaps = (np.linalg.pinv(jacobian / scale) / scale[:, None]).reshape(-1, *rates.shape)
     for name, estimate, influence in zip(bounds, estimates, to_gaps, strict=True):
+        # A rate lowers its own gap, and a late one also raises all the gaps of its cell.
         through_limits = share * influence.sum(axis=0) if known_a is None else 0
         found[name] = estimate, through_limits - influence, bounds[name]
     return found
@@ -101,16 +121,17 @@ def _fit(
 
 def closest_curve(n: Floats, p: Ints, d: Ints, rates: Floats, equation: int) -> MeanFunction:
     """Eq. 5 or 14 with a = 0, nearest these rates within the paper's bounds and floored at zero."""
-    bounds = _bounds((n, p, d), equation, free_w=False)
-    estimates, _ = _fit_gaps((n, p, d), np.ones(len(n)), 1 - rates, bounds, floored=True)
+    grid = _Grid(n, p, d)
+    bounds = _bounds(grid, equation, free_w=False)
+    estimates, _ = _fit_gaps(grid, np.ones(len(n)), 1 - rates, bounds, floored=True)
     return _curve(bounds, estimates)
 
 
-def _bounds(grid: Grid, equation: int, free_w: bool) -> Bounds:
+def _bounds(grid: _Grid, equation: int, free_w: bool) -> Bounds:
     bounds = {"w": (SMALLEST, 1e6 if free_w else 1.0), "k": (SMALLEST, 1.0), "c": (SMALLEST, 1.0)}
     if equation == 14:
-        bounds["r"] = 0.0, float(grid[0].max() - grid[1].max())
-    if len(set(grid[2])) == 1:
+        bounds["r"] = 0.0, float(grid.n.max() - grid.p.max())
+    if len(set(grid.d)) == 1:
         del bounds["k"]  # w·d^k is then one number, and k stays 1
     return bounds
 
@@ -120,7 +141,7 @@ def _curve(bounds: Bounds, values: Floats) -> MeanFunction:
 
 
 def _fit_gaps(
-    grid: Grid, limits: Floats, gaps: Floats, bounds: Bounds, *, floored: bool
+    grid: _Grid, limits: Floats, gaps: Floats, bounds: Bounds, *, floored: bool
 ) -> tuple[Floats, Floats]:
     def residuals(values: Floats) -> Floats:
         gap = 1 - _curve(bounds, values).rate(*grid)
@@ -134,7 +155,7 @@ def _fit_gaps(
     return (best.x if best.success else best.x * np.nan), best.jac
 
 
-def _starts(grid: Grid, limits: Floats, gaps: Floats, bounds: Bounds) -> list[list[float]]:
+def _starts(grid: _Grid, limits: Floats, gaps: Floats, bounds: Bounds) -> list[list[float]]:
     """Eq. 14's loss has a local minimum between any two sample sizes, so a coarse search leads."""
     n, p, d = (np.broadcast_to(values, gaps.shape).ravel() for values in grid)
     limits = np.broadcast_to(limits, gaps.shape).ravel()
@@ -144,6 +165,7 @@ def _starts(grid: Grid, limits: Floats, gaps: Floats, bounds: Bounds) -> list[li
         "c": np.linspace(0.2, 0.99, 12),
     }
     w, k, c = (axis[..., None] for axis in np.meshgrid(*axes.values(), indexing="ij", sparse=True))
+    # For each r, the least loss over the lattice of w, k and c, and where it is.
     found = []
     for r in np.linspace(0, min(np.quantile(n, 0.4), bounds["r"][1]), 100, endpoint=False):
         gap = w * d**k * np.where(n > p + r, n - p - r, np.nan) ** -c
@@ -151,13 +173,16 @@ def _starts(grid: Grid, limits: Floats, gaps: Floats, bounds: Bounds) -> list[li
         best = np.unravel_index(loss.argmin(), loss.shape)
         at = {name: axes[name][i] for name, i in zip(axes, best, strict=True)} | {"r": r}
         found.append((loss.min(), [at[name] for name in bounds]))
+    # A dip is an r whose loss is the least of itself and its two neighbours.
     dips = [here for i, here in enumerate(found) if here == min(found[max(i - 1, 0) : i + 2])]
     return [at for _, at in sorted(dips)[:STARTS] + sorted(found)[1:STARTS]]
 
 
 def _half_width(influence: Floats, hits: Ints, sizes: Ints) -> float:
     """Of the 95% interval of Σ influence × rate. `hits` is n × cells × batches."""
-    hits, sizes = hits[..., sizes > 0], sizes[sizes > 0]
+    hits = hits[..., sizes > 0]
+    sizes = sizes[sizes > 0]
+    # The sum's terms for one n, computed from each batch alone. Different n are independent.
     means = np.einsum("nc,ncb->nb", influence, hits) / sizes
     centred = means - np.average(means, axis=1, weights=sizes, keepdims=True)
     variances = (centred**2 @ sizes) / (len(sizes) - 1) / sizes.sum()

@@ -117,10 +117,15 @@ def published_sample_size(criterion: str, p: int, d: int, reliability: float) ->
     # w·d / m^c ≤ room, raised to a power that leaves only whole exponents.
     c = Fraction(str(curve.c))
     needed = (Fraction(str(curve.w)) * d / room) ** c.denominator
-    low, high = 0, math.ceil(needed)
+    # Bisection for the least such m = n − p − 1: `low` is too small, and `high` is not.
+    low = 0
+    high = math.ceil(needed)
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (low, middle) if middle**c.numerator >= needed else (middle, high)
+        if middle**c.numerator >= needed:
+            high = middle
+        else:
+            low = middle
     return high + p + 1
 
 
