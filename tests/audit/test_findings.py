@@ -93,7 +93,7 @@ def test_the_summary_owns_up_to_an_edited_table(bench):
     assert "Table 1: of 48 cells, 1 is not reproduced." in said
     # The count of cells that differ is no surer than the simulation behind it.
     counted = summary[summary.rows.str.contains("joo-table-rates")]
-    assert list(counted.heading) == ["Contradicted by simulation"]
+    assert list(counted.heading) == ["In brief", "Contradicted by simulation"]
 
 
 @pytest.mark.slow
