@@ -72,7 +72,7 @@ def test_an_interaction_is_kept_in_either_order():
 @pytest.mark.parametrize(
     ("formula", "message"),
     [
-        ("y ~ x0 + offset(g)", "an offset must be numbers"),
+        ("y ~ x0 + offset(g)", r"in offset\(g\), a factor .* stands where numbers"),
         ("y ~ x0 * offset(x1)", "an offset cannot be in an interaction"),
         ("Surv(y, x0) ~ x1", "survival models, and selrate has no such"),
         ("y ~ x0 + (1 | g)", "mixed models, and selrate has no such"),

@@ -1,8 +1,9 @@
 """A table's columns as numbers and factors, on the rows where none of them is missing."""
 
 import math
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,10 @@ import pandas as pd
 from selrate.datasets.columns import DOUBTFUL_NAME, SetAside, interpret
 from selrate.datasets.datafile import Column, Data, Table, read_table
 from selrate.datasets.limits import check_design_size
-from selrate.datasets.options import FileFormat, Names, as_list, find_names
+from selrate.datasets.options import FileFormat, Names, as_list
+from selrate.datasets.roles import column_roles, named_by
 from selrate.datasets.summaries import without_summaries
-from selrate.support.arrays import Floats, Ints
+from selrate.support.arrays import Flags, Floats, Ints
 from selrate.support.errors import InputError
 from selrate.support.wording import listing
 
@@ -27,6 +29,14 @@ class Variables:
     missing: dict[str, int]
     set_aside: dict[str, str]
     notes: list[str]
+
+    def on_rows(self, used: Flags) -> Self:
+        """A factor loses the levels that these rows lack."""
+        values = {name: column[used] for name, column in self.values.items()}
+        for name, column in values.items():
+            if isinstance(column, pd.Categorical):
+                values[name] = column.remove_unused_categories()
+        return replace(self, values=values, rows=self.rows[used])
 
 
 def read_variables(table: Table, roles: Mapping[str, str | None]) -> Variables:
@@ -50,22 +60,20 @@ def read_variables(table: Table, roles: Mapping[str, str | None]) -> Variables:
             gaps[name] = gap
     if questions:
         raise InputError("\n".join(questions))
-    rows, dropped = table.rows, table.rows[:0]
+    missing = {name: int(gap.sum()) for name, gap in gaps.items()}
+    found = Variables(values, table.rows, table.rows[:0], missing, set_aside, table.notes)
     if gaps:
-        complete = ~np.any(list(gaps.values()), axis=0)
-        rows, dropped = rows[complete], rows[~complete]
-        values = {name: column[complete] for name, column in values.items()}
-    for name, column in values.items():
+        incomplete = np.any(list(gaps.values()), axis=0)
+        found = replace(found.on_rows(~incomplete), dropped=table.rows[incomplete])
+    for name, column in found.values.items():
         if isinstance(column, pd.Categorical):
-            values[name] = column = column.remove_unused_categories()
             if lone := column.categories[column.value_counts() == 1].tolist():
                 table.notes.append(
                     f"In {name}, only one row has {listing(map(repr, lone))}: a misspelling?"
                 )
         elif table.dtypes[name].kind == "b" and roles[name] in (None, "predictor"):
-            values[name] = column.astype(bool)
-    missing = {name: int(gap.sum()) for name, gap in gaps.items()}
-    return Variables(values, rows, dropped, missing, set_aside, table.notes)
+            found.values[name] = column.astype(bool)
+    return found
 
 
 def _is_plain(table: Table, name: str, role: str | None) -> bool:
@@ -76,14 +84,13 @@ def _is_plain(table: Table, name: str, role: str | None) -> bool:
     return math.isfinite(column.dot(column)) and not DOUBTFUL_NAME.fullmatch(name)
 
 
-def contrasts(columns: Collection[Column]) -> list[list[np.ndarray]]:
-    """Each variable's columns in a design: a factor's are indicators of its later levels."""
-    widths = [max(len(getattr(column, "categories", ())) - 1, 1) for column in columns]
-    check_design_size(max(map(len, columns), default=0), sum(widths))
-    return [
-        [c.codes == code + 1 for code in range(width)] if isinstance(c, pd.Categorical) else [c]
-        for c, width in zip(columns, widths, strict=True)
-    ]
+def indicators(factor: pd.Categorical, every_level: bool = False) -> dict[str, Flags]:
+    """A column for each level but the first. A lone level has one, which is constant."""
+    levels = list(enumerate(factor.categories))
+    if not every_level:
+        levels = levels[1:] or levels
+    check_design_size(len(factor), len(levels))
+    return {level: factor.codes == code for code, level in levels}
 
 
 def read_matrix(
@@ -96,19 +103,17 @@ def read_matrix(
 ) -> tuple[list[str], Floats, Ints]:
     """A table of predictors alone: their names, the matrix, and each column's predictor."""
     table = read_table(data, None, form, as_list(factors) + as_list(exclude))
-    as_factors = find_names(factors, table.columns, "factors")
-    as_numbers = find_names(numeric, table.columns, "numeric")
-    if both := as_factors & as_numbers:
-        raise InputError(f"`factors=` and `numeric=` both name {listing(sorted(both))}.")
-    roles: dict[str, str | None] = dict.fromkeys(table.columns)
-    roles |= dict.fromkeys(as_factors, "factor") | dict.fromkeys(as_numbers, "numeric")
-    for name in find_names(exclude, table.columns, "exclude"):
-        del roles[name]
-    found = read_variables(table, roles)
+    named = named_by(table.columns, exclude=exclude, factors=factors, numeric=numeric)
+    found = read_variables(table, column_roles(table.columns, named))
     if found.missing:
         where = f"{found.rows.name} {listing(found.dropped)}"
         raise InputError(f"Values are missing in {listing(found.missing)}, at {where}.")
-    if not (blocks := contrasts(found.values.values())):
+    if not found.values:
         raise InputError("No column holds a predictor.")
-    groups = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
-    return list(found.values), np.concatenate(blocks, dtype=float).T, groups
+    columns, groups = [], []
+    for group, variable in enumerate(found.values.values()):
+        own = indicators(variable).values() if isinstance(variable, pd.Categorical) else [variable]
+        columns += own
+        groups += [group] * len(own)
+        check_design_size(len(variable), len(columns))
+    return list(found.values), np.array(columns, float).T, np.array(groups)

@@ -54,12 +54,11 @@ class FittedModel:
     def _read(self, data: Data) -> tuple[Floats, Floats | None, pd.Index]:
         design, model = self.design, self.fit.models[0]
         values, complete = design.recipe.read(data, [t.name for t in compress(design.terms, model)])
-        columns, offsets = design.recipe.columns(values)
+        made = design.recipe.formula.evaluate(values)
         x = (
-            np.array([columns[name] for name in design.columns], float).T - design.centre
+            np.array([made.columns[name] for name in design.columns], float).T - design.centre
         ) / design.scale
         x[:, ~model[design.groups]] = 0
         x[~complete.to_numpy()] = np.nan
-        offset = np.sum(list(offsets.values()), axis=0) if offsets else None
         rows = data.index if isinstance(data, pd.DataFrame) else complete.index
-        return x, offset, rows
+        return x, made.offset, rows

@@ -20,6 +20,8 @@ from selrate.selection.design.syntax import COLUMN, CONSTANT, Expression
 from selrate.support.arrays import Flags, Floats
 from selrate.support.wording import listing
 
+_Text = str | pd.Categorical
+
 CONSTANTS = {"pi": np.pi, "np.pi": np.pi}
 CONSTANTS |= dict.fromkeys(["TRUE", "True", "T"], True)
 CONSTANTS |= dict.fromkeys(["FALSE", "False", "F"], False)
@@ -59,10 +61,6 @@ def _logical_if_truths(column: Column) -> Column:
     return column
 
 
-def _is_text(x: Any) -> bool:
-    return isinstance(x, str | pd.Categorical)
-
-
 def _numbers(x: Any) -> Floats:
     """TRUE counts as 1."""
     if isinstance(x, pd.Categorical):
@@ -82,17 +80,16 @@ def _known(x: Any) -> Floats:
     return numbers
 
 
-def _unary(function: Callable) -> Callable:
-    return lambda x: function(_numbers(x))
-
-
-def _binary(function: Callable, checked: Callable = _numbers) -> Callable:
-    return lambda x, y: function(checked(x), checked(y))
+def _elementwise(function: Callable, numbers: Callable = _numbers) -> Callable:
+    """With just its own arguments, since NumPy would take one more as the place for the result."""
+    if getattr(function, "nin", 1) == 1:
+        return lambda x: function(numbers(x))
+    return lambda x, y: function(numbers(x), numbers(y))
 
 
 def _sign(function: Callable) -> Callable:
     """-x is 0 - x."""
-    return lambda *sides: _binary(function)(*(0, *sides)[-2:])
+    return lambda *sides: _elementwise(function)(*(0, *sides)[-2:])
 
 
 def _parallel(function: Callable) -> Callable:
@@ -153,16 +150,10 @@ def _relevel(x: Any, ref: Any) -> pd.Categorical:
 
 
 def _ifelse(state: State, test: Any, yes: Any, no: Any) -> Column:
-    if _is_text(yes) and _is_text(no):
+    if isinstance(yes, _Text) and isinstance(no, _Text):
         return _factor(state, np.where(_known(test), np.asarray(yes, object), no))
     chosen = np.where(_known(test), _numbers(yes), _numbers(no))
     return chosen.astype(np.result_type(yes, no))  # between two logicals, it is a logical
-
-
-def _offset(x: Any) -> Floats:
-    if _is_text(x):
-        raise ValueError("an offset must be numbers")
-    return _numbers(x)
 
 
 _REMEMBERING: dict[str, Callable] = {
@@ -171,35 +162,40 @@ _REMEMBERING: dict[str, Callable] = {
     **dict.fromkeys(["ifelse", "np.where"], _ifelse),
 }
 _OF_ONE_NUMBER = ("abs", "sqrt", "exp", "exp2", "log2", "log10", "log1p", "sin", "cos")
-_OF_A_COLUMN = ("mean", "median", "std", "min", "max")
-_NUMPY = {name: f for name, f in vars(np).items() if isinstance(f, np.ufunc)}
+OF_A_COLUMN = ("mean", "median", "std", "min", "max")
+_NUMPY = {
+    f"np.{name}": _elementwise(function)
+    for name, function in vars(np).items()
+    if isinstance(function, np.ufunc) or name in OF_A_COLUMN
+}
+_LOGIC = {
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "&": np.logical_and,
+    "|": np.logical_or,
+    "!": np.logical_not,
+}
 FUNCTIONS: dict[str, Callable] = {
     **_REMEMBERING,
     **dict.fromkeys(["I", "("], lambda x: x),
-    **{name: _unary(_NUMPY[name]) for name in _OF_ONE_NUMBER},
+    **{name: _NUMPY[f"np.{name}"] for name in _OF_ONE_NUMBER},
     "log": lambda x, base=np.e: np.log(_numbers(x)) / np.log(_numbers(base)),
     "exp10": lambda x: 10 ** _numbers(x),
     "pmax": _parallel(np.maximum),
     "pmin": _parallel(np.minimum),
     "relevel": _relevel,
-    "offset": _offset,
+    "offset": _numbers,
     "c": lambda *values: np.hstack(list(map(_numbers, values))),
     "cbind": lambda successes, failures: np.c_[_numbers(successes), _numbers(failures)],
     "+": _sign(np.add),
     "-": _sign(np.subtract),
-    "*": _binary(np.multiply),
-    "/": _binary(np.divide),
-    "^": _binary(np.power),
+    "*": _NUMPY["np.multiply"],
+    "/": _NUMPY["np.divide"],
+    "^": _NUMPY["np.power"],
     "==": _equal,
     "!=": lambda x, y: ~_equal(x, y),
-    "<": _binary(np.less, _known),
-    "<=": _binary(np.less_equal, _known),
-    ">": _binary(np.greater, _known),
-    ">=": _binary(np.greater_equal, _known),
-    "&": _binary(np.logical_and, _known),
-    "|": _binary(np.logical_or, _known),
-    "!": lambda x: _known(x) == 0,
-    # Wrapped, since NumPy would take one more argument as the place for its result.
-    **{f"np.{name}": _unary(f) if f.nin == 1 else _binary(f) for name, f in _NUMPY.items()},
-    **{f"np.{name}": _unary(getattr(np, name)) for name in _OF_A_COLUMN},
+    **{sign: _elementwise(function, _known) for sign, function in _LOGIC.items()},
+    **_NUMPY,
 }

@@ -1,26 +1,25 @@
 """From variables to one design matrix, whose terms can be told apart."""
 
 import itertools
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from selrate.datasets.datafile import Column
 from selrate.datasets.variables import Variables
 from selrate.families import Family, family_named
 from selrate.selection.design.collinearity import (
     factorise,
     find_copies,
     first_dependence,
-    independent_columns,
     standardise_all,
 )
+from selrate.selection.design.formula import Evaluated
 from selrate.selection.design.recipe import Recipe
 from selrate.selection.design.response import Response
-from selrate.selection.design.terms import INTERCEPT, Term
+from selrate.selection.design.terms import Term, estimable
 from selrate.support.arrays import Flags, Floats, Ints
 from selrate.support.errors import InputError
 from selrate.support.wording import counted, listing
@@ -73,11 +72,9 @@ class Design:
     def on_rows(self, rows: Ints) -> Self:
         """The design of these rows, less the columns for levels that they lack."""
         x = self.x[rows]
-        stay = np.zeros(len(self.groups), bool)
-        for number, term in enumerate(self.terms):
-            before = np.array([other.name in term.requires for other in self.terms])[self.groups]
-            own = self.groups == number
-            stay[own] = independent_columns([*x.T[before], *x.T[own]])[before.sum() :]
+        columns = dict(zip(self.columns, x.T, strict=True))
+        names = [name for t in self.terms for name in estimable(t, self.terms, columns).columns]
+        stay = np.isin(self.columns, names)
         matrix, centre, scale = standardise_all([*x.T, self.y[rows]])
         if (
             not stay.any()
@@ -116,34 +113,14 @@ class Design:
         )
 
 
-def main_effects(values: Mapping[str, Column], kept: Collection[str] = ()) -> list[Term]:
-    """A term for each variable."""
-    terms = []
-    for name, column in values.items():
-        levels = tuple(column.categories) if isinstance(column, pd.Categorical) else ()
-        columns = tuple(f"{name}[{level}]" for level in levels[1:]) if len(levels) > 1 else (name,)
-        terms.append(Term(name, columns, name in kept, levels))
-    # As in R, a column of the data that is named like another coefficient is put in backticks.
-    taken = {INTERCEPT}.union(*(term.columns for term in terms if term.levels))
-    return [
-        term._replace(columns=(f"`{term.name}`",))
-        if term.name in taken and not term.levels
-        else term
-        for term in terms
-    ]
-
-
 def build_design(
     variables: Variables,
     response: Response,
-    terms: list[Term],
-    columns: Mapping[str, Floats],
-    *,
-    offset: Floats | None,
-    weights: Floats | None,
+    made: Evaluated,
     recipe: Recipe,
 ) -> Design:
     """Set aside constants and copies, which cannot change the answer. Refuse other dependences."""
+    terms, columns, _ = made
     y, set_aside = response.y, dict(variables.set_aside)
     matrix, centre, scale = standardise_all([*(columns[c] for t in terms for c in t.columns), y])
     groups = np.repeat(np.arange(len(terms)), [len(term.columns) for term in terms])
@@ -166,8 +143,8 @@ def build_design(
         notes=tuple(variables.notes),
         family=response.family,
         categories=response.categories,
-        offset=offset,
-        weights=weights,
+        offset=made.offset,
+        weights=response.weights,
         recipe=recipe,
         root=root,
         inverse_root=inverse_root,

@@ -1,7 +1,5 @@
 """How a design's columns are made from variables: those of the data, or of new data."""
 
-import itertools
-import operator
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
@@ -12,10 +10,7 @@ from selrate.datasets.cells import as_label, read_numbers
 from selrate.datasets.columns import BLANK, SetAside, interpret, level_key, place
 from selrate.datasets.datafile import Column, Data, Table, read_table
 from selrate.datasets.options import FileFormat, find_name
-from selrate.datasets.variables import contrasts
 from selrate.selection.design.formula import Formula
-from selrate.selection.design.terms import Term
-from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
 from selrate.support.wording import listing
 
@@ -24,30 +19,16 @@ from selrate.support.wording import listing
 class Recipe:
     variables: Mapping[str, Column]
     """As the data had them, for their kinds and levels."""
-    terms: tuple[Term, ...]
-    offset: str | None
-    formula: Formula | None
+    formula: Formula
     form: FileFormat | None
-
-    def columns(self, values: Mapping[str, Column]) -> tuple[dict[str, Floats], dict[str, Floats]]:
-        """The design's columns, and the offsets, by name."""
-        if self.formula:
-            columns, offsets = self.formula.evaluate(values)
-        else:
-            blocks = contrasts([values[term.name] for term in self.terms])
-            names = (name for term in self.terms for name in term.columns)
-            columns, offsets = dict(zip(names, itertools.chain(*blocks), strict=True)), {}
-        return columns, offsets | ({self.offset: values[self.offset]} if self.offset else {})
 
     def read(self, data: Data, terms: Collection[str]) -> tuple[dict[str, Column], pd.Series]:
         """New data's variables, and which rows have all that `terms` and the offset need.
 
         The data's own first row stands in for whatever else is absent.
         """
-        needed = self.formula.needs(terms) if self.formula else set(terms)
-        if self.formula:
-            self._check_rows_stand_alone(terms)
-        names = [name for name in self.variables if name in needed or name == self.offset]
+        needed = self.formula.needs(terms)
+        names = [name for name in self.variables if name in needed]
         factors = [name for name in names if isinstance(self.variables[name], pd.Categorical)]
         form = self.form and replace(self.form, skip_lines=())
         table = read_table(data, names[0] if names else None, form, factors, reused=True)
@@ -67,18 +48,6 @@ class Recipe:
             values[name][known] = column[known]
             complete &= known
         return values, pd.Series(complete, table.rows)
-
-    def _check_rows_stand_alone(self, terms: Collection[str]) -> None:
-        """`a - np.mean(a)` would take the new data's mean, and so predict wrongly."""
-        whole, offsets = self.columns(self.variables)
-        last = operator.or_(*self.columns({n: c[-1:] for n, c in self.variables.items()}))
-        used = [name for term in self.terms if term.name in terms for name in term.columns]
-        for name in (*used, *offsets):
-            if not np.isclose(last[name][0], (offsets if name in offsets else whole)[name][-1]):
-                raise InputError(
-                    f"{name} depends on other rows, so it cannot be computed for new data. Make "
-                    "it a column of the data, or use center() or scale()."
-                )
 
 
 def _as_levels(table: Table, name: str, levels: list[str]) -> pd.Categorical:

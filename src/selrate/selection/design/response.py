@@ -25,6 +25,7 @@ class Response:
     name: str
     y: Floats
     family: Family
+    weights: Floats | None
     categories: tuple[str, ...] = ()
     """The labels of y = 0, 1, …"""
 
@@ -35,8 +36,9 @@ def code_response(
     family: str,
     variables: Variables,
     *,
-    trials: Floats | None = None,
-    order: Names = (),
+    trials: Floats | None,
+    weights: Floats | None,
+    order: Names,
 ) -> Response:
     """`trials` are a binomial response's totals; `order` lists categories, the lowest first."""
     kind, labelled = FAMILIES[family].response, isinstance(column, pd.Categorical)
@@ -46,7 +48,7 @@ def code_response(
     if kind in ("binary", "ordered", "unordered"):
         y, categories = _categories(name, column, family, order, variables.notes)
         count = None if kind == "binary" else len(categories)
-        return Response(name, y, family_named(family, categories=count), categories)
+        return Response(name, y, family_named(family, categories=count), weights, categories)
     if as_list(order):
         raise InputError(f"`order=` is for a response of categories, not the {family} family's.")
     if isinstance(column, pd.Categorical):
@@ -71,7 +73,7 @@ def code_response(
     law.check(column, name)
     if law.least_squares and len(set(column[:20].tolist())) <= 2 == len(np.unique(column)):
         variables.notes.append(f"{name} has two values; `family=` logistic may suit it better.")
-    return Response(name, np.array(column), law)
+    return Response(name, np.array(column), law, weights)
 
 
 def _categories(

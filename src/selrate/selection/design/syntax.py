@@ -38,7 +38,7 @@ class Expression(NamedTuple):
 
 
 def column(name: str) -> Expression:
-    return Expression(COLUMN, name, columns=(name,))
+    return Expression(COLUMN, name, (), (name,))
 
 
 def parse(text: str, look_up: Callable[[str], Expression]) -> Expression:

@@ -1,10 +1,7 @@
 """The terms that a formula's operators stand for, and the columns that R gives each."""
 
-import functools
 import itertools
-import math
-import operator
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,6 +9,8 @@ import pandas as pd
 
 from selrate.datasets.datafile import Column
 from selrate.datasets.limits import check_design_size
+from selrate.datasets.variables import indicators
+from selrate.selection.design.collinearity import independent_columns
 from selrate.selection.design.syntax import CONSTANT, DOT, Expression, column
 
 INTERCEPT = "(Intercept)"
@@ -87,7 +86,7 @@ def _products(products: Sequence[Product]) -> _Products:
     """Without repeats, of which the first spelling stays."""
     found: _Products = {}
     for product in products:
-        found.setdefault(frozenset(product), tuple(dict.fromkeys(product)))
+        found.setdefault(frozenset(product), product)
     check_design_size(1, len(found) - 1)
     return found
 
@@ -97,11 +96,12 @@ def _sum(*summands: _Products) -> _Products:
 
 
 def _interactions(left: _Products, right: _Products) -> _Products:
-    return _products([first + second for first in left.values() for second in right.values()])
+    pairs = itertools.product(left.values(), right.values())
+    return _products([tuple(dict.fromkeys(first + second)) for first, second in pairs])  # a:a is a
 
 
 def name_of(product: Product) -> str:
-    return ":".join(part.text for part in product)
+    return ":".join([part.text for part in product])
 
 
 def parts_with_every_level(
@@ -125,42 +125,31 @@ def parts_with_every_level(
     return found
 
 
-def column_names(
-    product: Product, every_level: Collection[Expression], values: Mapping[Expression, Column]
-) -> tuple[str, ...]:
-    """Those of `columns_of`, once their number is known to be within the limits."""
-    names = []
-    for part in reversed(product):
-        value = values[part]
-        labels: Sequence[object] = ()
-        if isinstance(value, pd.Categorical):
-            labels = value.categories[_first_level(value, part in every_level) :].tolist()
-        elif part in every_level:
-            labels = ("FALSE", "TRUE")
-        elif value.ndim == 2:
-            labels = range(1, value.shape[1] + 1)
-        names.append([f"{part.text}[{label}]" for label in labels] or [part.text])
-    check_design_size(len(value), math.prod(map(len, names)))
-    return tuple(":".join(reversed(parts)) for parts in itertools.product(*names))
-
-
 def columns_of(
     product: Product, every_level: Collection[Expression], values: Mapping[Expression, Column]
-) -> list[np.ndarray]:
+) -> dict[str, np.ndarray]:
     """Each product of one column from each part. As in R, the first part varies fastest."""
-    blocks = []
-    for part in reversed(product):
-        value = values[part]
-        if isinstance(value, pd.Categorical):
-            codes = range(_first_level(value, part in every_level), len(value.categories))
-            blocks.append([value.codes == code for code in codes])
-        elif part in every_level:
-            blocks.append([1 - value, value])
-        else:
-            blocks.append(list(np.atleast_2d(value.T)))
-    return [functools.reduce(operator.mul, columns) for columns in itertools.product(*blocks)]
+    columns, *others = [_coded(part.text, values[part], part in every_level) for part in product]
+    for block in others:
+        check_design_size(len(values[product[0]]), len(columns) * len(block))
+        columns = {f"{a}:{b}": columns[a] * block[b] for b in block for a in columns}
+    return columns
 
 
-def _first_level(factor: pd.Categorical, every_level: bool) -> int:
-    """The first that has a column. A lone level has one, which is then found to be constant."""
-    return 0 if every_level or len(factor.categories) == 1 else 1
+def _coded(name: str, value: Column, every_level: bool) -> dict[str, np.ndarray]:
+    if isinstance(value, pd.Categorical):
+        labelled: Iterable = indicators(value, every_level).items()
+    elif every_level:
+        labelled = [("FALSE", 1 - value), ("TRUE", value)]
+    elif value.ndim == 2:
+        labelled = enumerate(value.T, 1)
+    else:
+        return {name: value}
+    return {f"{name}[{label}]": column for label, column in labelled}
+
+
+def estimable(term: Term, terms: Iterable[Term], columns: Mapping[str, np.ndarray]) -> Term:
+    """The term less the columns that it or its main effects repeat, as for an empty cell."""
+    before = [name for other in terms if other.name in term.requires for name in other.columns]
+    new = independent_columns([columns[name] for name in (*before, *term.columns)])[len(before) :]
+    return term._replace(columns=tuple(itertools.compress(term.columns, new)))
