@@ -300,6 +300,7 @@ def test_a_declared_factor_has_its_levels_as_written(load):
     assert levels("10", "9") == ("9", "10")
     assert levels("1", "1,2") == ("1", "1,2")
     assert levels("EU", "NA", "APAC", "EU", not_missing="NA") == ("APAC", "EU", "NA")
+    assert levels("1", "NA", "2", not_missing="NA") == ("1", "2", "NA")
     assert levels("average", *["good"] * 8) == ("average", "good")
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from selrate.datasets import cells
-from selrate.datasets.datafile import UNNAMED, Column, Table
+from selrate.datasets.datafile import UNNAMED, Column, DataTable
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
 from selrate.support.wording import listing
@@ -32,6 +32,8 @@ DOUBTFUL_NAME = re.compile(
 )
 _DOUBTS = {"id": "identifiers", "row": "row numbers", "date": "dates"}
 _AMOUNT = re.compile(r"^\W?\d+\D{1,8}$|\d[.,]\d")
+_SAMPLE = 200  # how many labels show what kind of thing a column holds
+_NEARLY_ALL = 0.9
 _FIRST_DAY = 20_000  # 1954 as a spreadsheet counts; other ways to write a date give larger numbers
 
 
@@ -40,7 +42,7 @@ class SetAside:
     reason: str
 
 
-def interpret(table: Table, name: str, role: str | None = None) -> Column | SetAside:
+def interpret(table: DataTable, name: str, role: str | None = None) -> Column | SetAside:
     """Floats, or a categorical, with gaps as NaN.
 
     `role` is what the user has called it: "numeric", "factor", "response", or a "predictor" of
@@ -71,7 +73,7 @@ def place(rows: pd.Index, position: int | np.integer) -> str:
 
 
 def _labelled(
-    table: Table, name: str, column: pd.Categorical, role: str | None
+    table: DataTable, name: str, column: pd.Categorical, role: str | None
 ) -> Column | SetAside:
     """A column with value labels. Each code is a level, whatever its label looks like."""
     codes, blank, only_labels = table.codes[name]
@@ -92,11 +94,11 @@ def _labelled(
 
 
 def _is_label_for_each_row(labels: int, rows: int) -> bool:
-    return labels > max(0.9 * rows, 2)
+    return labels > max(_NEARLY_ALL * rows, 2)
 
 
 def _numbers(
-    table: Table, name: str, values: Floats, blank: Flags, role: str | None
+    table: DataTable, name: str, values: Floats, blank: Flags, role: str | None
 ) -> Column | SetAside:
     """`blank` marks the gaps other than those that the user has called missing."""
     coded = np.isin(values, table.form.missing_codes(table.dtypes[name]))  # -99 covers -99.0
@@ -113,18 +115,22 @@ def _numbers(
         return _ticked(table, name, cells.as_label(known[0]), ~np.isnan(values), blank, role)
     if role:
         return _coded(values) if role == "factor" else values
-    doubt = (match := DOUBTFUL_NAME.fullmatch(name)) and match.lastgroup
-    whole, distinct = (known == known.round()).all(), len(np.unique(known)) if doubt else 0
-    if whole and doubt in ("unnamed", "id") and distinct == len(known) > 2:
+    match = DOUBTFUL_NAME.fullmatch(name)
+    if not match:
+        return values
+    doubt = str(match.lastgroup)
+    distinct = len(np.unique(known))
+    could_label = distinct > 2 and (known == known.round()).all()
+    if could_label and doubt in ("unnamed", "id") and distinct == len(known):
         return SetAside(f"a number for each row; `numeric=` {name!r} uses it")
     if doubt == "unnamed":
         raise _unnamed(table, name, int(np.isnan(values).argmin()))
     could_be = {
         "id": True,
-        "row": distinct == len(known) > np.ptp(known) / 2,
+        "row": distinct == len(known) > np.ptp(known) / 2,  # at least half of the rows are left
         "date": known.min() > _FIRST_DAY,
     }
-    if doubt and whole and distinct > 2 and could_be[doubt]:
+    if could_label and could_be[doubt]:
         raise InputError(
             f"By its name, column {name} may hold {_DOUBTS[doubt]}. "
             f"Name it in `exclude=`, or use it with `numeric=` or `factors=`."
@@ -132,9 +138,13 @@ def _numbers(
     return values
 
 
-def _text(table: Table, name: str, column: pd.Categorical, role: str | None) -> Column | SetAside:
-    written, codes, form = column.categories.tolist(), column.codes, table.form
-    gaps, number_gaps = form.gaps(), form.gaps(among_numbers=True)
+def _text(
+    table: DataTable, name: str, column: pd.Categorical, role: str | None
+) -> Column | SetAside:
+    """Text is, in this order: ticks, a declared factor, dates, numbers, or levels."""
+    form = table.form
+    written = column.categories.tolist()
+    gaps = form.gaps()
     labels = [label for label in written if label not in gaps]
     if not labels:
         return SetAside("empty")
@@ -143,35 +153,25 @@ def _text(table: Table, name: str, column: pd.Categorical, role: str | None) -> 
         blanks = {""}.intersection(written) or set(written).difference(labels, form.missing)
         if blanks:
             return _ticked(table, name, labels[0], column == labels[0], column.isin(blanks), role)
-    counts = dict(zip(written, np.bincount(codes).tolist(), strict=True))
+
+    number_gaps = form.gaps(among_numbers=True)
     filled = [label for label in labels if label not in number_gaps]
-    sample = {label: counts[label] for label in filled[:: len(filled) // 200 + 1]}
+    came_as_factor = name in table.categorical
+    if role == "factor":
+        filled += set(labels).intersection(form.not_missing).difference(filled)
+        return column.set_categories(labels if came_as_factor else _in_order(labels, filled))
+
+    counts = dict(zip(written, np.bincount(column.codes).tolist(), strict=True))
+    sample = {label: counts[label] for label in filled[:: len(filled) // _SAMPLE + 1]}
 
     def mostly(flags: Iterable[bool]) -> bool:
+        """Whether the labels of the sample that are flagged fill half of its rows."""
         return 2 * np.dot(list(flags), list(sample.values())) >= max(sum(sample.values()), 1)
 
-    coded = name in table.categorical
-    if role == "factor":
-        filled = [
-            label for label in labels if label not in number_gaps or label in form.not_missing
-        ]
-        values, _ = cells.read_numbers(filled, ".")
-        if np.isfinite(values).all() and filled and not coded:
-            return column.set_categories(
-                [filled[i] for i in np.lexsort((np.array(filled), values))]
-            )
-        return column.set_categories(labels if coded else sorted(labels))
-    if mostly(np.isfinite(cells.read_dates(list(sample)))) and not (coded and role == "response"):
-        days = np.full(len(filled), np.nan)
-        if role == "numeric" and (day_first := cells.day_comes_first(filled)) is not None:
-            days = cells.read_dates(filled, day_first=day_first)
-        if role == "numeric" and np.isnan(days).any():
-            raise InputError(
-                f"Not every value of {name} is a date that shows its year, month and day beyond "
-                "doubt. Write them like 2024-01-31."
-            )
-        return _dates(table, name, _spread(column, filled, days), role)
-    if role == "numeric" or (not coded and mostly(map(cells.looks_numeric, sample))):
+    dated = mostly(np.isfinite(cells.read_dates(list(sample))))
+    if dated and not (came_as_factor and role == "response"):
+        return _dates(table, name, _spread(column, filled, _days(name, filled, role)), role)
+    if role == "numeric" or (not came_as_factor and mostly(map(cells.looks_numeric, sample))):
         values, problem = _parsed(table, name, column, filled, role)
         if not problem:
             blank = ~column.isin([*filled, *form.missing])
@@ -180,6 +180,7 @@ def _text(table: Table, name: str, column: pd.Categorical, role: str | None) -> 
         levels = np.isnan(values).all() and len(labels) <= min(MAX_LEVELS, len(column) / 2)
         if role == "numeric" or not (levels or (role == "response" and len(labels) == 2)):
             raise InputError(problem)
+
     rows = sum(counts[label] for label in labels)
     # 12kg and USD 3.50 are amounts that could not be read, and no names.
     named = DOUBTFUL_NAME.fullmatch(name) or not mostly(map(bool, map(_AMOUNT.search, sample)))
@@ -187,31 +188,53 @@ def _text(table: Table, name: str, column: pd.Categorical, role: str | None) -> 
         return SetAside(f"a label for each row; `factors=` {name!r} uses it")
     if not role and name.startswith(UNNAMED):
         raise _unnamed(table, name, int(column.isin(labels).argmax()))
-    if not role and not coded and len(labels) > min(MAX_LEVELS, max(rows / 2, 3)):
+    if came_as_factor:
+        return column.set_categories(labels)
+    if not role and len(labels) > min(MAX_LEVELS, max(rows / 2, 3)):
         raise InputError(
             f"Column {name} has {len(labels):,} different labels in {rows:,} rows, and they are "
             f"not plain numbers ({labels[0]!r}). Give `exclude=` {name} or `factors=` {name}."
         )
-    if coded:
-        return column.set_categories(labels)
     return _merge_spellings(table, name, column, sorted(labels, key=lambda label: -counts[label]))
 
 
+def _in_order(labels: list[str], filled: list[str]) -> list[str]:
+    """A factor's levels. If all but gaps such as `-` are numbers, 9 comes before 10."""
+    values, _ = cells.read_numbers(filled, ".")
+    if filled and np.isfinite(values).all():
+        return [filled[i] for i in np.lexsort((np.array(filled), values))]
+    return sorted(labels)
+
+
+def _days(name: str, dates: list[str], role: str | None) -> Floats:
+    """Dates are read only to be used as numbers, and then none may be in doubt."""
+    days = np.full(len(dates), np.nan)
+    if role != "numeric":
+        return days
+    if (day_first := cells.day_comes_first(dates)) is not None:
+        days = cells.read_dates(dates, day_first=day_first)
+    if np.isnan(days).any():
+        raise InputError(
+            f"Not every value of {name} is a date that shows its year, month and day beyond "
+            "doubt. Write them like 2024-01-31."
+        )
+    return days
+
+
 def _parsed(
-    table: Table, name: str, column: pd.Categorical, labels: list[str], role: str | None
+    table: DataTable, name: str, column: pd.Categorical, labels: list[str], role: str | None
 ) -> tuple[Floats, str | None]:
     """The labels as numbers in one unit, and what to ask if they are not."""
     values, units = cells.read_numbers(labels, table.form.decimal or ".")
     others, _ = cells.read_numbers(labels, "." if table.form.decimal == "," else ",")
-    if (
-        not table.form.decimal
-        and (unsure := np.isfinite(values + others) & (values != others)).any()
-    ):
+    unsure = np.isfinite(values + others) & (values != others)
+    if not table.form.decimal and unsure.any():
         return values, (
             f"In column {name}, {labels[unsure.argmax()]} may have decimals or a thousands "
             "separator. Name the decimal mark: `decimal=` . or `decimal=` ,"
         )
     unit = max(sorted(set(units)), key=units.count, default="")
+    # A plain 0 is 0 in any unit.
     stray = np.isnan(values) | (np.array(units) != unit) & (values != 0)
     if not stray.any():
         if unit:
@@ -246,7 +269,7 @@ def _coded(values: np.ndarray) -> pd.Categorical:
     return pd.Categorical(values).rename_categories(cells.as_label)
 
 
-def _dates(table: Table, name: str, days: Floats, role: str | None) -> Floats | SetAside:
+def _dates(table: DataTable, name: str, days: Floats, role: str | None) -> Floats | SetAside:
     if role == "response":
         raise InputError(f"The response {name} holds dates or times, not numbers.")
     if role != "numeric":
@@ -256,7 +279,7 @@ def _dates(table: Table, name: str, days: Floats, role: str | None) -> Floats | 
 
 
 def _ticked(
-    table: Table, name: str, label: str, ticked: Flags, blank: Flags, role: str | None
+    table: DataTable, name: str, label: str, ticked: Flags, blank: Flags, role: str | None
 ) -> Column:
     """A column of one value and blanks. A row that is neither `ticked` nor `blank` is missing."""
     if role is None and name.startswith(UNNAMED):
@@ -270,14 +293,16 @@ def _ticked(
     return pd.Categorical.from_codes(np.select([blank, ticked], [0, 1], -1), [BLANK, label])
 
 
-def _unnamed(table: Table, name: str, position: int) -> InputError:
+def _unnamed(table: DataTable, name: str, position: int) -> InputError:
     return InputError(
         f"A column has values but no name in the header ({place(table.rows, position)}: "
         f"{table.columns[name][position]}). Name it, or give `exclude=` {name!r}."
     )
 
 
-def _merge_spellings(table: Table, name: str, column: pd.Categorical, labels: list[str]) -> Column:
+def _merge_spellings(
+    table: DataTable, name: str, column: pd.Categorical, labels: list[str]
+) -> Column:
     """`Yes`, `yes` and `yes.` are one level, under the first of them among `labels`."""
     spellings: dict[str, list[str]] = {}
     for label in labels:

@@ -24,7 +24,7 @@ _NO_MARK = "\x7f"  # as pandas' decimal mark, it leaves all but whole numbers as
 
 
 @dataclass(frozen=True)
-class Table:
+class DataTable:
     """Text is a categorical of the cells as they were written, less their padding."""
 
     columns: dict[str, Column]
@@ -48,7 +48,7 @@ def read_table(
     labels: Names = (),
     *,
     reused: bool = False,
-) -> Table:
+) -> DataTable:
     """The table that has a column named `response`. A file's suffix says how it is read.
 
     The columns in `labels` stay text, and have no say in how the numbers are written. A `form`
@@ -94,7 +94,7 @@ def _naming_the_cause(path: Path, form: FileFormat) -> Iterator[None]:
 
 def _from_file(
     path: Path, response: str | None, form: FileFormat, labels: set[str], reused: bool
-) -> Table:
+) -> DataTable:
     limits.check_file_size(path.stat().st_size)
     suffix = path.suffix.lower()
     if suffix in workbook.SUFFIXES:
@@ -109,7 +109,9 @@ def _from_file(
     return _from_text(Delimited(text, response, form.separator), response, form, labels)
 
 
-def _from_text(file: Delimited, response: str | None, form: FileFormat, labels: set[str]) -> Table:
+def _from_text(
+    file: Delimited, response: str | None, form: FileFormat, labels: set[str]
+) -> DataTable:
     head = {
         j: {row[j].strip() for row in file.head if j < len(row)}
         - form.of_column(name).gaps(among_numbers=True)
@@ -134,11 +136,11 @@ def _from_frame(
     form: FileFormat,
     labels: set[str],
     usual_point: bool = True,
-) -> Table:
+) -> DataTable:
     limits.check_table_size(*frame.shape)
     names, notes = _distinct_names([str(name) for name in frame.columns.tolist()], response)
     dtypes = dict(zip(names, frame.dtypes.tolist(), strict=True))
-    table = Table({}, frame.index.to_flat_index().rename("row"), form, set(), notes, dtypes)
+    table = DataTable({}, frame.index.to_flat_index().rename("row"), form, set(), notes, dtypes)
     if frame.size < 1e6 and all(dtype.kind in "biuf" for dtype in set(dtypes.values())):
         # One call for all the columns costs less than pandas takes to hand over two.
         table.columns.update(zip(names, frame.to_numpy(float).T, strict=True))
@@ -175,7 +177,8 @@ def _distinct_names(names: Sequence[str], response: str | None) -> tuple[list[st
     distinct: dict[str, None] = {}
     notes = []
     for position, name in enumerate(names):
-        fresh, copies = name or f"{UNNAMED}{position}", 0
+        fresh = name or f"{UNNAMED}{position}"
+        copies = 0
         while fresh in distinct or (copies and fresh in names):
             copies += 1
             fresh = f"{name}.{copies}"

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from pandas.io.common import get_handle
@@ -21,7 +21,8 @@ from selrate.support.wording import listing
 
 SEPARATORS = (",", ";", "\t", "|", " ")  # a space stands for any run of spaces and tabs
 HEAD_LINES = 100
-_END = "\x1a"
+_HEAD_CHARACTERS = 1_000_000
+_END = "\x1a"  # a last line of our own, which a quote that is never closed swallows
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
@@ -41,7 +42,8 @@ class Text:
         with get_handle(self.open(), "r", encoding=self.encoding, compression="infer") as file:
             number = size = 0
             while line := file.handle.readline(limits.MAX_FILE_BYTES + 1):
-                number, size = number + 1, size + len(line)
+                number += 1
+                size += len(line)
                 limits.check_file_size(size)
                 yield "\n" if number in self.skip else line
 
@@ -52,13 +54,16 @@ class Delimited:
     def __init__(self, text: Text, response: str | None, separator: str | None) -> None:
         csv.field_size_limit(limits.MAX_FILE_BYTES)
         lines = list(itertools.islice(text.lines(), HEAD_LINES))
-        del lines[max(1_000_000 // max(map(len, lines), default=1), 10) :]  # of a very wide file
+        longest = max(map(len, lines), default=1)
+        del lines[max(_HEAD_CHARACTERS // longest, 10) :]  # of a very wide file
         marks = [separator] if separator else SEPARATORS
-        self.text, (self.separator, self.above) = text, _find_header(lines, response, marks)
+        self.text = text
+        self.separator, self.above = _find_header(lines, response, marks)
         (_, header), *first = itertools.islice(self._rows(), len(lines))
         if not any("".join(cells[1:]) or len(header) == 1 for _, cells in first):
             raise InputError("The file has a header but no rows of data.")
-        self.first_line, self.head = first[0][0], [cells for _, cells in first]
+        self.first_line = first[0][0]
+        self.head = [cells for _, cells in first]
         self.names = [" ".join(name.split()) for name in header]
         if _has_row_names(len(header), self.head, self.separator):
             self.names.insert(0, "")
@@ -71,7 +76,8 @@ class Delimited:
         """The rows, indexed by line. All is text but those of `numbers` that pandas can read."""
         as_text = set(range(len(self.names))) - numbers
         # Enough to show that a table is too long, even if every other line is blank.
-        most, source = 2 * limits.most_rows(len(self.names)) + 2, self.text.source
+        most = 2 * limits.most_rows(len(self.names)) + 2
+        source = self.text.source
         options: dict[str, Any] = {"as_text": as_text, "missing": missing, "decimal": decimal}
         if self.first_line == 2 and not self.text.skip and len(self.head[0]) == len(self.names):
             # pandas reads in parallel unless the rows are limited.
@@ -90,7 +96,8 @@ class Delimited:
                 if len(frame) < most and self._is_regular(frame):
                     return frame.set_axis(pd.RangeIndex(2, len(frame) + 2))
         # pandas pads a short row and counts no lines, so here it is given checked rows.
-        lines, tidy = [], io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
+        lines = []
+        tidy = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
         writer = csv.writer(tidy)
         for line, cells in itertools.islice(self._checked_rows(), most // 2):
             lines.append(line)
@@ -105,10 +112,12 @@ class Delimited:
             return False
         if not (frame.iloc[:, -1].hasnans or (frame.iloc[:, -1] == "").any()):
             return True
-        mark, gaps = self.separator, len(self.names) - 1
+        # Then each line must have all its separators, and a value after its first cell.
+        mark = self.separator
         rests = (line.partition(mark)[2] for line in self.text.lines())
         return mark != " " and all(
-            r.count(mark) == gaps - 1 and r.strip(f'{mark} "\r\n') for r in rests
+            rest.count(mark) == len(self.names) - 2 and rest.strip(f'{mark} "\r\n')
+            for rest in rests
         )
 
     def _read(
@@ -128,6 +137,7 @@ class Delimited:
                 skipinitialspace=True,
                 **options,
             )
+        # A column that proves not to be all numbers is read again, as the text that it was.
         if more := {j for j in columns if frame[j].dtype.kind not in "iuf"} - as_text:
             del frame
             return self._read(text, as_text | more, missing, **options)
@@ -158,7 +168,8 @@ class Delimited:
 
     def _checked_rows(self) -> Iterator[Row]:
         """Rows of the header's width. Lines of prose below the last row are left out."""
-        width, named = len(self.names), max(j for j, name in enumerate(self.names, 1) if name)
+        width = len(self.names)
+        named = max(j for j, name in enumerate(self.names, 1) if name)
         prose: list[Row] = []
         for line, cells in itertools.islice(self._rows(), 1, None):
             if named > 1 and not "".join(cells[1:]).strip() and not looks_numeric(cells[0]):
@@ -183,43 +194,66 @@ def _reader(lines: Iterable[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
+class _Candidate(NamedTuple):
+    """A row that could be the header."""
+
+    has_response: bool
+    fitting: int
+    """How many lines below it are as wide, or have a row name more."""
+    rank: tuple[bool, int, int]
+    """Whether those are most lines, how many different words it has, and how early it is."""
+    above: int
+    cells: list[str]
+
+
 def _find_header(lines: list[str], response: str | None, marks: Sequence[str]) -> tuple[str, int]:
     """The separator, and how many lines are above the header.
 
     The header is as wide as most rows below it, names the response, and has the most words. Of
-    the separators, the one wins under which the most lines fit their header.
+    the separators, the one wins under which the most lines fit their header, or else the first.
     """
-    found = []
-    for order, mark in enumerate(marks):
-        reader = _reader(lines, mark)
-        starts = (reader.line_num for _ in lines)  # a quoted cell may run over several lines
-        rows = [(i, row) for i, row in zip(starts, reader, strict=False) if "".join(row).strip()]
-        widths = [(i, len(row)) for i, row in rows for _ in "".join(row).split("\n")]
-        choices = []
-        for i, cells in rows:
-            filled = [cell for cell in cells if cell.strip()]
-            below = [width for start, width in widths if start > i]
-            fit = (below.count(len(cells)) + below.count(len(cells) + 1)) * (len(filled) > 1)
-            words = len({cell for cell in filled if not looks_numeric(cell)})
-            named = response is None or name_key(response) in map(name_key, filled)
-            choices.append((named, 2 * fit > len(below), words, -i, fit, filled))
-        if choices:
-            named, _, words, back, fit, filled = max(choices)
-            _, _, most, first, _, cells = max(choices, key=lambda choice: choice[1:4])
-            # A row of data can hold the response's name too: `Y`, as an answer, for a column `y`.
-            if not named or (first > back and words < min(most, len(filled))):
-                named, back, filled = False, first, cells
-            found.append((named, fit, len(filled) > 1, -order, mark, -back, filled))
-    if not found:
+    headers = {}
+    for mark in marks:
+        if candidates := list(_candidates(lines, response, mark)):
+            headers[mark] = _likeliest(candidates)
+    if not headers:
         raise InputError("The file is empty.")
-    named, *_, mark, above, cells = max(found)
-    if not named:
+    scores = {mark: (h.has_response, h.fitting, len(h.cells) > 1) for mark, h in headers.items()}
+    mark = max(scores, key=scores.__getitem__)
+    header = headers[mark]
+    if not header.has_response:
         raise InputError(
-            f"No column is named {response!r}. Line {above + 1} has {listing(cells, 20)}. The file "
-            "needs a header. If these cells are split wrongly, give `separator=`; if they are a "
-            "title, `skip_lines=`."
+            f"No column is named {response!r}. Line {header.above + 1} has "
+            f"{listing(header.cells, 20)}. The file needs a header. If these cells are split "
+            "wrongly, give `separator=`; if they are a title, `skip_lines=`."
         )
-    return mark, above
+    return mark, header.above
+
+
+def _candidates(lines: list[str], response: str | None, mark: str) -> Iterator[_Candidate]:
+    reader = _reader(lines, mark)
+    starts = (reader.line_num for _ in lines)  # a quoted cell may run over several lines
+    rows = [(i, row) for i, row in zip(starts, reader, strict=False) if "".join(row).strip()]
+    widths = [(i, len(row)) for i, row in rows for _ in "".join(row).split("\n")]
+    for above, cells in rows:
+        filled = [cell for cell in cells if cell.strip()]
+        below = [width for start, width in widths if start > above]
+        fitting = 0
+        if len(filled) > 1:  # one cell is a title
+            fitting = below.count(len(cells)) + below.count(len(cells) + 1)
+        words = len({cell for cell in filled if not looks_numeric(cell)})
+        named = response is None or name_key(response) in map(name_key, filled)
+        yield _Candidate(named, fitting, (2 * fitting > len(below), words, -above), above, filled)
+
+
+def _likeliest(candidates: list[_Candidate]) -> _Candidate:
+    chosen = max(candidates, key=lambda row: (row.has_response, row.rank))
+    wordiest = max(candidates, key=lambda row: row.rank)
+    # A row of data can hold the response's name too: `Y`, as an answer, for a column `y`.
+    has_few_words = chosen.rank[1] < min(wordiest.rank[1], len(chosen.cells))
+    if wordiest.above < chosen.above and has_few_words:
+        return wordiest._replace(has_response=False, fitting=chosen.fitting)
+    return chosen
 
 
 def _holds_rows(cells: list[str], separator: str) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from selrate.datasets import cells
-from selrate.datasets.datafile import Table
+from selrate.datasets.datafile import DataTable
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
 
@@ -21,16 +21,23 @@ _SURE, _POSSIBLE = re.compile(_SUMMARY), re.compile(f"{_SUMMARY}|{_COMPANION}")
 _MENTIONED = re.compile(rf"\b({_POSSIBLE.pattern}|all|overall)\b")
 _LAST_ROWS = 12
 # How improbable it must be for an observation to match a statistic, with and without a label.
-_WITH_LABEL, _WITHOUT_LABEL = 1e-2, 1e-5
+_WITH_LABEL = 1e-2
+_WITHOUT_LABEL = 1e-5
+_UNREMARKABLE = 0.2  # a column that matches by chance this often is no evidence
+_ROUNDING = 1e-3  # of the data from which a statistic was computed, as a share
+_ROWS_FOR_TIES = 1000
+_MOST_DECIMALS = 7
 
 
-def without_summaries(table: Table, factors: set[str]) -> Table:
+def without_summaries(table: DataTable, factors: set[str]) -> DataTable:
     """The table less its last rows, if they sum up the others. `factors` have no such labels."""
     count = len(table.rows)
     if count < 4:
         return table
+    # A row is named by a label such as "Total", and hinted at by one such as "Overall average".
     named, hinted = np.zeros((2, count), bool)
-    numbers, tail = [], max(count - _LAST_ROWS, count // 2, 3)
+    numbers = []
+    tail = max(count - _LAST_ROWS, count // 2, 3)
     for name, column in table.columns.items():
         if not isinstance(column, pd.Categorical):
             numbers.append(column)
@@ -41,7 +48,9 @@ def without_summaries(table: Table, factors: set[str]) -> Table:
         if any(map(cells.looks_numeric, column[tail:])):
             values, _ = cells.read_numbers(column.categories.tolist(), table.form.decimal or ".")
             numbers.append(values[column.codes])
-    suspect, numbers = named.copy(), numbers or [np.zeros(count)]
+    numbers = numbers or [np.zeros(count)]
+    suspect = named.copy()
+    # Totals may also come first.
     upside_down = [values[::-1] for values in numbers]
     suspect[0] |= _chances(upside_down, count - 1, hinted[:1]).item() < _WITHOUT_LABEL
     matches = _chances(numbers, tail, hinted[tail:]) < np.where(
@@ -53,8 +62,9 @@ def without_summaries(table: Table, factors: set[str]) -> Table:
             line = table.rows[start]
             note = f"From line {line} on, the rows sum up those above and are not read."
             columns = {name: column[:start] for name, column in table.columns.items()}
-            rows, notes = table.rows[:start], [*table.notes, note]
-            return replace(table, columns=columns, rows=rows, notes=notes)
+            return replace(
+                table, columns=columns, rows=table.rows[:start], notes=[*table.notes, note]
+            )
         if computed[0] or named[start]:
             suspect[start:] |= computed
             # A block of summaries runs to the end, with its quartiles and whatever else it has.
@@ -62,7 +72,8 @@ def without_summaries(table: Table, factors: set[str]) -> Table:
             break
     if not suspect.any():
         return table
-    first, lines = int(suspect.argmax()), table.rows[suspect]
+    first = int(suspect.argmax())
+    lines = table.rows[suspect]
     sign = "label" if named[first] else "values"
     remedy = "name its labels' column in `factors=`" if named[first] else "move it among the others"
     raise InputError(
@@ -74,8 +85,10 @@ def without_summaries(table: Table, factors: set[str]) -> Table:
 def _labelled(column: pd.Categorical) -> Flags:
     """The rows whose label marks a summary. One that recurs is a level."""
     words = [label.casefold().rstrip(": ") for label in column.categories.tolist()]
-    lone, levels = np.bincount(column.codes, minlength=len(words)) == 1, {"sub", "sub-", *words}
+    lone = np.bincount(column.codes, minlength=len(words)) == 1
+    levels = {"sub", "sub-", *words}
     sure = lone & [_SURE.fullmatch(word) is not None for word in words]
+    # "Subtotal" and "north total" may recur.
     sure |= [w.endswith("total") and w[:-5].strip() in levels - {""} for w in words]
     possible = (sure | lone & [_POSSIBLE.fullmatch(w) is not None for w in words])[column.codes]
     in_block = possible & (np.r_[possible[1:], False] | np.r_[False, possible[:-1]])
@@ -87,36 +100,54 @@ def _chances(columns: list[Floats], tail: int, hinted: Flags) -> Floats:
     """At [i, j], roughly how often an observation would come as near as row `tail` + j does to the
     sums, means, standard deviations, minima or maxima of the rows before `tail` + i.
 
-    `hinted` marks those of the last rows whose label mentions a summary.
+    In one column, that chance is the width of the match times a heavy-tailed density there, and
+    at least the share of rows that tie with the value. The columns' chances are multiplied, and
+    the least over the five statistics is taken. `hinted` marks the rows from `tail` on whose label
+    mentions a summary. Arrays are statistics × last rows × columns, or the end of that.
     """
     own = np.array([values[tail:] for values in columns]).T
     count, mean, squares, low, high = np.array([_moments(values[:tail]) for values in columns]).T
-    ties = [(values[:tail][:1000, None] == values[tail:]).sum(axis=0) for values in columns]
-    tied = (np.transpose(ties) - 1) / min(tail, 1000)
-    digit = np.select([own.round(d) == own for d in range(7)], 0.1 ** np.arange(7), 1e-7)
+    sampled = min(tail, _ROWS_FOR_TIES)
+    ties = [(values[:sampled, None] == values[tail:]).sum(axis=0) for values in columns]
+    tied = (np.transpose(ties) - 1) / sampled
+    decimals = np.arange(_MOST_DECIMALS)
+    last_digit = np.select(
+        [own.round(d) == own for d in decimals], 0.1**decimals, 0.1**_MOST_DECIMALS
+    )
     found = []
     for row in own:
         spread = np.sqrt(squares / (count - 1))
         statistics = np.array([count * mean, mean, spread, low, high])[:, None]
-        gaps, filled = np.abs(own - statistics), np.isfinite(own) & (spread > 0)
+        gaps = np.abs(own - statistics)
+        filled = np.isfinite(own) & (spread > 0)
         # The first three may be rounded, and so may the data from which they were computed.
         near = gaps == 0
-        near[:3] = gaps[:3] <= np.maximum(0.501 * digit, 1e-3 * np.abs(statistics[:3]))
+        near[:3] = gaps[:3] <= np.maximum(0.501 * last_digit, _ROUNDING * np.abs(statistics[:3]))
         density = 1 / (spread + (own - mean) ** 2 / spread)
-        chance = np.maximum(np.maximum(digit, 2 * gaps) * density, tied)
+        chance = np.maximum(np.maximum(last_digit, 2 * gaps) * density, tied)
+
         # A designed experiment puts runs at its centre, which is the mean of the others: midway
         # between a factor's extremes, or at equal shares of a mixture's like components.
-        midway = np.abs(own - (low + high) / 2) <= 1e-3 * (high - low)
+        midway = np.abs(own - (low + high) / 2) <= _ROUNDING * (high - low)
         alike = pd.Index((mean + high).round(9)).duplicated(keep=False)
         by_design = (midway | alike & near[1]) & ~hinted[:, None]
-        chance = np.where(near & filled & ~by_design & (chance < 0.2), chance, 1).prod(axis=2)
-        hits, wanted = (near & filled).sum(axis=2), np.maximum(filled.sum(axis=1), 2)
+        evidence = near & filled & ~by_design & (chance < _UNREMARKABLE)
+        chance = np.where(evidence, chance, 1).prod(axis=2)
+
+        # A summary matches in all its columns. A row of totals may also hold an overall ratio.
+        hits = (near & filled).sum(axis=2)
+        wanted = np.maximum(filled.sum(axis=1), 2)
         fits = hits >= wanted
-        fits[0] = 2 * hits[0] > wanted  # a row of totals may also hold an overall ratio
+        fits[0] = 2 * hits[0] > wanted
         found.append(np.where(fits, chance, 1).min(axis=0))
-        count, step = count + np.isfinite(row), np.nan_to_num(row - mean)
-        mean, squares = mean + step / count, squares + step**2 * (count - 1) / count
-        low, high = np.fmin(low, row), np.fmax(high, row)
+
+        # Welford's update takes this row in among those that later rows may sum up.
+        count = count + np.isfinite(row)
+        step = np.nan_to_num(row - mean)
+        mean = mean + step / count
+        squares = squares + step**2 * (count - 1) / count
+        low = np.fmin(low, row)
+        high = np.fmax(high, row)
     return np.array(found)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from selrate.datasets.columns import DOUBTFUL_NAME, SetAside, interpret
-from selrate.datasets.datafile import Column, Data, Table, read_table
+from selrate.datasets.datafile import Column, Data, DataTable, read_table
 from selrate.datasets.limits import check_design_size
 from selrate.datasets.options import FileFormat, Names, as_list
 from selrate.datasets.roles import column_roles, named_by
@@ -39,11 +39,14 @@ class Variables:
         return replace(self, values=values, rows=self.rows[used])
 
 
-def read_variables(table: Table, roles: Mapping[str, str | None]) -> Variables:
+def read_variables(table: DataTable, roles: Mapping[str, str | None]) -> Variables:
     """The columns in `roles`, each read as `interpret` reads it. All questions come at once."""
     if table.rows.name == "line":
         table = without_summaries(table, {n for n, role in roles.items() if role == "factor"})
-    values, set_aside, gaps, questions = {}, {}, {}, []
+    values = {}
+    set_aside = {}
+    gaps = {}
+    questions = []
     with np.errstate(over="ignore", invalid="ignore"):
         plain = {name for name, role in roles.items() if _is_plain(table, name, role)}
     for name, role in roles.items():
@@ -76,7 +79,7 @@ def read_variables(table: Table, roles: Mapping[str, str | None]) -> Variables:
     return found
 
 
-def _is_plain(table: Table, name: str, role: str | None) -> bool:
+def _is_plain(table: DataTable, name: str, role: str | None) -> bool:
     """Whether a column is finite numbers that need no interpreting, as most are."""
     column = table.columns[name]
     if role == "factor" or table.form.missing or column.dtype.kind != "f":
@@ -110,10 +113,11 @@ def read_matrix(
         raise InputError(f"Values are missing in {listing(found.missing)}, at {where}.")
     if not found.values:
         raise InputError("No column holds a predictor.")
-    columns, groups = [], []
+    columns: list[np.ndarray] = []
+    groups: list[int] = []
     for group, variable in enumerate(found.values.values()):
         own = indicators(variable).values() if isinstance(variable, pd.Categorical) else [variable]
         columns += own
         groups += [group] * len(own)
         check_design_size(len(variable), len(columns))
-    return list(found.values), np.array(columns, float).T, np.array(groups)
+    return list(found.values), np.array(columns, np.float64).T, np.array(groups)

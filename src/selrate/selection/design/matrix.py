@@ -76,11 +76,8 @@ class Design:
         names = [name for t in self.terms for name in estimable(t, self.terms, columns).columns]
         stay = np.isin(self.columns, names)
         matrix, centre, scale = standardise_all([*x.T, self.y[rows]])
-        if (
-            not stay.any()
-            or not scale[-1]
-            or len(np.unique(rows)) <= stay.sum() + 1 - len(self.dummy_sets)
-        ):
+        coefficients = stay.sum() + 1 - len(self.dummy_sets)
+        if not stay.any() or not scale[-1] or len(np.unique(rows)) <= coefficients:
             raise InputError("These rows are too few or too alike to select among the models.")
         family = self.family
         if np.ndim(trials := getattr(family, "trials", 1)):
@@ -121,7 +118,8 @@ def build_design(
 ) -> Design:
     """Set aside constants and copies, which cannot change the answer. Refuse other dependences."""
     terms, columns, _ = made
-    y, set_aside = response.y, dict(variables.set_aside)
+    y = response.y
+    set_aside = dict(variables.set_aside)
     matrix, centre, scale = standardise_all([*(columns[c] for t in terms for c in t.columns), y])
     groups = np.repeat(np.arange(len(terms)), [len(term.columns) for term in terms])
     reason = "constant on the rows used" if variables.missing else "constant"
@@ -151,7 +149,7 @@ def build_design(
     )
     if design.inverse_root is None:
         order = [t for t in range(len(terms)) if terms[t].name not in set_aside]
-        order.sort(key=lambda term: not terms[term].kept)
+        order.sort(key=lambda term: not terms[term].kept)  # of two copies, the kept one stays
         if len(y) > max((len(term.columns) for term in terms), default=0) + 1:
             for copy, twin in find_copies(design.root[:, :-1], groups, order).items():
                 set_aside[terms[copy].name] = f"a copy of {terms[twin].name}"
@@ -182,9 +180,12 @@ def check_rows(variables: Variables, columns: int) -> None:
 
 
 def _dummy_sets(design: Design) -> tuple[tuple[str, ...], ...]:
-    columns, sets = np.arange(len(design.groups)), []
+    """Each dependence must be a full set of 0/1 terms, not all kept. Any other is refused."""
+    columns = np.arange(len(design.groups))
+    sets = []
     while dependence := first_dependence(design.root[:, columns]):
-        involved, exact = columns[dependence[0]], dependence[1]
+        positions, exact = dependence
+        involved = columns[positions]
         terms = [design.terms[term] for term in np.unique(design.groups[involved])]
         values = design.centre[involved] + design.scale[involved] * design.x[:, involved]
         one_hot = np.allclose(values * (1 - values), 0) and np.allclose(values.sum(axis=1), 1)

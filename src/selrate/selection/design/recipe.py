@@ -8,7 +8,7 @@ import pandas as pd
 
 from selrate.datasets.cells import as_label, read_numbers
 from selrate.datasets.columns import BLANK, SetAside, interpret, level_key, place
-from selrate.datasets.datafile import Column, Data, Table, read_table
+from selrate.datasets.datafile import Column, Data, DataTable, read_table
 from selrate.datasets.options import FileFormat, find_name
 from selrate.selection.design.formula import Formula
 from selrate.support.errors import InputError
@@ -50,13 +50,15 @@ class Recipe:
         return values, pd.Series(complete, table.rows)
 
 
-def _as_levels(table: Table, name: str, levels: list[str]) -> pd.Categorical:
+def _as_levels(table: DataTable, name: str, levels: list[str]) -> pd.Categorical:
     """A label may be spelled otherwise than its level: `yes` for `Yes`, 1 for `01` or `TRUE`."""
     column = pd.Categorical(table.columns[name])
     labels = [as_label(label) for label in column.categories.tolist()]
     ticked = BLANK in levels
-    known, gaps = _meanings(levels), table.form.of_column(name).gaps(among_numbers=ticked)
-    gap, codes = levels.index(BLANK) if ticked else -1, []
+    known = _meanings(levels)
+    gaps = table.form.of_column(name).gaps(among_numbers=ticked)
+    gap = levels.index(BLANK) if ticked else -1
+    codes = []
     for position, (label, meaning) in enumerate(zip(labels, _meanings(labels), strict=True)):
         if label in levels:
             codes.append(levels.index(label))

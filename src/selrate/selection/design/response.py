@@ -41,8 +41,10 @@ def code_response(
     order: Names,
 ) -> Response:
     """`trials` are a binomial response's totals; `order` lists categories, the lowest first."""
-    kind, labelled = FAMILIES[family].response, isinstance(column, pd.Categorical)
+    kind = FAMILIES[family].response
+    labelled = isinstance(column, pd.Categorical)
     share = column if trials is None or labelled else column / np.maximum(trials, 1)
+    # The first rows nearly always settle it, which saves a pass over the rest.
     if (share[:20] == share[0]).all() and (share == share[0]).all():
         raise InputError(f"The response {name} is {share[0]} in every row used.")
     if kind in ("binary", "ordered", "unordered"):
@@ -81,10 +83,13 @@ def _categories(
 ) -> tuple[Floats, tuple[str, ...]]:
     kind = FAMILIES[family].response
     if isinstance(column, pd.Categorical):
-        labels, codes, ordered = column.categories.tolist(), column.codes, column.ordered
+        labels = column.categories.tolist()
+        codes = column.codes
+        ordered = column.ordered
     else:
         values, codes = np.unique(column, return_inverse=True)
-        labels, ordered = [as_label(value) for value in values[:1000].tolist()], True
+        labels = [as_label(value) for value in values[:1000].tolist()]  # enough to refuse by
+        ordered = True
     if len(labels) > (2 if kind == "binary" else MAX_CATEGORIES):
         need = "two values" if kind == "binary" else f"at most {MAX_CATEGORIES} categories"
         raise InputError(
