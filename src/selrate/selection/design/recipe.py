@@ -39,7 +39,7 @@ class Recipe:
         for name in names:
             found = find_name(name, table.columns, "data")
             if name in factors:
-                column = _as_levels(table, found, list(pd.Categorical(values[name]).categories))
+                column = _as_levels(table, found, pd.Categorical(values[name]).dtype)
             elif isinstance(column := interpret(table, found, "numeric"), SetAside):
                 column = np.full(len(table.rows), np.nan)
             known = ~pd.isna(column)
@@ -50,8 +50,9 @@ class Recipe:
         return values, pd.Series(complete, table.rows)
 
 
-def _as_levels(table: DataTable, name: str, levels: list[str]) -> pd.Categorical:
+def _as_levels(table: DataTable, name: str, dtype: pd.CategoricalDtype) -> pd.Categorical:
     """A label may be spelled otherwise than its level: `yes` for `Yes`, 1 for `01` or `TRUE`."""
+    levels = dtype.categories.tolist()
     column = pd.Categorical(table.columns[name])
     labels = [as_label(label) for label in column.categories.tolist()]
     ticked = BLANK in levels
@@ -73,7 +74,7 @@ def _as_levels(table: DataTable, name: str, levels: list[str]) -> pd.Categorical
             )
         else:
             codes.append(-1)
-    return pd.Categorical.from_codes(np.array([*codes, gap])[column.codes], levels)
+    return pd.Categorical.from_codes(np.array([*codes, gap])[column.codes], dtype=dtype)
 
 
 def _meanings(labels: list[str]) -> list[object]:
