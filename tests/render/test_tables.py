@@ -38,6 +38,13 @@ def test_cells_are_placed_by_value_and_know_their_row():
     assert [cell.get("row") for cell in layout["body"][0]] == [None, 2, 0]
 
 
+def test_a_cell_with_no_sample_size_prints_its_status():
+    status = ["reached", "unreachable", "not found"]
+    sizes = pd.DataFrame({"p": [3, 4, 5], "n": [20, None, None], "status": status})
+    body = laid_out(sizes, rows="p", value="n")["body"]
+    assert [text for _, text in texts(body)] == ["20", "unreachable", "not found"]
+
+
 def test_a_table_and_a_macro_round_a_tie_alike():
     ties = pd.DataFrame({"n": range(1000), "rate": [k / 10_000 for k in range(5, 10_000, 10)]})
     printed = [rate for _, rate in texts(laid_out(ties, rows="n")["body"])]

@@ -204,7 +204,7 @@ class DeliveredReliability(_SimulatedSampleSizes):
 class CorrectedSampleSizes(_SimulatedSampleSizes):
     """Sample sizes that do deliver a table's reliabilities."""
 
-    columns = (*DeliveredReliability.columns[:-1], "published_n")
+    columns = (*DeliveredReliability.columns[:-1], "published_n", "status")
     kind: Literal["corrected-sample-sizes"]
 
 

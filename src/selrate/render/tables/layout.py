@@ -107,8 +107,8 @@ def _cell(spec: TableExhibit, row: dict[str, Any], with_se: bool) -> Cell:
     if pd.notna(row["all_failed"]):
         return cell | {"text": FAILED}
     if pd.isna(value):
-        unreachable = name == "n" and not pd.isna(row.get("published_n"))
-        return cell | {"text": "unreachable" if unreachable else "—"}
+        # A search for n that gave none says why.
+        return cell | {"text": row.get("status", "—") if name == "n" else "—"}
     if isinstance(value, str | bool):
         return cell | {"text": str(value)}
     cell["text"] = rounded(value, 0 if name in COUNTS else spec.digits)
