@@ -21,7 +21,7 @@ min_version("9.27")
 # which would take 20:50 for 1250. CONFIG is the validated object, and `config` its plain form.
 with stopping():
     backstop.install(workflow)
-    INVOCATION = invoked(workflow.config_settings, sys.argv)
+    INVOCATION = invoked(workflow.config_settings, sys.argv if workflow.is_main_process else [])
     CONFIG = load_config(overlay_of(INVOCATION))
     check_figures(CONFIG.exhibits, CONFIG.sources, CONFIG.style)
 config.clear()

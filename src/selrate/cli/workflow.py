@@ -55,7 +55,7 @@ def _snakemake(words: list[str]) -> None:
 
 def _packaged(arguments: tuple[str, ...]) -> Iterator[str]:
     """The arguments, with selrate's own overlays and profiles where this folder has none."""
-    from selrate.support.yamlfiles import read_yaml
+    from selrate.pipeline.overlays import checked
 
     option = ""
     for word in arguments:
@@ -66,8 +66,7 @@ def _packaged(arguments: tuple[str, ...]) -> Iterator[str]:
         if value and option in ("--configfile", "--configfiles"):
             if not value.endswith((".yaml", ".yml", ".json")) and not Path(value).is_file():
                 raise InputError(f"{value} is no config file; write targets before --configfile")
-            # Snakemake's own message about a bad file does not say where it is bad.
-            read_yaml(located(value))
+            checked(value)
         yield head + (str(located(value)) if value and option in _PATHS else value)
 
 

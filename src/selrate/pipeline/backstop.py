@@ -7,11 +7,11 @@ only reads, unless jobs are about to run.
 """
 
 import os
-import re
 import sys
 import time
 import uuid
 from collections.abc import Iterable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,8 @@ import snakemake.api  # first, since its modules import one another
 import snakemake.workflow
 from snakemake.exceptions import MissingRuleException
 from snakemake.logging import logger
+from snakemake.settings import types as settings
+from snakemake_interface_executor_plugins.settings import ExecMode
 
 from selrate.pipeline.console import Console
 from selrate.pipeline.folder import keep_foreign, take_folder
@@ -29,14 +31,20 @@ from selrate.support import forkserver
 from selrate.support.errors import InputError
 from selrate.support.wording import close_to
 
-_SCRIPT = re.compile(r'"\$SELRATE_PROJECT"/(\S+)')
+
+class ScriptCommand(str):
+    """The shell command of one of our rules, which knows the script that it runs."""
+
+    script: str
 
 
 def python(script: str) -> str:
     """A rule's shell command. It names no path of this machine, which would count as its code."""
     launcher = f'"$SELRATE_PYTHON" {" ".join(forkserver.FLAGS)} "$SELRATE_LAUNCHER"'
     arguments = '{log:q} {threads} "$SELRATE_LATENCY"'
-    return f'{launcher} "$SELRATE_PROJECT"/{script} {arguments} > {{log:q}} 2>&1'
+    command = ScriptCommand(f'{launcher} "$SELRATE_PROJECT"/{script} {arguments} > {{log:q}} 2>&1')
+    command.script = script
+    return command
 
 
 def install(workflow: Any) -> None:
@@ -50,8 +58,25 @@ def install(workflow: Any) -> None:
     os.environ.pop(forkserver.ADDRESS, None)  # a cluster job must do its own work
     os.environ["SELRATE_PYTHON"], os.environ["SELRATE_PROJECT"] = sys.executable, str(PROJECT)
     os.environ["SELRATE_LAUNCHER"] = forkserver.__file__
-    if workflow.is_main_process:
+    if workflow.is_main_process or RUN_VARIABLE not in os.environ:
         os.environ[RUN_VARIABLE] = str(WORK / f"run-{uuid.uuid4().hex}")
+
+
+def jobs_of(configfiles: list[Path], typed: list[str]) -> dict[str, Job]:
+    """Every job of a config by name, from the rules themselves. Nothing is written or printed."""
+    quiet = settings.OutputSettings(quiet={settings.Quietness.ALL}, enable_file_logging=False)
+    # The folder may be read-only. Snakemake keeps its records elsewhere if it takes itself for a
+    # cluster's job that shares no files with the run.
+    with snakemake.api.SnakemakeApi(quiet) as api, redirect_stdout(None):
+        workflow = api.workflow(
+            settings.ResourceSettings(),
+            settings.ConfigSettings(configfiles=configfiles, config_args=typed),
+            settings.StorageSettings(shared_fs_usage=set()),
+            settings.WorkflowSettings(exec_mode=ExecMode.REMOTE),
+            snakefile=PROJECT / "Snakefile",
+        )
+        workflow.dag(settings.DAGSettings(targets={"all", "confirm"})).printrulegraph()
+        return {job.name: job for job in workflow._workflow.dag.ours.values()}
 
 
 class CheckedDAG(snakemake.workflow.DAG):
@@ -62,10 +87,7 @@ class CheckedDAG(snakemake.workflow.DAG):
             os.environ["SELRATE_LATENCY"] = str(workflow.execution_settings.latency_wait)
         self._writes = executes and workflow.is_main_process
         self._console = Console(self._writes and not (output.verbose or output.printshellcmds))
-        # Snakemake would spend half a second loading pandas, to see if a param is a DataFrame.
-        records = workflow.persistence
-        full, plain = records._serialize_param_pandas, records._serialize_param_builtin
-        records._serialize_param_pandas = lambda v: (full if "pandas" in sys.modules else plain)(v)
+        self._judges = workflow.is_main_process or not executes
         with stopping():
             if self._writes:
                 # Before anything is judged current, or another run could replace it meanwhile.
@@ -82,11 +104,12 @@ class CheckedDAG(snakemake.workflow.DAG):
                 raise
 
     async def update_needrun(self, *arguments: Any, **options: Any) -> None:
-        for level in self.toposorted() if self.workflow.is_main_process else ():
+        for level in self.toposorted() if self._judges else ():
             for job in set(level) - self.ours.keys():
-                if script := _SCRIPT.search(job.rule.shellcmd or ""):
+                if isinstance(job.rule.shellcmd, ScriptCommand):
                     needs = [self.ours[n] for n in self.dependencies[job] if n in self.ours]
-                    self.ours[job] = Job.of(job, script[1].format(params=job.params), needs)
+                    script = job.rule.shellcmd.script.format(params=job.params)
+                    self.ours[job] = Job.of(job, script, needs)
                     if reason := why_stale(self.ours[job]):
                         self._stale[job] = reason
                         self.forcefiles.update(job.output)

@@ -19,7 +19,7 @@ class Console(logging.Filter):
         self._brief, self._finished = brief, ""
         self.jobs: dict[int, tuple[str, str | None]] = {}  # each one's name, and why it is stale
         for handler in logger.handlers:
-            if type(handler).__name__ == "ColorizingTextHandler":
+            if getattr(handler, "stream", None) in (sys.stdout, sys.stderr):
                 handler.addFilter(self)
 
     def filter(self, record: Any) -> bool:

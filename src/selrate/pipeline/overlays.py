@@ -37,6 +37,13 @@ def invoked(given: Any, words: Sequence[str]) -> Invocation:
     }
 
 
+def checked(name: str) -> Path:
+    """An overlay for Snakemake to read. Its own message about a bad file does not say where."""
+    path = located(name)
+    read_yaml(path)
+    return path
+
+
 def overlay_of(invocation: Invocation) -> dict[str, Any]:
     files = [read_config(located(name)) for name in invocation["configfiles"]]
     return functools.reduce(overlaid, [*files, invocation["config"]], {})

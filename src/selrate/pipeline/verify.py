@@ -2,20 +2,13 @@
 
 import json
 import os
-import sys
-from contextlib import redirect_stdout
-from tempfile import TemporaryDirectory
 from typing import Any
 
-import snakemake.api
-import snakemake.workflow
-from snakemake.persistence.file import FilePersistence
-from snakemake.settings import types as settings
-
+from selrate.pipeline.backstop import jobs_of
 from selrate.pipeline.folder import public
-from selrate.pipeline.freshness import Job, faults, read_stamp, stamped_outputs
-from selrate.pipeline.locations import PROJECT, PROVENANCE, STAMPS, located
-from selrate.pipeline.overlays import read_config
+from selrate.pipeline.freshness import faults, read_stamp, stamped_outputs
+from selrate.pipeline.locations import PROVENANCE, STAMPS
+from selrate.pipeline.overlays import checked
 from selrate.pipeline.provenance import FORMAT
 from selrate.support.errors import InputError
 
@@ -24,7 +17,7 @@ def verify(configfiles: list[str]) -> tuple[dict[str, str | None], list[str]]:
     """Each output's fault, if it has one; and the overlays, by default the recorded ones."""
     record, typed = _read_record()
     files, typed = configfiles or record["invocation"]["configfiles"], [] if configfiles else typed
-    jobs, found = _jobs(files, typed), dict[str, str | None]()
+    jobs, found = jobs_of(list(map(checked, files)), typed), dict[str, str | None]()
     for name in ("report", "provenance"):
         jobs[name].recipe["params"]["invocation"] = record["invocation"]
         del jobs[name].fingerprint  # so that it is worked out again
@@ -44,25 +37,6 @@ def verify(configfiles: list[str]) -> tuple[dict[str, str | None], list[str]]:
     left = public(sorted({*record["outputs"], *stamped_outputs()} - found.keys()))
     found |= dict.fromkeys(filter(os.path.exists, left), "left from another config")
     return found, [*files, *["--config"] * bool(typed)]
-
-
-def _jobs(files: list[str], typed: list[str]) -> dict[str, Job]:
-    """Every job of a config, from the rules themselves."""
-    paths = list(map(located, files))
-    for path in paths:
-        read_config(path)
-    quiet = settings.OutputSettings(quiet={settings.Quietness.ALL}, enable_file_logging=False)
-    api = snakemake.api.SnakemakeApi(quiet)
-    with api, TemporaryDirectory() as records, redirect_stdout(None):
-        # The folder may be read-only, and this command line is not Snakemake's.
-        snakemake.workflow.FilePersistence = lambda **o: FilePersistence(**o | {"path": records})
-        del sys.argv[1:]
-        config = settings.ConfigSettings(configfiles=paths, config_args=typed)
-        workflow = api.workflow(
-            settings.ResourceSettings(), config, snakefile=PROJECT / "Snakefile"
-        )
-        workflow.dag(settings.DAGSettings(targets={"all", "confirm"})).printrulegraph()
-        return {job.name: job for job in workflow._workflow.dag.ours.values()}
 
 
 def _read_record() -> tuple[dict[str, Any], list[str]]:

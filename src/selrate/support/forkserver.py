@@ -56,18 +56,15 @@ def compile_by_hash(sources: Iterable[os.PathLike[str]]) -> None:
     which an edit can leave true. Bytecode that carries its source's hash has no such gap (PEP 552).
     """
     import py_compile
-    from importlib.util import cache_from_source, source_hash
-    from pathlib import Path
+    from importlib.util import cache_from_source
 
-    from selrate.support.sources import is_library
-
-    # A read-only install cannot be edited either.
-    with suppress(OSError):
-        for source in filter(is_library, map(Path, sources)):
-            cached = Path(cache_from_source(str(source)))
-            if not cached.exists() or cached.read_bytes()[8:16] != source_hash(source.read_bytes()):
+    for source in map(os.fspath, sources):
+        # A read-only install cannot be edited either.
+        with suppress(OSError), open(cache_from_source(source), "rb") as bytecode:  # noqa: PTH123
+            # Byte 4 is 0 in bytecode that goes by time. Python keeps the other kind up to date.
+            if bytecode.read(5).endswith(b"\0"):
                 mode = py_compile.PycInvalidationMode.CHECKED_HASH
-                py_compile.compile(str(source), invalidation_mode=mode, quiet=2)
+                py_compile.compile(source, invalidation_mode=mode, quiet=2)
 
 
 def _request(command: list[str]) -> int | str:
