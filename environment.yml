@@ -4,7 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11
-  - matplotlib-base>=3.10
+  - matplotlib-base>=3.11
   - numba>=0.62
   - numpy>=2.2
   - scipy>=1.15.3

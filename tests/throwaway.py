@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from psutil import STATUS_STOPPED, Process
+from psutil import STATUS_STOPPED, STATUS_ZOMBIE, NoSuchProcess, Process
 
 ROOT = Path(__file__).resolve().parents[1]
 QUICK = ("--configfile", "config/quick.yaml")
@@ -107,11 +107,13 @@ class Folder:
         return dict(re.findall(r"^rule (\w+):.*?reason: (.*?)$", printed, re.MULTILINE | re.DOTALL))
 
     @contextmanager
-    def paused(self, rule: str, *arguments: str) -> Iterator[tuple[subprocess.Popen, Process]]:
+    def paused(
+        self, rule: str, *arguments: str, **variables: str
+    ) -> Iterator[tuple[subprocess.Popen, Process]]:
         """A run, and its first job of this rule, which is suspended as it starts."""
         (marker := self / "paused").unlink(missing_ok=True)
         path = os.pathsep.join(map(str, [self.source, ROOT / "tests/pause"]))
-        variables = {"PAUSE_RULE": rule, "PAUSE_FILE": str(marker), "PYTHONPATH": path}
+        variables |= {"PAUSE_RULE": rule, "PAUSE_FILE": str(marker), "PYTHONPATH": path}
         with self.start(*SELRATE, "run", *arguments, **variables) as run:
             try:
                 while not marker.is_symlink():
@@ -124,6 +126,15 @@ class Folder:
             finally:
                 with suppress(ProcessLookupError):
                     os.killpg(run.pid, signal.SIGKILL)
+
+
+def wait_for_end(process: Process) -> None:
+    """In a container, an orphan may never be reaped."""
+    deadline = time.monotonic() + 120
+    with suppress(NoSuchProcess):
+        while process.status() != STATUS_ZOMBIE:
+            assert time.monotonic() < deadline, f"{process.cmdline()} is still running"
+            time.sleep(0.05)
 
 
 def can_unshare(*options: str) -> bool:

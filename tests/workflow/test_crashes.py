@@ -4,29 +4,27 @@ import os
 import shlex
 import signal
 import time
-from contextlib import suppress
 
-import psutil
 import pytest
-from throwaway import SELRATE, TINY, Folder, can_unshare
+from throwaway import SELRATE, TINY, Folder, can_unshare, wait_for_end
 
 RATES = "results/rates/small.csv"
 RESEEDED = (*TINY, "--config", "seed=1")
 
 
-def wait_for_end(job):
-    """In a container, an orphan may never be reaped."""
-    with suppress(psutil.NoSuchProcess):
-        while job.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.05)
+@pytest.fixture
+def no_server(tmp_path):
+    """Jobs then start by themselves, as on a cluster: this socket's path would be too long."""
+    (long := tmp_path / ("x" * 120)).mkdir()
+    return {"TMPDIR": str(long)}
 
 
-def test_a_run_killed_at_each_stage_in_turn(empty, tiny):
+def test_a_run_killed_at_each_stage_in_turn(empty, tiny, no_server):
     for rule in ("generate", "estimate", "render_figure"):
         with empty.paused(rule, *TINY, "--cores", "1") as (run, _):
             os.killpg(run.pid, signal.SIGKILL)
     # This job finishes, but Snakemake never hears of it.
-    with empty.paused("render_figure", *TINY, "--cores", "1") as (run, job):
+    with empty.paused("render_figure", *TINY, "--cores", "1", **no_server) as (run, job):
         run.kill()
         job.resume()
         wait_for_end(job)
@@ -36,9 +34,9 @@ def test_a_run_killed_at_each_stage_in_turn(empty, tiny):
     empty.selrate("verify")
 
 
-def test_an_orphaned_job_cannot_write_into_the_next_run(built):
+def test_an_orphaned_job_cannot_write_into_the_next_run(built, no_server):
     expected = built.results()
-    with built.paused("merge", RATES, *RESEEDED) as (run, orphan):
+    with built.paused("merge", RATES, *RESEEDED, **no_server) as (run, orphan):
         run.kill()
         run.wait()
         built.run(RATES, *TINY)
@@ -102,6 +100,30 @@ def test_a_file_that_is_put_in_an_outputs_place_during_a_run_is_kept(built):
         job.resume()
         assert "Files of yours that were in the way" in run.communicate()[0]
     assert [path.read_text() for path in built.path.glob("results/kept/*/*/*")] == ["mine"]
+
+
+@pytest.mark.parametrize("job_fails", [False, True])
+def test_a_file_that_is_saved_in_an_outputs_place_while_its_job_runs_is_kept(built, job_fails):
+    (built / RATES).write_text("first")
+    with built.paused("merge", RATES, *TINY) as (run, job):
+        (built / RATES).write_text("second")
+        job.send_signal(signal.SIGKILL if job_fails else signal.SIGCONT)
+        printed = run.communicate()[0]
+    assert run.returncode == job_fails
+    assert printed.count("is not as the workflow wrote it") == 2
+    kept = built.path.glob("results/kept/*/results/rates/*")
+    assert sorted(path.read_text() for path in kept) == ["first", "second"]
+
+
+@pytest.mark.skipif(not can_unshare("--user"), reason="root can write to a read-only folder")
+def test_a_read_only_folder_is_refused_in_one_line(built):
+    built.call("chmod", "-R", "a-w", ".")
+    for command, cause in ((["clean"], "Permission denied"), (["run", *TINY], "cannot write in")):
+        printed = built.call("unshare", "--user", *SELRATE, *command, status=2)
+        assert cause in printed.splitlines()[-1]
+        assert "Traceback" not in printed
+    built.call("unshare", "--user", *SELRATE, "verify")
+    built.call("chmod", "-R", "u+w", ".")
 
 
 def test_a_stamp_that_appears_late_is_waited_for(built):

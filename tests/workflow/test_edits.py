@@ -99,15 +99,15 @@ def test_files_dated_in_the_future_are_rebuilt_and_can_be_built_on(built):
     assert built.results() == expected
 
 
-def test_an_edit_during_a_job_fails_that_job(built):
+def test_an_edit_during_a_job_fails_that_job_even_if_it_is_undone(built):
     folder, expected = built.with_sources(), built.results()
     (folder / TABLE).unlink()
     edit = ("workflow/templates/table.tex.j2", r"\toprule", r"\toprule[1pt]")
     with folder.paused("render_table", "tables", *TINY) as (run, job):
         folder.edit(*edit)
+        folder.edit(edit[0], edit[2], edit[1])
         job.resume()
         assert "was edited during the run" in run.communicate()[0]
-    folder.edit(edit[0], edit[2], edit[1])
     folder.run("tables", *TINY)
     assert folder.results() == expected
 

@@ -6,9 +6,9 @@ from os.path import basename, dirname
 
 from selrate.studies.sharding import shard_size, stores_data
 from selrate.pipeline.backstop import python
-from selrate.pipeline.folder import KEPT, public
+from selrate.pipeline.folder import public
 from selrate.pipeline.freshness import digest
-from selrate.pipeline.locations import LOGS, PROJECT, SHARDS, WORK, published_file
+from selrate.pipeline.locations import LOGS, PROJECT, SHARDS, WORK, kept_folder, published_file
 from selrate.pipeline.shards import shard_names
 from selrate.config.analyses import Confirmation
 from selrate.config.audit import papers_of
@@ -201,5 +201,5 @@ def say_where_results_are():
     page = rules.report.output.html
     start = f" Start with {page}." if Path(page).exists() else ""
     logger.warning(f"Done. The results are in results/ and figures/.{start}")
-    if KEPT.exists():
-        logger.warning(f"Files of yours that were in the way are now in {KEPT}.")
+    if kept_folder().exists():
+        logger.warning(f"Files of yours that were in the way are now in {kept_folder()}.")

@@ -19,6 +19,10 @@ class _Commands(click.Group):
         except InputError as error:
             command = self.commands.get(ctx.invoked_subcommand or "", self)
             raise _BadInput(options.with_flags(str(error), command)) from None
+        except BrokenPipeError:
+            raise  # click ends quietly, as after `| head`
+        except OSError as error:
+            raise _BadInput(str(error)) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -6,12 +6,13 @@ before it decides what to run, each job is held to its stamp, and the stale ones
 only reads, unless jobs are about to run.
 """
 
+import itertools
 import os
 import sys
 import time
-import uuid
 from collections.abc import Iterable
 from contextlib import redirect_stdout
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +25,10 @@ from snakemake_interface_executor_plugins.settings import ExecMode
 
 from selrate.pipeline.console import Console
 from selrate.pipeline.folder import keep_foreign, take_folder
-from selrate.pipeline.freshness import Job, why_stale
+from selrate.pipeline.freshness import Job, job_name, why_stale
 from selrate.pipeline.job import stopping, write_down
 from selrate.pipeline.locations import PROJECT, RUN_VARIABLE, SHARDS, WORK
+from selrate.pipeline.signals import stop_on_signals
 from selrate.support import forkserver
 from selrate.support.errors import InputError
 from selrate.support.wording import close_to
@@ -59,7 +61,11 @@ def install(workflow: Any) -> None:
     os.environ["SELRATE_PYTHON"], os.environ["SELRATE_PROJECT"] = sys.executable, str(PROJECT)
     os.environ["SELRATE_LAUNCHER"] = forkserver.__file__
     if workflow.is_main_process or RUN_VARIABLE not in os.environ:
-        os.environ[RUN_VARIABLE] = str(WORK / f"run-{uuid.uuid4().hex}")
+        os.environ[RUN_VARIABLE] = str(WORK / f"run-{datetime.now():%Y-%m-%d-%H%M%S-%f}")
+    if workflow.is_main_process:
+        if not os.access(".snakemake" if Path(".snakemake").exists() else ".", os.W_OK):
+            raise InputError(f"cannot write in {Path.cwd()}; copy it, or run in another folder")
+        stop_on_signals()
 
 
 def jobs_of(configfiles: list[Path], typed: list[str]) -> dict[str, Job]:
@@ -80,39 +86,37 @@ def jobs_of(configfiles: list[Path], typed: list[str]) -> dict[str, Job]:
 
 
 class CheckedDAG(snakemake.workflow.DAG):
+    """Snakemake calls these methods in the order in which they are written."""
+
     async def init(self, *arguments: Any, **options: Any) -> None:
-        workflow, output = self.workflow, self.workflow.output_settings
-        self.ours, self._stale, self._prepared = dict[Any, Job](), dict[Any, str](), set[Any]()
-        if executes := workflow.executor_plugin is not None and not workflow.dryrun:
+        """Find the jobs that the targets need."""
+        workflow = self.workflow
+        self.ours: dict[Any, Job] = {}
+        self._stale: dict[Any, str] = {}  # why each of these must run again
+        self._prepared: set[Any] = set()
+        # A dry run only looks. A cluster's job executes, but leaves the choices to its run.
+        self._executes = workflow.executor_plugin is not None and not workflow.dryrun
+        self._leads = self._executes and workflow.is_main_process
+        verbose = workflow.output_settings.verbose or workflow.output_settings.printshellcmds
+        self._console = Console(logger, brief=self._leads and not verbose)
+        if self._executes:
             os.environ["SELRATE_LATENCY"] = str(workflow.execution_settings.latency_wait)
-        self._writes = executes and workflow.is_main_process
-        self._console = Console(self._writes and not (output.verbose or output.printshellcmds))
-        self._judges = workflow.is_main_process or not executes
         with stopping():
-            if self._writes:
+            if self._leads:
                 # Before anything is judged current, or another run could replace it meanwhile.
                 self._lock = take_folder()
             try:
                 await super().init(*arguments, **options)
             except MissingRuleException:
-                known = [str(file) for rule in self.rules for file in rule.input]
-                for target in map(str, self.targetfiles):
-                    if not any(rule.is_producer(target) for rule in self.rules):
-                        hint = close_to(target, [*known, *map(str, self.rules)])
-                        hint = hint if hint.endswith("?") else "--list-target-rules has the targets"
-                        raise InputError(f"this config makes no {target!r}: {hint}") from None
+                self._refuse_unknown_target()
                 raise
 
     async def update_needrun(self, *arguments: Any, **options: Any) -> None:
-        for level in self.toposorted() if self._judges else ():
-            for job in set(level) - self.ours.keys():
-                if isinstance(job.rule.shellcmd, ScriptCommand):
-                    needs = [self.ours[n] for n in self.dependencies[job] if n in self.ours]
-                    script = job.rule.shellcmd.script.format(params=job.params)
-                    self.ours[job] = Job.of(job, script, needs)
-                    if reason := why_stale(self.ours[job]):
-                        self._stale[job] = reason
-                        self.forcefiles.update(job.output)
+        """Decide which jobs must run."""
+        if self._leads or not self._executes:
+            for job in itertools.chain.from_iterable(self.toposorted()):
+                if _is_ours(job) and job not in self.ours:
+                    self._hold_to_stamp(job)
         await super().update_needrun(*arguments, **options)
 
     async def postprocess(self, *arguments: Any, **options: Any) -> None:
@@ -123,33 +127,61 @@ class CheckedDAG(snakemake.workflow.DAG):
         for job in chosen:
             name = self.ours[job].name if job in self.ours else job.rule.name
             self._console.jobs[self.jobid(job)] = name, self._stale.get(job)
-        if self._writes and (jobs := [job for job in self.ours if job in chosen]):
+        if self._leads and (jobs := [job for job in self.ours if job in chosen]):
             with stopping():
                 self._prepare(jobs)
 
     def register_running(self, jobs: set[Any]) -> None:
-        """The last moment before Snakemake deletes what is in their outputs' places."""
+        """The last moment before Snakemake deletes what is in these jobs' outputs' places."""
         super().register_running(jobs)
-        if self._writes:
-            self._keep(member for job in jobs for member in (job if job.is_group() else [job]))
+        if self._leads:
+            stop_on_signals()  # again, since Snakemake's scheduler has set its own handler
+        if self._executes:
+            for job in jobs:
+                _keep_users_files(job if job.is_group() else [job])
+
+    def unshadow_output(self, job: Any, only_log: bool = False, **options: Any) -> Any:
+        """A job has ended. With `only_log` it has failed, and its outputs' places are cleared."""
+        if only_log:
+            _keep_users_files([job])
+        return super().unshadow_output(job, only_log, **options)
 
     async def clean(self, only_temp: bool = False, dryrun: bool = False) -> None:
         """`--delete-all-output`."""
         if not (dryrun or only_temp):
             with stopping():
                 self._lock = take_folder()
-            self._keep(self.ours)
+            _keep_users_files(self.jobs)
             self.workflow.iocache.deactivate()
         await super().clean(only_temp, dryrun)
 
+    def _refuse_unknown_target(self) -> None:
+        files = [str(file) for rule in self.rules for file in rule.input]
+        for target in map(str, self.targetfiles):
+            if not any(rule.is_producer(target) for rule in self.rules):
+                hint = close_to(target, [*files, *map(str, self.rules)])
+                if not hint.endswith("?"):  # nothing is close, and the list would be long
+                    hint = "--list-target-rules has the targets"
+                raise InputError(f"this config makes no {target!r}: {hint}") from None
+
+    def _hold_to_stamp(self, job: Any) -> None:
+        self.ours[job] = Job(
+            name=job_name(job.log[0]),
+            script=job.rule.shellcmd.script.format(params=job.params),
+            input=dict(job.input.items()),
+            output={key: str(path) for key, path in job.output.items()},
+            wildcards=dict(job.wildcards.items()),
+            params=dict(job.params.items()),
+            needs=[self.ours[need] for need in self.dependencies[job] if need in self.ours],
+        )
+        if reason := why_stale(self.ours[job]):
+            self._stale[job] = reason
+            self.forcefiles.update(job.output)
+
     def _prepare(self, jobs: list[Any]) -> None:
+        """Get the folder and the fork server ready for these jobs of ours."""
         if self.workflow.touch:
             raise InputError("--touch cannot make an output current, only building it can")
-        forkserver.compile_by_hash({file for job in jobs for file in self.ours[job].sources})
-        scripts = dict.fromkeys(self.ours[job].script for job in jobs if job.is_local)
-        forkserver.start_server([str(PROJECT / script) for script in scripts])
-        for job in jobs:
-            write_down(self.ours[job])
         inputs = {Path(file) for job in self.jobs for file in job.input}
         # Data are large, and a killed run with another config may have left some.
         for data in set(SHARDS.glob("*/*/*.data")) - inputs:
@@ -158,9 +190,20 @@ class CheckedDAG(snakemake.workflow.DAG):
         for path in inputs:
             if path.exists() and path.stat().st_mtime > time.time():
                 path.touch()
+        forkserver.compile_by_hash({file for job in jobs for file in self.ours[job].sources})
+        # Before the server loads any module, so that no edit after this goes unseen.
+        for job in jobs:
+            write_down(self.ours[job], local=job.is_local)
+        scripts = dict.fromkeys(self.ours[job].script for job in jobs if job.is_local)
+        forkserver.start_server([str(PROJECT / script) for script in scripts])
 
-    def _keep(self, jobs: Iterable[Any]) -> None:
-        with stopping():
-            for job in self.ours.keys() & jobs:
-                for message in keep_foreign(self.ours[job]):
-                    logger.warning(message)
+
+def _is_ours(job: Any) -> bool:
+    return isinstance(job.rule.shellcmd, ScriptCommand)
+
+
+def _keep_users_files(jobs: Iterable[Any]) -> None:
+    with stopping():
+        for job in filter(_is_ours, jobs):
+            for message in keep_foreign(job_name(job.log[0]), map(str, job.output)):
+                logger.warning(message)

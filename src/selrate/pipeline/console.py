@@ -6,7 +6,6 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from snakemake.logging import logger
 from snakemake_interface_logger_plugins.common import LogEvent
 
 from selrate.pipeline.locations import LOGS
@@ -15,7 +14,8 @@ from selrate.pipeline.locations import LOGS
 class Console(logging.Filter):
     """A filter for Snakemake's messages. It also gives each stale job its true reason."""
 
-    def __init__(self, brief: bool) -> None:
+    def __init__(self, logger: logging.Logger, brief: bool) -> None:
+        self._logger = logger
         self._brief, self._finished = brief, ""
         self.jobs: dict[int, tuple[str, str | None]] = {}  # each one's name, and why it is stale
         for handler in logger.handlers:
@@ -33,7 +33,7 @@ class Console(logging.Filter):
             with suppress(OSError):
                 log = (LOGS / f"{self._finished}.log").read_text("utf-8", "replace")
                 for warning in re.findall("^Warning: .*", log, re.MULTILINE):
-                    logger.warning(f"{self._finished}: {warning}")
+                    self._logger.warning(f"{self._finished}: {warning}")
         elif event == LogEvent.PROGRESS:
             end = "\033[K\r" if terminal and record.done < record.total else "\n"
             line = f"[{record.done}/{record.total}] {self._finished}"

@@ -6,16 +6,13 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 from typing import IO
 
-from selrate.pipeline.freshness import Job, read_stamp, stamped_outputs
-from selrate.pipeline.locations import PROVENANCE, WORK
+from selrate.pipeline.freshness import read_stamp, stamped_outputs
+from selrate.pipeline.locations import PROVENANCE, WORK, kept_folder
 from selrate.support.errors import InputError
 from selrate.support.sources import file_digest
-
-KEPT = Path(f"results/kept/{datetime.now():%Y-%m-%d-%H%M%S-%f}")  # for this run
 
 
 def take_folder() -> IO[str]:
@@ -40,16 +37,20 @@ def public(paths: Iterable[str]) -> list[str]:
     return [path for path in paths if not Path(path).is_relative_to(WORK)]
 
 
-def keep_foreign(job: Job) -> Iterator[str]:
-    """Move aside each of its outputs whose bytes the workflow did not write, and say so."""
-    for path in map(Path, filter(os.path.lexists, public(job.output.values()))):
-        written = [read_stamp(job.name)["outputs"].get(str(path))]
+def keep_foreign(job: str, outputs: Iterable[str]) -> Iterator[str]:
+    """Move aside each of a job's outputs whose bytes the workflow did not write, and say so."""
+    for path in map(Path, filter(os.path.lexists, public(outputs))):
+        written = [read_stamp(job)["outputs"].get(str(path))]
         with suppress(OSError, ValueError, LookupError, TypeError):
             written.append(json.loads(PROVENANCE.read_bytes())["outputs"][str(path)]["sha256"])
-        if not (path.is_file() and file_digest(path) in written):
-            (KEPT / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(path, KEPT / path)
-            yield f"{path} is not as the workflow wrote it, so it was moved to {KEPT / path}"
+        if path.is_file() and file_digest(path) in written:
+            continue
+        kept = kept_folder() / path
+        while os.path.lexists(kept):  # it was saved again during this run
+            kept = kept.with_stem(f"{kept.stem}-later")
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(path, kept)
+        yield f"{path} is not as the workflow wrote it, so it was moved to {kept}"
 
 
 def clean() -> tuple[int, list[str]]:

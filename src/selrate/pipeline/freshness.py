@@ -8,18 +8,21 @@ each output's SHA-256. It is current while they still match.
 import functools
 import hashlib
 import json
-from dataclasses import dataclass
-from importlib import metadata
+import os
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
+from selrate.pipeline.imports import Imports, imports_of, version_of
 from selrate.pipeline.locations import LOGS, PROJECT, STAMPS, portable
+from selrate.support.schema import as_sequence
 from selrate.support.sources import file_digest, first_digest, outline, source_files
 
 # The libraries whose version can change an output.
 LIBRARIES = ("jinja2", "jupytext", "matplotlib", "nbformat", "numba", "numpy", "pandas", "scipy")
 
-library_version = functools.cache(metadata.version)
+# The inputs by which a rule is given a user's files.
+_USERS_INPUTS = ("plugins", "files")
 
 
 @dataclass(eq=False)
@@ -32,29 +35,74 @@ class Job:
     input: dict[str, Any]
     output: dict[str, str]
     wildcards: dict[str, str]
-    recipe: dict[str, Any]
+    params: dict[str, Any]
     needs: list["Job"]
-    sources: dict[Path, str]
-    """The SHA-256 of its code, and of the inputs that no job makes, as the run began."""
+    """The jobs that make its inputs."""
+    sources: dict[Path, str] = field(init=False)
+    """The SHA-256 of all the code and files that its recipe vouches for, as the run began."""
 
-    @classmethod
-    def of(cls, job: Any, script: str, needs: list["Job"]) -> Self:
-        made = {path for need in needs for path in need.output.values()}
-        files = {Path(file): first_digest(Path(file)) for file in job.input if file not in made}
-        code, sources = dict[str, str](), dict(files)
-        for file in (PROJECT / script, *(file for file in files if file.suffix == ".py")):
-            code |= code_behind(file)
-            sources |= {source: first_digest(source) for source in source_files(file)}
-        contents = {f.name: [files[g] for g in files if g.name == f.name] for f in files}
-        recipe = {"params": dict(job.params.items()), "code": code, "files": contents}
-        output = {key: str(path) for key, path in job.output.items()}
-        parts = dict(job.input.items()), output, dict(job.wildcards.items())
-        return cls(job_name(job.log[0]), script, *parts, recipe, needs, sources)
+    def __post_init__(self) -> None:
+        self.sources = {file: first_digest(file) for file in self._files}
+        for program in self._programs:
+            self.sources |= _sources_behind(program)
 
     @functools.cached_property
     def fingerprint(self) -> str:
         # Every shard of a study has the same one, so it does not matter how many there are.
         return digest([self.recipe, sorted({need.fingerprint for need in self.needs})])
+
+    @functools.cached_property
+    def recipe(self) -> dict[str, Any]:
+        code = {self.script: outline(PROJECT / self.script).digest}
+        for file in self._programs:
+            code |= _code_behind(file)
+        # By name alone, so that a folder can be moved.
+        contents: dict[str, list[str]] = {}
+        for file in self._files:
+            contents.setdefault(file.name, []).append(first_digest(file))
+        packages = dict(sorted(self.imports.packages.items()))
+        return {"params": self.params, "code": code | packages, "files": contents}
+
+    @functools.cached_property
+    def users_files(self) -> list[Path]:
+        return [Path(file) for key in _USERS_INPUTS for file in self.input.get(key, [])]
+
+    @property
+    def users_code(self) -> list[Path]:
+        return [file for file in self.users_files if file.suffix == ".py"]
+
+    @functools.cached_property
+    def imports(self) -> Imports:
+        """Of the user's code."""
+        return imports_of(*self.users_code)
+
+    @functools.cached_property
+    def users_record(self) -> dict[str, dict[str, str]]:
+        """The user's files and the packages that they import, here and in the jobs before it."""
+        own = [*self.users_files, *self.imports.files]
+        files = {os.path.relpath(file): first_digest(file) for file in own}
+        packages = dict(self.imports.packages)
+        for need in self.needs:
+            files |= need.users_record["files"]
+            packages |= need.users_record["packages"]
+        return {"files": files, "packages": packages}
+
+    @functools.cached_property
+    def _files(self) -> list[Path]:
+        """The inputs that no job makes, and the user's modules that they import."""
+        made = {path for need in self.needs for path in need.output.values()}
+        given = [Path(path) for path in paths_in(self.input) if path not in made]
+        return [*given, *sorted(self.imports.files)]
+
+    @property
+    def _programs(self) -> list[Path]:
+        """The Python files, from outside the library, that it runs."""
+        return [PROJECT / self.script, *(file for file in self._files if file.suffix == ".py")]
+
+
+def paths_in(inputs: dict[str, Any]) -> list[str]:
+    """Each of a rule's named inputs is one path or a list of them."""
+    return [path for paths in inputs.values() for path in as_sequence(paths)]
 
 
 def job_name(log: str) -> str:
@@ -67,12 +115,17 @@ def digest(value: Any) -> str:
 
 
 @functools.cache
-def code_behind(script: Path) -> dict[str, str]:
-    """A digest of the script and of each module that it imports, and its libraries' versions."""
-    files = source_files(script)
+def _sources_behind(program: Path) -> dict[Path, str]:
+    return {file: first_digest(file) for file in source_files(program)}
+
+
+@functools.cache
+def _code_behind(program: Path) -> dict[str, str | None]:
+    """A digest of each selrate module that it imports, and the versions of their libraries."""
+    files = source_files(program)
     imported = {name.partition(".")[0] for file in files for name in outline(file).imports}
-    code = {portable(file): outline(file).digest[:16] for file in files}
-    return code | {name: library_version(name) for name in LIBRARIES if name in imported}
+    modules = {portable(file): outline(file).digest[:16] for file in files[1:]}
+    return modules | {name: version_of(name) for name in LIBRARIES if name in imported}
 
 
 def read_stamp(name: str) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Where the workflow's own files are, and where it writes. Outputs are relative to the folder."""
 
+import os
 from pathlib import Path
 
 from selrate.support.sources import PACKAGE
@@ -13,6 +14,15 @@ PROVENANCE = Path("results/provenance.json")
 
 # Tells jobs the folder in WORK that is their run's alone.
 RUN_VARIABLE = "SELRATE_RUN"
+
+
+def run_folder() -> Path:
+    return Path(os.environ[RUN_VARIABLE])
+
+
+def kept_folder() -> Path:
+    """Where this run moves a user's files that are in its way. It is named by the run's start."""
+    return Path("results/kept", run_folder().name.removeprefix("run-"))
 
 
 def located(name: str | Path) -> Path:

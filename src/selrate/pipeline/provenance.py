@@ -19,12 +19,14 @@ FORMAT = 1
 
 def provenance(job: RunningJob) -> dict[str, Any]:
     """Of the outputs that a job needs. Its params hold the resolved config."""
+    ours = {name: metadata.version(name) for name in ("selrate", "snakemake", *LIBRARIES)}
     return {
         "format": FORMAT,
         "seed": job.params.config["seed"],
         "commit": _commit(),
         "python": platform.python_version(),
-        "packages": {name: metadata.version(name) for name in ("selrate", "snakemake", *LIBRARIES)},
+        "packages": ours | dict(sorted(job.users_record["packages"].items())),
+        "files": dict(sorted(job.users_record["files"].items())),
         "invocation": job.params.invocation,
         "outputs": {
             path: {

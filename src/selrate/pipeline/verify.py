@@ -19,7 +19,7 @@ def verify(configfiles: list[str]) -> tuple[dict[str, str | None], list[str]]:
     files, typed = configfiles or record["invocation"]["configfiles"], [] if configfiles else typed
     jobs, found = jobs_of(list(map(checked, files)), typed), dict[str, str | None]()
     for name in ("report", "provenance"):
-        jobs[name].recipe["params"]["invocation"] = record["invocation"]
+        jobs[name].params["invocation"] = record["invocation"]
         del jobs[name].fingerprint  # so that it is worked out again
     for job in jobs.values():
         stamp = read_stamp(job.name)

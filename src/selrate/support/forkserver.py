@@ -2,20 +2,27 @@
 
 Loading pandas, numba and matplotlib takes longer than most jobs' work. So one server loads each
 script's imports once, and forks for every job. Where there is no server, as on a cluster's node,
-the command runs the script itself, with the same result. Every job starts this file, so what only
-the server needs is imported where it is used.
+the command runs the script itself, with the same result. A served job ends when its command or its
+run does, however that is killed.
+
+Every job starts this file, so what only the server needs is imported where it is used.
 """
 
 import functools
 import gc
 import json
 import os
+import signal
 import socket
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
 
+# The variables that hold the server's socket, and that mark a process as forked from it.
 ADDRESS = "SELRATE_SERVER"
+_FORKED = "SELRATE_FORKED"
+_OUTPUTS = (1, 2)  # stdout and stderr
+RARE_COLLECTIONS = 200_000  # new objects between two searches for garbage
 # In a Latin-1 locale, threadpoolctl cannot load a library with an accent in its path.
 FLAGS = ("-P", "-Xutf8")
 # Kernels take a job's threads themselves, and results must not depend on how many it has.
@@ -67,41 +74,79 @@ def compile_by_hash(sources: Iterable[os.PathLike[str]]) -> None:
                 py_compile.compile(source, invalidation_mode=mode, quiet=2)
 
 
-def _request(command: list[str]) -> int | str:
+def start_afresh() -> None:
+    """In a forked job, run its script in a fresh interpreter instead, and exit with that one.
+
+    A user's code may need what a fork lacks: exit handlers, flushed files and its own workers.
+    """
+    import subprocess
+
+    if not os.environ.pop(_FORKED, None):
+        return
+    os.setsid()  # so that `_end_job` reaches every process that the code starts
+    command = [sys.executable, *FLAGS, __file__, *sys.argv]
+    status = subprocess.call(command, stdin=subprocess.DEVNULL)
+    if status < 0:
+        _end_job()  # with no status, which tells the command that the job was killed
+    sys.exit(status)
+
+
+def _launch(command: list[str]) -> None:
+    """Have the server run the script, with this process's variables and log, or else run it."""
     with socket.socket(socket.AF_UNIX) as connection:
-        if connection.connect_ex(os.environ.get(ADDRESS, os.devnull)):
-            return _run(command)
-        socket.send_fds(connection, [json.dumps(command).encode()], [0, 1, 2])
-        status = connection.recv(1)
-    return status[0] if status else "Error: the job was killed, perhaps for want of memory"
+        if connection.connect_ex(os.environ.pop(ADDRESS, os.devnull)) == 0:
+            socket.send_fds(connection, [b" "], _OUTPUTS)
+            connection.sendall(json.dumps([command, dict(os.environ)]).encode() + b"\n")
+            if status := connection.recv(1):
+                sys.exit(status[0])
+            sys.exit("Error: the job was killed, perhaps for want of memory")
+    _run(command)
+
+
+def _run(command: list[str]) -> None:
+    import runpy
+
+    sys.argv = command
+    # Not as __main__, which the workers of a user's process pool would run again.
+    runpy.run_path(command[0])
 
 
 def _serve(descriptor: str, *scripts: str) -> None:
+    """The run holds the other end of stdin, which so becomes readable when the run ends."""
     import select
-    import signal
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    listener, coming = socket.socket(fileno=int(descriptor)), list(scripts)
-    while sys.stdin not in (
-        ready := select.select([listener, sys.stdin], [], [], 0 if coming else None)[0]
-    ):
-        if not ready:
+    listener = socket.socket(fileno=int(descriptor))
+    coming = list(scripts)
+    while True:
+        timeout = 0 if coming else None
+        ready, _, _ = select.select([listener, sys.stdin], [], [], timeout)
+        if sys.stdin in ready:
+            break
+        if ready:
+            _fork_job(listener)
+            _reap(os.WNOHANG)
+        else:
             _preload(coming.pop(0))
-            continue
-        with listener.accept()[0] as connection:
-            message, streams, *_ = socket.recv_fds(connection, 65536, 3)
-            if message:
-                _preload((command := json.loads(message))[0])
-                gc.freeze()
-                if not os.fork():
-                    listener.close()
-                    _answer(connection, command, streams)
-        for stream in streams:
-            os.close(stream)
-        _reap(os.WNOHANG)
     listener.close()
     _reap(0)
     os._exit(0)  # taking the libraries apart would only keep the run waiting
+
+
+def _fork_job(listener: socket.socket) -> None:
+    connection, _ = listener.accept()
+    with connection, connection.makefile() as lines:
+        _, outputs, _, _ = socket.recv_fds(connection, 1, len(_OUTPUTS))
+        request = lines.readline()
+        if request.endswith("\n"):  # or else the command has been killed meanwhile
+            command, variables = json.loads(request)
+            _preload(command[0])
+            gc.freeze()  # a search for garbage would make each job copy the server's memory
+            if os.fork() == 0:
+                listener.close()
+                os.environ.update(variables | {_FORKED: "1"})
+                _answer(connection, command, outputs)
+    for output in outputs:
+        os.close(output)
 
 
 def _reap(options: int) -> None:
@@ -151,47 +196,47 @@ def _warm_matplotlib() -> None:
             figure.savefig(io.BytesIO(), format=kind)
 
 
-def _answer(connection: socket.socket, command: list[str], streams: list[int]) -> None:
+def _answer(connection: socket.socket, command: list[str], outputs: list[int]) -> None:
+    """Be the job, in a forked process, and send its exit status. This never returns."""
+    import select
     import threading
-
-    def end_with_caller() -> None:
-        with suppress(OSError):
-            connection.recv(1)
-        os._exit(1)
-
-    try:
-        for number, stream in enumerate(streams):
-            os.dup2(stream, number)
-        threading.Thread(target=end_with_caller, daemon=True).start()
-        connection.send(bytes([_run(command)]))
-    finally:
-        os._exit(0)
-
-
-def _run(command: list[str]) -> int:
-    import runpy
     import traceback
 
-    sys.argv, status = command, 0
+    def end_with_command_or_run() -> None:
+        select.select([connection, sys.stdin], [], [])
+        _end_job()
+
+    status = 1
     try:
-        runpy.run_path(command[0], run_name="__main__")
+        for output, number in zip(outputs, _OUTPUTS, strict=True):
+            os.dup2(output, number)
+        threading.Thread(target=end_with_command_or_run, daemon=True).start()
+        _run(command)
+        status = 0
     except SystemExit as stop:
-        status = stop.code % 256 if isinstance(stop.code, int) else int(stop.code is not None)
-    except BaseException:
+        status = int(stop.code or 0)
+    except Exception:
         traceback.print_exc()
-        status = 1
-    with suppress(OSError):
-        sys.stdout.flush()
-        sys.stderr.flush()
-    return status
+    finally:
+        with suppress(OSError):
+            sys.stdout.flush()
+        with suppress(OSError):
+            connection.send(bytes([status]))
+        _end_job()
+
+
+def _end_job() -> None:
+    """End this process, and its group if it leads one."""
+    with suppress(ProcessLookupError):
+        os.killpg(os.getpid(), signal.SIGKILL)
+    os._exit(0)
 
 
 if __name__ == "__main__":
     os.environ.update(_ONE_THREAD)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C needs no traceback
     # Libraries' objects live as long as the process, so searching them for garbage is wasted.
-    gc.set_threshold(200_000)
+    gc.set_threshold(RARE_COLLECTIONS)
     if sys.argv[1] == "--serve":
         _serve(*sys.argv[2:])
-    ending = _request(sys.argv[1:])
-    gc.freeze()
-    sys.exit(ending)
+    _launch(sys.argv[1:])
