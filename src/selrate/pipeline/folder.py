@@ -1,7 +1,6 @@
 """The working folder: one writer at a time, and no loss of what the workflow did not write."""
 
 import fcntl
-import json
 import os
 import shutil
 from collections.abc import Iterable, Iterator
@@ -9,10 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from selrate.pipeline.freshness import read_stamp, stamped_outputs
-from selrate.pipeline.locations import PROVENANCE, WORK, kept_folder
+from selrate.pipeline.locations import WORK, kept_folder
+from selrate.pipeline.stamps import Stamp, all_stamps, read_stamp, recorded_stamps
 from selrate.support.errors import InputError
-from selrate.support.sources import file_digest
 
 
 def take_folder() -> IO[str]:
@@ -39,11 +37,8 @@ def public(paths: Iterable[str]) -> list[str]:
 
 def keep_foreign(job: str, outputs: Iterable[str]) -> Iterator[str]:
     """Move aside each of a job's outputs whose bytes the workflow did not write, and say so."""
-    for path in map(Path, filter(os.path.lexists, public(outputs))):
-        written = [read_stamp(job)["outputs"].get(str(path))]
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            written.append(json.loads(PROVENANCE.read_bytes())["outputs"][str(path)]["sha256"])
-        if path.is_file() and file_digest(path) in written:
+    for path in filter(os.path.lexists, public(outputs)):
+        if read_stamp(job).wrote(path) or recorded_stamps().get(path, Stamp()).wrote(path):
             continue
         kept = kept_folder() / path
         while os.path.lexists(kept):  # it was saved again during this run
@@ -58,9 +53,9 @@ def clean() -> tuple[int, list[str]]:
     if not WORK.is_dir():
         return 0, []
     with take_folder():
-        digests = stamped_outputs()
-        present = sorted(filter(os.path.isfile, public(digests)))
-        edited = [path for path in present if file_digest(Path(path)) != digests[path]]
+        stamps = all_stamps()
+        present = sorted(filter(os.path.isfile, public(stamps)))
+        edited = [path for path in present if not stamps[path].wrote(path)]
         for path in map(Path, set(present) - set(edited)):
             path.unlink()
             with suppress(OSError):

@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from selrate.pipeline.imports import Imports, imports_of, version_of
-from selrate.pipeline.locations import LOGS, PROJECT, STAMPS, portable
+from selrate.pipeline.locations import LOGS, PROJECT, portable
+from selrate.pipeline.stamps import read_stamp
 from selrate.support.schema import as_sequence
-from selrate.support.sources import file_digest, first_digest, outline, source_files
+from selrate.support.sources import first_digest, outline, source_files
 
 # The libraries whose version can change an output.
 LIBRARIES = ("jinja2", "jupytext", "matplotlib", "nbformat", "numba", "numpy", "pandas", "scipy")
@@ -128,45 +129,17 @@ def _code_behind(program: Path) -> dict[str, str | None]:
     return modules | {name: version_of(name) for name in LIBRARIES if name in imported}
 
 
-def read_stamp(name: str) -> dict[str, Any]:
-    """A stamp that is absent or damaged vouches for nothing."""
-    try:
-        stamp = json.loads((STAMPS / f"{name}.json").read_bytes())
-        return stamp | {"fingerprint": stamp["fingerprint"], "outputs": dict(stamp["outputs"])}
-    except (OSError, ValueError, KeyError, TypeError):
-        return {"fingerprint": None, "outputs": {}}
-
-
-def stamped_outputs() -> dict[str, str]:
-    """Every file that a job has made in this folder, with its SHA-256 at the time."""
-    names = [path.relative_to(STAMPS).with_suffix("") for path in STAMPS.rglob("*.json")]
-    return {path: sha for name in names for path, sha in read_stamp(str(name))["outputs"].items()}
-
-
-def faults(outputs: list[str], expected: str, stamp: dict[str, Any]) -> dict[str, str]:
-    """What is wrong with each of a job's outputs."""
-    found = {}
-    for path in outputs:
-        if not Path(path).is_file():
-            found[path] = "missing"
-        elif path in stamp["outputs"] and file_digest(Path(path)) != stamp["outputs"][path]:
-            found[path] = "edited"
-        elif path not in stamp["outputs"] or stamp["fingerprint"] != expected:
-            found[path] = "out of date"
-    return found
-
-
 def why_stale(job: Job) -> str:
     """Why its outputs must not be used, if so. A job that has none is simply run when needed."""
-    stamp, outputs = read_stamp(job.name), list(job.output.values())
-    found = faults(outputs, job.fingerprint, stamp)
-    if list(found.values()) == ["missing"] * len(outputs):
+    stamp = read_stamp(job.name)
+    faults = {path: stamp.fault(path, job.fingerprint) for path in job.output.values()}
+    if set(faults.values()) == {"missing"}:
         return ""
-    if "out of date" not in found.values():
-        return "; ".join(f"{path} is {fault}" for path, fault in found.items())
-    if "recipe" not in stamp:
+    if "out of date" not in faults.values():
+        return "; ".join(f"{path} is {fault}" for path, fault in faults.items() if fault)
+    if not stamp.recipe:
         return "This version of the workflow did not write its outputs"
-    changes = _changes(stamp["recipe"], job.recipe) or ["its inputs"]
+    changes = _changes(stamp.recipe, job.recipe) or ["its inputs"]
     return f"Changed: {', '.join(changes[:6])}{', …' * (len(changes) > 6)}"
 
 

@@ -15,9 +15,10 @@ from types import SimpleNamespace
 from typing import Any
 
 from selrate.pipeline.folder import keep_foreign
-from selrate.pipeline.freshness import Job, faults, job_name, paths_in, read_stamp
+from selrate.pipeline.freshness import Job, job_name, paths_in
 from selrate.pipeline.imports import version_of
-from selrate.pipeline.locations import STAMPS, run_folder
+from selrate.pipeline.locations import run_folder
+from selrate.pipeline.stamps import Stamp, read_stamp, stamp_path
 from selrate.studies.plugins import load_plugins
 from selrate.support import forkserver
 from selrate.support.errors import InputError
@@ -141,12 +142,12 @@ def _await(visible: Callable[[], bool], seconds: float) -> None:
 def _check_inputs(job: dict[str, Any], latency: float) -> None:
     """What it read from other jobs must be what they wrote for this run."""
     needs = job["needs"].items()
-    _await(lambda: all(read_stamp(n)["fingerprint"] == j["fingerprint"] for n, j in needs), latency)
+    _await(lambda: all(read_stamp(n).fingerprint == j["fingerprint"] for n, j in needs), latency)
     read = set(paths_in(job["input"]))
     for name, need in needs:
-        used = [path for path in need["outputs"] if path in read]
-        for path, fault in faults(used, need["fingerprint"], read_stamp(name)).items():
-            raise InputError(f"its input {path} is {fault}; run again to rebuild it")
+        for path in read.intersection(need["outputs"]):
+            if fault := read_stamp(name).fault(path, need["fingerprint"]):
+                raise InputError(f"its input {path} is {fault}; run again to rebuild it")
 
 
 def _check_sources(job: dict[str, Any], ctimes: list[int]) -> None:
@@ -181,15 +182,14 @@ def _publish(job: dict[str, Any], drafts: dict[str, Path]) -> None:
     for message in keep_foreign(job["name"], drafts):
         print(f"Warning: {message}")
     digests = {path: file_digest(draft) for path, draft in drafts.items()}
-    record = {"fingerprint": job["fingerprint"], "outputs": digests, "recipe": job["recipe"]}
     stamp_draft = next(iter(drafts.values())).with_name("stamp")
-    stamp_draft.write_text(json.dumps(record))
+    stamp_draft.write_text(json.dumps(Stamp(job["fingerprint"], digests, job["recipe"])._asdict()))
     # What the job made before and makes no longer, such as a format, would pass for current.
-    for path, digest in read_stamp(job["name"])["outputs"].items():
-        if path not in digests and Path(path).is_file() and file_digest(Path(path)) == digest:
-            Path(path).unlink()
+    before = read_stamp(job["name"])
+    for path in filter(before.wrote, before.outputs.keys() - digests):
+        Path(path).unlink()
     # The stamp goes first, so that no output is ever without one.
-    stamp = STAMPS / f"{job['name']}.json"
+    stamp = stamp_path(job["name"])
     stamp.parent.mkdir(parents=True, exist_ok=True)
     stamp_draft.replace(stamp)
     for path, draft in drafts.items():
