@@ -15,7 +15,7 @@ from selrate.cli import options
 from selrate.pipeline.locations import PROJECT, located
 from selrate.support.errors import InputError
 
-_PATHS = ("--configfile", "--configfiles", "--profile")
+_OVERLAY_OPTIONS = ("--configfile", "--configfiles")
 # On a cluster, --cores would cap the whole run at the size of the login node.
 _SETS_CORES = re.compile(r"-[cje]|--(cores|jobs|executor|profile)(=|$)")
 
@@ -24,7 +24,9 @@ class _Verbatim(click.Command):
     """Passes on every argument, where click would drop `--`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, args if args in (["-h"], ["--help"]) else ["--", *args])
+        if args not in (["-h"], ["--help"]):
+            args = ["--", *args]
+        return super().parse_args(ctx, args)
 
 
 @click.command(cls=_Verbatim)
@@ -44,8 +46,10 @@ def run(arguments: tuple[str, ...]) -> None:
 
 
 def _snakemake(words: list[str]) -> None:
+    from selrate.support.forkserver import RARE_COLLECTIONS
+
     # Most of a short run is loading libraries. Searching them for garbage would add a fifth.
-    gc.set_threshold(200_000)
+    gc.set_threshold(RARE_COLLECTIONS)
     atexit.register(gc.freeze)
     from snakemake.cli import main
 
@@ -57,17 +61,20 @@ def _packaged(arguments: tuple[str, ...]) -> Iterator[str]:
     """The arguments, with selrate's own overlays and profiles where this folder has none."""
     from selrate.pipeline.overlays import checked
 
-    option = ""
+    option = ""  # the last one seen, which takes the words up to the next
     for word in arguments:
-        head, value = "", word
+        value = word
         if word.startswith("-"):
-            option, equals, value = word.partition("=")
-            head = option + equals
-        if value and option in ("--configfile", "--configfiles"):
+            option, _, value = word.partition("=")
+        prefix = word.removesuffix(value)
+        if value and option in _OVERLAY_OPTIONS:
             if not value.endswith((".yaml", ".yml", ".json")) and not Path(value).is_file():
                 raise InputError(f"{value} is no config file; write targets before --configfile")
-            checked(value)
-        yield head + (str(located(value)) if value and option in _PATHS else value)
+            yield f"{prefix}{checked(value)}"
+        elif value and option == "--profile":
+            yield f"{prefix}{located(value)}"
+        else:
+            yield word
 
 
 @click.command()
@@ -108,9 +115,9 @@ def clean() -> None:
     from selrate.pipeline import folder
 
     removed, kept = folder.clean()
-    click.echo(
-        "\n".join([*(f"{path}: edited, so kept" for path in kept), f"Removed {removed} outputs."])
-    )
+    for path in kept:
+        click.echo(f"{path}: edited, so kept")
+    click.echo(f"Removed {removed} outputs.")
 
 
 @click.command()

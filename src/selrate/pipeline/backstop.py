@@ -3,7 +3,7 @@
 Snakemake reruns a job whose params or inputs changed. It cannot see imported code or an edited
 output, forgets everything with `.snakemake/`, and deletes whatever is in an output's place. So just
 before it decides what to run, each job is held to its stamp, and the stale ones are forced. This
-only reads, unless jobs are about to run.
+only reads, unless jobs are about to run. A user's own rules are left to Snakemake.
 """
 
 import itertools
@@ -26,8 +26,9 @@ from snakemake_interface_executor_plugins.settings import ExecMode
 from selrate.pipeline.console import Console
 from selrate.pipeline.folder import keep_foreign, take_folder
 from selrate.pipeline.freshness import Job, job_name, why_stale
-from selrate.pipeline.job import stopping, write_down
-from selrate.pipeline.locations import PROJECT, RUN_VARIABLE, SHARDS, WORK
+from selrate.pipeline.job import stopping
+from selrate.pipeline.locations import LAUNCHER_VARIABLE, PROJECT, RUN_VARIABLE, SHARDS, WORK
+from selrate.pipeline.orders import write_order
 from selrate.pipeline.signals import stop_on_signals
 from selrate.support import forkserver
 from selrate.support.errors import InputError
@@ -42,7 +43,7 @@ class ScriptCommand(str):
 
 def python(script: str) -> str:
     """A rule's shell command. It names no path of this machine, which would count as its code."""
-    launcher = f'"$SELRATE_PYTHON" {" ".join(forkserver.FLAGS)} "$SELRATE_LAUNCHER"'
+    launcher = f'"$SELRATE_PYTHON" {" ".join(forkserver.FLAGS)} "${LAUNCHER_VARIABLE}"'
     arguments = '{log:q} {threads} "$SELRATE_LATENCY"'
     command = ScriptCommand(f'{launcher} "$SELRATE_PROJECT"/{script} {arguments} > {{log:q}} 2>&1')
     command.script = script
@@ -58,8 +59,9 @@ def install(workflow: Any) -> None:
         )
     snakemake.workflow.DAG = CheckedDAG
     os.environ.pop(forkserver.ADDRESS, None)  # a cluster job must do its own work
-    os.environ["SELRATE_PYTHON"], os.environ["SELRATE_PROJECT"] = sys.executable, str(PROJECT)
-    os.environ["SELRATE_LAUNCHER"] = forkserver.__file__
+    os.environ["SELRATE_PYTHON"] = sys.executable
+    os.environ["SELRATE_PROJECT"] = str(PROJECT)
+    os.environ[LAUNCHER_VARIABLE] = forkserver.__file__
     if workflow.is_main_process or RUN_VARIABLE not in os.environ:
         os.environ[RUN_VARIABLE] = str(WORK / f"run-{datetime.now():%Y-%m-%d-%H%M%S-%f}")
     if workflow.is_main_process:
@@ -125,8 +127,9 @@ class CheckedDAG(snakemake.workflow.DAG):
         chosen = set(self.needrun_jobs()) - self._prepared
         self._prepared |= chosen
         for job in chosen:
-            name = self.ours[job].name if job in self.ours else job.rule.name
-            self._console.jobs[self.jobid(job)] = name, self._stale.get(job)
+            # One of ours is named with its wildcards, and a user's by its rule.
+            self._console.names[self.jobid(job)] = self.ours.get(job, job.rule).name
+            self._console.reasons[self.jobid(job)] = self._stale.get(job)
         if self._leads and (jobs := [job for job in self.ours if job in chosen]):
             with stopping():
                 self._prepare(jobs)
@@ -193,7 +196,7 @@ class CheckedDAG(snakemake.workflow.DAG):
         forkserver.compile_by_hash({file for job in jobs for file in self.ours[job].sources})
         # Before the server loads any module, so that no edit after this goes unseen.
         for job in jobs:
-            write_down(self.ours[job], local=job.is_local)
+            write_order(self.ours[job], local=job.is_local)
         scripts = dict.fromkeys(self.ours[job].script for job in jobs if job.is_local)
         forkserver.start_server([str(PROJECT / script) for script in scripts])
 

@@ -8,40 +8,61 @@ from typing import Any
 
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from selrate.pipeline.locations import LOGS
+from selrate.pipeline.locations import LAUNCHER_VARIABLE, LOGS
+
+_ERASE_LINE = "\033[K"
+_WIDTH = 79  # a longer line would wrap, and could not be written over
 
 
 class Console(logging.Filter):
     """A filter for Snakemake's messages. It also gives each stale job its true reason."""
 
-    def __init__(self, logger: logging.Logger, brief: bool) -> None:
+    def __init__(self, logger: logging.Logger, *, brief: bool) -> None:
+        self.names: dict[int, str] = {}  # by Snakemake's id of each job
+        self.reasons: dict[int, str | None] = {}
         self._logger = logger
-        self._brief, self._finished = brief, ""
-        self.jobs: dict[int, tuple[str, str | None]] = {}  # each one's name, and why it is stale
+        self._brief = brief
+        self._last_finished = ""
         for handler in logger.handlers:
             if getattr(handler, "stream", None) in (sys.stdout, sys.stderr):
                 handler.addFilter(self)
 
     def filter(self, record: Any) -> bool:
-        event, terminal = getattr(record, "event", None), sys.stderr.isatty()
+        event = getattr(record, "event", None)
         if event == LogEvent.JOB_INFO:
-            record.reason = self.jobs[record.jobid][1] or record.reason
+            record.reason = self.reasons[record.jobid] or record.reason
         if not self._brief:
             return True
         if event == LogEvent.JOB_FINISHED:
-            self._finished = self.jobs[record.job_id][0]
-            with suppress(OSError):
-                log = (LOGS / f"{self._finished}.log").read_text("utf-8", "replace")
-                for warning in re.findall("^Warning: .*", log, re.MULTILINE):
-                    self._logger.warning(f"{self._finished}: {warning}")
+            self._last_finished = self.names[record.job_id]
+            self._pass_on_warnings(self._last_finished)
         elif event == LogEvent.PROGRESS:
-            end = "\033[K\r" if terminal and record.done < record.total else "\n"
-            line = f"[{record.done}/{record.total}] {self._finished}"
-            print("\033[K" * terminal + line[:79], end=end, file=sys.stderr, flush=True)
-        elif event == LogEvent.JOB_ERROR and "$SELRATE_LAUNCHER" in str(record.shellcmd):
-            record.input, record.output, record.shellcmd = [], [], None
-        elif "$SELRATE_LAUNCHER" in str(record.msg):
+            self._show_progress(record.done, record.total)
+        elif event == LogEvent.JOB_ERROR and LAUNCHER_VARIABLE in str(record.shellcmd):
+            # Its name and its log say all that matters.
+            record.input = record.output = record.shellcmd = None
+        elif LAUNCHER_VARIABLE in str(record.msg):
             return False  # that the command failed; its log, which follows, says why
-        if shown := record.levelno > logging.INFO or str(record.msg).startswith("Nothing to be"):
-            print(end="\033[K" * terminal, file=sys.stderr)
-        return shown or bool(event == LogEvent.JOB_INFO and record.rule_msg)
+        if record.levelno > logging.INFO or str(record.msg).startswith("Nothing to be done"):
+            _erase_progress()
+            return True
+        # A user's rule may have a `message:`.
+        return event == LogEvent.JOB_INFO and bool(record.rule_msg)
+
+    def _pass_on_warnings(self, job: str) -> None:
+        with suppress(OSError):  # a user's rule has no such log
+            log = (LOGS / f"{job}.log").read_text("utf-8", "replace")
+            for warning in re.findall("^Warning: .*", log, re.MULTILINE):
+                self._logger.warning(f"{job}: {warning}")
+
+    def _show_progress(self, done: int, total: int) -> None:
+        """On a terminal, each line takes the place of the one before."""
+        _erase_progress()
+        line = f"[{done}/{total}] {self._last_finished}"
+        end = "\r" if sys.stderr.isatty() and done < total else "\n"
+        print(line[:_WIDTH], end=end, file=sys.stderr, flush=True)
+
+
+def _erase_progress() -> None:
+    if sys.stderr.isatty():
+        sys.stderr.write(_ERASE_LINE)

@@ -32,6 +32,7 @@ def take_folder() -> IO[str]:
 
 
 def public(paths: Iterable[str]) -> list[str]:
+    """Those that are results, and not working files."""
     return [path for path in paths if not Path(path).is_relative_to(WORK)]
 
 

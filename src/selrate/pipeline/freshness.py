@@ -1,14 +1,15 @@
 """When a job is current, whatever has become of Snakemake's own records.
 
-A job's recipe is its params, its code, the files that it reads and its inputs' fingerprints. Its
-fingerprint is the recipe's hash. A finished job leaves a stamp: the recipe, the fingerprint and
-each output's SHA-256. It is current while they still match.
+A job's recipe is its params, its code and the files that it reads. Its fingerprint is a hash of
+the recipe and of the fingerprints of the jobs that make its inputs. A finished job leaves a stamp:
+the recipe, the fingerprint and each output's SHA-256. It is current while they still match.
 """
 
 import functools
 import hashlib
 import json
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ LIBRARIES = ("jinja2", "jupytext", "matplotlib", "nbformat", "numba", "numpy", "
 
 # The inputs by which a rule is given a user's files.
 _USERS_INPUTS = ("plugins", "files")
+_MOST_CHANGES = 6  # that a reason names
 
 
 @dataclass(eq=False)
@@ -54,7 +56,7 @@ class Job:
 
     @functools.cached_property
     def recipe(self) -> dict[str, Any]:
-        code = {self.script: outline(PROJECT / self.script).digest}
+        code: dict[str, str | None] = {self.script: outline(PROJECT / self.script).digest}
         for file in self._programs:
             code |= _code_behind(file)
         # By name alone, so that a folder can be moved.
@@ -107,6 +109,7 @@ def paths_in(inputs: dict[str, Any]) -> list[str]:
 
 
 def job_name(log: str) -> str:
+    """A job is named after its log, which every rule has."""
     return str(Path(log).relative_to(LOGS).with_suffix(""))
 
 
@@ -139,12 +142,16 @@ def why_stale(job: Job) -> str:
         return "; ".join(f"{path} is {fault}" for path, fault in faults.items() if fault)
     if not stamp.recipe:
         return "This version of the workflow did not write its outputs"
-    changes = _changes(stamp.recipe, job.recipe) or ["its inputs"]
-    return f"Changed: {', '.join(changes[:6])}{', …' * (len(changes) > 6)}"
+    changes = list(_changes(stamp.recipe, job.recipe)) or ["its inputs"]
+    if len(changes) > _MOST_CHANGES:
+        changes[_MOST_CHANGES:] = ["…"]
+    return f"Changed: {', '.join(changes)}"
 
 
-def _changes(old: Any, new: Any, key: str = "") -> list[str]:
-    if not (isinstance(old, dict) and isinstance(new, dict)):
-        return [key] * (json.dumps(old) != json.dumps(new))
-    prefix = "" if key in ("", "params", "code", "files") else f"{key}."
-    return [c for k in old | new for c in _changes(old.get(k), new.get(k), prefix + k)]
+def _changes(old: Any, new: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
+    """The dotted keys, such as `study.sigma`, at which two recipes differ."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _changes(old.get(key), new.get(key), (*path, key))
+    elif digest(old) != digest(new):
+        yield ".".join(path[1:])  # the first is the recipe's section, which says nothing

@@ -9,11 +9,15 @@ from selrate.support.sources import PACKAGE
 PROJECT = PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.parents[1]
 
 WORK = Path("results/.work")
-SHARDS, STAMPS, LOGS = WORK / "shards", WORK / "stamps", WORK / "logs"
+SHARDS = WORK / "shards"
+STAMPS = WORK / "stamps"
+LOGS = WORK / "logs"
 PROVENANCE = Path("results/provenance.json")
 
 # Tells jobs the folder in WORK that is their run's alone.
 RUN_VARIABLE = "SELRATE_RUN"
+# Holds the path of the program that starts each of our jobs.
+LAUNCHER_VARIABLE = "SELRATE_LAUNCHER"
 
 
 def run_folder() -> Path:
@@ -28,13 +32,17 @@ def kept_folder() -> Path:
 def located(name: str | Path) -> Path:
     """A path in the current folder or, if only the packaged workflow has it, in that."""
     path = Path(name)
-    return PROJECT / path if not path.exists() and (PROJECT / path).exists() else path
+    if not path.exists() and (PROJECT / path).exists():
+        return PROJECT / path
+    return path
 
 
 def portable(path: Path) -> str:
     """A name for one of selrate's own files that is the same wherever it is installed."""
-    roots = [PROJECT / "src", PROJECT, PACKAGE.parent]
-    return str(next((path.relative_to(r) for r in roots if path.is_relative_to(r)), path))
+    for root in (PROJECT / "src", PROJECT, PACKAGE.parent):
+        if path.is_relative_to(root):
+            return str(path.relative_to(root))
+    return str(path)
 
 
 def config_folder() -> Path:
@@ -45,4 +53,6 @@ def config_folder() -> Path:
 def published_file(name: str) -> Path:
     """A paper's printed table or ledger: in config/published/, or else where `name` leads."""
     path = config_folder() / "published" / name
-    return Path(name) if not path.is_file() and Path(name).is_file() else path
+    if not path.is_file() and Path(name).is_file():
+        return Path(name)
+    return path

@@ -11,6 +11,7 @@ from selrate.support.errors import InputError
 from selrate.support.schema import as_sequence
 from selrate.support.yamlfiles import read_value, read_yaml
 
+# The keys whose values name files.
 _PATHS = ("file", "files", "python", "plugins", "ledgers")
 
 
@@ -23,18 +24,26 @@ class Invocation(TypedDict):
 
 def invoked(given: Any, words: Sequence[str]) -> Invocation:
     """From the `ConfigSettings` that Snakemake made of the command line's `words`."""
-    files, settings = given.configfiles, given.config_args
-    for names in (("--configfile", "--configfiles"), ("--config", "-C")):
-        if sum(word.partition("=")[0] in names for word in words) > 1:
-            raise InputError(f"Snakemake drops all but the last {names[0]}; write {names[0]} A B")
-    # These names still find their files after the folder has moved or selrate is reinstalled.
-    found = [portable(f) if located(portable(f)) == f else f for f in files]
-    pairs = [setting.split("=", 1) for setting in settings]
+    for spellings in (("--configfile", "--configfiles"), ("--config", "-C")):
+        if sum(word.partition("=")[0] in spellings for word in words) > 1:
+            option = spellings[0]
+            raise InputError(f"Snakemake drops all but the last {option}; write {option} A B")
+    config: dict[str, Any] = {}
+    for setting in given.config_args:
+        key, _, text = setting.partition("=")
+        config = overlaid(config, {key: read_value(text)})
     return {
-        "configfiles": [os.path.relpath(name) for name in found],
-        "config": functools.reduce(overlaid, [{k: read_value(v)} for k, v in pairs], {}),
-        "settings": list(settings),
+        "configfiles": list(map(_lasting_name, given.configfiles)),
+        "config": config,
+        "settings": list(given.config_args),
     }
+
+
+def _lasting_name(file: Path) -> str:
+    """A name that still finds the file after the folder has moved or selrate is reinstalled."""
+    if located(portable(file)) == file:
+        return os.path.relpath(portable(file))
+    return os.path.relpath(file)
 
 
 def checked(name: str) -> Path:

@@ -11,15 +11,17 @@ def shard_names(replicates: int, size: int, folder: Path) -> list[str]:
 
     A replicate's data do not depend on its shard, so every division gives the same counts.
     """
-    reach: dict[int, int] = {}
+    reach: dict[int, int] = {}  # where the longest usable shard from each start stops
     for path in folder.glob("*.npy"):
         if match := re.fullmatch(r"(\d+)-(\d+)", path.stem):
             start, stop = map(int, match.groups())
             if reach.get(start, start) < stop <= replicates:
                 reach[start] = stop
-    names, start = [], 0
+    names = []
+    start = 0
     while start < replicates:
-        stop = reach.get(start) or min(replicates, start - start % size + size)
+        next_multiple = (start // size + 1) * size
+        stop = reach.get(start) or min(replicates, next_multiple)
         names.append(f"{start}-{stop}")
         start = stop
     return names

@@ -43,7 +43,8 @@ def start_server(scripts: list[str]) -> None:
     with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
         folder = tempfile.TemporaryDirectory(prefix="selrate-")  # only its owner can enter it
         atexit.register(folder.cleanup)
-        listener.bind(address := f"{folder.name}/socket")
+        address = f"{folder.name}/socket"
+        listener.bind(address)
         listener.listen(1024)
         server = subprocess.Popen(
             [sys.executable, *FLAGS, __file__, "--serve", str(listener.fileno()), *scripts],
@@ -52,7 +53,7 @@ def start_server(scripts: list[str]) -> None:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
-        atexit.register(server.communicate)
+        atexit.register(server.communicate)  # which closes its stdin, and waits for it
         os.environ[ADDRESS] = address
 
 
@@ -150,6 +151,7 @@ def _fork_job(listener: socket.socket) -> None:
 
 
 def _reap(options: int) -> None:
+    """Collect the jobs that have ended, or with no `os.WNOHANG` wait for them all."""
     with suppress(ChildProcessError):
         while os.waitpid(-1, options)[0]:
             pass
@@ -191,7 +193,8 @@ def _warm_matplotlib() -> None:
     with matplotlib.rc_context():
         matplotlib.rcdefaults()
         matplotlib.rcParams["pdf.fonttype"] = 42
-        (figure := matplotlib.figure.Figure((1, 1))).text(0, 0, "warm $up$")
+        figure = matplotlib.figure.Figure((1, 1))
+        figure.text(0, 0, "warm $up$")
         for kind in ("pdf", "png", "svg"):
             figure.savefig(io.BytesIO(), format=kind)
 
