@@ -57,6 +57,8 @@ def test_the_sheet_that_was_read_is_named_and_a_hidden_one_must_be_asked_for():
     assert len(read(path, sheet="Draft").y) == 30
     with pytest.raises(InputError, match=r"no sheet is named 'final'\. There are draft, data"):
         read(path, sheet="final")
+    with pytest.raises(InputError, match="no sheet is named '1'"):
+        read(path, sheet=1)
     with pytest.raises(InputError, match="even if it is hidden: draft"):
         read_design(path, "z")
     with pytest.raises(InputError, match="`sheet=` is for a workbook"):

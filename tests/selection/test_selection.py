@@ -226,7 +226,7 @@ REFUSALS = {
     "`offset=`: no column is named 't'": (BASE, {"offset": "t"}),
     "`formula=`: no column is named 'x9'": (BASE, {"response": None, "formula": "y ~ log(x9)"}),
     r"'y ~ \(x0' cannot be used": (BASE, {"response": None, "formula": "y ~ (x0"}),
-    "selrate has no foo": (BASE, {"response": None, "formula": "y ~ foo(x0)"}),
+    "selrate has no 'foo'": (BASE, {"response": None, "formula": "y ~ foo(x0)"}),
     "every model has an intercept": (BASE, {"response": None, "formula": "y ~ x0 - 1"}),
     r"log\(x0\) is not a finite number at row": (
         BASE,

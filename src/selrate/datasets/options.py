@@ -58,6 +58,8 @@ class FileFormat:
             object.__setattr__(self, "missing", entries)
         for name in ("missing", "not_missing"):
             object.__setattr__(self, name, tuple(map(str, as_list(getattr(self, name)))))
+        if self.sheet is not None:  # a sheet may be called 2024
+            object.__setattr__(self, "sheet", str(self.sheet))
         object.__setattr__(self, "skip_lines", tuple(as_list(self.skip_lines)))
         if any(isinstance(n, bool | str) or n < 1 or n % 1 for n in self.skip_lines):
             raise InputError(f"`skip_lines=` takes line numbers, not {self.skip_lines!r}.")

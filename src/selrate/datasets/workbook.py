@@ -1,5 +1,7 @@
 """The table in an Excel workbook. Its sheet becomes CSV, and is then read like any file."""
 
+import io
+import re
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ from selrate.support.errors import InputError
 from selrate.support.wording import listing
 
 SUFFIXES = (".xlsx", ".xlsm")
+_MERGE_OR_FORMULA = re.compile(rb"[<:](mergeCell|f)\b")
 
 
 def find_table(path: Path, response: str | None, form: FileFormat, reused: bool) -> Delimited:
@@ -82,18 +85,22 @@ def _merged_and_unsaved(sheet: Any, uncalculated: bool) -> tuple[list[tuple], li
     """
     from openpyxl.utils import coordinate_to_tuple, range_boundaries
 
-    merged, unsaved = [], []
+    merged = []
+    unsaved = []
     # Some programs write 0 in place of a value that they have not calculated.
     placeholders = ("", "0") if uncalculated else ("",)
-    with sheet._get_source() as xml:
-        for _, element in iterparse(xml):
-            if element.tag.endswith("}mergeCell"):
-                merged.append(range_boundaries(element.attrib["ref"]))
-            elif element.tag.endswith("}row"):
-                unsaved += [
-                    coordinate_to_tuple(cell.attrib["r"])
-                    for cell in element.iterfind("*/{*}f/..")
-                    if cell.get("t") != "str" and cell.findtext("{*}v", "") in placeholders
-                ]
-                element.clear()
+    with sheet._get_source() as source:
+        xml = source.read()
+    if not _MERGE_OR_FORMULA.search(xml):  # most sheets need no second parse
+        return [], []
+    for _, element in iterparse(io.BytesIO(xml)):
+        if element.tag.endswith("}mergeCell"):
+            merged.append(range_boundaries(element.attrib["ref"]))
+        elif element.tag.endswith("}row"):
+            unsaved += [
+                coordinate_to_tuple(cell.attrib["r"])
+                for cell in element.iterfind("*/{*}f/..")
+                if cell.get("t") != "str" and cell.findtext("{*}v", "") in placeholders
+            ]
+            element.clear()
     return merged, unsaved

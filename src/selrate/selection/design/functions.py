@@ -38,7 +38,9 @@ def evaluate(
         return _logical_if_truths(values[expression.text])
     if head not in FUNCTIONS:
         known = ", ".join(name for name in FUNCTIONS if name.isidentifier())
-        raise ValueError(f"selrate has no {head} for {expression.text}. Its functions are {known}")
+        raise ValueError(
+            f"in {expression.text}, selrate has no {head!r}. Its functions are {known}"
+        )
     given, named = [], {}
     for argument in expression.arguments:
         if argument.head == "=":
@@ -70,6 +72,8 @@ def _numbers(x: Any) -> Floats:
         )
     if isinstance(x, str):
         raise ValueError(f"the text {x!r} stands where a number or a logical must")
+    if np.ndim(x) > 1:
+        raise ValueError("several columns stand where one must")
     return np.asarray(x, float)
 
 
