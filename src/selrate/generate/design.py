@@ -6,6 +6,7 @@ from selrate.generate.margins import with_margins
 from selrate.generate.streams import Streams
 from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Floats, Ints
+from selrate.support.rank import aliased, centred
 
 _TRACE = 1e-3  # standard deviations
 
@@ -37,14 +38,9 @@ def mend_singular(study: SubsetStudy, x: Floats, streams: Streams) -> Ints:
     arithmetic on the others goes through.
     """
     _, columns, n = x.shape
-    tested = x.astype(float)
-    if study.has_intercept:
-        tested -= tested[:, :, :1]  # so that a constant column is exactly zero
-        tested -= tested.mean(axis=-1, keepdims=True)
-    length = np.sqrt(np.vecdot(tested, tested))
-    tested /= np.where(length > 0, length, 1)[:, :, None]
-    root = np.linalg.cholesky(tested @ tested.mT + 1e-13 * np.eye(columns))
-    dependent = root.diagonal(axis1=1, axis2=2) < 1e-5
+    tested = centred(x) if study.has_intercept else np.asarray(x, float)
+    gram = tested @ tested.mT
+    dependent = aliased(gram, gram.diagonal(axis1=1, axis2=2))
     if (singular := dependent.any(axis=1)).any():
         noise = Streams(streams.states[singular]).fork("trace").normal(columns * n)
         spread = _TRACE * study.column_deviations * dependent[singular]

@@ -19,6 +19,7 @@ from scipy.optimize import nnls
 from selrate.search.quadrature import Moments, moments, statistic
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
+from selrate.support.rank import orthonormal
 
 # Newton's method stops when its quadratic model promises less log-likelihood than this. With no
 # maximum the log-likelihood grows like a logarithm, and the promise stays near 1/2 or above.
@@ -300,14 +301,11 @@ def _tails(q1: int, shape_rows: Floats, knots: int) -> Floats:
 
 
 def _orthonormal(basis: Floats, name: str) -> _Basis:
-    # Rank must not depend on the units of a column.
-    scales = np.abs(basis).max(axis=0)
-    scales[scales == 0] = 1
-    left, singular, right = np.linalg.svd(basis / scales, full_matrices=False)
-    rank = int((singular > singular[0] * max(basis.shape) * np.finfo(float).eps).sum())
-    if rank < len(singular):
-        raise InputError(f"{name} is rank deficient: {len(singular)} columns of rank {rank}")
-    return _Basis(np.ascontiguousarray(left.T), right.T / singular / scales[:, None])
+    functions = np.ascontiguousarray(orthonormal(basis).T)
+    columns = basis.shape[1]
+    if len(functions) < columns:
+        raise InputError(f"{name} is rank deficient: {columns} columns of rank {len(functions)}")
+    return _Basis(functions, np.linalg.inv(functions @ basis))
 
 
 def _finite(values: ArrayLike, name: str) -> Floats:

@@ -16,10 +16,11 @@ from selrate.datasets.cells import name_key
 from selrate.families import Family
 from selrate.search.masks import FORCED
 from selrate.selection.design import Design
-from selrate.selection.design.collinearity import EXACT, triangular_factor
+from selrate.selection.design.collinearity import triangular_factor
 from selrate.studies.criteria import Criterion
 from selrate.support.arrays import Flags, Floats, Ints
 from selrate.support.errors import InputError
+from selrate.support.rank import EXACT
 
 # A search squares the condition number. The second is accepted if the first needs too many parts.
 _CONDITIONS = (1e4, 1e6)

@@ -25,10 +25,3 @@ def cubic_spline(x: ArrayLike, knots: int) -> Floats:
     distance = np.abs(position[:, None] - np.arange(-1, knots + 3))
     outer, inner = np.maximum(2 - distance, 0), np.maximum(1 - distance, 0)
     return (outer * outer * outer - 4 * inner * inner * inner) / 6
-
-
-def orthonormal(basis: Floats) -> Floats:
-    """An orthonormal basis of the same span; it has fewer columns if some are dependent."""
-    lengths = np.linalg.norm(basis, axis=0)
-    frame, spread, _ = np.linalg.svd(basis / np.where(lengths > 0, lengths, 1), full_matrices=False)
-    return frame[:, spread > 1e-11 * spread[0]]

@@ -5,12 +5,13 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from selrate.studies.bases import cubic_spline, orthonormal
+from selrate.studies.bases import cubic_spline
 from selrate.studies.criteria import Criterion
 from selrate.studies.expressions import evaluate
 from selrate.studies.study_base import StudyBase
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
+from selrate.support.rank import orthonormal
 from selrate.support.schema import Count, Labelled, Strict, Whole
 from selrate.support.wording import close_to, interval
 

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from selrate.studies.bases import orthonormal
 from selrate.studies.expressions import evaluate
 from selrate.studies.study import CandidateStudy, Case
 from selrate.support.arrays import Floats
+from selrate.support.rank import orthonormal
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BeforeValidator, InstanceOf, PrivateAttr, StrictBool, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from selrate.support import rank
 from selrate.support.arrays import Floats, Ints
 from selrate.support.errors import InputError
 from selrate.support.schema import Strict, Whole, as_sequence
@@ -98,14 +99,13 @@ class DesignMatrix(Strict):
         """Refuse dependence among the first columns, on the first rows."""
         if (columns, rows, centred) in self._regular:
             return
-        x = self.columns[:columns, :rows].T
-        x = np.column_stack([np.ones(len(x)), x - x.mean(axis=0)]) if centred else x
-        left = np.zeros(x.shape[1])
-        left[: len(x)] = np.abs(np.diagonal(np.linalg.qr(x, mode="r")))
-        if (dependent := left <= 1e-5 * np.linalg.norm(x, axis=0)).any():
+        x = self.columns[:columns, :rows]
+        root = np.linalg.qr((rank.centred(x) if centred else x).T, mode="r")
+        regular = rank.independent(np.asarray(root), tolerance=rank.ALIASED**0.5)
+        if not regular.all():
             others = "the intercept and the columns" if centred else "the columns"
             raise InputError(
-                f"x: in its first {len(x):,} rows, column {dependent.argmax() + 1 - centred} is "
+                f"x: in its first {x.shape[1]:,} rows, column {regular.argmin() + 1} is "
                 f"(nearly) a combination of {others} before it"
             )
         self._regular.add((columns, rows, centred))

@@ -12,10 +12,10 @@ from selrate.curves.bounds import aic_overfit_bound, cv_overfit_bound
 from selrate.curves.error_rates import exact_rates
 from selrate.curves.exact import nested_wins
 from selrate.search.logspline import fit_logspline
-from selrate.studies.bases import orthonormal
 from selrate.studies.candidate_study import Candidate, Case
 from selrate.studies.expressions import evaluate
 from selrate.support.arrays import Floats
+from selrate.support.rank import orthonormal
 from selrate.support.schema import Count
 
 POINTS = 200  # enough to tell the papers' basis functions apart

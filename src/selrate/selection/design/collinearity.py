@@ -7,9 +7,8 @@ from contextlib import suppress
 import numpy as np
 
 from selrate.support.arrays import Flags, Floats, Ints
+from selrate.support.rank import EXACT, independent
 
-# A copy in other units differs only by the rounding of its 15 printed digits.
-EXACT = 1e-11
 # Past this condition number, half the digits of a coefficient are lost.
 MAX_CONDITION = np.finfo(float).eps ** -0.5
 # Below this variance inflation factor, the Gram matrix keeps a dozen digits.
@@ -70,14 +69,7 @@ def factorise(columns: Floats) -> tuple[Floats, Floats | None]:
 
 def independent_columns(columns: Sequence[np.ndarray]) -> Flags:
     """Which columns are not combinations of the intercept and those before them."""
-    root = triangular_factor(standardise_all(columns)[0].T) / np.sqrt(len(columns[0]))
-    new, basis = np.zeros(len(columns), bool), np.empty((len(root), 0))
-    for j, column in enumerate(root.T):
-        for _ in range(2):  # Gram–Schmidt loses digits in one pass
-            column = column - basis @ (basis.T @ column)
-        if (length := np.linalg.norm(column)) > EXACT:
-            new[j], basis = True, np.column_stack([basis, column / length])
-    return new
+    return independent(triangular_factor(standardise_all(columns)[0].T))
 
 
 def find_copies(root: Floats, groups: Ints, order: Sequence[int]) -> dict[int, int]:
