@@ -17,8 +17,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from selrate.families.rows import exp
 from selrate.support.arrays import Floats
-from selrate.support.jit import entry, kernel
+from selrate.support.jit import entry, inlined_kernel, kernel
 
 # Only where the log density is within _DEPTH of its peak is it integrated; e⁻³² is 1e-14.
 _DEPTH = 32.0
@@ -28,7 +29,7 @@ _SHORT_RULE = np.array(np.polynomial.legendre.leggauss(16))
 _GENTLE = 6.0
 # A tail held at zero curvature may be above it by rounding.
 _FLAT = 1e-8
-_TAYLOR = tuple(math.exp(-0.25) / math.factorial(power) for power in range(11))
+_exp = inlined_kernel(exp)  # unlike a call to libm, it vectorises
 
 
 class Moments(NamedTuple):
@@ -183,46 +184,26 @@ def _add_powers(
 
 
 @kernel
-def _exp(x: float) -> float:
-    """eˣ on [−32, 0] to 1e-12, as (e^(x/64))⁶⁴. Unlike a call to libm, this vectorises."""
-    t, u = _TAYLOR, x / 64 + 0.25
-    u2 = u * u
-    u4 = u2 * u2
-    value = t[0] + t[1] * u + u2 * (t[2] + t[3] * u)
-    value += u4 * (t[4] + t[5] * u + u2 * (t[6] + t[7] * u) + u4 * (t[8] + t[9] * u + t[10] * u2))
-    for _ in range(6):
-        value *= value
-    return value
-
-
-@kernel
 def _fill_outward(knots: Floats, i: int, powers: Floats, scale: float, outward: Floats) -> None:
     """outward[0, m] = E rᵐ for m ≤ 4, and outward[k, m] = E W_k rᵐ for m ≤ 2."""
     count = len(knots) + 1
     for k in range(count):
         knot = knots[k - 1, i] if k > 0 else np.inf
         first, stop = (k, count) if knot > 0 else (0, k)
-        m0 = m1 = m2 = m3 = m4 = 0.0
-        for p in range(first, stop):
-            m0 += powers[p, 0]
-            m1 += powers[p, 1]
-            m2 += powers[p, 2]
-            m3 += powers[p, 3]
-            m4 += powers[p, 4]
-        if k == 0:
-            outward[0, 1], outward[0, 2] = scale * m1, scale * m2
-            outward[0, 3], outward[0, 4] = scale * m3, scale * m4
-        else:
-            signed = scale if knot > 0 else -scale
-            outward[k, 0] = signed * _half_square(knot, m0, m1, m2)
-            outward[k, 1] = signed * _half_square(knot, m1, m2, m3)
-            outward[k, 2] = signed * _half_square(knot, m2, m3, m4)
+        signed = scale if knot > 0 else -scale
+        for m in range(5):
+            outward[k, m] = 0.0
+            for p in range(first, stop):
+                outward[k, m] += signed * powers[p, m]
+        if k > 0:
+            for m in range(3):
+                outward[k, m] = _half_square(knot, outward[k], m)
 
 
 @kernel
-def _half_square(knot: float, m0: float, m1: float, m2: float) -> float:
-    """∫ (r − knot)²/2 against a measure whose first moments are m0, m1 and m2."""
-    return m2 / 2 + knot * (knot * m0 / 2 - m1)
+def _half_square(knot: float, powers: Floats, m: int) -> float:
+    """∫ rᵐ (r − knot)²/2 against a measure whose moments are `powers`."""
+    return powers[m + 2] / 2 + knot * (knot * powers[m] / 2 - powers[m + 1])
 
 
 @kernel
@@ -248,8 +229,8 @@ def _fill_covariance(
             product = share * outward[j, 2] + 0.5 * (earlier <= 0) * by_square
             # W_j W_k is zero unless both knots lie on one side of the origin.
             if earlier > 0:
-                product += _half_square(earlier, w0, w1, w2)
+                product += _half_square(earlier, outward[k], 0)
             elif knot <= 0:
-                product -= _half_square(knot, outward[j, 0], outward[j, 1], outward[j, 2])
+                product -= _half_square(knot, outward[j], 0)
             product -= mean[j + 1, i] * average
             covariance[j + 1, k + 1, i] = covariance[k + 1, j + 1, i] = product
