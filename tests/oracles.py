@@ -48,3 +48,8 @@ def glm_deviance(x, y, family):
         if before - deviance(eta) < 1e-11:
             break
     return deviance(eta)
+
+
+def lower_bound(ranking):
+    """No model has a smaller value. It is the best model's own if the search finished."""
+    return np.minimum(ranking.values[..., 0], ranking.unexplored)

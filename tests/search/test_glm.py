@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from oracles import every_model, glm_deviance
+from oracles import every_model, glm_deviance, lower_bound
 from scipy import linalg, special, stats
 from simulated_glms import NAMES, data_sets, keys
 
@@ -110,7 +110,7 @@ def test_the_bounds_of_wide_searches_lose_nothing(monkeypatch, name, n, rho, sca
     wide = search_glm(*arguments, intercept=True, groups=groups, places=2).ranking
     assert (wide.packed == plain.packed).all()
     cut = search_glm(*arguments, intercept=True, groups=groups, max_work=0).ranking
-    assert (cut.lower_bound <= plain.values[..., 0] + 1e-6).all()
+    assert (lower_bound(cut) <= plain.values[..., 0] + 1e-6).all()
 
 
 @pytest.mark.slow
@@ -139,7 +139,7 @@ def test_a_search_at_its_work_limit_brackets_the_optimum(name):
         cut = search_glm(*arguments, intercept=True, max_work=limit).ranking
         assert cut.exhausted.any()
         assert cut.work.sum() < whole.work.sum()
-        assert (cut.lower_bound <= whole.values[..., 0] + 1e-6).all()
+        assert (lower_bound(cut) <= whole.values[..., 0] + 1e-6).all()
         assert (whole.values <= cut.values + 1e-6).all() and cut.filled.all()
         assert (cut.packed == whole.packed)[~cut.exhausted].all()
 

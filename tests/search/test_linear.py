@@ -2,7 +2,7 @@ import functools
 
 import numpy as np
 import pytest
-from oracles import every_model, rss
+from oracles import every_model, lower_bound, rss
 from scipy import linalg, special, stats
 
 from selrate.search.candidates import FAILED, pick
@@ -180,7 +180,7 @@ def test_any_penalty_hierarchy_and_score_agree_with_brute_force(seed):
         np.testing.assert_allclose(found.values, best, atol=1e-5)
         own = np.take_along_axis(scores, masks(found), 1)
         np.testing.assert_allclose(own[found.filled], best[found.filled], atol=1e-5)
-        assert (found.lower_bound == found.values[:, 0]).all()
+        assert (lower_bound(found) == found.values[:, 0]).all()
 
 
 @pytest.mark.parametrize("patience", [10**6, 1000])
@@ -216,8 +216,8 @@ def test_at_its_work_limit_a_search_brackets_the_optimum():
         for limit in (1000, 3000):
             fit, n = full_fit(x, y), x.shape[1]
             found = search_linear(fit, n, penalty, keys(40), max_work=limit, **options)
-            assert (found.lower_bound <= scores.min(axis=1) + 1e-5).all()
-            assert (found.lower_bound > -np.inf).all()
+            assert (lower_bound(found) <= scores.min(axis=1) + 1e-5).all()
+            assert (lower_bound(found) > -np.inf).all()
             wrong = found.values[:, 0] > scores.min(axis=1) + 1e-5
             assert found.exhausted[wrong].all()
             missed += wrong.sum()

@@ -27,11 +27,12 @@ class Ranking:
     @classmethod
     def empty(cls, *shape: int, groups: int = 1) -> "Ranking":
         """`shape` is the batch's, then the number of places."""
-        values, unexplored = np.empty(shape), np.empty(shape[:-1])
-        values.fill(np.inf)
-        unexplored.fill(np.inf)
-        packed = np.zeros((*shape, words(groups)), np.uint64)
-        return cls(values, packed, unexplored, np.zeros(shape[:-1], np.int64))
+        return cls(
+            values=np.full(shape, np.inf),
+            packed=np.zeros((*shape, words(groups)), np.uint64),
+            unexplored=np.full(shape[:-1], np.inf),
+            work=np.zeros(shape[:-1], np.int64),
+        )
 
     def __getitem__(self, index: Any) -> "Ranking":
         """Part of the batch."""
@@ -53,11 +54,6 @@ class Ranking:
     def exhausted(self) -> Flags:
         """…: the search met its work limit, and the ranking is only of the models that it saw."""
         return self.unexplored < np.inf
-
-    @property
-    def lower_bound(self) -> Floats:
-        """…: no model has a smaller value. It is the best model's own if the search finished."""
-        return np.minimum(self.values[..., 0], self.unexplored)
 
 
 def closure(requires: Flags | None, nested: bool, groups: int) -> Flags | None:

@@ -175,12 +175,10 @@ def _extend(column: Floats, frame: Floats, residuals: Floats, spare: Floats, d: 
     for i in range(len(new)):
         new[i] *= scale
     along = _dot(new, residuals[d])
-    for source, target, squared in (
-        (residuals[d], residuals[d + 1], False),
-        (spare[d], spare[d + 1], True),
-    ):
-        for i in range(len(new)):
-            target[i] = source[i] - new[i] * (new[i] if squared else along)
+    for i in range(len(new)):
+        residuals[d + 1, i] = residuals[d, i] - new[i] * along
+    for i in range(len(new)):
+        spare[d + 1, i] = spare[d, i] - new[i] ** 2
 
 
 @finite_kernel

@@ -199,7 +199,7 @@ def _thorough(
         *stack,
         np.full(count + 1, KEEP),
         np.empty(count + 1, np.int64),
-        np.empty((2, p + 1)),
+        np.empty(p + 1),
         np.empty((ROWS + count, p)),
     )
     while cursor[FINISHED] < len(replicates):

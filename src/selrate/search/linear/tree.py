@@ -86,7 +86,7 @@ def search_tree(
     models: Keys,
     verdict: Ints,
     starts: Ints,
-    by_size: Floats,
+    caps: Floats,
     work: Floats,
     replicates: Ints,
     cursor: Ints,
@@ -94,9 +94,7 @@ def search_tree(
     max_work: int,
 ) -> int:
     """Search these replicates from the cursor, until a pause or a limit. Returns the work."""
-    p, caps, discount = len(groups), by_size[0], by_size[1]
-    for s in range(p + 1):
-        discount[s] = math.exp((penalty[0] - penalty[s]) / n)
+    p = len(groups)
     finished, d, done, eliminated = cursor[FINISHED], cursor[DEPTH], 0, False
     while finished < len(replicates):
         r = replicates[finished]
@@ -129,7 +127,7 @@ def search_tree(
                 row = min(size, len(values) - 1)
                 value = (rss / variance if variance else n * math.log(rss)) + penalty[size]
                 insert(value, model, keys[r], values[row], packed[row])
-                _set_caps(values, -1 if stale else size, variance, n, penalty, discount, caps)
+                _set_caps(values, variance, n, penalty, caps)
                 stale = False
             group = settle(
                 table, member, node, reals[d], caps, eliminating, verdict, widths, starts, work
@@ -172,27 +170,12 @@ def search_tree(
 
 
 @kernel
-def _set_caps(
-    values: Floats,
-    changed: int,
-    variance: float,
-    n: float,
-    penalty: Floats,
-    discount: Floats,
-    caps: Floats,
-) -> None:
-    """The largest RSS with which a model of each size earns a place, or ties for one.
-
-    If each size has a ranking of its own, only the size that `changed` is set; −1 sets them all.
-    """
-    level, alone = math.exp((values[0, -1] + TIE - penalty[0]) / n), len(values) > 1
+def _set_caps(values: Floats, variance: float, n: float, penalty: Floats, caps: Floats) -> None:
+    """The largest RSS with which a model of each size earns a place, or ties for one."""
     for s in range(len(caps)):
-        if not (variance or alone) and 1e-100 < discount[s] < 1e100:
-            caps[s] = level * discount[s]  # one exponential serves every size
-        elif not alone or changed == s or changed < 0:
-            room = values[s if alone else 0, -1] + TIE - penalty[s]
-            cap = variance * room if variance else math.exp(room / n)
-            caps[s] = cap if penalty[s] < np.inf else 0.0
+        room = values[min(s, len(values) - 1), -1] + TIE - penalty[s]
+        cap = variance * room if variance else math.exp(room / n)
+        caps[s] = cap if penalty[s] < np.inf else 0.0
 
 
 @kernel
