@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal, Protocol, Self
 
 import numpy as np
 
-from selrate.support.arrays import Flags, Floats
+from selrate.support.arrays import Flags, Floats, Ints
 from selrate.support.errors import InputError
 
 
@@ -61,6 +61,10 @@ class Family:
     """`logit` or `log`, if η is that function of a row's or a trial's mean."""
     has_thresholds: ClassVar[bool] = False
     """Whether every model estimates thresholds, which take the intercept's place."""
+    has_several_maxima: ClassVar[bool] = False
+    """Whether fits must scan the profile of a dispersion, as `search/glm/dispersion.py` does."""
+    categories: int = 0
+    """How many the response has, if a data set that lacks some is fitted as `restricted` says."""
 
     likelihood: ClassVar[Any] = None
     """A static method: one row's log-likelihood at (y, η), and its first two derivatives in η.
@@ -119,6 +123,14 @@ class Family:
     def at(self, nuisance: Floats) -> Self:
         """The family with these estimates as its settings, to draw from a fitted model."""
         return self
+
+    def restricted(self, seen: Flags) -> tuple[Self, Ints, Ints]:
+        """The family of the categories that a data set has, as R fits it.
+
+        Also where this family's linear predictors and nuisance parameters are among that one's;
+        −1 for those that have no finite estimate.
+        """
+        return self, np.arange(self.linear_predictors), np.arange(len(self.nuisance))
 
     def draw(self, eta: Floats, streams: Draws) -> Floats:
         """Responses, replicates × n. η is replicates × n, or n numbers that all share."""

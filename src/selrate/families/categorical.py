@@ -1,11 +1,9 @@
 """What ordinal and multinomial responses share. Their categories are numbered 0, 1, …, K − 1."""
 
-from typing import Self
-
 import numpy as np
 
 from selrate.families.base import Draws, Family
-from selrate.support.arrays import Flags, Floats, Ints
+from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
 from selrate.support.schema import whole_number
 
@@ -20,18 +18,9 @@ def check_categories(categories: int) -> None:
 
 class Categorical(Family):
     needs = "categories numbered from 0"
-    categories: int
 
     def probabilities(self, eta: Floats) -> Floats:
         """… × categories × n."""
-        raise NotImplementedError
-
-    def restricted(self, seen: Flags) -> tuple[Self, Ints, Ints]:
-        """The family of the categories that a data set has, as R fits it.
-
-        Also where this family's linear predictors and nuisance parameters are among that one's;
-        −1 for those that have no finite estimate.
-        """
         raise NotImplementedError
 
     def draw(self, eta: Floats, streams: Draws) -> Floats:

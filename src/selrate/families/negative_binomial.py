@@ -50,6 +50,7 @@ class NegativeBinomial(Poisson):
 
     name = "negative-binomial"
     settings = ("theta",)
+    has_several_maxima = True
     excess: ClassVar[Any] = None
 
     theta: float = 1.0

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from selrate.families import Family
-from selrate.families.categorical import Categorical
 from selrate.families.rows import mixed
 from selrate.search.glm import newton
 from selrate.search.glm.family_kernels import Kernels, is_single, kernels_of
@@ -44,7 +43,7 @@ class Part:
         if values > MAX_VALUES:
             raise InputError(
                 f"{self.family.name} fits of {cause} would need {8e-9 * values:.1f} GB; use fewer"
-                + (", or merge categories" if isinstance(self.family, Categorical) else "")
+                + (", or merge categories" if self.family.categories else "")
             )
 
 
@@ -118,7 +117,7 @@ class GlmData:
                 nuisance[chosen] = restored(estimates, part.nuisance, axis=1)
 
         pending = endings == CONVERGED
-        if isinstance(family, Categorical):
+        if family.categories:
             held = [((y == k) * weights).any(axis=1) for k in range(family.categories)]
             patterns = np.broadcast_to(np.transpose(held), (self.count, family.categories))
             incomplete = pending & ~patterns.all(axis=1)
@@ -148,7 +147,7 @@ class GlmData:
         family, whole = self.family, len(replicates) == self.count
         x, y, weights, offset, start = (a if whole else taken(a, replicates) for a in self.arrays)
         predictors, nuisance = np.arange(family.linear_predictors), np.arange(len(family.nuisance))
-        if isinstance(family, Categorical) and seen is not None:
+        if seen is not None:
             family, predictors, nuisance = family.restricted(seen)
             y = np.maximum(seen.cumsum() - 1.0, 0)[y.astype(int)]
             start = 0 * start[:, : family.linear_predictors]

@@ -12,7 +12,6 @@ from numba import types
 from numba.core.errors import NumbaError
 
 from selrate.families import Family
-from selrate.families.negative_binomial import NegativeBinomial
 from selrate.families.rows import PREDICTOR, PRIOR, RESIDUAL, RESPONSE, WEIGHT, no_bound
 from selrate.search.glm import newton_step
 from selrate.search.glm.dispersion import solve_dispersed
@@ -54,7 +53,7 @@ def is_single(family: Family) -> bool:
 
 def kernels_of(family: Family, *, stiff: bool = False) -> Kernels:
     single = newton_step.solve_stiff if stiff else newton_step.solve_single
-    joint = solve_dispersed if isinstance(family, NegativeBinomial) else newton_step.solve_joint
+    joint = solve_dispersed if family.has_several_maxima else newton_step.solve_joint
     solver = single if is_single(family) else joint
     known = family.known_settings
     return _kernels(type(family), family.linear_predictors, solver, known)  # type: ignore[arg-type]
