@@ -20,7 +20,7 @@ def deviances(
 
     `basis` is orthonormal. In a linear model, y and the basis may be in reduced coordinates.
     """
-    if family.name != "linear":
+    if not family.least_squares:
         fit = fit_glm(basis.T[None], y, family)
         return fit.deviance, fit.separated, fit.failure
     if density_knots is None:
@@ -30,8 +30,9 @@ def deviances(
         from selrate.search.logspline import log_likelihoods  # scipy.optimize is slow to load
 
         deviance = -2 * log_likelihoods(y, basis, None, density_knots)
-    reasons = np.array(["", "its likelihood could not be maximised"], object)
-    return deviance, np.zeros(len(y), bool), reasons[np.isnan(deviance).astype(int)]
+    failure = np.full(len(y), "", object)
+    failure[np.isnan(deviance)] = "its likelihood could not be maximised"
+    return deviance, np.zeros(len(y), bool), failure
 
 
 def pick(scores: Floats, keys: Keys) -> Ints:

@@ -26,7 +26,9 @@ from selrate.support.rank import orthonormal
 _TOLERANCE = 1e-8
 _ITERATIONS = 100
 _HALVINGS = 50
+_SUFFICIENT = 1e-4  # a step is halved until it gains this share of what its slope promises
 _ROUNDING = 100 * np.finfo(float).eps
+_IN_SPAN = 1e-8  # how near the shape basis must come to the constant
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +65,9 @@ class LogsplineFit:
         except ValueError:
             raise InputError("y, location and shape have different numbers of rows") from None
         psi = np.broadcast_to(shape @ self.shape_coefficients.T, (*y.shape, len(self.knots) + 1))
-        flat = y.ravel(), centre.ravel(), psi_1.ravel(), psi.reshape(-1, psi.shape[-1]).T
-        return np.exp(self._log_density(*flat)).reshape(y.shape)[()]
+        psi = psi.reshape(-1, psi.shape[-1]).T
+        log_density = self._log_density(y.ravel(), centre.ravel(), psi_1.ravel(), psi)
+        return np.exp(log_density).reshape(y.shape)[()]
 
     def _log_density(self, y: Floats, centre: Floats, psi_1: Floats, psi: Floats) -> Floats:
         sigma = self._sigma
@@ -142,8 +145,10 @@ class _Likelihood:
 
     def __init__(self, r: Floats, centre: Floats, knots: Floats, model: _Model) -> None:
         """`centre` and the K × n `knots`, which are measured from it, are in units of sigma."""
-        self.model, self.knots = model, knots
-        location, shape = model.location.functions, model.shape.functions
+        self.model = model
+        self.knots = knots
+        location = model.location.functions
+        shape = model.shape.functions
         tangents = (_tangents(centre, knots)[:, None] * shape).reshape(-1, len(r))
         self.absorbed = tangents @ location.T
         self.slope_design = np.vstack([location, tangents - self.absorbed @ location])
@@ -160,8 +165,14 @@ class _Likelihood:
         return self.sufficient - self._total(fitted.mean)
 
     def information(self, fitted: Moments) -> Floats:
-        design, shape, covariance = self.slope_design, self.model.shape.functions, fitted.covariance
-        q1, q2, count = self.q1, len(shape), len(covariance) - 1
+        """The covariance of θ's statistic. θ acts on a row through its slope and its curvatures,
+        so there are three parts: slope by slope, slope by curvature, curvature by curvature."""
+        design = self.slope_design
+        shape = self.model.shape.functions
+        covariance = fitted.covariance
+        q1 = self.q1
+        q2 = len(shape)
+        count = len(covariance) - 1
         information = (design * covariance[0, 0]) @ design.T
         cross = (covariance[0, 1:, None] * shape).reshape(count * q2, -1) @ design.T
         blocks = (covariance[1:, 1:] @ self.model.shape_products).reshape(count, count, q2, q2)
@@ -183,7 +194,8 @@ def _tangents(centre: Floats, knots: Floats) -> Floats:
 
 
 def _fit(y: Floats, model: _Model) -> LogsplineFit:
-    location, shape = model.location, model.shape
+    location = model.location
+    shape = model.shape
     projection = location.functions @ y
     centre = projection @ location.functions
     sigma = float(np.sqrt(np.mean((y - centre) ** 2)))
@@ -199,7 +211,9 @@ def _fit(y: Floats, model: _Model) -> LogsplineFit:
         )
         value, theta = _maximise(likelihood, model.normal)
         value -= len(y) * np.log(sigma)
-        first, rest = theta[: len(linear)], theta[len(linear) :]
+        # Back from the coordinates of `_Likelihood` to y and the given bases.
+        first = theta[: len(linear)]
+        rest = theta[len(linear) :]
         linear = location.to_given @ (first - rest @ likelihood.absorbed) / sigma
         quadratic = rest.reshape(quadratic.shape) @ shape.to_given.T / (2 * sigma**2)
     return LogsplineFit(
@@ -235,12 +249,15 @@ def _maximise(likelihood: _Likelihood, theta: Floats) -> tuple[float, Floats]:
             return value, theta
         for _ in range(_HALVINGS):
             trial, fitted = likelihood.evaluate(theta + step)
-            if np.isfinite(trial) and trial > value + 1e-4 * abs(rise):
+            if np.isfinite(trial) and trial > value + _SUFFICIENT * abs(rise):
                 break
-            step, rise = step / 2, rise / 2
+            step = step / 2
+            rise = rise / 2
         else:
             return failure
-        value, previous, theta = trial, theta, theta + step
+        value = trial
+        previous = theta
+        theta = theta + step
     return failure
 
 
@@ -254,8 +271,9 @@ def _newton_step(score: Floats, information: Floats, tails: Floats, theta: Float
     excess = tails @ (theta + step)
     if excess.max() <= 0:
         return step
-    # The nearest feasible point is a least-distance problem, whose dual is non-negative least
-    # squares with one multiplier for each constraint.
+    # In whitened coordinates the best feasible step is the nearest. The dual of that least-distance
+    # problem is non-negative least squares, with a multiplier for each constraint (Lawson and
+    # Hanson 1974, Solving Least Squares Problems, chapter 23).
     normals = dtrtrs(factor, tails.T, lower=True)[0]
     lengths = np.sqrt((normals * normals).sum(axis=0))
     distances = excess / lengths
@@ -278,14 +296,16 @@ def _model(n: int, location: ArrayLike, shape: ArrayLike | None, knots: int) -> 
         raise InputError(f"knots must be a whole number, 0 or more, not {knots!r}")
     location = _matrix(location, "location", n)
     shape = _matrix(np.ones((n, 1)) if shape is None else shape, "shape", n)
-    q1, q2 = location.shape[1], shape.shape[1]
+    q1 = location.shape[1]
+    q2 = shape.shape[1]
     size = logspline_size(q1, q2, knots)
     if n < size:
         raise InputError(f"too few rows: {n}, for a logspline with {size} parameters")
-    location_basis, shape_basis = _orthonormal(location, "location"), _orthonormal(shape, "shape")
+    location_basis = _orthonormal(location, "location")
+    shape_basis = _orthonormal(shape, "shape")
     functions = shape_basis.functions
     constant = functions.sum(axis=1)
-    if not np.allclose(constant @ functions, 1, rtol=0, atol=1e-8):
+    if not np.allclose(constant @ functions, 1, rtol=0, atol=_IN_SPAN):
         raise InputError("shape must span the constant: add a column of ones")
     normal = np.zeros(size)
     normal[q1 : q1 + q2] = -constant
@@ -305,7 +325,7 @@ def _orthonormal(basis: Floats, name: str) -> _Basis:
     columns = basis.shape[1]
     if len(functions) < columns:
         raise InputError(f"{name} is rank deficient: {columns} columns of rank {len(functions)}")
-    return _Basis(functions, np.linalg.inv(functions @ basis))
+    return _Basis(functions, np.asarray(np.linalg.inv(functions @ basis), float))
 
 
 def _finite(values: ArrayLike, name: str) -> Floats:

@@ -7,6 +7,7 @@ from selrate.support.arrays import Flags, Keys
 
 WORD = 64
 FORCED = -1  # the group of a column that every model holds
+EMPTY = -1  # the depth of a search's stack when it holds no node
 TIE = 1e-7  # criterion values this close, on the deviance scale, are tied
 
 

@@ -29,6 +29,9 @@ _SHORT_RULE = np.array(np.polynomial.legendre.leggauss(16))
 _GENTLE = 6.0
 # A tail held at zero curvature may be above it by rounding.
 _FLAT = 1e-8
+_POWERS = 5  # a product of two quadratics needs r⁰, …, r⁴
+# A piece of the log density is a + b r + c r²/2, from low to high.
+_LOW, _HIGH, _A, _B, _C = range(5)
 _exp = inlined_kernel(exp)  # unlike a call to libm, it vectorises
 
 
@@ -53,10 +56,13 @@ def moments(slope: Floats, curvature: Floats, knots: Floats) -> Moments:
 
     A row that is not integrable has an infinite `log_normaliser` and undefined moments.
     """
-    size, n = len(knots) + 2, len(slope)
+    size = len(knots) + 2
+    n = len(slope)
     result = Moments(np.empty(n), np.empty((size, n)), np.empty((size, size, n)))
     slope, curvature, knots = map(np.ascontiguousarray, (slope, curvature, knots))
-    _fill_moments(slope, curvature, knots, _RULE, _SHORT_RULE, np.empty((3, size, 5)), *result)
+    _fill_moments(
+        slope, curvature, knots, _RULE, _SHORT_RULE, np.empty((3, size, _POWERS)), *result
+    )
     return result
 
 
@@ -72,7 +78,9 @@ def _fill_moments(
     mean: Floats,
     covariance: Floats,
 ) -> None:
-    pieces, powers, outward = work[0], work[1], work[2]
+    pieces = work[0]
+    powers = work[1]
+    outward = work[2]
     count = len(curvature)
     for i in range(len(slope)):
         peak = _fill_pieces(slope, curvature, knots, i, pieces)
@@ -96,18 +104,23 @@ def _fill_pieces(slope: Floats, curvature: Floats, knots: Floats, i: int, pieces
     for p in range(last + 1):
         low = knots[p - 1, i] if p > 0 else -np.inf
         high = knots[p, i] if p < last else np.inf
-        a, b, c = 0.0, slope[i], curvature[0, i]
+        a = 0.0
+        b = slope[i]
+        c = curvature[0, i]
         for k in range(last):
-            jump, knot = curvature[k + 1, i], knots[k, i]
+            jump = curvature[k + 1, i]
+            knot = knots[k, i]
+            # R_k is (r − τ_k)²/2 on the pieces right of τ_k, less its tangent if τ_k ≤ 0.
             signed = jump * ((k < p) - (knot <= 0))
             a += signed * knot * knot / 2
             b -= signed * knot
             c += jump * (k < p)
-        if (p == 0 or p == last) and c >= 0:
+        if (p == 0 or p == last) and c >= 0:  # a tail that is not concave must be a falling line
             if c > _FLAT or (p == 0 and b <= 0) or (p == last and b >= 0):
                 return np.inf
             c = 0.0
-        pieces[p, 0], pieces[p, 1], pieces[p, 2], pieces[p, 3], pieces[p, 4] = low, high, a, b, c
+        for place, value in enumerate((low, high, a, b, c)):
+            pieces[p, place] = value
         top = _top(low, high, b, c)
         peak = max(peak, a + top * (b + c * top / 2))
     return peak
@@ -127,27 +140,37 @@ def _integrate_piece(
     pieces: Floats, p: int, peak: float, rule: Floats, short_rule: Floats, powers: Floats
 ) -> None:
     """powers[p, m] = ∫ rᵐ exp(log density − peak) dr over piece p, for m = 0, …, 4."""
-    low, high, b, c = pieces[p, 0], pieces[p, 1], pieces[p, 3], pieces[p, 4]
-    a = pieces[p, 2] - peak
-    for m in range(5):
+    low = pieces[p, _LOW]
+    high = pieces[p, _HIGH]
+    b = pieces[p, _B]
+    c = pieces[p, _C]
+    a = pieces[p, _A] - peak
+    for m in range(_POWERS):
         powers[p, m] = 0.0
     # A convex piece can sink below the depth and come up again at its other end.
     for _ in range(2):
         top = _top(low, high, b, c)
-        height, tilt = a + top * (b + c * top / 2), b + c * top
+        height = a + top * (b + c * top / 2)
+        tilt = b + c * top
         if not height > -_DEPTH:
             return
+        # How far from the top the log density sinks to the depth, if it ever does.
         discriminant = tilt * tilt - 2 * c * (height + _DEPTH)
         reach = np.inf
         if discriminant > 0:
             reach = 2 * (height + _DEPTH) / (abs(tilt) + math.sqrt(discriminant))
-        start, stop = max(low, top - reach) - top, min(high, top + reach) - top
+        start = max(low, top - reach) - top
+        stop = min(high, top + reach) - top
         span = max(-start, stop)
         gentle = span * (abs(tilt) + abs(c) * span / 2) < _GENTLE
         _add_powers(top, start, stop, height, tilt, c, short_rule if gentle else rule, powers[p])
         if c <= 0 or reach >= high - low:
             return
-        low, high = (max(low, -b / c), high) if top == low else (low, min(high, -b / c))
+        trough = -b / c
+        if top == low:
+            low = max(low, trough)
+        else:
+            high = min(high, trough)
         if not low < high:
             return
 
@@ -164,7 +187,8 @@ def _add_powers(
     powers: Floats,
 ) -> None:
     """Add ∫ (top + u)ᵐ exp(height + tilt u + c u²/2) du, from start to stop, to powers[m]."""
-    middle, half = (start + stop) / 2, (stop - start) / 2
+    middle = (start + stop) / 2
+    half = (stop - start) / 2
     m0 = m1 = m2 = m3 = m4 = 0.0
     for node in range(rule.shape[1]):
         u = middle + half * rule[0, node]
@@ -189,9 +213,10 @@ def _fill_outward(knots: Floats, i: int, powers: Floats, scale: float, outward: 
     count = len(knots) + 1
     for k in range(count):
         knot = knots[k - 1, i] if k > 0 else np.inf
+        # The pieces on which W_k is not 0; for k = 0, all of them.
         first, stop = (k, count) if knot > 0 else (0, k)
         signed = scale if knot > 0 else -scale
-        for m in range(5):
+        for m in range(_POWERS):
             outward[k, m] = 0.0
             for p in range(first, stop):
                 outward[k, m] += signed * powers[p, m]
@@ -211,16 +236,23 @@ def _fill_covariance(
     knots: Floats, i: int, outward: Floats, mean: Floats, covariance: Floats
 ) -> None:
     """Assemble the moments of (r, R_0, …, R_K) from R_k = W_k + [τ_k ≤ 0] r²/2."""
-    m1, m2, m3, m4 = outward[0, 1], outward[0, 2], outward[0, 3], outward[0, 4]
-    mean[0, i], mean[1, i] = m1, m2 / 2
+    m1 = outward[0, 1]
+    m2 = outward[0, 2]
+    m3 = outward[0, 3]
+    m4 = outward[0, 4]
+    mean[0, i] = m1
+    mean[1, i] = m2 / 2
     covariance[0, 0, i] = m2 - m1 * m1
     covariance[0, 1, i] = covariance[1, 0, i] = (m3 - m1 * m2) / 2
     covariance[1, 1, i] = (m4 - m2 * m2) / 4
     for k in range(1, len(knots) + 1):
         knot = knots[k - 1, i]
         share = 0.5 * (knot <= 0)
-        w0, w1, w2 = outward[k, 0], outward[k, 1], outward[k, 2]
-        average, by_square = w0 + share * m2, w2 + share * m4
+        w0 = outward[k, 0]
+        w1 = outward[k, 1]
+        w2 = outward[k, 2]
+        average = w0 + share * m2
+        by_square = w2 + share * m4
         mean[k + 1, i] = average
         covariance[0, k + 1, i] = covariance[k + 1, 0, i] = w1 + share * m3 - m1 * average
         covariance[1, k + 1, i] = covariance[k + 1, 1, i] = (by_square - m2 * average) / 2

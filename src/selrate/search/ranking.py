@@ -10,6 +10,8 @@ from selrate.search.masks import TIE, words
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import kernel
 
+MOST_WORK = 2**62  # stands for no limit, in an integer
+
 
 @dataclass(frozen=True)
 class Ranking:
@@ -56,20 +58,6 @@ class Ranking:
         return self.unexplored < np.inf
 
 
-def closure(requires: Flags | None, nested: bool, groups: int) -> Flags | None:
-    """Whether group g needs group h, directly or through others; None if none needs another.
-
-    Nested models are the hierarchy in which each group needs those before it.
-    """
-    needs = np.tri(groups, k=-1, dtype=bool) if nested else None
-    if requires is None or not np.any(requires):
-        return needs
-    needs = np.array(requires, bool) | (False if needs is None else needs)
-    for middle in range(groups):
-        needs[needs[:, middle]] |= needs[middle]
-    return needs
-
-
 @kernel
 def insert(value: float, model: Keys, key: U64, values: Floats, packed: Keys) -> None:
     """Give a model its place in one ranking, if it earns one.
@@ -79,6 +67,7 @@ def insert(value: float, model: Keys, key: U64, values: Floats, packed: Keys) ->
     """
     if not value < np.inf or contains(model, values, packed):
         return
+    # From the last place upwards, each model that it beats moves down one.
     for i in range(len(values) - 1, -1, -1):
         if value > values[i] + TIE:
             return

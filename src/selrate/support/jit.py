@@ -44,6 +44,16 @@ def inlined_kernel(function: Kernel) -> Kernel:
     return _inner(function, fastmath=_REORDER, forceinline=True)
 
 
+def step(function: Kernel) -> Kernel:
+    """A named part of a kernel, which is compiled as if it were written out where it is called.
+
+    So it costs nothing to pass it many arrays, and it may return part of one. numba takes time to
+    copy it that grows as its length squared, so one that has steps of its own, or several callers,
+    compiles sooner as a `kernel`.
+    """
+    return _inner(function, inline="always")
+
+
 def finite_kernel(function: Kernel) -> Kernel:
     """Like `kernel`, for loops that meet no NaN or infinity: their maxima then vectorise too."""
     return _inner(function, fastmath=True)

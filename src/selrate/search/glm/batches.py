@@ -34,7 +34,8 @@ class Part:
     """Likewise, each nuisance parameter."""
 
     def workspace(self) -> newton.Workspace:
-        (_, columns, n), predictors = self.batch.x.shape, self.kernels.predictors
+        _, columns, n = self.batch.x.shape
+        predictors = self.kernels.predictors
         extra = len(self.family.nuisance)
         self.check_memory(n * mixed(predictors, predictors, extra), f"{n:,} rows")
         return newton.workspace(n, columns, predictors, extra)
@@ -69,15 +70,17 @@ class GlmData:
         family: Family,
         *,
         intercept: bool,
-        offset: ArrayLike | None,
-        weights: ArrayLike | None,
-        start: ArrayLike | None,
+        offset: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        start: ArrayLike | None = None,
         count: int = 1,
     ) -> None:
-        (_, p, n), predictors = x.shape, family.linear_predictors
+        n = x.shape[2]
+        predictors = family.linear_predictors
         if offset is not None and predictors > 1:
             raise InputError(f"`offset=`: the {family.name} family has several linear predictors")
-        self.family, self.ones = family, int(intercept and not family.has_thresholds)
+        self.family = family
+        self.ones = int(intercept and not family.has_thresholds)  # columns of ones: 0 or 1
         y = _rows(y)
         offset = _rows(np.zeros(n) if offset is None else offset)
         weights = _rows(np.ones(n) if weights is None else weights)
@@ -87,25 +90,29 @@ class GlmData:
         y, weights = family.as_fitted(y, weights)
 
         if self.ones:
-            x, columns = np.empty((len(x), p + 1, n)), x
-            x[:, 0], x[:, 1:] = 1, columns
+            x = np.concatenate([np.ones((len(x), 1, n)), x], axis=1)
         # The fits' origin is moved to the model without predictors, by way of the offset.
         self.origin = family.null_intercept(y, weights, offset) if self.ones else np.zeros(1)
         first = np.zeros((1, predictors, x.shape[1]))
         if start is not None:
             start = np.asarray(start, float)[..., int(intercept) - self.ones :]
-            start = start[..., None, :] if predictors == 1 or start.ndim == 1 else start
+            if predictors == 1 or start.ndim == 1:
+                start = start[..., None, :]
             first = np.zeros((len(self.origin), *first.shape[1:])) + start
             first[:, :, : self.ones] -= self.origin[:, None, None]
         self.arrays = x, y, weights, offset + self.origin[:, None], first
-        (self.count,) = {count, *map(len, self.arrays)} - {1} or {1}
+        # Each array has an entry a replicate, or one that all share.
+        lengths = {count, *map(len, self.arrays)} - {1}
+        (self.count,) = lengths or {1}
 
     def solve(self, run: Callable[[Part], tuple[Ints, Floats]]) -> tuple[Endings, Floats]:
         """Call `run` on every part; it returns their endings and nuisance parameters.
 
-        Fits that fail by the normal equations are tried again by the slower solver.
+        Data sets that lack the same categories form a part, with a smaller family. Fits that fail
+        by the normal equations are tried again by the slower solver.
         """
-        family, (_, y, weights, _, _) = self.family, self.arrays
+        family = self.family
+        _, y, weights, _, _ = self.arrays
         endings = np.where(self.possible, np.full(self.count, CONVERGED), IMPOSSIBLE)
         nuisance = np.full((self.count, len(family.nuisance)), np.nan)
         incomplete = np.zeros(self.count, bool)
@@ -121,8 +128,9 @@ class GlmData:
             held = [((y == k) * weights).any(axis=1) for k in range(family.categories)]
             patterns = np.broadcast_to(np.transpose(held), (self.count, family.categories))
             incomplete = pending & ~patterns.all(axis=1)
-            for seen in np.unique(patterns[incomplete], axis=0) if incomplete.any() else ():
-                attempt(incomplete & (patterns == seen).all(axis=1), seen=seen)
+            if incomplete.any():
+                for seen in np.unique(patterns[incomplete], axis=0):
+                    attempt(incomplete & (patterns == seen).all(axis=1), seen=seen)
             attempt(pending & ~incomplete)
         elif is_single(family):
             stiff = y.max(axis=1) > STIFF_RESPONSE if family.response == "count" else np.False_
@@ -144,17 +152,18 @@ class GlmData:
         return Endings(separated, boundary, reasons[endings]), nuisance
 
     def _part(self, replicates: Ints, stiff: bool, seen: Flags | None) -> Part:
-        family, whole = self.family, len(replicates) == self.count
+        family = self.family
+        whole = len(replicates) == self.count
         x, y, weights, offset, start = (a if whole else taken(a, replicates) for a in self.arrays)
-        predictors, nuisance = np.arange(family.linear_predictors), np.arange(len(family.nuisance))
+        predictors = np.arange(family.linear_predictors)
+        nuisance = np.arange(len(family.nuisance))
         if seen is not None:
             family, predictors, nuisance = family.restricted(seen)
-            y = np.maximum(seen.cumsum() - 1.0, 0)[y.astype(int)]
+            renumbered = np.maximum(seen.cumsum() - 1.0, 0)
+            y = renumbered[y.astype(int)]
             start = 0 * start[:, : family.linear_predictors]
         arrays = x, y, weights, offset, start.reshape(len(start), -1)
-        batch = Batch(
-            *(np.array(a, float, order="C", copy=not a.flags.writeable or None) for a in arrays)
-        )
+        batch = Batch(*(np.require(a, float, ["C", "WRITEABLE", "ENSUREARRAY"]) for a in arrays))
         return Part(
             replicates, family, kernels_of(family, stiff=stiff), batch, predictors, nuisance
         )

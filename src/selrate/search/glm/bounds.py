@@ -9,6 +9,9 @@ With t = 0 that bounds the node's deviance. At the root, with one entry in t, it
 coefficient in any model whose deviance is small enough to matter. Given those limits, t can be
 spread over all the free coefficients, as long as no 2t_jθ_j can exceed the penalty that a model
 pays for keeping θ_j. That bounds deviance plus penalty over the node's whole subtree.
+
+The choice of t affects only how tight a bound is, never whether it holds. Throughout, the
+workspace must hold the derivatives at the centre's POINT.
 """
 
 import math
@@ -16,92 +19,131 @@ from typing import NamedTuple
 
 import numpy as np
 
-from selrate.families.rows import INFORMATION
 from selrate.search.glm import newton
 from selrate.search.glm.family_kernels import Kernels
-from selrate.search.glm.newton import REACH, ROUNDING, SLACK, SPENT, Workspace
+from selrate.search.glm.newton import SLACK, Workspace
 from selrate.search.glm.newton_step import DELTA
-from selrate.search.glm.nodes import (
-    APPROXIMATION,
-    BOUNDS,
-    CENTRE,
-    OPTIMUM,
-    POINT,
-    USE,
-    VALUES,
-    Stack,
-)
-from selrate.support.arrays import Floats
-from selrate.support.jit import kernel
+from selrate.search.glm.nodes import BOUNDS, OPTIMUM, POINT, Cursor, Stack
+from selrate.support.arrays import Floats, Ints
+from selrate.support.jit import kernel, step
+
+# To allow for the excess, a bound aims past its mark: by a factor on the rise, plus a deviance.
+OVERSHOOT_FACTOR = 1.25
+OVERSHOOT = 1.0
+SAFE_REACH = 0.8  # a step whose reach was too long is cut to this
+ATTEMPTS = 3  # at a step, if any bound is welcome
+LIMIT_ATTEMPTS = 4
+SHORTEST_STEP = 0.1  # standard errors
+ASCENTS = 2  # sweeps of coordinate ascent in t
+TINY = 1e-100
+# A bound gives up this many times a fit's precision, and this share of its own size, to rounding.
+PRECISIONS = 1e4
+ROUNDING = 1e-12
 
 
 class Limits(NamedTuple):
-    """For the bounds on subtrees, which only wide searches use."""
+    """For the bounds on subtrees, which only wide searches use.
 
-    lines: Floats
-    """(θ, −θ) × the full model's coefficients × (a, b). A model whose deviance is at most h above
-    the root's approximation has ±θ ≤ a + b·h."""
-    spare: Floats
-    """Room for t, its highest and lowest values, and b − V·t."""
+    A model whose deviance is at most h above the root's Q has ±θ_j ≤ intercept + slope·h.
+    """
+
+    intercepts: Floats
+    slopes: Floats
+    """(θ, −θ) × the full model's coefficients."""
+    extremes: Floats
+    """Room for the highest and the lowest value that each t_j may take."""
+    t: Floats
+    target: Floats
+    """b − V·t."""
 
 
 def empty_limits(parameters: int) -> Limits:
-    return Limits(np.empty((2, parameters, 2)), np.empty((4, parameters)))
+    intercepts, slopes, extremes = np.empty((3, 2, parameters))
+    return Limits(intercepts, slopes, extremes, np.empty(parameters), np.empty(parameters))
+
+
+@step
+def node_bound(
+    family: Kernels, x: Floats, rise: float, stack: Stack, cursor: Cursor, work: Workspace
+) -> float:
+    """A bound on the deviance of the top node's child, whose Q is `rise` above its centre's.
+
+    It is −∞ if there is none, or if the child is a single model that looks worth fitting.
+    """
+    child = stack.nodes[cursor.depth + 1]
+    if child.use == BOUNDS and (child.free != 0 or child.approximation > child.hopeless):
+        aim = -np.inf if cursor.stopping else child.hopeless
+        centre = stack.tables[child.centre]
+        base = stack.nodes[child.centre].approximation
+        target = stack.tables[cursor.depth + 1, OPTIMUM]
+        return _certified(family, x, cursor, centre, base, target, (rise, rise), aim, work)
+    return -np.inf
 
 
 @kernel
-def certified(
+def _certified(
     family: Kernels,
     x: Floats,
-    size: int,
+    cursor: Cursor,
     centre: Floats,
+    base: float,
     target: Floats,
     gains: tuple[float, float],
-    hopeless: float,
+    aim: float,
     work: Workspace,
 ) -> float:
     """The bound from a dual point on the way from a centre's optimum to `target`; −∞ if none.
 
-    With `gains` (a, b), a share s of the way gains 2sa − s²b. It goes no further than it needs to
-    pass `hopeless`. If that is −∞, any bound is welcome, and it goes as far as the reach allows.
+    `base` is the centre's Q. With `gains` (a, b), a share s of the way gains 2sa − s²b on that. The
+    excess grows faster, so it goes no further than it needs to pass `aim`. If that is −∞, any bound
+    is welcome, and it goes as far as the reach allows.
     """
-    _, nuisance, vectors, _, _, scalars = work
-    step, count = vectors[DELTA], family.predictors * size + len(nuisance) - INFORMATION
-    base, share, (linear, square) = centre[VALUES, APPROXIMATION], 1.0, gains
-    enough = 1.25 * (hopeless - base) + 1
-    if 0 < enough < 2 * linear - square:
+    scalars = work.scalars
+    linear, square = gains
+    share = 1.0
+    enough = OVERSHOOT_FACTOR * (aim - base) + OVERSHOOT
+    if 0 < enough < 2 * linear - square:  # take the smaller root of 2sa − s²b = enough
         share = enough / (linear + math.sqrt(linear * linear - enough * square))
-    for _ in range(3 if hopeless == -np.inf else 1):
-        for j in range(count):
+    for _ in range(ATTEMPTS if aim == -np.inf else 1):
+        for j in range(cursor.parameters):
             optimum = centre[OPTIMUM, j]
-            step[j] = optimum + share * (target[j] - optimum) - centre[POINT, j]
-        excess, scalars[REACH] = newton.excess_of_step(family, x, size, work)
-        if scalars[REACH] < 1:
+            work.vectors[DELTA, j] = optimum + share * (target[j] - optimum) - centre[POINT, j]
+        excess, scalars.reach = newton.excess_of_step(family, x, cursor.columns, work)
+        if scalars.reach < 1:
             gain = share * (2 * linear - share * square) * (1 - SLACK)
-            return base + gain - excess - 1e4 * scalars[ROUNDING] - 1e-12 * abs(base)
-        share *= 0.8 / scalars[REACH]
+            return base + gain - excess - PRECISIONS * scalars.precision - ROUNDING * abs(base)
+        share *= SAFE_REACH / scalars.reach
     return -np.inf
 
 
 @kernel
 def limit_coefficients(
-    family: Kernels, x: Floats, root: Floats, limits: Limits, work: Workspace
+    family: Kernels, x: Floats, stack: Stack, cursor: Cursor, limits: Limits, work: Workspace
 ) -> None:
-    """Fill `limits.lines`, while the workspace holds the root."""
-    target, size = limits.spare[-1], len(x)
-    errors = longest = math.sqrt(size)  # the length of a step, in standard errors
-    for j in range(family.predictors * size):
+    """If the top node is the root, and it gives bounds, set the limits on its coefficients.
+
+    With t = ∓τ in place j alone, D(θ) ≥ bound ± 2τ(θ_j − b_j), which is solved for ±θ_j.
+    """
+    if cursor.depth > 0 or stack.nodes[0].use != BOUNDS:
+        return
+    root = stack.tables[0]
+    base = stack.nodes[0].approximation
+    target = limits.target
+    errors = longest = math.sqrt(len(x))  # the length of a step, in standard errors
+    for j in range(family.predictors * len(x)):
         for side in range(2):
-            sign, line = 1.0 - 2 * side, limits.lines[side, j]
-            for _ in range(4):
-                t = errors / math.sqrt(root[j, j])
+            sign = 1.0 - 2 * side
+            for _ in range(LIMIT_ATTEMPTS):
+                tau = errors / math.sqrt(root[j, j])
                 for k in range(len(target)):
-                    target[k] = root[OPTIMUM, k] + sign * t * root[j, k]
+                    target[k] = root[OPTIMUM, k] + sign * tau * root[j, k]
                 gains = 0.0, errors * errors * (1 + 2 * SLACK)
-                bound = certified(family, x, size, root, target, gains, np.inf, work)
-                line[0] = sign * root[OPTIMUM, j] + (root[VALUES, APPROXIMATION] - bound) / (2 * t)
-                line[1] = 1 / (2 * t)
-                errors = max(min(0.8 * errors / work.scalars[REACH], longest), 0.1)
+                bound = _certified(family, x, cursor, root, base, target, gains, np.inf, work)
+                limits.intercepts[side, j] = sign * root[OPTIMUM, j] + (base - bound) / (2 * tau)
+                limits.slopes[side, j] = 1 / (2 * tau)
+                # The next step, for this coefficient or the next, learns from this one's reach.
+                safe = SAFE_REACH * errors / work.scalars.reach
+                errors = max(min(safe, longest), SHORTEST_STEP)
                 if bound > -np.inf:
                     break
 
@@ -110,50 +152,68 @@ def limit_coefficients(
 def subtree_bound(
     family: Kernels,
     x: Floats,
-    size: int,
-    depth: int,
-    free: int,
     penalty: Floats,
-    aims: tuple[float, bool],
     stack: Stack,
+    cursor: Cursor,
     limits: Limits,
     work: Workspace,
 ) -> float:
-    """For the latest child of the node at `depth`: no model of its subtree that may earn a place
-    has a deviance + penalty below this bound + penalty[0]. `penalty` covers the subtree's sizes.
+    """A bound for the whole subtree of the top node's child; −∞ if there is none.
 
-    It returns −∞ at once if it foresees no pruning, unless the search is `stopping`.
+    No model there that may earn a place has a deviance + penalty below this bound + the penalty of
+    the subtree's smallest size.
     """
-    hopeless, stopping = aims
-    node, centre = stack.floats[depth + 1], stack.floats[stack.integers[depth, CENTRE]]
-    price = np.inf  # the least that a further column adds
-    for s in range(len(penalty) - 1):
-        if penalty[s + 1] < np.inf:
-            price = min(price, penalty[s + 1] - penalty[s])
-    if stack.integers[0, USE] != BOUNDS or not 0 < price < np.inf:
+    child = stack.nodes[cursor.depth + 1]
+    table = stack.tables[cursor.depth + 1]
+    price = np.inf  # the least that a further column adds to the penalty
+    for size in range(child.fewest, child.most):
+        if penalty[size + 1] < np.inf:
+            price = min(price, penalty[size + 1] - penalty[size])
+    usable = child.use == stack.nodes[0].use == BOUNDS and 0 < price < np.inf
+    if not (usable and child.approximation <= child.hopeless < np.inf):
         return -np.inf
-    t, highest, lowest, target = limits.spare[0], limits.spare[1], limits.spare[2], limits.spare[3]
-    count = family.predictors * size + len(work.nuisance) - INFORMATION
-    room = hopeless - price - stack.floats[0, VALUES, APPROXIMATION]
-    for j in range(count):
-        t[j], target[j] = 0.0, node[OPTIMUM, j]
-        for side in range(2 if stack.owners[j] & free else 0):
-            line = limits.lines[side, j // size * len(x) + work.columns[j % size]]
-            limit = max(line[0] + room * line[1], 1e-100)
-            limits.spare[1 + side, j] = (0.5 - side) * price / family.predictors / limit
-    for _ in range(2):  # coordinate ascent
-        for j in range(count):
-            if stack.owners[j] & free:
-                change = min(max(t[j] + target[j] / node[j, j], lowest[j]), highest[j]) - t[j]
+
+    # 1. A model that keeps a free column and earns a place has a deviance within `room` of the
+    # root's Q. That limits its θ_j, and so the t_j for which the column's price covers 2t_jθ_j.
+    room = child.hopeless - price - stack.nodes[0].approximation
+    for j in range(cursor.parameters):
+        limits.t[j] = 0.0
+        limits.target[j] = table[OPTIMUM, j]
+        if stack.owners[j] & child.free:
+            in_full = j // cursor.columns * len(x) + work.columns[j % cursor.columns]
+            for side in range(2):
+                limit = limits.intercepts[side, in_full] + room * limits.slopes[side, in_full]
+                signed_half = 0.5 - side
+                limits.extremes[side, j] = (
+                    signed_half * price / family.predictors / max(limit, TINY)
+                )
+
+    # 2. Within those extremes, choose t to raise 2t'b − t'Vt.
+    _ascend(table, stack.owners[: cursor.parameters], child.free, limits)
+    base = stack.nodes[child.centre].approximation
+    linear = square = child.approximation - base
+    for j in range(cursor.parameters):
+        linear += limits.t[j] * table[OPTIMUM, j]
+        square += limits.t[j] * (table[OPTIMUM, j] - limits.target[j])
+    work.scalars.spent += cursor.parameters * cursor.parameters
+
+    # 3. Certify it, if it promises to prune or the search is stopping.
+    aim = -np.inf if cursor.stopping else child.hopeless
+    if base + 2 * linear - square <= aim:
+        return -np.inf
+    centre = stack.tables[child.centre]
+    return _certified(family, x, cursor, centre, base, limits.target, (linear, square), aim, work)
+
+
+@step
+def _ascend(table: Floats, owners: Ints, free: int, limits: Limits) -> None:
+    """Coordinate ascent in the free groups' t, keeping `target` at b − V·t."""
+    _, _, extremes, t, target = limits
+    for _sweep in range(ASCENTS):
+        for j in range(len(owners)):
+            if owners[j] & free:
+                best = t[j] + target[j] / table[j, j]
+                change = min(max(best, extremes[1, j]), extremes[0, j]) - t[j]
                 t[j] += change
-                for k in range(count):
-                    target[k] -= change * node[j, k]
-    linear = square = node[VALUES, APPROXIMATION] - centre[VALUES, APPROXIMATION]
-    for j in range(count):
-        linear += t[j] * node[OPTIMUM, j]
-        square += t[j] * (node[OPTIMUM, j] - target[j])
-    work.scalars[SPENT] += count * count
-    if centre[VALUES, APPROXIMATION] + 2 * linear - square <= hopeless and not stopping:
-        return -np.inf
-    aim = -np.inf if stopping else hopeless
-    return certified(family, x, size, centre, target, (linear, square), aim, work)
+                for k in range(len(owners)):
+                    target[k] -= change * table[j, k]

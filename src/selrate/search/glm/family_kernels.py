@@ -20,7 +20,9 @@ from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
 from selrate.support.jit import pointer
 
-_INT, _VECTOR, _MATRIX = types.int64, types.float64[::1], types.float64[:, ::1]
+_INT = types.int64
+_VECTOR = types.float64[::1]
+_MATRIX = types.float64[:, ::1]
 _PAIR = types.UniTuple(types.float64, 2)
 _MODEL = _MATRIX, _INT[::1], _INT, _INT
 _PREDICT = types.void(*_MODEL, _VECTOR, _MATRIX, _MATRIX, _INT)
@@ -52,18 +54,21 @@ def is_single(family: Family) -> bool:
 
 
 def kernels_of(family: Family, *, stiff: bool = False) -> Kernels:
-    single = newton_step.solve_stiff if stiff else newton_step.solve_single
-    joint = solve_dispersed if family.has_several_maxima else newton_step.solve_joint
-    solver = single if is_single(family) else joint
+    solver = newton_step.solve_joint
+    if family.has_several_maxima:
+        solver = solve_dispersed
+    elif is_single(family):
+        solver = newton_step.solve_stiff if stiff else newton_step.solve_single
     known = family.known_settings
     return _kernels(type(family), family.linear_predictors, solver, known)  # type: ignore[arg-type]
 
 
 @functools.cache
 def _kernels(kind: type[Family], predictors: int, solver: Callable, known: tuple) -> Kernels:
+    excess = None
     try:
         if kind.likelihood is not None:
-            evaluate, excess = _row_by_row(kind.likelihood, known), None
+            evaluate = _row_by_row(kind.likelihood, known)
         elif kind.evaluate is not None:
             evaluate = _pointer_to(kind.evaluate, _EVALUATE)
             excess = kind.excess and _pointer_to(kind.excess, _EXCESS)
@@ -95,10 +100,12 @@ def _row_by_row(likelihood: Callable, known: tuple) -> Any:
     def evaluate(rows: Floats, nuisance: Floats, predictors: int, fresh: bool) -> float:
         total = 0.0
         for i in range(rows.shape[1]):
-            prior, value, slope, curvature = rows[PRIOR, i], 0.0, 0.0, 0.0
+            prior = rows[PRIOR, i]
+            value = slope = curvature = 0.0
             if prior > 0:
                 value, slope, curvature = of_row(rows[RESPONSE, i], rows[PREDICTOR, i], *known)
-            rows[RESIDUAL, i], rows[WEIGHT, i] = prior * slope, -prior * curvature
+            rows[RESIDUAL, i] = prior * slope
+            rows[WEIGHT, i] = -prior * curvature
             total += prior * value
         return -2 * total
 

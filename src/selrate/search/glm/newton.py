@@ -1,8 +1,20 @@
-"""Maximum likelihood for one model of any family, with certified lower bounds on the way."""
+"""Maximum likelihood for one model of any family, with certified lower bounds on the way.
+
+At θ, with score g and information H, the deviance is approximated by D(θ) − 2g'δ + δ'Hδ. That is
+least at the Newton step δ = H⁻¹g, where it has fallen by the *decrement* g'H⁻¹g. Under a canonical
+link this is iteratively reweighted least squares (McCullagh and Nelder 1989, Generalized Linear
+Models, section 2.5). With the step's *excess* and *reach*, which `families/rows.py` defines,
+
+    least deviance ≥ D(θ) − decrement − excess,    if the reach is below 1.
+
+So the least deviance is bracketed at each step, and a search can stop a fit once it knows enough.
+Invariant: no accepted step raises the deviance, beyond rounding.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from selrate.families.rows import (
     ESTIMATE,
@@ -17,10 +29,12 @@ from selrate.families.rows import (
     WIDTH,
     mixed,
 )
+from selrate.search.glm.design_sums import SPARE_PLACES
 from selrate.search.glm.family_kernels import Kernels
-from selrate.search.glm.newton_step import DELTA, ORIGIN, THETA, VECTORS
+from selrate.search.glm.newton_step import DELTA, INVERSE, ORIGIN, THETA, VECTORS
 from selrate.support.arrays import Flags, Floats, Ints
-from selrate.support.jit import entry, kernel
+from selrate.support.jit import entry, kernel, step
+from selrate.support.records import Record
 
 # How a fit ends.
 CONVERGED = 0
@@ -32,13 +46,44 @@ OVERFLOWED = 5
 
 ZERO: Any = np.int64(0)  # for a plain 0, numba would compile a kernel a second time
 MAX_ITERATIONS = 400
-PRECISION = 1e-9  # of a deviance of ordinary size
-ROUGH = 1.0  # a quadratic approximation this close to its bound is as good as converged
-# Up to this variance inflation, rounding in an inverse costs a bound less than SLACK of its rise.
-MAX_INFLATION, SLACK = 1e9, 1e-3
+MAX_EVALUATIONS = 10 * MAX_ITERATIONS
+BACKTRACK = 0.25  # a step that raises the deviance is cut to this share
+MAX_DEVIANCE = 1e299  # a point that a family calls IMPOSSIBLE is past this
+MAX_DECREMENT = 1e200
 
-# Entries of `Workspace.scalars`.
-AT_ZERO, ROUNDING, INFLATION, QUADRATIC, REACH, SPENT = range(6)
+# A deviance is sought to PRECISION, plus these shares of what its rounding error grows with.
+PRECISION = 1e-9
+OF_DEVIANCE = 1e-14
+OF_DEVIANCE_AT_ZERO = 1e-28
+OF_INFORMATION = 1e-26
+
+# A fit can converge once its reach is NEAR. Its error is taken as at least a LEAST_ERROR share of
+# the decrement. A family without a certified bound is held to more caution.
+NEAR = 0.5
+LEAST_ERROR = 1e-4
+UNCERTIFIED_NEAR = 0.01
+UNCERTIFIED_LEAST_ERROR = 0.01
+TRUSTED = 0.01  # with a reach, and an excess over the decrement, below this, a step must be sound
+# A fit that has not converged has diverged if its decrement is below this many times the precision,
+VANISHING = 0.01
+VANISHING_LATE = 10  # or this many, in the second half of its iterations.
+# Past this inflation, rows whose weights are below this share of their priors' have been separated.
+SINGULAR = 1e13
+WEIGHTLESS = 1e-15
+
+# A quadratic approximation is as good as converged if its excess and reach are below these.
+ROUGH_EXCESS = 1.0
+ROUGH_REACH = 0.9
+# Up to this variance inflation, rounding in an inverse costs a bound less than SLACK of its rise.
+MAX_INFLATION = 1e9
+SLACK = 1e-3
+
+# Work is counted in passes over one value.
+COLUMNS_A_PASS = 3  # in forming η
+PRODUCTS_A_PASS = 8  # in forming X'WX
+LIKELIHOOD_PASSES = 7
+EXCESS_PASSES = 2
+STEP_WORK = 300
 
 
 class Batch(NamedTuple):
@@ -53,52 +98,78 @@ class Batch(NamedTuple):
     """… × coefficients: every column's in each linear predictor in turn."""
 
 
+class Scalars(Record):
+    at_zero: float
+    """The data set's deviance at θ = 0."""
+    precision: float
+    """To which the data set's deviances are sought."""
+    spent: float
+    """Work, in passes over one value."""
+    quadratic: float
+    """The least value of the latest quadratic approximation."""
+    inflation: float
+    """That approximation's largest variance inflation factor."""
+    reach: float
+    """Of the latest bound in `bounds.py`."""
+
+
 class Workspace(NamedTuple):
+    """The data set in hand, and the fit of one model to it."""
+
     rows: Floats
     nuisance: Floats
+    """These two are laid out in `families/rows.py`, and the next two in `newton_step.py`."""
     vectors: Floats
     matrices: Floats
-    """The inverse of the information, and a spare."""
     columns: Ints
     """Those of the model in hand."""
-    scalars: Floats
+    scalars: Scalars
 
 
 def workspace(n: int, columns: int, predictors: int, nuisance: int) -> Workspace:
-    width = predictors * columns + nuisance + 2
+    width = predictors * columns + nuisance + SPARE_PLACES
     return Workspace(
         np.zeros((mixed(predictors, predictors, nuisance), n)),
         np.zeros((INFORMATION + nuisance, max(nuisance + 1, WIDTH))),
         np.zeros((VECTORS, width)),
         np.zeros((2, width, width)),
-        np.zeros(columns + 2, np.int64),
-        np.zeros(SPENT + 1),
+        np.zeros(columns + SPARE_PLACES, np.int64),
+        Scalars.new(),
     )
 
 
-@kernel
-def shared(r: int, entries: int) -> int:
-    """Where replicate r is, in an array with this many entries."""
-    return r if entries > 1 else 0
+@step
+def of_replicate(array: NDArray, r: int) -> NDArray:
+    """Replicate r's entry, of an array that may have one entry for all."""
+    return array[min(r, len(array) - 1)]
+
+
+@step
+def parameters(family: Kernels, size: int, work: Workspace) -> int:
+    """How many a model with `size` columns has."""
+    return family.predictors * size + len(work.nuisance) - INFORMATION
 
 
 @kernel
 def load(family: Kernels, batch: Batch, r: int, work: Workspace) -> None:
     """Make replicate r the data set in hand."""
     rows, _, vectors, _, _, scalars = work
-    for target, source in ((RESPONSE, batch.y), (PRIOR, batch.prior), (OFFSET, batch.offset)):
-        new, old = rows[target], source[shared(r, len(source))]
+    for row, source in ((RESPONSE, batch.y), (PRIOR, batch.prior), (OFFSET, batch.offset)):
+        new = rows[row]
+        old = of_replicate(source, r)
         for i in range(len(new)):
             new[i] = old[i]
     for j in range(vectors.shape[1]):
         vectors[THETA, j] = 0.0
-    scalars[ROUNDING] = 0.0  # marks the data set as fresh
-    at_zero, information = evaluate(family, rows, ZERO, vectors[THETA], work), 0.0
+    scalars.precision = 0.0  # marks the data set as fresh
+    scalars.at_zero = evaluate(family, rows, ZERO, vectors[THETA], work)  # no column of x is read
+    information = 0.0
     for weight in rows[WEIGHT]:
         information += weight
     # With huge counts, the rounding of η puts a floor under the decrement.
-    scalars[AT_ZERO] = at_zero
-    scalars[ROUNDING] = PRECISION + 1e-28 * abs(at_zero) + 1e-26 * information
+    scalars.precision = (
+        PRECISION + OF_DEVIANCE_AT_ZERO * abs(scalars.at_zero) + OF_INFORMATION * information
+    )
 
 
 @kernel
@@ -106,8 +177,9 @@ def evaluate(family: Kernels, x: Floats, size: int, theta: Floats, work: Workspa
     """The deviance at θ, with the derivatives in η left in the workspace."""
     rows, nuisance, _, _, columns, scalars = work
     family.predict(x, columns, size, family.predictors, theta, rows, nuisance, PREDICTOR)
-    scalars[SPENT] += rows.shape[1] * family.predictors * (size / 3 + 7)
-    return family.evaluate(rows, nuisance, family.predictors, scalars[ROUNDING] == 0)
+    scalars.spent += rows.shape[1] * family.predictors * (size / COLUMNS_A_PASS + LIKELIHOOD_PASSES)
+    fresh = scalars.precision == 0
+    return family.evaluate(rows, nuisance, family.predictors, fresh)
 
 
 @kernel
@@ -115,7 +187,8 @@ def excess_of_step(family: Kernels, x: Floats, size: int, work: Workspace) -> tu
     """The excess and reach of the step vectors[DELTA], as `families/rows.py` defines them."""
     rows, nuisance, vectors, _, columns, scalars = work
     family.predict(x, columns, size, family.predictors, vectors[DELTA], rows, nuisance, STEP)
-    scalars[SPENT] += rows.shape[1] * family.predictors * (size / 3 + 2) + 300
+    passes = size / COLUMNS_A_PASS + EXCESS_PASSES
+    scalars.spent += rows.shape[1] * family.predictors * passes + STEP_WORK
     return family.excess(rows, nuisance, family.predictors)
 
 
@@ -127,108 +200,163 @@ def fit(
 
     It stops early, with a lower bound for the least deviance, once that exceeds `hopeless`, or
     exceeds `wanted` and is nearly tight. It leaves behind the quadratic approximation at θ: the
-    step to its optimum, its value there (QUADRATIC) and the inverse of the information.
+    step to its optimum, its value there and the inverse of the information.
     """
     rows, nuisance, vectors, matrices, columns, scalars = work
-    theta, delta, predictors = vectors[THETA], vectors[DELTA], family.predictors
-    count = predictors * size + len(nuisance) - INFORMATION
-    previous, length, trusted, iteration = np.inf, 1.0, False, 0
-    for attempt in range(10 * MAX_ITERATIONS):
+    theta = vectors[THETA]
+    count = parameters(family, size, work)
+    previous = np.inf  # the deviance at vectors[ORIGIN], where the latest step began
+    length = 1.0  # the share of that step that has been taken
+    trusted = False
+    iteration = 0
+    for evaluation in range(MAX_EVALUATIONS):
+        # 1. Evaluate θ. Give up a start that is worse than zero; shorten a step that went uphill.
         deviance = evaluate(family, x, size, theta, work)
         if deviance == SEPARATING:
             return SEPARATED, 0.0
-        if attempt == 0 and not deviance <= scalars[AT_ZERO] + scalars[ROUNDING]:
+        if evaluation == 0 and not deviance <= scalars.at_zero + scalars.precision:
             for j in range(count):
                 theta[j] = 0.0
             continue
-        if iteration == 0 and not abs(deviance) < 1e299:
+        if iteration == 0 and not abs(deviance) < MAX_DEVIANCE:
             return OVERFLOWED, np.nan
-        precision = scalars[ROUNDING] + 1e-14 * abs(deviance if deviance < previous else previous)
+        lower = deviance if deviance < previous else previous  # never NaN
+        precision = scalars.precision + OF_DEVIANCE * abs(lower)
         if not (deviance <= previous + precision or trusted):
+            length *= BACKTRACK
             for j in range(count):
-                theta[j] = vectors[ORIGIN, j] + 0.25 * length * delta[j]
-            length *= 0.25
+                theta[j] = vectors[ORIGIN, j] + length * vectors[DELTA, j]
             continue
 
-        decrement, inflation = family.solve(
-            x, columns, size, predictors, rows, nuisance, vectors, matrices
+        # 2. Solve for the next step, and see how far the approximation can be believed.
+        decrement, scalars.inflation = family.solve(
+            x, columns, size, family.predictors, rows, nuisance, vectors, matrices
         )
-        if not abs(decrement) < 1e200:
+        if not abs(decrement) < MAX_DECREMENT:
             return OVERFLOWED, np.nan
         excess, reach = excess_of_step(family, x, size, work)
-        scalars[SPENT] += count * count * (count + rows.shape[1] / 8)
-        scalars[QUADRATIC], scalars[INFLATION] = deviance - decrement, inflation
+        scalars.spent += count * count * (count + rows.shape[1] / PRODUCTS_A_PASS)
+        scalars.quadratic = deviance - decrement
 
-        bound = deviance - decrement - excess
-        near = 0.5 if family.certified else 0.01
-        error = max(abs(excess), decrement * max(reach, 1e-4 if family.certified else 1e-2))
-        if reach < near and error < precision and decrement >= 0:
-            # One long step can take separated rows so far that the information forgets them.
-            for i in range(rows.shape[1] if inflation > 1e13 else 0):
-                if rows[WEIGHT, i] < 1e-15 * rows[PRIOR, i]:
-                    return DIVERGED, bound
-            return CONVERGED, bound
-        # Each step divides the decrement by e, until X'WX is singular to rounding and it stalls.
-        if abs(decrement) < precision * (0.01 if iteration < MAX_ITERATIONS // 2 else 10):
+        # 3. Stop if the deviance is known, or if enough is known of it.
+        bound = scalars.quadratic - excess
+        if _has_converged(family.certified, decrement, excess, reach, precision):
+            return DIVERGED if _has_lost_rows(rows, scalars.inflation) else CONVERGED, bound
+        if _has_diverged(decrement, precision, iteration):
             return DIVERGED, deviance
-        if family.certified and reach < 1 and inflation < MAX_INFLATION:
+        if family.certified and reach < 1 and scalars.inflation < MAX_INFLATION:
             bound -= SLACK * decrement
-            if bound > hopeless or (bound > wanted and abs(excess) < ROUGH and reach < 0.9):
+            tight = abs(excess) < ROUGH_EXCESS and reach < ROUGH_REACH
+            if bound > hopeless or (bound > wanted and tight):
                 return BOUNDED, bound
         iteration += 1
         if iteration == MAX_ITERATIONS:
             break
 
-        # Close to the optimum, rounding in the deviance can exceed the gain of a sound step.
-        previous, length = deviance, 1.0
-        trusted = reach < 0.01 and abs(excess) < 0.01 * decrement
+        # 4. Take the step. Near the optimum, rounding in the deviance can hide a sound step's gain.
+        previous = deviance
+        length = 1.0
+        trusted = reach < TRUSTED and abs(excess) < TRUSTED * decrement
         for j in range(count):
             vectors[ORIGIN, j] = theta[j]
-            theta[j] += delta[j]
+            theta[j] += vectors[DELTA, j]
     return STALLED, np.nan
+
+
+@step
+def _has_converged(
+    certified: bool, decrement: float, excess: float, reach: float, precision: float
+) -> bool:
+    """Whether the approximation's least value, less the excess, is the least deviance."""
+    near = NEAR if certified else UNCERTIFIED_NEAR
+    least_error = LEAST_ERROR if certified else UNCERTIFIED_LEAST_ERROR
+    error = max(abs(excess), decrement * max(reach, least_error))
+    return reach < near and error < precision and decrement >= 0
+
+
+@step
+def _has_diverged(decrement: float, precision: float, iteration: int) -> bool:
+    """Whether the deviance has stopped falling, in a fit whose steps are still long.
+
+    That is quasi-separation. Each step then divides the decrement by e, until X'WX is singular to
+    rounding and it stalls; so a late iteration settles for less.
+    """
+    late = iteration >= MAX_ITERATIONS // 2
+    return abs(decrement) < precision * (VANISHING_LATE if late else VANISHING)
+
+
+@step
+def _has_lost_rows(rows: Floats, inflation: float) -> bool:
+    """One long step can take separated rows so far that the information forgets them."""
+    lost = False
+    if inflation > SINGULAR:
+        for i in range(rows.shape[1]):
+            lost |= rows[WEIGHT, i] < WEIGHTLESS * rows[PRIOR, i]
+    return lost
+
+
+class Estimates(NamedTuple):
+    """Of a batch of fits, with an entry a replicate."""
+
+    endings: Ints
+    deviances: Floats
+    coefficients: Floats
+    """… × linear predictors × columns."""
+    covariances: Floats
+    """… × (linear predictors × columns) twice. It is empty if they are not wanted."""
+    nuisance: Floats
 
 
 @entry
 def fit_each(
-    family: Kernels,
-    batch: Batch,
-    selected: Flags,
-    work: Workspace,
-    endings: Ints,
-    deviances: Floats,
-    coefficients: Floats,
-    covariances: Floats,
-    estimates: Floats,
+    family: Kernels, batch: Batch, selected: Flags, work: Workspace, estimates: Estimates
 ) -> None:
-    """Fit each replicate's selected columns. Covariances are skipped if they have no room."""
+    """Fit each replicate's selected columns."""
     rows, nuisance, vectors, matrices, columns, _ = work
-    theta, predictors, p = vectors[THETA], family.predictors, batch.x.shape[1]
+    theta = vectors[THETA]
+    p = batch.x.shape[1]
     one_response = len(batch.y) == len(batch.prior) == len(batch.offset) == 1
-    for r in range(len(endings)):
+    for r in range(len(estimates.endings)):
         if r == 0 or not one_response:
             load(family, batch, r, work)
-        x, start = batch.x[shared(r, len(batch.x))], batch.start[shared(r, len(batch.start))]
+        x = of_replicate(batch.x, r)
+        start = of_replicate(batch.start, r)
+        chosen = of_replicate(selected, r)
         size = ZERO
         for j in range(p):
-            if selected[shared(r, len(selected)), j]:
+            if chosen[j]:
                 columns[size] = j
                 size += 1
-        count = predictors * size
-        for j in range(count + estimates.shape[1]):
-            theta[j] = start[j // size * p + columns[j % size]] if j < count else 0.0
-        endings[r], deviances[r] = fit(family, x, size, np.inf, np.inf, work)
-
-        for j in range(count + estimates.shape[1] if endings[r] == CONVERGED else 0):
-            theta[j] += vectors[DELTA, j]
-        if endings[r] == CONVERGED and (covariances.size or estimates.size):
-            evaluate(family, x, size, theta, work)
-            if covariances.size:
-                family.solve(x, columns, size, predictors, rows, nuisance, vectors, matrices)
-        for k in range(estimates.shape[1]):
-            estimates[r, k] = nuisance[ESTIMATE, k]
+        count = parameters(family, size, work)
         for j in range(count):
-            a, column = j // size, columns[j % size]
-            coefficients[r, a, column] = theta[j]
-            for k in range(count if covariances.size else 0):
-                value = np.nan if endings[r] == SEPARATED else matrices[0, j, k]
-                covariances[r, a, column, k // size, columns[k % size]] = value
+            is_coefficient = j < family.predictors * size
+            theta[j] = start[j // size * p + columns[j % size]] if is_coefficient else 0.0
+        ending, estimates.deviances[r] = fit(family, x, size, np.inf, np.inf, work)
+        estimates.endings[r] = ending
+
+        # A fit ends one step short of its estimates. Take that step, and update what depends on it.
+        if ending == CONVERGED:
+            for j in range(count):
+                theta[j] += vectors[DELTA, j]
+            if estimates.covariances.size or estimates.nuisance.size:
+                evaluate(family, x, size, theta, work)
+            if estimates.covariances.size:
+                family.solve(x, columns, size, family.predictors, rows, nuisance, vectors, matrices)
+        _store(work, size, family.predictors * size, estimates, r)
+
+
+@step
+def _store(work: Workspace, size: int, count: int, estimates: Estimates, r: int) -> None:
+    """Put a fit's `count` coefficients in their columns' places."""
+    for k in range(estimates.nuisance.shape[1]):
+        estimates.nuisance[r, k] = work.nuisance[ESTIMATE, k]
+    for j in range(count):
+        a = j // size
+        column = work.columns[j % size]
+        estimates.coefficients[r, a, column] = work.vectors[THETA, j]
+        if estimates.covariances.size:
+            for k in range(count):
+                value = (
+                    np.nan if estimates.endings[r] == SEPARATED else work.matrices[INVERSE, j, k]
+                )
+                estimates.covariances[r, a, column, k // size, work.columns[k % size]] = value

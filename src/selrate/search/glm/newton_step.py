@@ -22,10 +22,18 @@ from selrate.families.rows import (
 )
 from selrate.search.glm.design_sums import combine, cross_products
 from selrate.support.arrays import Floats, Ints
-from selrate.support.jit import kernel
+from selrate.support.jit import kernel, step
 
-# Rows of `vectors`. ORIGIN is where a step began; TRIAL and BEFORE are a solver's to use.
+# Rows of `vectors`. DIAGONAL is the information's, and ORIGIN is where a step began. TRIAL and
+# BEFORE are for `dispersion.py`.
 THETA, DELTA, GRADIENT, DIAGONAL, ORIGIN, TRIAL, BEFORE = range(VECTORS := 7)
+# The two `matrices`. The first holds the information until it is inverted.
+INVERSE, SPARE = range(2)
+
+TINY = 1e-100  # stands for a diagonal entry of 0
+PIVOT_FLOOR = 1e-15  # as a share of the diagonal entry
+CONVEX = -1e-7  # a dispersion's pivot below this is negative by more than rounding
+ESCAPE = 0.5  # the step in such a dispersion
 
 
 def predict(
@@ -41,11 +49,14 @@ def predict(
     """Hand parameters to the family: as a point if `target` is PREDICTOR, or as a STEP."""
     for a in range(predictors):
         combine(x, columns, size, parameters[a * size :], rows[target + STRIDE * a])
-    eta, offset = rows[PREDICTOR], rows[OFFSET]
-    for i in range(len(eta) if target == PREDICTOR else 0):
-        eta[i] += offset[i]
+    is_point = target == PREDICTOR
+    if is_point:
+        eta = rows[PREDICTOR]
+        offset = rows[OFFSET]
+        for i in range(len(eta)):
+            eta[i] += offset[i]
     for k in range(len(nuisance) - INFORMATION):
-        nuisance[VALUE if target == PREDICTOR else CHANGE, k] = parameters[predictors * size + k]
+        nuisance[VALUE if is_point else CHANGE, k] = parameters[predictors * size + k]
 
 
 def solve_single(
@@ -59,8 +70,9 @@ def solve_single(
     matrices: Floats,
 ) -> tuple[float, float]:
     """For one linear predictor and nothing else, by the normal equations."""
-    cross_products(x, columns, size, rows[RESIDUAL], rows[WEIGHT], vectors[GRADIENT], matrices[0])
-    decrement, inflation, _ = _solve(matrices[0], size, vectors)
+    information = matrices[INVERSE]
+    cross_products(x, columns, size, rows[RESIDUAL], rows[WEIGHT], vectors[GRADIENT], information)
+    decrement, inflation, _ = _solve(information, size, vectors)
     return decrement, inflation
 
 
@@ -75,20 +87,29 @@ def solve_joint(
     matrices: Floats,
 ) -> tuple[float, float]:
     """For several linear predictors, or for one with nuisance parameters."""
-    information, block, score, part = matrices[0], matrices[1], vectors[GRADIENT], vectors[DELTA]
+    information = matrices[INVERSE]
+    score = vectors[GRADIENT]
+    delta = vectors[DELTA]
+
+    # A block X'WX for each pair of linear predictors. Until it is solved for, `delta` is spare.
+    block = matrices[SPARE]
     for a in range(predictors):
         for b in range(a + 1):
             weight = rows[WEIGHT + STRIDE * a if a == b else mixed(predictors, a, b)]
-            cross_products(x, columns, size, rows[RESIDUAL + STRIDE * a], weight, part, block)
+            cross_products(x, columns, size, rows[RESIDUAL + STRIDE * a], weight, delta, block)
             for j in range(size):
-                score[a * size + j] = part[j]
+                score[a * size + j] = delta[j]
                 for k in range(size):
                     information[a * size + j, b * size + k] = block[max(j, k), min(j, k)]
+
+    # A row for each nuisance parameter.
     count = predictors * size
     for k in range(len(nuisance) - INFORMATION):
-        score[count], cross = nuisance[SCORE, k], rows[mixed(1, 1, k)]
+        score[count] = nuisance[SCORE, k]
+        cross = rows[mixed(1, 1, k)]
         for j in range(size):
-            column, total = x[columns[j]], 0.0
+            column = x[columns[j]]
+            total = 0.0
             for i in range(len(cross)):
                 total += cross[i] * column[i]
             information[count, j] = total
@@ -97,10 +118,11 @@ def solve_joint(
         count += 1
 
     decrement, inflation, pivot = _solve(information, count, vectors)
-    if pivot < -1e-7 and len(nuisance) > INFORMATION:
+    if pivot < CONVEX and len(nuisance) > INFORMATION:
         # The likelihood is convex in a dispersion here. However flat it is, this is no maximum.
-        last, delta = count - 1, vectors[DELTA]
-        shift = math.copysign(0.5, delta[last]) - delta[last]
+        # Move on along its profile, and report a decrement that keeps the fit from stopping.
+        last = count - 1
+        shift = math.copysign(ESCAPE, delta[last]) - delta[last]
         for j in range(count):
             delta[j] += shift * information[last, j] / information[last, last]
         decrement += 1
@@ -119,31 +141,31 @@ def solve_stiff(
 ) -> tuple[float, float]:
     """Like `solve_single`, for weights so unequal that X'WX would be singular to rounding.
 
-    Givens rotations fold each weighted row, with its working residual, into a triangular factor.
+    Givens rotations fold each weighted row, with its working residual, into a triangular factor
+    [R, z] with R'R = X'WX and R'z = the score. Then R·δ = z, and the decrement is z'z.
     """
-    inverse, factor, row = matrices[0], matrices[1], vectors[GRADIENT]
-    residual, weight = rows[RESIDUAL], rows[WEIGHT]
-    delta, diagonal = vectors[DELTA], vectors[DIAGONAL]
+    factor = matrices[SPARE]
+    row = vectors[GRADIENT]
+    weight = rows[WEIGHT]
+    diagonal = vectors[DIAGONAL]
     for j in range(size):
-        diagonal[j] = 1e-100
+        diagonal[j] = TINY
         for i in range(len(weight)):
             diagonal[j] += weight[i] * x[columns[j], i] ** 2
         for k in range(size + 1):
-            factor[j, k] = 1e-15 * math.sqrt(diagonal[j]) if j == k else 0.0
+            factor[j, k] = 0.0
+        factor[j, j] = PIVOT_FLOOR * math.sqrt(diagonal[j])
     for i in range(len(weight)):
         root = math.sqrt(weight[i])
-        for j in range(size):
-            row[j] = root * x[columns[j], i]
-        row[size] = residual[i] / root
-        for j in range(size if root > 0 else 0):
-            length = math.hypot(factor[j, j], row[j])
-            cos, sin = factor[j, j] / length, row[j] / length
-            for k in range(j, size + 1):
-                factor[j, k], row[k] = (
-                    cos * factor[j, k] + sin * row[k],
-                    cos * row[k] - sin * factor[j, k],
-                )
+        if root > 0:
+            for j in range(size):
+                row[j] = root * x[columns[j], i]
+            row[size] = rows[RESIDUAL, i] / root
+            _fold_in(row, factor, size)
 
+    # Back substitution gives the step, and (R'R)⁻¹.
+    delta = vectors[DELTA]
+    inverse = matrices[INVERSE]
     decrement = inflation = 0.0
     for j in range(size - 1, -1, -1):
         decrement += factor[j, size] ** 2
@@ -160,33 +182,50 @@ def solve_stiff(
     return decrement, inflation
 
 
+@step
+def _fold_in(row: Floats, factor: Floats, size: int) -> None:
+    """Rotate the row against each of the factor's in turn, so that its entries become 0."""
+    for j in range(size):
+        length = math.hypot(factor[j, j], row[j])
+        cos = factor[j, j] / length
+        sin = row[j] / length
+        for k in range(j, size + 1):
+            rotated = cos * factor[j, k] + sin * row[k]
+            row[k] = cos * row[k] - sin * factor[j, k]
+            factor[j, k] = rotated
+
+
 @kernel
 def _solve(matrix: Floats, size: int, vectors: Floats) -> tuple[float, float, float]:
-    """Invert in place, from the lower triangle, and solve. Also returns the last pivot.
+    """Invert in place by Gauss–Jordan, from the lower triangle, and solve. Adds the last pivot.
 
     Under quasi-separation some directions lose all their weight. A floor under the pivots bounds
     the step along them, and leaves the others to within rounding.
     """
-    score, delta, diagonal = vectors[GRADIENT], vectors[DELTA], vectors[DIAGONAL]
+    score = vectors[GRADIENT]
+    diagonal = vectors[DIAGONAL]
     for j in range(size):
-        diagonal[j] = abs(matrix[j, j]) + 1e-100
+        diagonal[j] = abs(matrix[j, j]) + TINY
         for k in range(j):
             matrix[k, j] = matrix[j, k]
     pivot = decrement = inflation = 0.0
     for j in range(size):
-        pivot, matrix[j, j] = matrix[j, j], 1.0
-        reciprocal = 1 / (abs(pivot) + 1e-15 * diagonal[j])
+        pivot = matrix[j, j]
+        reciprocal = 1 / (abs(pivot) + PIVOT_FLOOR * diagonal[j])
+        matrix[j, j] = 1.0
         for k in range(size):
             matrix[j, k] *= reciprocal
         for i in range(size):
             if i != j:
-                ratio, matrix[i, j] = matrix[i, j], 0.0
+                ratio = matrix[i, j]
+                matrix[i, j] = 0.0
                 for k in range(size):
                     matrix[i, k] -= ratio * matrix[j, k]
     for j in range(size):
-        step = 0.0
+        change = 0.0
         for k in range(size):
-            step += matrix[j, k] * score[k]
-        delta[j], decrement = step, decrement + step * score[j]
+            change += matrix[j, k] * score[k]
+        vectors[DELTA, j] = change
+        decrement += change * score[j]
         inflation = max(inflation, abs(matrix[j, j]) * diagonal[j])
     return decrement, inflation, pivot

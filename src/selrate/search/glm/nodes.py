@@ -1,28 +1,35 @@
-"""The nodes of `tree.py`: what each holds, and how it leads to its children."""
+"""The nodes of `tree.py`: what each holds, and how it leads to its children.
 
-from typing import NamedTuple
+Sets of groups are masks of one word. A node's *table* describes a quadratic approximation to its
+deviance, in the parameters of its centre: Q + (θ − b)'V⁻¹(θ − b). Its leading rows are V, the
+inverse of the information. Fixing parameter j at zero is then one sweep, as in a linear model: Q
+rises by b_j² / V_jj, and every row a, b among them, becomes a − V_j·a_j / V_jj.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from selrate.search.glm.newton import ZERO
-from selrate.search.masks import FORCED
-from selrate.support.arrays import Flags, Floats, Ints, Keys
-from selrate.support.jit import kernel
+from selrate.search.grouping import Grouping
+from selrate.support.arrays import Floats, Ints, Keys
+from selrate.support.jit import kernel, step
+from selrate.support.records import Record
 
-# A node's integers. Its COUNT free groups are listed from ORDER on. VISITED counts the children
-# so far, which are taken from FIRST to the last and then back from FIRST.
-MASK, FREE, CENTRE, USE, COUNT, FIRST, VISITED, ORDER = range(8)
-# A centre's USE: what its approximation is good for.
-NOTHING, STARTS, BOUNDS = range(3)
-# A node's floats are in its centre's parameters: the inverse of the information, and then
-OPTIMUM = -1  # of the quadratic approximation
-POINT = -2  # at which a centre's approximation was made
-VALUES = -3  # two deviances: a lower bound, and the approximation's least
-FLOOR, APPROXIMATION = 0, 1
+# The last two rows of a table.
+OPTIMUM = -1  # b
+POINT = -2  # the θ at which the approximation was made; only a centre has it
+
+# What an approximation is good for.
+NOTHING = 0  # its fit separated the data completely, or failed
+STARTS = 1  # to order the children, and to start their fits
+BOUNDS = 2  # for certified bounds too
+
+NO_MODEL = -1
 
 
 class Space(NamedTuple):
-    """The models to search. Each is a mask of groups."""
+    """The models to search."""
 
     bits: Ints
     """Each column's group as a mask; 0 if every model holds it."""
@@ -38,31 +45,75 @@ class Space(NamedTuple):
     max_work: float
 
 
-def model_space(groups: Ints, needs: Flags | None, penalties: Floats, max_work: float) -> Space:
-    """`groups` has each column's, and `needs` is as `ranking.closure` returns it."""
-    widths = np.bincount(groups[groups != FORCED])
+def model_space(grouping: Grouping, penalties: Floats, max_work: float) -> Space:
+    widths = grouping.widths
     bit = 1 << np.arange(len(widths))
-    needs = np.eye(len(bit), dtype=bool) | (False if needs is None else needs)
-    finite = penalties[0, len(groups) - widths.sum() :]
-    finite = finite[np.isfinite(finite)]
+    needs = grouping.needs | np.eye(len(widths), dtype=bool)
+    forced = len(grouping.of_column) - widths.sum()
+    reachable = penalties[0, forced:]
+    finite = reachable[np.isfinite(reachable)]
+    price = finite[1] - finite[0] if len(finite) > 1 else 0.0
     return Space(
-        bits=np.concatenate([bit, [0]])[groups],
+        bits=np.append(bit, 0)[grouping.of_column],  # FORCED indexes the 0
         needs=needs @ bit,
         needed_by=bit @ needs,
         penalties=np.ascontiguousarray(penalties),
-        saved=widths * (finite[1] - finite[0] if len(finite) > 1 else 0.0),
-        full=int((widths > 0) @ bit),
+        saved=widths * price,
+        full=int(grouping.full[0]),
         max_work=float(max_work),
     )
 
 
-class Stack(NamedTuple):
-    """The nodes from the root to the one in hand."""
+class Node(Record):
+    """A model, standing also for its subtree: the submodels that drop only free groups."""
 
-    integers: Ints
-    floats: Floats
+    mask: int
+    free: int
+    fewest: int
+    most: int
+    """The subtree's models have from `fewest` to `most` columns."""
+    floor: float
+    """No deviance in the subtree is below this."""
+    hopeless: float
+    """With a deviance above this, no model of the subtree earns a place under any criterion."""
+    centre: int
+    """The depth of its nearest fitted ancestor, or its own if it has been fitted."""
+    use: int
+    """What the centre's approximation is good for."""
+    approximation: float
+    """Q, the least value of that approximation within this model."""
+    branches: int
+    """How many groups are free. It has a child for each, and one more."""
+    first: int
+    """The child to visit first. Then come the later ones, and then the earlier ones, backwards."""
+    visited: int
+    """How many children have had their turn."""
+
+
+class Cursor(Record):
+    """Where a search has got to, so that it can pause and resume."""
+
+    replicate: int
+    depth: int
+    """Of the top node, or EMPTY. The child that is being dealt with is one deeper."""
+    in_hand: int
+    """The depth of the centre that the workspace holds; NO_MODEL if it holds another fit."""
+    columns: int
+    parameters: int
+    """How many of each the model in the workspace has."""
+    stopping: bool
+    """Whether the replicate has met its work limit, and has a model to show for it."""
+
+
+class Stack(NamedTuple):
+    """The nodes from the root to the one in hand. The first three have an entry a depth."""
+
+    nodes: Any
+    tables: Floats
+    orders: Ints
+    """The free groups, costliest first."""
     owners: Ints
-    """The group of each parameter of the model in hand, as a mask."""
+    """The group of each parameter of the model in the workspace, as a mask."""
     costs: Floats
     """Room for a number a group."""
     model: Keys
@@ -70,11 +121,12 @@ class Stack(NamedTuple):
 
 
 def empty_stack(groups: int, parameters: int) -> Stack:
-    width = max(parameters, 2)
+    depth = groups + 2  # the root, a level for each group, and a spare
     return Stack(
-        np.zeros((groups + 2, ORDER + groups), np.int64),
-        np.empty((groups + 2, width + 3, width)),
-        np.zeros(width, np.int64),
+        Node.array(depth),
+        np.empty((depth, parameters + 2, parameters)),
+        np.zeros((depth, groups), np.int64),
+        np.zeros(parameters, np.int64),
         np.zeros(groups),
         np.zeros(1, np.uint64),
     )
@@ -96,9 +148,9 @@ def listed(bits: Ints, mask: int, predictors: int, columns: Ints, owners: Ints) 
     for j in range(len(bits)):
         columns[count] = j
         count += bits[j] & ~mask == 0
-    columns[count] = 0
+    columns[count] = 0  # `cross_products` reads past the end
     for j in range(len(owners)):
-        owners[j] = 0
+        owners[j] = 0  # a nuisance parameter belongs to no group
     for a in range(predictors):
         for j in range(count):
             owners[a * count + j] = bits[columns[j]]
@@ -106,76 +158,100 @@ def listed(bits: Ints, mask: int, predictors: int, columns: Ints, owners: Ints) 
 
 
 @kernel
-def least(penalty: Floats, fewest: int, most: int) -> float:
-    """The least penalty among these numbers of columns. It need not rise with them."""
-    smallest = np.inf
-    for columns in range(fewest, most + 1):
-        if penalty[columns] < smallest:
-            smallest = penalty[columns]
-    return smallest
+def least_penalty(penalty: Floats, node: Node) -> float:
+    """The least in a node's subtree. A penalty need not rise with the number of columns."""
+    least = np.inf
+    for columns in range(node.fewest, node.most + 1):
+        if penalty[columns] < least:
+            least = penalty[columns]
+    return least
 
 
-@kernel
-def next_child(node: Ints, needs: Ints, needed_by: Ints) -> tuple[int, int]:
-    """Its mask and its free groups. The mask is −1 if it would drop a group that must stay."""
-    turn = node[VISITED]
-    index = node[FIRST] + turn if node[FIRST] + turn <= node[COUNT] else node[COUNT] - turn
-    node[VISITED] += 1
-    if index == node[COUNT]:
-        return node[MASK], 0
-    free, group = node[FREE], node[ORDER + index]
-    for i in range(index):
-        free &= ~needs[node[ORDER + i]]
-    if not free >> group & 1:
-        return -1, 0
-    return node[MASK] & ~needed_by[group], free & ~needed_by[group]
+@step
+def next_child(parent: Node, order: Ints, space: Space, child: Node) -> None:
+    """Say which models the parent's next child has. Its mask is NO_MODEL if there are none.
 
-
-@kernel
-def drop(parent: Floats, child: Floats, owners: Ints, count: int, dropped: int, free: int) -> float:
-    """Fix the dropped groups' parameters at zero in the approximation; returns its least deviance.
-
-    Of the inverse, only the rows of the groups that stay `free` are brought up to date.
+    Child i drops group order[i], and keeps those before it for good. The last child is the parent's
+    own model. So every model of the parent's subtree belongs to exactly one child.
     """
-    source, deviance = parent, parent[VALUES, APPROXIMATION]
+    index = parent.first + parent.visited
+    if index > parent.branches:
+        index = parent.branches - parent.visited
+    parent.visited += 1
+
+    free = parent.free
+    for i in range(index):
+        free &= ~space.needs[order[i]]
+    leaving = 0
+    if index < parent.branches:
+        group = order[index]
+        if not free >> group & 1:  # a group that is kept needs it
+            child.mask = NO_MODEL
+            return
+        leaving = space.needed_by[group]
+    child.mask = parent.mask & ~leaving
+    child.free = free & ~leaving
+    child.fewest = size(space.bits, child.mask & ~child.free)
+    child.most = size(space.bits, child.mask)
+    child.floor = parent.floor
+    child.centre = parent.centre
+    child.use = parent.use
+
+
+@kernel
+def drop(
+    parent: Floats, child: Floats, deviance: float, owners: Ints, dropped: int, free: int
+) -> float:
+    """Sweep the dropped groups' parameters out of the parent's table, into the child's.
+
+    `deviance` is the parent's Q, and the child's is returned. Of V, only the rows that may yet be
+    pivots are brought up to date: those of the groups that stay `free`.
+    """
+    source = parent
+    count = len(owners)
     for t in range(count):
         if owners[t] & dropped:
-            pivot, reciprocal, estimate = source[t], 1 / source[t, t], source[OPTIMUM, t]
-            deviance += estimate * estimate * reciprocal
+            pivot = source[t]
+            reciprocal = 1 / pivot[t]
+            deviance += source[OPTIMUM, t] * source[OPTIMUM, t] * reciprocal
             for j in range(OPTIMUM, count):
-                if j == OPTIMUM or (owners[j] & (free | dropped if j > t else free)):
-                    old, new = source[j], child[j]
+                wanted = free | dropped if j > t else free
+                if j == OPTIMUM or owners[j] & wanted:
+                    old = source[j]
+                    new = child[j]
                     ratio = old[t] * reciprocal
                     for k in range(count):
                         new[k] = old[k] - ratio * pivot[k]
             source = child
-    child[VALUES, APPROXIMATION] = deviance
     return deviance
 
 
-@kernel
-def branch(
-    node: Ints,
-    floats: Floats,
-    spare: Floats,
-    owners: Ints,
-    count: int,
-    saved: Floats,
-    costs: Floats,
-) -> None:
-    """Order a node's free groups by their Wald statistics, less the penalty that each would save.
+@step
+def order_children(stack: Stack, depth: int, owners: Ints, saved: Floats) -> None:
+    """Sort a node's free groups by their Wald statistics, less the penalty that each would save.
 
-    Its first child drops the costliest group that is not worth its penalty, so that the search
-    dives straight to a good model.
+    The largest subtrees then lack the most important groups, and are the easiest to prune. The
+    first child to be visited drops the costliest group that is not worth its penalty, so that the
+    search dives straight to a good model.
     """
-    node[COUNT] = node[FIRST] = node[VISITED] = 0
+    node = stack.nodes[depth]
+    order = stack.orders[depth]
+    costs = stack.costs
+    table = stack.tables[depth]
+    spare = stack.tables[depth + 1]
+    node.branches = node.first = node.visited = 0
     for group in range(len(costs)):
-        if node[FREE] >> group & 1:
-            deviance = drop(floats, spare, owners, count, 1 << group, ZERO)
-            cost, i = deviance - floats[VALUES, APPROXIMATION] - saved[group], node[COUNT]
-            while i > 0 and cost > costs[i - 1]:
-                costs[i], node[ORDER + i] = costs[i - 1], node[ORDER + i - 1]
-                i -= 1
-            costs[i], node[ORDER + i] = cost, group
-            node[COUNT] += 1
-            node[FIRST] += cost > 0
+        if node.free >> group & 1:
+            without = drop(table, spare, node.approximation, owners, 1 << group, ZERO)
+            cost = without - node.approximation - saved[group]
+            place = node.branches
+            while place > 0 and cost > costs[place - 1]:
+                costs[place] = costs[place - 1]
+                order[place] = order[place - 1]
+                place -= 1
+            costs[place] = cost
+            order[place] = group
+            node.branches += 1
+            node.first += cost > 0
+    if node.use == NOTHING:  # the costs mean nothing, so start with the smallest subtree
+        node.first = max(node.branches - 1, 0)

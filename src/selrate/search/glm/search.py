@@ -10,10 +10,11 @@ from selrate.families import MAX_TERMS, Family
 from selrate.search.glm import newton
 from selrate.search.glm.batches import Endings, GlmData, Part, restored, taken
 from selrate.search.glm.bounds import empty_limits
-from selrate.search.glm.nodes import Space, empty_stack, model_space
-from selrate.search.glm.tree import START, Results, search
-from selrate.search.masks import FORCED
-from selrate.search.ranking import Ranking, closure
+from selrate.search.glm.nodes import Cursor, Space, empty_stack, model_space
+from selrate.search.glm.tree import Results, search
+from selrate.search.grouping import grouping_of
+from selrate.search.masks import EMPTY, FORCED
+from selrate.search.ranking import Ranking
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.errors import InputError
 
@@ -88,7 +89,7 @@ def search_glm(
     >>> unpack(found.ranking.packed[0, 0, 0], 3)
     array([False,  True, False])
     """
-    groups = np.arange(x.shape[1]) if groups is None else np.asarray(groups, np.int64)
+    groups = grouping_of(x.shape[1], groups).of_column
     if (terms := int(groups.max(initial=FORCED)) + 1) > MAX_TERMS:
         raise InputError(f"a {family.name} search takes at most {MAX_TERMS} terms, not {terms}")
     data = GlmData(
@@ -101,10 +102,11 @@ def search_glm(
         start=start,
         count=len(keys),
     )
-    groups = np.concatenate([[FORCED] * data.ones, groups]).astype(int)
-    needs = closure(requires, nested, terms)
+    with_ones = np.append(np.full(data.ones, FORCED), groups)
+    grouping = grouping_of(len(with_ones), with_ones, requires, nested)
 
     def penalties_of(family: Family) -> Floats:
+        """By the kernel's count of columns, which includes the column of ones."""
         table = np.asarray(penalties(family) if callable(penalties) else penalties, float)
         return np.concatenate([table[:, : data.ones], table], axis=1)
 
@@ -112,14 +114,18 @@ def search_glm(
     ranking = Ranking.empty(data.count, len(usual), places)
 
     def run(part: Part) -> tuple[Ints, Floats]:
-        rows, table = part.replicates, usual if part.family is family else penalties_of(part.family)
+        rows = part.replicates
+        table = usual if part.family is family else penalties_of(part.family)
         # A wide search also bounds whole subtrees, which it can do for one criterion at a time.
         wide = terms >= WIDE and part.kernels.certified
         endings = np.zeros(len(rows), np.int64)
-        for own in [slice(c, c + 1) for c in range(len(table))] if wide else [slice(None)]:
-            space = model_space(groups, needs, table[own], max_work)
+        together = 1 if wide else len(table)
+        for first in range(0, len(table), together):
+            own = slice(first, first + together)
+            space = model_space(grouping, table[own], max_work)
             found = _search_part(part, space, keys[rows], places, wide, progress)
-            ranking.values[rows, own], ranking.packed[rows, own] = found.values, found.packed
+            ranking.values[rows, own] = found.values
+            ranking.packed[rows, own] = found.packed
             ranking.unexplored[rows, own] = found.unexplored
             ranking.work[rows, own] += found.work[:, None].astype(int)
             endings = np.maximum(endings, found.endings)
@@ -138,17 +144,30 @@ def _search_part(
     wide: bool,
     progress: Callable[[float], object] | None,
 ) -> Results:
-    count, terms, extra = len(keys), len(space.needs), len(part.family.nuisance)
+    count = len(keys)
+    terms = len(space.needs)
+    extra = len(part.family.nuisance)
     parameters = part.batch.start.shape[1] + extra
     part.check_memory((terms + 2) * parameters**2, f"{parameters:,} parameters")
     empty = Ranking.empty(count, len(space.penalties), places)
-    outcomes = np.zeros(count), np.zeros(count, np.int64), np.zeros((count, extra))
-    results = Results(empty.values, empty.packed, empty.unexplored, *outcomes)
-    work, stack, cursor = part.workspace(), empty_stack(terms, parameters), np.array(START)
-    limits, paused = empty_limits(parameters) if wide else None, False
-    while cursor[0] < count:
+    results = Results(
+        empty.values,
+        empty.packed,
+        empty.unexplored,
+        work=np.zeros(count),
+        endings=np.zeros(count, np.int64),
+        nuisance=np.zeros((count, extra)),
+    )
+    work = part.workspace()
+    stack = empty_stack(terms, parameters)
+    limits = empty_limits(parameters) if wide else None
+    cursor = Cursor.new()
+    cursor.depth = EMPTY
+    has_paused = False  # a short search reports no progress
+    while cursor.replicate < count:
         done = search(part.kernels, part.batch, space, keys, results, work, stack, cursor, limits)
-        if progress and (paused := paused or cursor[0] < count):
+        has_paused |= cursor.replicate < count
+        if progress and has_paused:
             progress(done)
     return results
 
@@ -207,32 +226,39 @@ def fit_glm(
         count=len(chosen),
     )
     chosen = np.hstack([np.ones((len(chosen), data.ones), bool), chosen.astype(bool)])
-    count, predictors, width = data.count, family.linear_predictors, x.shape[1] + int(intercept)
+    count = data.count
+    predictors = family.linear_predictors
+    width = x.shape[1] + int(intercept)
     own = slice(int(intercept) - data.ones, None)  # the coefficients that the kernel estimates
-    deviance, coefficients = np.zeros(count), np.zeros((count, predictors, width))
+    deviance = np.zeros(count)
+    coefficients = np.zeros((count, predictors, width))
     covariances = np.zeros((count * covariance, predictors, width, predictors, width))
 
     def run(part: Part) -> tuple[Ints, Floats]:
-        rows, shape = part.replicates, (part.kernels.predictors, chosen.shape[1])
-        endings, values = np.zeros(len(rows), np.int64), np.zeros(len(rows))
-        estimates, nuisance = (
-            np.zeros((len(rows), *shape)),
-            np.zeros((len(rows), len(part.family.nuisance))),
+        rows = part.replicates
+        shape = part.kernels.predictors, chosen.shape[1]
+        found = newton.Estimates(
+            endings=np.zeros(len(rows), np.int64),
+            deviances=np.zeros(len(rows)),
+            coefficients=np.zeros((len(rows), *shape)),
+            covariances=np.zeros((len(rows) * covariance, *shape, *shape)),
+            nuisance=np.zeros((len(rows), len(part.family.nuisance))),
         )
-        inverses = np.zeros((len(rows) * covariance, *shape, *shape))
-        outputs = endings, values, estimates, inverses, nuisance
         columns = np.ascontiguousarray(taken(chosen, rows))
-        newton.fit_each(part.kernels, part.batch, columns, part.workspace(), *outputs)
-        deviance[rows], coefficients[rows, :, own] = values, restored(estimates, part.predictors, 1)
+        newton.fit_each(part.kernels, part.batch, columns, part.workspace(), found)
+        deviance[rows] = found.deviances
+        coefficients[rows, :, own] = restored(found.coefficients, part.predictors, axis=1)
         if covariance:
-            inverses = restored(restored(inverses, part.predictors, 1), part.predictors, 3)
-            covariances[rows, :, own, :, own] = inverses
-        return endings, nuisance
+            in_rows = restored(found.covariances, part.predictors, axis=1)
+            covariances[rows, :, own, :, own] = restored(in_rows, part.predictors, axis=3)
+        return found.endings, found.nuisance
 
     endings, nuisance = data.solve(run)
     coefficients[:, :, : data.ones] += data.origin[:, None, None]
-    for array in (deviance, coefficients, nuisance, *[covariances] * covariance):
-        array[endings.failure != ""] = np.nan
+    failed = endings.failure != ""
+    deviance[failed] = coefficients[failed] = nuisance[failed] = np.nan
+    if covariance:
+        covariances[failed] = np.nan
     return GlmFit(
         endings.separated,
         endings.boundary,

@@ -1,66 +1,66 @@
-"""Branch and bound over the subsets of a generalised linear model.
+"""Depth-first branch and bound over the subsets of a generalised linear model.
 
-A node is a model with a list of free groups, costliest first. Its i-th child drops the i-th of
-them and keeps those before it for good; its last child is the model itself. No submodel has a
-smaller deviance than its parent, so a lower bound for a child, plus the least penalty that it can
-reach, bounds its whole subtree. All criteria share one tree.
+The search ranks models by deviance + penalty, for several criteria in one tree. No submodel has a
+smaller deviance than its parent. So a lower bound on a node's deviance, plus the least penalty in
+its subtree, bounds the value of every model there. If under every criterion that is worse than the
+last model in the ranking, the node is *hopeless*, and its subtree is skipped. This is the search
+of Lawless and Singhal (1978, Biometrics 34, 318–327), with the bounds of `bounds.py`.
+
+Invariant: every model that deserves a place either has one, or is in the subtree of a child that a
+node on the stack has yet to visit. So the rankings are exact once the stack is empty. Past its work
+limit the search goes no deeper, and keeps a bound on the subtrees that it leaves `unexplored`.
 
 Most nodes are never fitted. They are solved in the quadratic approximation to the deviance at an
 ancestor's fit, their *centre*, and one pass over the rows turns that into a certified bound. A
 node is fitted only if it may earn a place, or if that bound has become loose; it is then the
-centre of its own subtree. A family without a certified bound fits every node that it meets.
+centre of its own subtree. Approximations decide what to try next, but only certified bounds and
+fits prune. A family without a certified bound fits every node that it meets.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from selrate.families.rows import ESTIMATE, INFORMATION
+from selrate.families.rows import ESTIMATE
 from selrate.search.glm import newton, nodes
-from selrate.search.glm.bounds import Limits, certified, limit_coefficients, subtree_bound
+from selrate.search.glm.bounds import Limits, limit_coefficients, node_bound, subtree_bound
 from selrate.search.glm.family_kernels import Kernels
 from selrate.search.glm.newton import (
     BOUNDED,
     DIVERGED,
-    INFLATION,
     MAX_INFLATION,
-    QUADRATIC,
-    REACH,
-    SPENT,
     STALLED,
     ZERO,
     Batch,
     Workspace,
+    of_replicate,
 )
-from selrate.search.glm.newton_step import DELTA, THETA
+from selrate.search.glm.newton_step import DELTA, INVERSE, THETA
 from selrate.search.glm.nodes import (
-    APPROXIMATION,
     BOUNDS,
-    CENTRE,
-    COUNT,
-    FIRST,
-    FLOOR,
-    FREE,
-    MASK,
+    NO_MODEL,
     NOTHING,
     OPTIMUM,
     POINT,
     STARTS,
-    USE,
-    VALUES,
-    VISITED,
+    Cursor,
+    Node,
     Space,
     Stack,
 )
-from selrate.search.masks import TIE
+from selrate.search.masks import EMPTY, TIE
 from selrate.search.ranking import contains, insert
 from selrate.support.arrays import Floats, Ints, Keys
-from selrate.support.jit import entry, kernel
+from selrate.support.jit import entry, step
 
-LOOSE = 2.0  # a node is fitted if its bound is this far below its approximation,
-STRAINED = 0.75  # or if its subtree's bounds are expected to have this reach
-START = (0, -1, -1, 0, 0)
 PAUSE = 2e8  # the work after which the kernel returns, to show progress and heed Ctrl-C
+ORDERING_PASSES = 3  # the work of ordering a node's children, in passes over its table
+
+# A node that could do without a fit gets one all the same if it has over FEW_COLUMNS to drop, and
+FEW_COLUMNS = 2
+LOOSE = 2.0  # either its bound is this far below its approximation,
+LONG_REACH = 0.5  # or its bound has this reach,
+STRAINED = 0.75  # and those of its subtree are expected to have this.
 
 
 class Results(NamedTuple):
@@ -85,134 +85,244 @@ def search(
     results: Results,
     work: Workspace,
     stack: Stack,
-    cursor: Ints,
+    cursor: Cursor,
     limits: Limits | None,
 ) -> float:
-    """Search on for a while from the cursor, which is START at first. Returns the work done.
+    """Search on for a while from the cursor. Returns the work done.
 
-    If `limits` is None, numba does not compile the lines under a test of that alone.
+    Each turn of the loop deals with one child of the top node. The root is the child of an EMPTY
+    stack. Without `limits`, numba does not compile the lines under the tests for them.
     """
-    _, nuisance, vectors, matrices, columns, scalars = work
-    bits, needs, needed_by, penalties, saved, full, max_work = space
-    integers, floats, owners, costs, model = stack
-    all_values, all_packed, unexplored, spent, endings, estimates = results
-    theta, predictors, extra = vectors[THETA], family.predictors, len(nuisance) - INFORMATION
-    # The workspace holds the centre at depth `in_hand`, of `size` columns and `count` parameters.
-    r, depth, in_hand, size, count = cursor[0], cursor[1], cursor[2], cursor[3], cursor[4]
-    done = -scalars[SPENT]
+    tally = work.scalars
+    done = -tally.spent  # so that done + tally.spent is this call's work
+    while cursor.replicate < len(keys) and done + tally.spent < PAUSE:
+        r = cursor.replicate
+        x = of_replicate(batch.x, r)
+        values = results.values[r]
+        child = stack.nodes[cursor.depth + 1]
+        fitting = True
 
-    while r < len(keys) and done + scalars[SPENT] < PAUSE:
-        x, values, packed = batch.x[newton.shared(r, len(batch.x))], all_values[r], all_packed[r]
-        child, mask, free = floats[depth + 1], full, full
-        floor, hopeless, use, fitting = -np.inf, np.inf, STARTS, True
-        if depth < 0:
-            newton.load(family, batch, r, work)
-            start = batch.start[newton.shared(r, len(batch.start))]
-            count = len(start) + extra
-            for j in range(count):
-                child[OPTIMUM, j], owners[j] = start[j] if j < len(start) else 0.0, 0
+        if cursor.depth == EMPTY:
+            _start(family, batch, space, work, stack, cursor)
         else:
-            node, parent = integers[depth], floats[depth]
-            if node[VISITED] > node[COUNT] or endings[r] >= STALLED:
-                depth -= 1
-                if depth < 0:
-                    spent[r], scalars[SPENT] = scalars[SPENT], 0.0
-                    r, done = r + 1, done + spent[r]
+            # 1. Take the next child, or back up if there is none or a fit has failed.
+            parent = stack.nodes[cursor.depth]
+            if parent.visited > parent.branches or results.endings[r] >= STALLED:
+                done += _back_up(results.work, tally, cursor)
                 continue
-            mask, free = nodes.next_child(node, needs, needed_by)
-            fewest, most = nodes.size(bits, mask & ~free), nodes.size(bits, mask)
-            floor, hopeless, model[0] = parent[VALUES, FLOOR], -np.inf, mask
-            ranked = False  # a model that one ranking holds has been offered to them all
-            for c in range(len(values) if mask >= 0 else 0):
-                penalty = nodes.least(penalties[c], fewest, most)
-                if penalty < np.inf:
-                    hopeless = max(hopeless, values[c, -1] + TIE - penalty)
-                ranked |= free == 0 and contains(model, values[c], packed[c])
-            if floor >= hopeless or ranked:
+            nodes.next_child(parent, stack.orders[cursor.depth], space, child)
+            if not _may_earn_a_place(child, space, values, results.packed[r], stack.model):
                 continue
 
-            centre, dropped = node[CENTRE], node[MASK] & ~mask
-            use, origin = integers[centre, USE], floats[centre]
-            if in_hand != centre:
-                size = nodes.listed(bits, integers[centre, MASK], predictors, columns, owners)
-                in_hand, count = centre, predictors * size + extra
-                if use == BOUNDS:
-                    newton.evaluate(family, x, size, origin[POINT], work)
-            approximation, bound = nodes.drop(parent, child, owners, count, dropped, free), -np.inf
-            for j in range(0 if dropped else count):
-                child[OPTIMUM, j] = parent[OPTIMUM, j]
-            rise, overall = approximation - origin[VALUES, APPROXIMATION], -np.inf
-            stopping = scalars[SPENT] > max_work and values[0, 0] < np.inf
-            if limits is not None:  # noqa: SIM102
-                if use == BOUNDS and free != 0 and approximation <= hopeless < np.inf:
-                    sizes, aims = penalties[0, fewest : most + 1], (hopeless, stopping)
-                    overall = subtree_bound(
-                        family, x, size, depth, free, sizes, aims, stack, limits, work
-                    )
-            if use == BOUNDS and (free != 0 or approximation > hopeless) and overall <= hopeless:
-                aim = -np.inf if stopping else hopeless
-                bound = certified(family, x, size, origin, child[OPTIMUM], (rise, rise), aim, work)
-            floor = max(floor, bound)
-            if max(floor, overall) > hopeless:
+            # 2. Solve it in its centre's approximation, and try to prove it hopeless.
+            rise = _approximate(family, x, space, work, stack, cursor)
+            cursor.stopping = tally.spent > space.max_work and values[0, 0] < np.inf
+            subtree = bound = -np.inf
+            if limits is not None:
+                subtree = subtree_bound(family, x, space.penalties[0], stack, cursor, limits, work)
+            if subtree <= child.hopeless:
+                bound = node_bound(family, x, rise, stack, cursor, work)
+            child.floor = max(child.floor, bound)
+            proven = max(child.floor, subtree)
+            if proven > child.hopeless:
                 continue
-            if stopping:
-                for c in range(len(values)):
-                    reachable = max(floor, overall) + nodes.least(penalties[c], fewest, most)
-                    if reachable <= values[c, -1] + TIE and reachable < unexplored[r, c]:
-                        unexplored[r, c] = reachable
+            if cursor.stopping:
+                _leave_unexplored(child, proven, space.penalties, values, results.unexplored[r])
                 continue
-            fitting = free == 0 or use != BOUNDS or approximation > hopeless
-            if most - fewest > 2 and not fitting:
-                # The reach grows as the root of the rise, and must stay below 1 in the subtree.
-                reach, room = scalars[REACH], hopeless - approximation + rise
-                strained = reach > 0.5 and reach * reach * room > STRAINED**2 * rise
-                fitting = strained or bound < approximation - LOOSE
-            integers[depth + 1, CENTRE] = centre
+            fitting = _needs_a_fit(child, bound, rise, tally.reach)
 
+        # 3. Fit it and offer it a place. If its subtree is still open, it becomes a centre.
         if fitting:
-            kept = ZERO
-            for j in range(count):
-                theta[kept] = child[OPTIMUM, j]
-                kept += owners[j] & ~mask == 0
-            size, in_hand = nodes.listed(bits, mask, predictors, columns, owners), -1
-            wanted = -np.inf if free != 0 else hopeless
-            ending, deviance = newton.fit(family, x, size, wanted, hopeless, work)
-            model[0] = mask
-            for c in range(len(values) if ending != BOUNDED else 0):
-                insert(deviance + penalties[c, size], model, keys[r], values[c], packed[c])
-            if depth < 0 or ending >= STALLED:
-                endings[r] = ending
-                for k in range(extra):
-                    estimates[r, k] = nuisance[ESTIMATE, k]
-            elif free == 0 or deviance > hopeless:
+            ending, deviance = _fit(family, x, space, work, stack, cursor)
+            if not _record(ending, deviance, space, keys[r], results, work, stack, cursor):
                 continue
-            in_hand, count, floor = depth + 1, kept, max(floor, deviance)
-            bounds = family.certified and ending < DIVERGED and scalars[INFLATION] < MAX_INFLATION
-            use = NOTHING if ending > DIVERGED else BOUNDS if bounds else STARTS
-            _make_centre(child, count, ending, vectors, matrices[0])
-            child[VALUES, APPROXIMATION] = 0.0 if use == NOTHING else scalars[QUADRATIC]
-            integers[in_hand, CENTRE], integers[in_hand, USE] = in_hand, use
+            _make_centre(family, ending, deviance, work, stack, cursor)
 
-        depth += 1
-        node = integers[depth]
-        node[MASK], node[FREE], child[VALUES, FLOOR] = mask, free, floor
-        nodes.branch(node, child, floats[depth + 1], owners, count, saved, costs)
-        scalars[SPENT] += 3 * count * count
-        if limits is not None:  # noqa: SIM102
-            if depth == 0 and use == BOUNDS:
-                limit_coefficients(family, x, child, limits, work)
-        if use == NOTHING:
-            node[FIRST] = node[COUNT] - (free != 0)
-
-    cursor[0], cursor[1], cursor[2], cursor[3], cursor[4] = r, depth, in_hand, size, count
-    return done + scalars[SPENT]
+        # 4. Go down into its subtree.
+        cursor.depth += 1
+        nodes.order_children(stack, cursor.depth, stack.owners[: cursor.parameters], space.saved)
+        tally.spent += ORDERING_PASSES * cursor.parameters * cursor.parameters
+        if limits is not None:
+            limit_coefficients(family, x, stack, cursor, limits, work)
+    return done + tally.spent
 
 
-@kernel
-def _make_centre(node: Floats, count: int, ending: int, vectors: Floats, inverse: Floats) -> None:
-    """Keep a fit's approximation; under complete separation, a stand-in that only drops terms."""
-    for j in range(count):
-        node[POINT, j] = vectors[THETA, j]
-        node[OPTIMUM, j] = vectors[THETA, j] + (vectors[DELTA, j] if ending < DIVERGED else 0.0)
-        for k in range(count):
-            node[j, k] = inverse[j, k] if ending <= DIVERGED else 1.0 * (j == k)
+@step
+def _start(
+    family: Kernels, batch: Batch, space: Space, work: Workspace, stack: Stack, cursor: Cursor
+) -> None:
+    """Load the next replicate, and make its full model the child, to be fitted from its start."""
+    newton.load(family, batch, cursor.replicate, work)
+    root = stack.nodes[0]
+    root.mask = root.free = space.full
+    root.floor = -np.inf
+    root.hopeless = np.inf
+    start = of_replicate(batch.start, cursor.replicate)
+    cursor.parameters = len(stack.owners)
+    for j in range(cursor.parameters):
+        stack.tables[0, OPTIMUM, j] = start[j] if j < len(start) else 0.0
+        stack.owners[j] = 0
+
+
+@step
+def _back_up(spent: Floats, tally: newton.Scalars, cursor: Cursor) -> float:
+    """Take the top node off. If that ends a replicate, store and return the work of its tally."""
+    cursor.depth -= 1
+    if cursor.depth != EMPTY:
+        return 0.0
+    total = spent[cursor.replicate] = tally.spent
+    tally.spent = 0.0
+    cursor.replicate += 1
+    return total
+
+
+@step
+def _may_earn_a_place(child: Node, space: Space, values: Floats, packed: Keys, model: Keys) -> bool:
+    """Set the child's `hopeless`, and say whether its parent's floor leaves it any hope."""
+    if child.mask == NO_MODEL:
+        return False
+    model[0] = child.mask
+    child.hopeless = -np.inf
+    for c in range(len(values)):
+        # A model that one ranking holds has been offered to them all.
+        if child.free == 0 and contains(model, values[c], packed[c]):
+            return False
+        penalty = nodes.least_penalty(space.penalties[c], child)
+        if penalty < np.inf:
+            child.hopeless = max(child.hopeless, values[c, -1] + TIE - penalty)
+    return child.floor < child.hopeless
+
+
+@step
+def _approximate(
+    family: Kernels, x: Floats, space: Space, work: Workspace, stack: Stack, cursor: Cursor
+) -> float:
+    """Fill the child's table from its parent's. Returns how far its Q is above its centre's."""
+    parent = stack.nodes[cursor.depth]
+    child = stack.nodes[cursor.depth + 1]
+    centre = stack.nodes[child.centre]
+    if cursor.in_hand != child.centre:  # a later fit has overwritten the centre's derivatives
+        cursor.in_hand = child.centre
+        cursor.columns = nodes.listed(
+            space.bits, centre.mask, family.predictors, work.columns, stack.owners
+        )
+        cursor.parameters = newton.parameters(family, cursor.columns, work)
+        if child.use == BOUNDS:
+            newton.evaluate(family, x, cursor.columns, stack.tables[child.centre, POINT], work)
+
+    source = stack.tables[cursor.depth]
+    table = stack.tables[cursor.depth + 1]
+    owners = stack.owners[: cursor.parameters]
+    dropped = parent.mask & ~child.mask
+    child.approximation = nodes.drop(
+        source, table, parent.approximation, owners, dropped, child.free
+    )
+    if not dropped:  # the parent's own model, for which `drop` writes nothing
+        for j in range(cursor.parameters):
+            table[OPTIMUM, j] = source[OPTIMUM, j]
+    return child.approximation - centre.approximation
+
+
+@step
+def _leave_unexplored(
+    child: Node, deviance: float, penalties: Floats, values: Floats, unexplored: Floats
+) -> None:
+    """Note the least value that the child's subtree might have, if that would earn a place."""
+    for c in range(len(values)):
+        least = deviance + nodes.least_penalty(penalties[c], child)
+        if least <= values[c, -1] + TIE and least < unexplored[c]:
+            unexplored[c] = least
+
+
+@step
+def _needs_a_fit(child: Node, bound: float, rise: float, reach: float) -> bool:
+    """Whether to fit a child that no bound has pruned, or to go on with its centre."""
+    # A single model needs its exact deviance, and one that looks hopeless needs a proof.
+    if child.free == 0 or child.use != BOUNDS or child.approximation > child.hopeless:
+        return True
+    if child.most - child.fewest <= FEW_COLUMNS:
+        return False
+    # A bound holds only while its reach is below 1. The reach grows as the root of the rise, and
+    # the subtree's bounds must rise as far as `hopeless`.
+    needed_rise = child.hopeless - child.approximation + rise
+    strained = reach > LONG_REACH and reach * reach * needed_rise > STRAINED * STRAINED * rise
+    return strained or bound < child.approximation - LOOSE
+
+
+@step
+def _fit(
+    family: Kernels, x: Floats, space: Space, work: Workspace, stack: Stack, cursor: Cursor
+) -> tuple[int, float]:
+    """Fit the child from its approximation's optimum. Returns what `newton.fit` does."""
+    child = stack.nodes[cursor.depth + 1]
+    kept = ZERO
+    for j in range(cursor.parameters):
+        if stack.owners[j] & ~child.mask == 0:
+            work.vectors[THETA, kept] = stack.tables[cursor.depth + 1, OPTIMUM, j]
+            kept += 1
+    cursor.in_hand = NO_MODEL
+    cursor.parameters = kept
+    cursor.columns = nodes.listed(
+        space.bits, child.mask, family.predictors, work.columns, stack.owners
+    )
+    # A node with a subtree needs only a tight bound: its own model comes again as its last child.
+    wanted = -np.inf if child.free else child.hopeless
+    return newton.fit(family, x, cursor.columns, wanted, child.hopeless, work)
+
+
+@step
+def _record(
+    ending: int,
+    deviance: float,
+    space: Space,
+    key: np.uint64,
+    results: Results,
+    work: Workspace,
+    stack: Stack,
+    cursor: Cursor,
+) -> bool:
+    """Offer the fitted child a place. Returns whether it goes on the stack.
+
+    The root always does, and so does a failure, which the next turn unwinds with all the rest.
+    """
+    r = cursor.replicate
+    child = stack.nodes[cursor.depth + 1]
+    stack.model[0] = child.mask
+    if ending != BOUNDED:
+        for c in range(len(space.penalties)):
+            value = deviance + space.penalties[c, cursor.columns]
+            insert(value, stack.model, key, results.values[r, c], results.packed[r, c])
+    if cursor.depth != EMPTY and ending < STALLED:
+        return child.free != 0 and deviance <= child.hopeless
+    results.endings[r] = ending
+    for k in range(results.nuisance.shape[1]):
+        results.nuisance[r, k] = work.nuisance[ESTIMATE, k]
+    return True
+
+
+@step
+def _make_centre(
+    family: Kernels, ending: int, deviance: float, work: Workspace, stack: Stack, cursor: Cursor
+) -> None:
+    """Keep the approximation that the child's fit has left, or a stand-in if it has left none."""
+    child = stack.nodes[cursor.depth + 1]
+    child.centre = cursor.in_hand = cursor.depth + 1
+    child.floor = max(child.floor, deviance)
+    child.approximation = work.scalars.quadratic
+    finite = ending < DIVERGED
+    if ending > DIVERGED:
+        child.use = NOTHING
+        child.approximation = 0.0
+    elif finite and family.certified and work.scalars.inflation < MAX_INFLATION:
+        child.use = BOUNDS
+    else:
+        child.use = STARTS
+
+    table = stack.tables[child.centre]
+    for j in range(cursor.parameters):
+        table[POINT, j] = table[OPTIMUM, j] = work.vectors[THETA, j]
+        if finite:
+            table[OPTIMUM, j] += work.vectors[DELTA, j]
+        for k in range(cursor.parameters):
+            # The stand-in is the identity, so that dropping a group leaves the rest as they are.
+            table[j, k] = 1.0 * (j == k) if child.use == NOTHING else work.matrices[INVERSE, j, k]

@@ -1,18 +1,49 @@
 """Leave-one-out cross-validation through the hat matrix: PRESS = Σ (eᵢ / (1 − hᵢᵢ))².
 
 Scores are n·log(PRESS), which is on the deviance scale. A model that fits some row by itself
-(hᵢᵢ = 1) cannot predict it, and is ineligible.
+(hᵢᵢ = 1) cannot predict it, and is ineligible. PRESS is Allen's (1974, Technometrics 16, 125–127).
+
+The search builds each model from a smaller one by a step of Gram–Schmidt. A new orthonormal column
+q takes q·(q'e) from the residuals e, and adds qᵢ² to each hᵢᵢ.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from selrate.generate.variates import U64
-from selrate.search.masks import words
-from selrate.search.ranking import Ranking, closure, insert
+from selrate.search.grouping import grouping_of
+from selrate.search.masks import FORCED, WORD
+from selrate.search.ranking import MOST_WORK, Ranking, insert
 from selrate.support.arrays import Flags, Floats, Ints, Keys
-from selrate.support.jit import entry, finite_kernel, kernel
+from selrate.support.jit import entry, finite_kernel, kernel, step
+
+LEAST_SPARE = 1e-12  # a row with 1 − hᵢᵢ below this is fitted by itself
+TINY = 1e-300  # keeps a column of zeros from dividing by 0
+COLUMNS_A_PASS = 12  # a model's work is n·p, and for each of this many columns as much again
+
+
+class _Columns(NamedTuple):
+    """In order of their groups, so that the FORCED come first."""
+
+    beta: Floats
+    groups: Ints
+    needs: Flags
+    """As in a `Grouping`; without rows if no group needs another."""
+
+
+class _Stack(NamedTuple):
+    """Along each array's first axis, the models of 0, 1, … columns that lead to the one in hand."""
+
+    frame: Floats
+    """The orthonormal column that the next model adds."""
+    residuals: Floats
+    spare: Floats
+    """1 − hᵢᵢ."""
+    untried: Ints
+    """The next column to add."""
+    models: Keys
 
 
 def press_scores(y: Floats, basis: Floats) -> Floats:
@@ -42,27 +73,25 @@ def search_cv(
     apart, since their sum would lose noise that is small beside the signal. The rest is as in
     `search_linear`.
     """
-    (count, n), p = y.shape, x.shape[1]
-    groups = np.arange(p) if groups is None else np.asarray(groups, np.int64)
-    order, last = np.argsort(groups, kind="stable"), int(groups.max(initial=-1))
-    needs = closure(requires, nested, last + 1)
-    ranking = Ranking.empty(count, places, groups=last + 1)
-    _search(
-        np.ascontiguousarray(x[:, order], float),
-        np.ascontiguousarray(y, float),
-        np.zeros(p) if beta is None else np.asarray(beta, float)[order],
-        1 - intercept / n,
-        groups[order],
-        np.zeros((0, 0), bool) if needs is None else np.ascontiguousarray(needs),
-        keys,
-        ranking.values,
-        ranking.packed,
-        np.empty((3, p + 1, n)),
-        np.empty(p + 1, np.int64),
-        np.zeros((p + 1, words(last + 1)), np.uint64),
+    count, n = y.shape
+    p = x.shape[1]
+    grouping = grouping_of(p, groups, requires, nested)
+    terms = len(grouping.widths)
+    order = np.argsort(grouping.of_column, kind="stable")
+    columns = _Columns(
+        beta=np.zeros(p) if beta is None else np.asarray(beta, float)[order],
+        groups=grouping.of_column[order],
+        needs=grouping.needs[: terms * grouping.is_hierarchy],
     )
-    models = last + 2 if nested else 2.0 ** (last + 1)
-    ranking.work[:] = min(models * n * p * max(1, p / 12), 2**62)
+    frame, residuals, spare = np.empty((3, p + 1, n))
+    spare[0] = 1 - intercept / n
+    models = np.zeros((p + 1, len(grouping.full)), np.uint64)
+    stack = _Stack(frame, residuals, spare, np.empty(p + 1, np.int64), models)
+    ranking = Ranking.empty(count, places, groups=terms)
+    x = np.ascontiguousarray(x[:, order], float)
+    _search(x, np.ascontiguousarray(y, float), columns, keys, stack, ranking.values, ranking.packed)
+    candidates = terms + 1 if nested else 2.0**terms
+    ranking.work[:] = min(candidates * n * p * max(1, p / COLUMNS_A_PASS), MOST_WORK)
     return ranking
 
 
@@ -76,53 +105,60 @@ def _scores(residuals: Floats, spare: Floats, scores: Floats) -> None:
 def _search(
     xs: Floats,
     ys: Floats,
-    beta: Floats,
-    first_spare: float,
-    groups: Ints,
-    needs: Flags,
+    columns: _Columns,
     keys: Keys,
+    stack: _Stack,
     values: Floats,
     packed: Keys,
-    work: Floats,
-    after: Ints,
-    models: Keys,
 ) -> None:
-    # Depth-first Gram–Schmidt. At depth d the model has d columns, and tries column after[d] next.
-    frame, residuals, spare = work[0], work[1], work[2]
-    p, n = len(groups), ys.shape[1]
+    """Depth first. A model's children each add one column that comes after all of its own."""
+    beta, groups, needs = columns
+    frame, residuals, spare, untried, models = stack
+    p = len(groups)
     for r in range(len(ys)):
-        x = xs[r if len(xs) > 1 else 0]
-        for i in range(n):
-            spare[0, i] = first_spare
-        d, after[0], fresh = 0, 0, True
-        while d >= 0:
-            j, model = after[d], models[d]
-            if fresh and (d == 0 or beta[j - 1] != 0):
-                _regress_omitted(x, ys[r], beta, groups, model, j, frame[:d], residuals[d])
-            # A forced column, or the rest of a group, has to follow.
-            bound = j < p and _holds(model, groups[j])
-            if fresh and not bound and _is_closed(model, needs, len(needs)):
-                insert(_score(residuals[d], spare[d]), model, keys[r], values[r], packed[r])
+        x = xs[min(r, len(xs) - 1)]
+        depth = untried[0] = 0
+        is_new = True  # or else the search has come back up to this model
+        while depth >= 0:
+            j = untried[depth]
+            model = models[depth]
+            # A FORCED column, or the rest of a group, has to follow. Till then it is no candidate.
+            must_add = j < p and _holds(model, groups[j])
+            if is_new:
+                if depth == 0 or beta[j - 1] != 0:
+                    _regress_omitted(x, ys[r], columns, model, j, frame[:depth], residuals[depth])
+                if not must_add and _is_closed(model, needs, len(needs)):
+                    score = _score(residuals[depth], spare[depth])
+                    insert(score, model, keys[r], values[r], packed[r])
             if j == p:
-                d, fresh = d - 1, False
+                depth -= 1
+                is_new = False
                 continue
-            after[d] = p if bound else j + 1
-            while after[d] < p and groups[after[d]] == groups[j]:
-                after[d] += 1
-            for w in range(len(model)):
-                models[d + 1, w] = model[w]
-            if groups[j] >= 0:
-                models[d + 1, groups[j] >> 6] |= U64(1) << U64(groups[j] & 63)
-            fresh = _is_closed(models[d + 1], needs, groups[j])
-            if fresh:
-                _extend(x[j], frame, residuals, spare, d)
-                d += 1
-                after[d] = j + 1
+
+            # The next child after this one starts another group, unless this one is compulsory.
+            untried[depth] = p if must_add else j + 1
+            while untried[depth] < p and groups[untried[depth]] == groups[j]:
+                untried[depth] += 1
+            _add_group(model, groups[j], models[depth + 1])
+            # If the child needs a group that it has passed over, its subtree has no candidate.
+            is_new = _is_closed(models[depth + 1], needs, groups[j])
+            if is_new:
+                _extend(x[j], frame, residuals, spare, depth)
+                depth += 1
+                untried[depth] = j + 1
+
+
+@step
+def _add_group(model: Keys, group: int, larger: Keys) -> None:
+    for w in range(len(model)):
+        larger[w] = model[w]
+    if group != FORCED:
+        larger[group // WORD] |= U64(1) << U64(group % WORD)
 
 
 @kernel
 def _holds(model: Keys, group: int) -> bool:
-    return group < 0 or model[group >> 6] >> U64(group & 63) & U64(1) != 0
+    return group < 0 or model[group // WORD] >> U64(group % WORD) & U64(1) != 0
 
 
 @kernel
@@ -140,14 +176,14 @@ def _is_closed(model: Keys, needs: Flags, before: int) -> bool:
 def _regress_omitted(
     x: Floats,
     noise: Floats,
-    beta: Floats,
-    groups: Ints,
+    columns: _Columns,
     model: Keys,
     untried: int,
     frame: Floats,
     residuals: Floats,
 ) -> None:
     """A model's residuals, from the noise and only that part of the signal which it omits."""
+    beta, groups, _ = columns
     for i in range(len(noise)):
         residuals[i] = noise[i]
     for j in range(len(beta)):
@@ -160,21 +196,22 @@ def _regress_omitted(
 @finite_kernel
 def _project_out(vector: Floats, frame: Floats) -> None:
     for k in range(len(frame)):
-        along = _dot(vector, frame[k])
+        along = dot(vector, frame[k])
         for i in range(len(vector)):
             vector[i] -= along * frame[k, i]
 
 
 @finite_kernel
 def _extend(column: Floats, frame: Floats, residuals: Floats, spare: Floats, d: int) -> None:
+    """Add a column to the model at depth d, making the one at the next depth."""
     new = frame[d]
     for i in range(len(new)):
         new[i] = column[i]
     _project_out(new, frame[:d])
-    scale = 1 / math.sqrt(max(_dot(new, new), 1e-300))
+    scale = 1 / math.sqrt(max(dot(new, new), TINY))
     for i in range(len(new)):
         new[i] *= scale
-    along = _dot(new, residuals[d])
+    along = dot(new, residuals[d])
     for i in range(len(new)):
         residuals[d + 1, i] = residuals[d, i] - new[i] * along
     for i in range(len(new)):
@@ -182,7 +219,7 @@ def _extend(column: Floats, frame: Floats, residuals: Floats, spare: Floats, d: 
 
 
 @finite_kernel
-def _dot(a: Floats, b: Floats) -> float:
+def dot(a: Floats, b: Floats) -> float:
     total = 0.0
     for i in range(len(a)):
         total += a[i] * b[i]
@@ -191,8 +228,9 @@ def _dot(a: Floats, b: Floats) -> float:
 
 @kernel
 def _score(residuals: Floats, spare: Floats) -> float:
-    press, unpredictable = 0.0, 0
+    press = 0.0
+    unpredictable = 0
     for i in range(len(spare)):
         press += (residuals[i] / spare[i]) ** 2
-        unpredictable += spare[i] < 1e-12
+        unpredictable += spare[i] < LEAST_SPARE
     return np.inf if unpredictable else len(spare) * math.log(press)

@@ -1,134 +1,203 @@
 """What the lower bounds decide at a node of a linear search.
 
-A model of size s can enter the ranking only if its RSS is at most `caps[s]`.
+A submodel of size s is worth ranking only if its RSS is at most caps[s]. Four bounds on that RSS
+are tried, the cheapest first:
+
+1. It is at least the node's own.
+2. If it lacks a group, it is at least the RSS without that group alone.
+3. It lies above a line in s, which `relaxation.py` finds. Each group has a *margin*, by which the
+   line rises for the models that go against the relaxation's choice for that group.
+4. To reach size s, a model pays at least for the cheapest columns that take it there.
+
+A verdict holds for every submodel that is worth ranking, so none of those is lost.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from selrate.search.linear.nodes import (
-    DROP,
-    FREE,
-    HEIGHT,
-    KEEP,
-    LARGEST,
-    OPEN,
-    RSS,
-    SHRINKAGE,
-    SIZE,
-    SLOPE,
-    SMALLEST,
-    gather,
-)
-from selrate.search.linear.relaxation import COST, HARM, MARGIN, OWN, SIGN, relax
+from selrate.search.linear.nodes import COEFFICIENTS, DROP, KEEP, OPEN, Node, Stack, gather
+from selrate.search.linear.relaxation import Moves, empty_moves, relax
 from selrate.support.arrays import Floats, Ints
-from selrate.support.jit import kernel
+from selrate.support.jit import inlined_kernel, step
 
-SPOILT, PRUNE, SETTLED = -3, -2, -1
+# What `settle` returns, unless it returns a group.
+SETTLED = -1  # some group has a verdict
+PRUNE = -2  # no submodel is worth ranking
+SPOILT = -3  # rounding has ruined V
+
+ROUNDING = 1e-12  # of a slope; it shows under a huge penalty, where a line's two terms cancel
+LEAST_HARM = 0.01  # of the slope; among groups that harm none, a branch takes the costliest
 
 
-@kernel
-def settle(
-    table: Floats,
-    member: Ints,
-    node: Ints,
-    reals: Floats,
-    caps: Floats,
-    eliminating: bool,
-    verdict: Ints,
-    widths: Ints,
-    starts: Ints,
-    work: Floats,
-) -> int:
-    """Give the verdicts that hold for every model of the node that is worth ranking.
+class Scratch(NamedTuple):
+    """What is worked out for the node in hand."""
 
-    Returns PRUNE if there is no such model, and SETTLED if some group has a verdict. Otherwise it
-    returns the group to branch on, whose verdict is the side to try first. While
-    `eliminating`, it drops the cheapest group instead. SPOILT means that rounding has ruined V.
+    caps: Floats
+    """For each size."""
+    verdicts: Ints
+    """For each group."""
+    starts: Ints
+    """Where each free group's columns start in the table. `moves` has them in this order too."""
+    moves: Moves
+
+
+def empty_scratch(groups: int, p: int) -> Scratch:
+    verdicts = np.full(groups + 1, KEEP)
+    return Scratch(np.empty(p + 1), verdicts, np.empty_like(verdicts), empty_moves(groups, p))
+
+
+@inlined_kernel
+def settle(stack: Stack, depth: int, widths: Ints, scratch: Scratch, eliminating: bool) -> int:
+    """Give a node's free groups their verdicts. Returns SETTLED, PRUNE, SPOILT or a group.
+
+    A group is one to branch on, and its verdict is only the side to try first. While
+    `eliminating`, the cheapest group is dropped without proof, and there is no branch.
     """
-    count, size, rss, b, cost = node[FREE], node[SIZE], reals[RSS], table[-1], work[COST]
-    smallest, largest, cap = size, -1, 0.0
-    for s in range(max(node[SMALLEST], size - count), min(node[LARGEST], size - 1) + 1):
-        if rss <= caps[s]:
-            smallest, largest, cap = min(smallest, s), s, max(cap, caps[s])
+    caps, verdicts, starts, moves = scratch
+    node = stack.nodes[depth]
+    table = stack.tables[depth]
+    members = stack.members[depth]
+
+    # 1. The node's own RSS.
+    smallest, largest, cap = _open_sizes(node, caps)
     if largest < 0:
         return PRUNE
-    count = gather(table, member, count, widths, starts)
 
-    settled, cheapest, least = False, 0, np.inf
-    for g in range(count):
-        first, end, cost[g] = starts[g], starts[g + 1], 0.0
-        for j in range(first, end):
-            if not table[j, j] > 0:
-                return SPOILT
-            cost[g] += b[j] * b[j] / table[j, j]
-        verdict[member[first]] = KEEP if rss + cost[g] > cap else OPEN
-        settled |= rss + cost[g] > cap
-        if cost[g] < least * (end - first):
-            cheapest, least = first, cost[g] / (end - first)
-    if settled:
-        return SETTLED
-    if eliminating or cap == np.inf:
-        verdict[member[cheapest]] = DROP
-        return SETTLED if eliminating else member[cheapest]
+    # 2. Each group alone.
+    count = gather(table, members, node.free, widths, starts)
+    outcome = _keep_costly(table, members, count, node.rss, cap, scratch)
+    if outcome < 0:
+        return outcome
+    if eliminating or cap == np.inf:  # with a place unfilled, no bound can prune
+        verdicts[outcome] = DROP
+        return SETTLED if eliminating else outcome
 
-    # Any slope gives a line below the RSS. That of the caps' chord leaves the least room.
-    right = largest + 1 if 0 < caps[largest + 1] < cap else largest
-    slope = max(caps[smallest] - caps[right], 0.0) / max(right - smallest, 1)
-    bound, suited = relax(table, starts, count, slope, reals[SHRINKAGE], work)
-    reals[HEIGHT], reals[SLOPE] = rss + bound + slope * size, slope
-    reals[SHRINKAGE] = (reals[SHRINKAGE] + suited) / 2
-    slack = -np.inf
-    for s in range(smallest, largest + 1):
-        slack = max(slack, caps[s] - rss - bound - slope * (size - s))
+    # 3. A line below all the submodels. Any slope will do; that of the caps' chord prunes most.
+    chord_end = largest + 1 if 0 < caps[largest + 1] < cap else largest
+    slope = max(caps[smallest] - caps[chord_end], 0.0) / max(chord_end - smallest, 1)
+    rise, suited_shrinkage = relax(table, starts, count, slope, node.shrinkage, moves)
+    least = node.rss + rise  # the line's height at the node's own size
+    node.height = least + slope * node.columns
+    node.slope = slope
+    node.shrinkage = (node.shrinkage + suited_shrinkage) / 2
+    slack = -np.inf  # the most by which a cap is above the line
+    for size in range(smallest, largest + 1):
+        slack = max(slack, caps[size] - least - slope * (node.columns - size))
     if slack < 0:
         return PRUNE
+    outcome = _judge_margins(members, count, slack, slope, scratch)
 
-    margin, sign, branch, weight = work[MARGIN], work[SIGN], 0, 0.0
+    # 4. Each size on its own, which is worth its cost only before a branch.
+    if outcome != SETTLED and not _narrow(node, least, count, scratch):
+        return PRUNE
+    return outcome
+
+
+@step
+def _open_sizes(node: Node, caps: Floats) -> tuple[int, int, float]:
+    """Of the submodels' sizes whose caps the node meets: the least, the most, and the top cap."""
+    smallest = node.columns
+    largest = -1
+    cap = 0.0
+    fewest = max(node.smallest, node.columns - node.free)
+    most = min(node.largest, node.columns - 1)
+    for size in range(fewest, most + 1):
+        if node.rss <= caps[size]:
+            smallest = min(smallest, size)
+            largest = size
+            cap = max(cap, caps[size])
+    return smallest, largest, cap
+
+
+@step
+def _keep_costly(
+    table: Floats, members: Ints, count: int, rss: float, cap: float, scratch: Scratch
+) -> int:
+    """Keep each group whose loss alone would take the RSS past the cap.
+
+    Returns SETTLED if there is one, or else the group that costs least a column; or SPOILT.
+    """
+    _, verdicts, starts, moves = scratch
+    b = table[COEFFICIENTS]
+    settled = False
+    cheapest = members[0]
+    least_price = np.inf
     for g in range(count):
-        if abs(margin[g]) > slack:
-            verdict[member[starts[g]]] = KEEP if margin[g] * sign[g] > 0 else DROP
+        group = members[starts[g]]
+        width = starts[g + 1] - starts[g]
+        cost = 0.0
+        for j in range(starts[g], starts[g + 1]):
+            if not table[j, j] > 0:
+                return SPOILT
+            cost += b[j] * b[j] / table[j, j]
+        moves.cost[g] = cost
+        costly = rss + cost > cap
+        verdicts[group] = KEEP if costly else OPEN
+        settled |= costly
+        if cost < least_price * width:
+            cheapest = group
+            least_price = cost / width
+    return SETTLED if settled else cheapest
+
+
+@step
+def _judge_margins(members: Ints, count: int, slack: float, slope: float, scratch: Scratch) -> int:
+    """Decide each group whose worse side would lift the line above all the caps.
+
+    Returns SETTLED if there is one. If not, it returns the group to branch on: one that is costly
+    and whose interactions loosen the bound, so that both sides' bounds gain.
+    """
+    _, verdicts, starts, moves = scratch
+    settled = False
+    branch = 0
+    top_score = 0.0
+    for g in range(count):
+        if abs(moves.margin[g]) > slack:
+            costs_to_drop = moves.margin[g] * moves.sign[g] > 0
+            verdicts[members[starts[g]]] = KEEP if costs_to_drop else DROP
             settled = True
-        score = cost[g] * (work[HARM, g] + slope / 100)
-        if score > weight:
-            branch, weight = g, score
+        score = moves.cost[g] * (moves.harm[g] + LEAST_HARM * slope)
+        if score > top_score:
+            branch = g
+            top_score = score
     if settled:
         return SETTLED
-    if not _narrow(node, rss + bound, slope, caps, starts, count, work):
-        return PRUNE
-    group = member[starts[branch]]
-    verdict[group] = KEEP if sign[branch] > 0 else DROP
+    group = members[starts[branch]]
+    verdicts[group] = KEEP if moves.sign[branch] > 0 else DROP
     return group
 
 
-@kernel
-def _narrow(
-    node: Ints,
-    least: float,
-    slope: float,
-    caps: Floats,
-    starts: Ints,
-    count: int,
-    work: Floats,
-) -> bool:
-    """Bound each size by its cheapest columns, and keep to the sizes that pass, if any do.
+@step
+def _narrow(node: Node, least: float, count: int, scratch: Scratch) -> bool:
+    """Keep the node to the sizes at which its cheapest columns meet the cap. False if none do.
 
     Where the caps are far from a line, as when n is near p, this shortens the children's chords.
     """
-    prices = work[OWN]
+    caps, _, starts, moves = scratch
+    # A group's price is what dropping it adds to the bound, beyond the slope. `least` has assumed
+    # that every group with a negative price is dropped: undo that, and sort the columns by price.
+    prices = moves.own  # free to reuse
+    bound = least
     for g in range(count):
-        first, end, price = starts[g], starts[g + 1], work[MARGIN, g] * work[SIGN, g]
-        least -= min(price, 0.0)
-        price /= end - first
-        for j in range(first, end):
-            i = j
-            while i > 0 and prices[i - 1] > price:
-                prices[i] = prices[i - 1]
-                i -= 1
-            prices[i] = price
-    smallest, largest = node[SIZE], -1
-    for k in range(node[FREE]):
-        least, s = least + prices[k] + slope, node[SIZE] - k - 1
-        if node[SMALLEST] <= s <= node[LARGEST] and least - 1e-12 * slope <= caps[s]:
-            smallest, largest = s, max(largest, s)
-    node[SMALLEST], node[LARGEST] = smallest, largest
+        price = moves.margin[g] * moves.sign[g]
+        bound -= min(price, 0.0)
+        price /= starts[g + 1] - starts[g]
+        for j in range(starts[g], starts[g + 1]):
+            place = j
+            while place > 0 and prices[place - 1] > price:
+                prices[place] = prices[place - 1]
+                place -= 1
+            prices[place] = price
+
+    smallest = node.columns
+    largest = -1
+    for k in range(node.free):
+        size = node.columns - k - 1
+        bound += prices[k] + node.slope
+        if node.smallest <= size <= node.largest and bound - ROUNDING * node.slope <= caps[size]:
+            smallest = size
+            largest = max(largest, size)
+    node.smallest = smallest
+    node.largest = largest
     return largest >= 0

@@ -1,4 +1,13 @@
-"""Least-squares fits of the full model, from which the linear search starts."""
+"""Least-squares fits of the full model, from which the linear search starts.
+
+Let L be the lower Cholesky factor of the Gram matrix of [y, X], and U = L⁻ᵀ. The inverse of that
+Gram matrix is U·U', and by the inverse of a partitioned matrix it is also
+
+    ⎡  1/RSS    −b'/RSS            ⎤
+    ⎣ −b/RSS    (X'X)⁻¹ + b·b'/RSS ⎦,
+
+from which the whole fit can be read.
+"""
 
 from dataclasses import dataclass
 
@@ -45,7 +54,8 @@ def regress(factor: Floats, p: int) -> FullFit:
 
 def leading_rss(factor: Floats, p: int) -> Floats:
     """`regress(factor, p).rss` alone, in O(p²)."""
-    _leading_rss(factor, rss := np.empty(len(factor)), np.empty(p + 1))
+    rss = np.empty(len(factor))
+    _leading_rss(factor, rss, np.empty(p + 1))
     return rss
 
 
@@ -53,7 +63,7 @@ def _regress_each(factors: Floats, fit: FullFit) -> None:
     from scipy.linalg.lapack import dpotri  # slow to load, and narrow studies do without it
 
     for r, factor in enumerate(factors):
-        lower, singular = dpotri(factor, lower=True)  # of the inverse Gram matrix: see `_regress`
+        lower, singular = dpotri(factor, lower=True)  # the lower triangle of U·U'
         fit.rss[r] = np.nan if singular else 1 / lower[0, 0]
         fit.coefficients[r] = -lower[1:, 0] * fit.rss[r]
         np.add(np.tril(lower[1:, 1:]), np.tril(lower[1:, 1:], -1).T, out=fit.inverse[r])
@@ -64,14 +74,22 @@ def _regress_each(factors: Floats, fit: FullFit) -> None:
 def _regress(
     factor: Floats, inverse: Floats, coefficients: Floats, rss: Floats, upper: Floats, work: Floats
 ) -> None:
-    # The inverse Gram matrix is U·U' with U = factor⁻ᵀ. Its corner is 1/RSS, its first row is
-    # −b/RSS, and the rest is (X'X)⁻¹ + b·b'/RSS. The last axis of `upper` and `work` runs over
-    # LANES replicates, since the matrices are too small for their own rows to vectorise.
-    size, total, slope = len(upper), work[-1], work[-2]
+    """The last axis of `upper` and `work` runs over LANES replicates, which are fitted together.
+
+    The matrices are too small for their own rows to vectorise.
+    """
+    size = len(upper)
+    total = work[-1]
+    slope = work[-2]
     for first in range(0, len(factor), LANES):
         part = slice(first, first + LANES)
-        given, inverses, slopes, sums = factor[part], inverse[part], coefficients[part], rss[part]
+        given = factor[part]
+        inverses = inverse[part]
+        slopes = coefficients[part]
+        sums = rss[part]
         lanes = len(given)
+
+        # 1. U, a column at a time, by forward substitution in row k of L.
         for k in range(size):
             for j in range(k + 1):
                 for r in range(lanes):
@@ -83,10 +101,13 @@ def _regress(
                 for r in range(LANES):
                     upper[i, k, r] = -total[r] * upper[k, k, r]
 
+        # 2. The first row of U·U', into `work`. It gives RSS and b.
         for i in range(size):
             _dot(upper[0], upper[i], i, size, work[i])
         for r in range(lanes):
             sums[r] = 1 / work[0, r]
+
+        # 3. The rest of U·U', less b·b'/RSS: the lower triangle, and then its mirror image.
         for i in range(1, size):
             for r in range(lanes):
                 slopes[r, i - 1] = slope[r] = -work[i, r] * sums[r]
@@ -102,7 +123,7 @@ def _regress(
 
 @kernel
 def _dot(a: Floats, b: Floats, start: int, stop: int, total: Floats) -> None:
-    """total = Σ a[k]·b[k] over start ≤ k < stop, in each lane."""
+    """total = Σ a[k]·b[k] over start ≤ k < stop, in each lane. Two at a time saves passes."""
     for r in range(len(total)):
         total[r] = a[start, r] * b[start, r]
     for k in range(start + 1, stop - 1, 2):
@@ -115,6 +136,7 @@ def _dot(a: Floats, b: Floats, start: int, stop: int, total: Floats) -> None:
 
 @entry
 def _leading_rss(factor: Floats, rss: Floats, first_row: Floats) -> None:
+    """1/RSS is the squared length of U's first row, which solves L·u = (1, 0, …, 0)."""
     for r in range(len(factor)):
         corner = 0.0
         for k in range(len(first_row)):

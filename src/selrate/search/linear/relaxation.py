@@ -1,106 +1,178 @@
 """A lower bound, over all sets T of a node's free groups, on the rise in RSS less slope·|T|.
 
 For any vector t the rise is at least 2·t_T'b_T − t_T'V_TT·t_T, with equality at t_T = V_TT⁻¹b_T.
-Take a likely T and nearly that t. Any other set is reached by moving groups into or out of T.
-A move changes the bound by a term of its own, and by an interaction with each other move. Leave
-out the interactions that raise the bound, and share each harmful one between its two moves: a
-move then adds at least its `margin`, whatever else moves.
+Take a likely T and nearly that t. Any other set is reached by *moves* of groups into or out of T.
+If group g's move changes t by d_g, and r = b − V·t, a set of moves changes the bound by
+
+    Σ_g (2·d_g'r_g ∓ slope·width_g)  −  Σ_g Σ_h d_g'V_gh·d_h.
+
+So each move has a term of its own, and an interaction with itself and each other move. Leave out
+the interactions that raise the bound, and share each harmful one between its two moves. A move
+then adds at least its *margin*, whatever else moves, and the worst case makes just the moves whose
+margins are negative.
 
 The choices of T, t and the shares affect only how tight the bound is, never whether it holds.
 """
 
+from typing import NamedTuple
+
+import numpy as np
+
+from selrate.search.linear.nodes import COEFFICIENTS
 from selrate.support.arrays import Floats, Ints
-from selrate.support.jit import kernel
+from selrate.support.jit import inlined_kernel, kernel, step
 
-# Rows of scratch space. By group: the rise if it alone is dropped, −1 if it is in T and 1 if not,
-# its margin, the harm charged to it, its own term, and how ready it is to take a share. By column:
-# t, and b − V·t.
-COST, SIGN, MARGIN, HARM, OWN, READY, STEP, LEFT, ROWS = range(9)
-SHORTENED = 0.7  # a shorter step into T loses little of its own term, and does less harm
+SHORTENED = 0.7  # a shorter move into T loses little of its own term, and does less harm
+SWEEPS = 3  # and one more for every GROUPS_A_SWEEP groups
+GROUPS_A_SWEEP = 40
+SHRINKAGE_A_LOSS = 1.5  # times the share of the bound that negative margins take away
+MOST_SHRINKAGE = 0.7
+TINY = 1e-300  # keeps 0 / 0 out of a share
 
 
-@kernel
+class Moves(NamedTuple):
+    """The first six have an entry for each free group."""
+
+    cost: Floats
+    """The rise in RSS if it alone is dropped."""
+    sign: Floats
+    """−1 if it is in T, so that its move is to keep it; 1 if its move is to drop it."""
+    own: Floats
+    """Its move's own term."""
+    readiness: Floats
+    """Of two moves that harm each other, the readier takes the larger share."""
+    harm: Floats
+    """Its shares of its interactions with other moves."""
+    margin: Floats
+    t: Floats
+    """For each column. It holds t, and then the change d that the column's move makes to t."""
+    residual: Floats
+    """b − V·t."""
+    merged: Floats
+    """Groups × groups: the interactions, if some group has several columns."""
+
+
+def empty_moves(groups: int, p: int) -> Moves:
+    vectors = np.empty((len(Moves._fields) - 1, p))
+    return Moves._make([*vectors, np.empty((groups, groups))])
+
+
+@inlined_kernel
 def relax(
-    table: Floats,
-    starts: Ints,
-    count: int,
-    slope: float,
-    shrinkage: float,
-    work: Floats,
+    table: Floats, starts: Ints, count: int, slope: float, shrinkage: float, moves: Moves
 ) -> tuple[float, float]:
     """The bound for `count` groups, and the shrinkage of t that would have suited it.
 
     Shrinkage costs the bound a little at T, and repays that where the interactions are large.
-    Rows SIGN, MARGIN and HARM of `work` are left filled. Groups need `count` rows after ROWS.
+    The moves' signs, harms and margins are left filled.
     """
-    b, free, t, left = table[-1], starts[count], work[STEP], work[LEFT]
-    sign, margin, harm, own, ready = work[SIGN], work[MARGIN], work[HARM], work[OWN], work[READY]
-    for j in range(free):
-        t[j], left[j] = 0.0, b[j]
-    for _ in range(3 + count // 40):  # Gauss–Seidel sweeps
-        for g in range(count):
-            first, end, cost = starts[g], starts[g + 1], 0.0
-            for j in range(first, end):
-                cost += (left[j] + t[j] * table[j, j]) ** 2 / table[j, j]
-            sign[g] = -1.0 if cost < slope * (end - first) else 1.0
-            for j in range(first, end):
-                step = (left[j] / table[j, j] + t[j]) * (1 - shrinkage) * (sign[g] < 0) - t[j]
-                if step != 0:
-                    t[j] += step
-                    for k in range(free):
-                        left[k] -= step * table[j, k]
-
-    # From here t holds the change that each move makes to it.
-    rise, dropped = 0.0, 0
-    for g in range(count):
-        first, end, linear, square = starts[g], starts[g + 1], 0.0, 0.0
-        for j in range(first, end):
-            if sign[g] < 0:
-                rise, dropped, t[j] = rise + t[j] * (b[j] + left[j]), dropped + 1, -t[j]
-            else:
-                t[j] = SHORTENED * left[j] / table[j, j]
-            linear += 2 * t[j] * left[j] - sign[g] * slope
-            square += t[j] * t[j] * table[j, j]
-        own[g], room = linear, max(linear - square, 0.0)
-        ready[g] = room / (room + slope * (end - first) + 1e-300)
-    if count < free:
-        table = _merged(table, starts, count, t, left, work[ROWS:])
-
-    # A move with room to spare takes the larger share. The second pass corrects the first.
-    loss = 0.0
-    for again in range(2):
-        for g in range(count * again):
-            ready[g] += margin[g] / (harm[g] + abs(margin[g]) + 1e-300)
-        loss = 0.0
-        for g in range(count):
-            total = 0.0
-            for h in range(count):
-                interaction, lead = t[h] * table[g, h] * t[g], ready[g] - ready[h]
-                # Twice the positive part, times twice a share of ½ + lead held within 0 and 1.
-                total += (interaction + abs(interaction)) * (1 + abs(lead + 0.5) - abs(lead - 0.5))
-            # The sum has the move's own square term too, as its interaction with itself.
-            margin[g], harm[g] = own[g] - total / 2, max(total / 2 - t[g] ** 2 * table[g, g], 0.0)
-            loss -= min(margin[g], 0.0)
-    suited = min(1.5 * loss / (loss + abs(rise) + 1e-300), 0.7)
+    _choose_likely_set(table, starts, count, slope, shrinkage, moves)
+    rise, dropped = _own_terms(table, starts, count, slope, moves)
+    interactions = table
+    if count < starts[count]:
+        _merge(table, starts, count, moves.t, moves.residual, moves.merged)
+        interactions = moves.merged
+    loss = _share_harm(interactions, count, moves)
+    suited = min(SHRINKAGE_A_LOSS * loss / (loss + abs(rise) + TINY), MOST_SHRINKAGE)
     return rise - slope * dropped - loss, suited
 
 
+@step
+def _choose_likely_set(
+    table: Floats, starts: Ints, count: int, slope: float, shrinkage: float, moves: Moves
+) -> None:
+    """Gauss–Seidel sweeps: given the others' t, a group joins T if it costs less than the slope."""
+    t = moves.t
+    residual = moves.residual
+    free = starts[count]
+    for j in range(free):
+        t[j] = 0.0
+        residual[j] = table[COEFFICIENTS, j]
+    for _ in range(SWEEPS + count // GROUPS_A_SWEEP):
+        for g in range(count):
+            first = starts[g]
+            end = starts[g + 1]
+            cost = 0.0
+            for j in range(first, end):
+                cost += (residual[j] + t[j] * table[j, j]) ** 2 / table[j, j]
+            joins = cost < slope * (end - first)
+            moves.sign[g] = -1.0 if joins else 1.0
+            for j in range(first, end):
+                best = residual[j] / table[j, j] + t[j]
+                change = best * (1 - shrinkage) * joins - t[j]
+                if change != 0:
+                    t[j] += change
+                    for k in range(free):
+                        residual[k] -= change * table[j, k]
+
+
+@step
+def _own_terms(
+    table: Floats, starts: Ints, count: int, slope: float, moves: Moves
+) -> tuple[float, int]:
+    """Turn t into the moves' changes d. Returns the bound on the rise at T, and T's columns."""
+    t = moves.t
+    residual = moves.residual
+    rise = 0.0
+    dropped = 0
+    for g in range(count):
+        own = with_itself = 0.0
+        for j in range(starts[g], starts[g + 1]):
+            if moves.sign[g] < 0:
+                rise += t[j] * (table[COEFFICIENTS, j] + residual[j])
+                dropped += 1
+                t[j] = -t[j]
+            else:
+                t[j] = SHORTENED * residual[j] / table[j, j]
+            own += 2 * t[j] * residual[j] - moves.sign[g] * slope
+            with_itself += t[j] * t[j] * table[j, j]
+        moves.own[g] = own
+        # A move with room to spare can take harm without its margin turning negative.
+        room = max(own - with_itself, 0.0)
+        moves.readiness[g] = room / (room + slope * (starts[g + 1] - starts[g]) + TINY)
+    return rise, dropped
+
+
 @kernel
-def _merged(
-    table: Floats, starts: Ints, count: int, t: Floats, row: Floats, merged: Floats
-) -> Floats:
-    """The interactions summed by group, within which they partly cancel. t becomes all ones."""
+def _merge(table: Floats, starts: Ints, count: int, d: Floats, row: Floats, merged: Floats) -> None:
+    """Sum the interactions by group, within which they partly cancel. They absorb d, leaving 1s."""
     for g in range(count):
         for k in range(starts[count]):
             row[k] = 0.0
         for j in range(starts[g], starts[g + 1]):
             for k in range(starts[count]):
-                row[k] += t[j] * table[j, k]
+                row[k] += d[j] * table[j, k]
         for h in range(count):
             total = 0.0
             for k in range(starts[h], starts[h + 1]):
-                total += row[k] * t[k]
+                total += row[k] * d[k]
             merged[g, h] = total
     for g in range(count):
-        t[g] = 1.0
-    return merged
+        d[g] = 1.0
+
+
+@step
+def _share_harm(interactions: Floats, count: int, moves: Moves) -> float:
+    """Set the margins. Returns what the moves with negative margins take from the bound."""
+    _, _, own, readiness, harm, margin, d, _, _ = moves
+    loss = 0.0
+    for correcting in range(2):
+        if correcting:  # shift harm towards the moves whose margins came out positive
+            for g in range(count):
+                readiness[g] += margin[g] / (harm[g] + abs(margin[g]) + TINY)
+        loss = 0.0
+        for g in range(count):
+            total = 0.0
+            for h in range(count):
+                interaction = d[h] * interactions[g, h] * d[g]
+                lead = readiness[g] - readiness[h]
+                # g's share is ½ + lead, held within 0 and 1. With abs, the loop vectorises.
+                twice_share = 1 + abs(lead + 0.5) - abs(lead - 0.5)
+                twice_harmful_part = interaction + abs(interaction)
+                total += twice_harmful_part * twice_share
+            # A pair interacts twice, as (g, h) and (h, g); a move with itself once, with share ½.
+            charged = total / 2
+            margin[g] = own[g] - charged
+            harm[g] = max(charged - d[g] ** 2 * interactions[g, g], 0.0)
+            loss -= min(margin[g], 0.0)
+    return loss

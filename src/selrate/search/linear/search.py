@@ -7,17 +7,17 @@
 import functools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
-from selrate.search.linear.nodes import KEEP
-from selrate.search.linear.quick import MOST_COLUMNS, search_quickly
+from selrate.search.grouping import Grouping, grouping_of
+from selrate.search.linear.nodes import Problems, Rankings, Stack, empty_stack
+from selrate.search.linear.pruning import ROUNDING, empty_scratch
+from selrate.search.linear.quick import MOST_COLUMNS, Vectors, search_quickly
 from selrate.search.linear.regression import FullFit
-from selrate.search.linear.relaxation import ROWS
-from selrate.search.linear.tree import DEPTH, FINISHED, Stack, search_tree
-from selrate.search.masks import FORCED, pack
-from selrate.search.ranking import Ranking, closure
+from selrate.search.linear.tree import Cursor, Space, search_tree
+from selrate.search.masks import EMPTY, FORCED, pack
+from selrate.search.ranking import MOST_WORK, Ranking
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 
 PATIENCE = 3_000_000  # the work after which the quick search hands a replicate over
@@ -64,22 +64,21 @@ def search_linear(
     progress
         During a long search, it is called with the work done since its last call.
     """
-    layout, penalty = _Layout.of(fit, groups), np.ascontiguousarray(penalty, float)
-    count = len(layout.widths)
-    ranking, needs = (
-        Ranking.empty(len(fit.rss), 1, places, groups=count),
-        closure(requires, nested, count),
-    )
-    left = None
+    problems = _problems(fit, variance, n, penalty, keys)
+    p = fit.coefficients.shape[1]
+    grouping = grouping_of(p, groups, requires, nested)
+    ranking = Ranking.empty(len(fit.rss), 1, places, groups=len(grouping.widths))
+    left = np.arange(len(fit.rss))
     if incumbent is not None:
-        held, rss = np.asarray(incumbent[0], bool), incumbent[1]
-        if needs is None or not needs[held][:, ~held].any():
-            ranking.packed[:], size = _model(layout, held.tobytes())
-            ranking.values[:, 0, 0] = _fit_term(rss, n, variance) + penalty[size]
-        if layout.is_plain and places == 1 and requires is None and variance is None:
-            left = _quick(fit, n, penalty, keys, nested, ranking, int(min(PATIENCE, max_work)))
-    if left is None or len(left):
-        _thorough(fit, n, penalty, keys, layout, ranking, max_work, needs, variance, progress, left)
+        held, rss = incumbent
+        if candidate := _candidate(grouping, np.asarray(held, bool).tobytes()):
+            ranking.packed[:], size = candidate
+            ranking.values[:, 0, 0] = _misfit(rss, n, variance) + penalty[size]
+        narrow = grouping.is_plain and p <= MOST_COLUMNS
+        if narrow and places == 1 and requires is None and variance is None:
+            left = _quick(problems, nested, ranking, int(min(PATIENCE, max_work)))
+    if len(left):
+        _thorough(problems, grouping, left, ranking, max_work, progress)
     return ranking[:, 0]
 
 
@@ -91,123 +90,105 @@ def best_of_each_size(
     The ranking is shaped replicates × (p + 1) × 1, and is unfilled at a size that no model has.
     The arguments are as in `search_linear`.
     """
-    layout = _Layout.of(fit, groups)
-    sizes = np.arange(len(layout.groups) + 1)
-    penalty = np.where(sizes == np.sum(layout.groups == FORCED), 0.0, np.inf)
-    for width in filter(None, layout.widths):
+    p = fit.coefficients.shape[1]
+    grouping = grouping_of(p, groups)
+    # The penalty is 0 at each size that some set of groups has, and infinite at the rest.
+    penalty = np.full(p + 1, np.inf)
+    penalty[np.sum(grouping.of_column == FORCED)] = 0
+    for width in filter(None, grouping.widths):
         penalty[width:] = np.minimum(penalty[width:], penalty[:-width])
-    ranking = Ranking.empty(len(fit.rss), len(sizes), 1, groups=len(layout.widths))
-    _thorough(fit, 1, penalty, keys, layout, ranking, max_work)
+    ranking = Ranking.empty(len(fit.rss), p + 1, 1, groups=len(grouping.widths))
+    problems = _problems(fit, None, 1, penalty, keys)
+    _thorough(problems, grouping, np.arange(len(fit.rss)), ranking, max_work)
     ranking.work[:] = ranking.work[:, :1]
     return ranking
 
 
-@dataclass(frozen=True, eq=False)
-class _Layout:
-    """What follows from the groups. Cached, since it costs as much as many small searches."""
-
-    groups: Ints
-    widths: Ints
-    full: Keys
-    is_plain: bool
-
-    @staticmethod
-    def of(fit: FullFit, groups: Ints | None) -> "_Layout":
-        given = np.arange(fit.coefficients.shape[1]) if groups is None else groups
-        return _layout(np.asarray(given, np.int64).tobytes())
-
-
-@functools.lru_cache(256)
-def _layout(octets: bytes) -> _Layout:
-    groups = np.frombuffer(octets, np.int64).copy()
-    widths = np.bincount(groups - FORCED, minlength=1)[1:]
-    is_plain = len(groups) <= MOST_COLUMNS and groups.tolist() == list(range(len(groups)))
-    return _Layout(groups, widths, pack(widths), is_plain)
+def _problems(
+    fit: FullFit, variance: Floats | None, n: int, penalty: Floats, keys: Keys
+) -> Problems:
+    variances = np.zeros(len(fit.rss)) if variance is None else variance
+    return Problems(
+        np.ascontiguousarray(fit.inverse, float),
+        np.ascontiguousarray(fit.coefficients, float),
+        np.ascontiguousarray(fit.rss, float),
+        np.ascontiguousarray(variances, float),
+        float(n),
+        np.ascontiguousarray(penalty, float),
+        keys,
+    )
 
 
 @functools.lru_cache(256)
-def _model(layout: _Layout, flags: bytes) -> tuple[Keys, int]:
-    """A model's mask and size."""
-    held = np.frombuffer(flags, bool)[: len(layout.widths)]
-    return pack(held), len(layout.groups) - int(layout.widths @ ~held)
+def _candidate(grouping: Grouping, flags: bytes) -> tuple[Keys, int] | None:
+    """A model's mask and size; None if it lacks a group that it needs."""
+    held = np.frombuffer(flags, bool)[: len(grouping.widths)]
+    if grouping.needs[held][:, ~held].any():
+        return None
+    return pack(held), len(grouping.of_column) - int(grouping.widths @ ~held)
 
 
-def _fit_term(rss: Floats, n: int, variance: Floats | None) -> Floats:
+def _misfit(rss: Floats, n: float, variance: Floats | None) -> Floats:
+    """A model's value, less its penalty."""
     return n * np.log(rss) if variance is None else rss / variance
 
 
-def _arrays(fit: FullFit) -> tuple[Floats, Floats, Floats]:
-    parts = fit.inverse, fit.coefficients, fit.rss
-    inverse, coefficients, rss = (np.ascontiguousarray(part, float) for part in parts)
-    return inverse, coefficients, rss
-
-
-def _quick(
-    fit: FullFit, n: int, penalty: Floats, keys: Keys, nested: bool, ranking: Ranking, max_work: int
-) -> Ints:
+def _quick(problems: Problems, nested: bool, ranking: Ranking, max_work: int) -> Ints:
     """Returns the replicates that are left unfinished."""
-    p, unfinished = len(penalty) - 1, np.empty(len(fit.rss), np.int64)
-    count = search_quickly(
-        *_arrays(fit),
-        float(n),
-        penalty,
-        nested,
-        max_work,
-        keys,
-        ranking.values,
-        ranking.packed,
-        ranking.work,
-        unfinished,
-        np.empty((p + 1, p + 1, p)),
-        np.empty((p + 1, p), np.int64),
-        np.empty((p + 1, 3), np.int64),
-        np.empty((6, p + 1)),
-    )
+    replicates, p = problems.coefficients.shape
+    rankings = Rankings(ranking.values, ranking.packed, ranking.work)
+    bits = 1 << np.arange(p)
+    stack = empty_stack(p, p, words=0)
+    vectors = Vectors(*np.empty((len(Vectors._fields), p + 1)))
+    unfinished = np.empty(replicates, np.int64)
+    count = search_quickly(problems, rankings, nested, max_work, bits, stack, vectors, unfinished)
     return unfinished[:count]
 
 
 def _thorough(
-    fit: FullFit,
-    n: int,
-    penalty: Floats,
-    keys: Keys,
-    layout: _Layout,
+    problems: Problems,
+    grouping: Grouping,
+    replicates: Ints,
     ranking: Ranking,
     max_work: float,
-    needs: Flags | None = None,
-    variance: Floats | None = None,
     progress: Callable[[int], object] | None = None,
-    replicates: Ints | None = None,
 ) -> None:
     """Fill a ranking of replicates × 1 × places, or with a row for each size in place of the 1."""
-    p, count, limit = len(layout.groups), len(layout.widths), int(min(max_work, 2**62))
-    replicates = np.arange(len(fit.rss)) if replicates is None else replicates
-    stack, cursor = Stack.empty(count + 2, p, len(layout.full)), np.array([0, -1])
-    arguments = (
-        *_arrays(fit),
-        np.ascontiguousarray(() if variance is None else variance, float),
-        float(n),
-        penalty,
-        layout.groups,
-        layout.widths,
-        layout.full,
-        np.zeros((0, 0), bool) if needs is None else np.ascontiguousarray(needs),
-        keys,
-        ranking.values,
-        ranking.packed,
-        ranking.work,
-        *stack,
-        np.full(count + 1, KEEP),
-        np.empty(count + 1, np.int64),
-        np.empty(p + 1),
-        np.empty((ROWS + count, p)),
-    )
-    while cursor[FINISHED] < len(replicates):
-        done = search_tree(*arguments, replicates, cursor, PAUSE, limit)
+    p = len(grouping.of_column)
+    groups = len(grouping.widths)
+    limit = int(min(max_work, MOST_WORK))
+    space = Space(*(getattr(grouping, field) for field in Space._fields))
+    rankings = Rankings(ranking.values, ranking.packed, ranking.work)
+    stack = empty_stack(groups, p, len(grouping.full))
+    scratch = empty_scratch(groups, p)
+    cursor = Cursor.new()
+    cursor.depth = EMPTY
+    while True:
+        done = search_tree(
+            problems, space, rankings, replicates, stack, scratch, cursor, PAUSE, limit
+        )
         if progress is not None and done >= PAUSE:
             progress(done)
-        if cursor[DEPTH] >= 0 and ranking.work[r := replicates[cursor[FINISHED]], 0] >= limit:
-            least_rss = stack.least_rss(cursor[DEPTH] + 1)
-            floors = _fit_term(least_rss, n, None if variance is None else variance[r]) + penalty
+        if cursor.finished == len(replicates):
+            return
+        r = replicates[cursor.finished]
+        if ranking.work[r, 0] >= limit:
+            # Give this replicate up, with a bound on the values of what it has left unexplored.
+            least_rss = _least_rss(stack, cursor.depth)
+            floors = (
+                _misfit(least_rss, problems.n, problems.variances[r] or None) + problems.penalty
+            )
             ranking.unexplored[r] = floors if ranking.values.shape[1] > 1 else floors.min()
-            cursor[:] = cursor[FINISHED] + 1, -1
+            cursor.finished += 1
+            cursor.depth = EMPTY
+
+
+def _least_rss(stack: Stack, depth: int) -> Floats:
+    """For each size, a lower bound on the RSS of the models that are still on the stack."""
+    nodes = stack.nodes[: depth + 1]
+    p = stack.members.shape[1]
+    sizes = np.arange(p + 1)[:, None]
+    within = (nodes["columns"] - nodes["free"] <= sizes) & (sizes <= nodes["columns"])
+    within &= (nodes["smallest"] <= sizes) & (sizes <= nodes["largest"])
+    line = nodes["height"] - nodes["slope"] * (sizes + ROUNDING * p)
+    return np.maximum(nodes["rss"], line).min(axis=1, where=within, initial=np.inf)

@@ -1,6 +1,16 @@
-"""The kernel of the linear search: depth first, over a stack of the nodes of `nodes.py`.
+"""Depth-first branch and bound over the subsets of a linear model.
 
-A first descent, by backward elimination, finds a good model to prune against.
+The search ranks models by n·log(RSS) + penalty[size]. The last model in the ranking so far sets a
+*cap* for each size: the largest RSS with which a model of that size would earn a place, or tie for
+one. Dropping columns never lowers the RSS, so a node whose submodels must all exceed their caps
+can be discarded. That is the idea of Furnival and Wilson (1974, Technometrics 16, 499–511), to
+which `pruning.py` adds tighter bounds.
+
+Invariant: every model that deserves a place either has one, or is a submodel of a node on the
+stack. So the ranking is exact once the stack is empty.
+
+Each replicate takes two passes from the root. The first is backward elimination. It proves
+nothing, but finds a good model, so that the caps are tight when the search proper begins.
 """
 
 import math
@@ -10,198 +20,209 @@ import numpy as np
 
 from selrate.search.linear.nodes import (
     DROP,
-    FREE,
-    HEIGHT,
     KEEP,
-    LARGEST,
+    LIGHT_PASSES,
+    NODE_WORK,
     OPEN,
-    RSS,
-    SHRINKAGE,
-    SIZE,
-    SLOPE,
-    SMALLEST,
+    PASSES,
+    Node,
+    Problems,
+    Rankings,
+    Stack,
+    duplicate,
+    plant,
     release,
     remove,
     spread,
 )
-from selrate.search.linear.pruning import PRUNE, SETTLED, SPOILT, settle
-from selrate.search.masks import TIE
+from selrate.search.linear.pruning import PRUNE, SETTLED, SPOILT, Scratch, settle
+from selrate.search.masks import EMPTY, TIE
 from selrate.search.ranking import contains, insert
 from selrate.support.arrays import Flags, Floats, Ints, Keys
-from selrate.support.jit import entry, kernel
+from selrate.support.jit import entry, step
+from selrate.support.records import Record
 
-FINISHED, DEPTH = 0, 1  # the cursor, from which a search resumes
+
+class Space(NamedTuple):
+    """The models to search. The fields are a `Grouping`'s."""
+
+    of_column: Ints
+    widths: Ints
+    full: Keys
+    needs: Flags
+    is_hierarchy: bool
 
 
-class Stack(NamedTuple):
-    """The nodes that wait to be searched, along each array's first axis."""
+class Cursor(Record):
+    """Where a search resumes."""
 
-    tables: Floats
-    members: Ints
-    nodes: Ints
-    reals: Floats
-    models: Keys
-
-    @classmethod
-    def empty(cls, depth: int, p: int, words: int) -> "Stack":
-        return cls(
-            np.empty((depth, p + 1, p)),
-            np.empty((depth, p), np.int64),
-            np.empty((depth, 4), np.int64),
-            np.empty((depth, 4)),
-            np.empty((depth, words), np.uint64),
-        )
-
-    def least_rss(self, depth: int) -> Floats:
-        """For each size, a lower bound on the RSS of the models that are yet to be ruled out."""
-        nodes, reals, p = self.nodes[:depth].T, self.reals[:depth].T, self.members.shape[1]
-        sizes = np.arange(p + 1)[:, None]
-        within = (nodes[SIZE] - nodes[FREE] <= sizes) & (sizes <= nodes[SIZE])
-        within &= (nodes[SMALLEST] <= sizes) & (sizes <= nodes[LARGEST])
-        rounding = 1e-12 * p  # it shows under a huge penalty, where the line's two terms cancel
-        least = np.maximum(reals[RSS], reals[HEIGHT] - reals[SLOPE] * (sizes + rounding))
-        return least.min(axis=1, where=within, initial=np.inf)
+    finished: int
+    """How many of the replicates are done."""
+    depth: int
+    """Of the top node. Between passes it is EMPTY, or for a moment SPOILT."""
+    eliminating: bool
+    """Whether the latest pass is a replicate's first."""
 
 
 @entry
 def search_tree(
-    inverse: Floats,
-    coefficients: Floats,
-    full_rss: Floats,
-    variances: Floats,
-    n: float,
-    penalty: Floats,
-    groups: Ints,
-    widths: Ints,
-    full: Keys,
-    needs: Flags,
-    keys: Keys,
-    all_values: Floats,
-    all_packed: Keys,
-    all_spent: Ints,
-    tables: Floats,
-    members: Ints,
-    nodes: Ints,
-    reals: Floats,
-    models: Keys,
-    verdict: Ints,
-    starts: Ints,
-    caps: Floats,
-    work: Floats,
+    problems: Problems,
+    space: Space,
+    rankings: Rankings,
     replicates: Ints,
-    cursor: Ints,
+    stack: Stack,
+    scratch: Scratch,
+    cursor: Cursor,
     pause: int,
     max_work: int,
 ) -> int:
-    """Search these replicates from the cursor, until a pause or a limit. Returns the work."""
-    p = len(groups)
-    finished, d, done, eliminated = cursor[FINISHED], cursor[DEPTH], 0, False
-    while finished < len(replicates):
-        r = replicates[finished]
-        values, packed, spent, sound = all_values[r], all_packed[r], all_spent[r, 0], True
-        variance, stale = variances[r] if len(variances) else 0.0, True
-        eliminating = d < 0 and not eliminated
-        if d < 0:
-            d, source, sound = 0, r if len(inverse) > 1 else 0, 0 < full_rss[r] < np.inf
-            for i in range(p):
-                for j in range(p):
-                    tables[0, i, j] = inverse[source, i, j]
-                tables[0, p, i], members[0, i] = coefficients[r, i], groups[i]
-                sound &= (0 < tables[0, i, i] < np.inf) & (abs(coefficients[r, i]) < np.inf)
-            for w in range(len(full)):
-                models[0, w] = full[w]
-            nodes[0, FREE] = nodes[0, SIZE] = nodes[0, LARGEST] = p
-            nodes[0, SMALLEST], reals[0, RSS] = 0, full_rss[r]
-            reals[0, HEIGHT] = reals[0, SLOPE] = reals[0, SHRINKAGE] = 0.0
-            for g in range(len(verdict) - 1):
-                verdict[g] = OPEN
-            release(tables[0], members[0], nodes[0], models[0], verdict)
+    """Search these replicates on from the cursor. Returns the work done.
 
-        # Elimination passes over most models, so a search must not stop in it.
-        while d >= 0 and sound and (eliminating or (spent < max_work and done < pause)):
-            table, member, node, model = tables[d], members[d], nodes[d], models[d]
-            free, size, rss = node[FREE], node[SIZE], reals[d, RSS]
-            cost = (2 if eliminating else 8) * free * free + 200
-            spent, done = spent + cost, done + cost
-            if stale or rss <= caps[size]:
-                row = min(size, len(values) - 1)
-                value = (rss / variance if variance else n * math.log(rss)) + penalty[size]
-                insert(value, model, keys[r], values[row], packed[row])
-                _set_caps(values, variance, n, penalty, caps)
-                stale = False
-            group = settle(
-                table, member, node, reals[d], caps, eliminating, verdict, widths, starts, work
-            )
-            sound = group != SPOILT
-            if group in (PRUNE, SPOILT) or (
-                group == SETTLED
-                and len(values) == 1
-                and _is_ranked(member, free, model, verdict, models[-1], values, packed)
-            ):
-                d -= 1
-                continue
-            # Of a branch, the likelier side goes on top, and the other waits below.
-            first = verdict[group]
-            if group >= 0:
-                _copy(tables, members, nodes, reals, models, d)
-            for side in range(2 if group >= 0 else 1):
-                d += side
-                if group >= 0:
-                    for j in range(free):
-                        verdict[members[d, j]] = OPEN
-                    verdict[group] = first if side else KEEP + DROP - first
-                if len(needs):
-                    spread(verdict, members[d], free, needs)
-                reals[d, RSS] += release(tables[d], members[d], nodes[d], models[d], verdict)
-                sound &= reals[d, RSS] < np.inf
+    It returns early, with nodes on the stack, once this call has spent `pause` or the replicate
+    in hand has spent `max_work`. A replicate that rounding spoils gets NaN for its values.
+    """
+    done = 0
+    while cursor.finished < len(replicates):
+        r = replicates[cursor.finished]
+        values = rankings.values[r]
+        packed = rankings.packed[r]
+        if cursor.depth == EMPTY:
+            cursor.eliminating = not cursor.eliminating
+            _start_pass(problems, r, space, stack, scratch.verdicts, cursor)
+        passes = LIGHT_PASSES if cursor.eliminating else PASSES
+        allowance = min(max_work - rankings.work[r, 0], pause - done)
+        spent = 0
 
-        all_spent[r, 0], eliminated = spent, eliminating and sound
-        if eliminated:
-            continue
-        if not sound:
-            for row in range(len(values)):
-                for i in range(values.shape[1]):
-                    values[row, i] = np.nan
-        elif d >= 0:
+        # Elimination passes over most models, which breaks the invariant: it cannot stop halfway.
+        while cursor.depth >= 0 and (cursor.eliminating or spent < allowance):
+            depth = cursor.depth
+            node = stack.nodes[depth]
+
+            # 1. Offer the top node's own model a place. At first the caps are out of date.
+            if spent == 0 or node.rss <= scratch.caps[node.columns]:
+                _offer(problems, r, node, stack.models[depth], values, packed)
+                _set_caps(problems, r, values, scratch.caps)
+            spent += passes * node.free * node.free + NODE_WORK
+
+            # 2. See what the bounds say of its submodels.
+            outcome = settle(stack, depth, space.widths, scratch, cursor.eliminating)
+            if outcome == SETTLED and _is_ranked(stack, depth, scratch.verdicts, values, packed):
+                outcome = PRUNE
+
+            # 3. Discard the node, shrink it, or split it in two.
+            if outcome == SPOILT:
+                cursor.depth = SPOILT
+            elif outcome == PRUNE:
+                cursor.depth -= 1
+            else:
+                _descend(outcome, space, stack, scratch.verdicts, cursor)
+
+        rankings.work[r, 0] += spent
+        done += spent
+        if cursor.depth >= 0:
             break
-        finished, d = finished + 1, -1
-    cursor[FINISHED], cursor[DEPTH] = finished, d
+        _end_pass(values, cursor)
     return done
 
 
-@kernel
-def _set_caps(values: Floats, variance: float, n: float, penalty: Floats, caps: Floats) -> None:
-    """The largest RSS with which a model of each size earns a place, or ties for one."""
-    for s in range(len(caps)):
-        room = values[min(s, len(values) - 1), -1] + TIE - penalty[s]
-        cap = variance * room if variance else math.exp(room / n)
-        caps[s] = cap if penalty[s] < np.inf else 0.0
+@step
+def _start_pass(
+    problems: Problems, r: int, space: Space, stack: Stack, verdicts: Ints, cursor: Cursor
+) -> None:
+    """Put the full model on the stack, with all but its FORCED columns free."""
+    sound = plant(problems, r, space.of_column, stack)
+    for w in range(len(space.full)):
+        stack.models[0, w] = space.full[w]
+    for group in range(len(space.widths)):
+        verdicts[group] = OPEN
+    cursor.depth = 0
+    release(stack, cursor.depth, verdicts)
+    if not sound:
+        cursor.depth = SPOILT
 
 
-@kernel
-def _is_ranked(
-    member: Ints, free: int, model: Keys, verdict: Ints, left: Keys, values: Floats, packed: Keys
-) -> bool:
-    """Whether the verdicts leave one model only, which has its place already."""
-    for w in range(len(model)):
-        left[w] = model[w]
-    for j in range(free):
-        if verdict[member[j]] == OPEN:
+@step
+def _end_pass(values: Floats, cursor: Cursor) -> None:
+    """A replicate is finished after its second pass, or after one that rounding has spoilt."""
+    if cursor.depth == SPOILT:
+        for ranking in range(len(values)):
+            for place in range(values.shape[1]):
+                values[ranking, place] = np.nan
+        cursor.depth = EMPTY
+        cursor.eliminating = False
+    if not cursor.eliminating:
+        cursor.finished += 1
+
+
+@step
+def _offer(
+    problems: Problems, r: int, node: Node, model: Keys, values: Floats, packed: Keys
+) -> None:
+    """Give a node's own model its place, if it earns one."""
+    variance = problems.variances[r]
+    misfit = node.rss / variance if variance else problems.n * math.log(node.rss)
+    value = misfit + problems.penalty[node.columns]
+    ranking = min(node.columns, len(values) - 1)  # its size's own, or the only one
+    insert(value, model, problems.keys[r], values[ranking], packed[ranking])
+
+
+@step
+def _set_caps(problems: Problems, r: int, values: Floats, caps: Floats) -> None:
+    """For each size, solve for the RSS at which a model would just fail to tie for last place."""
+    variance = problems.variances[r]
+    for size in range(len(caps)):
+        penalty = problems.penalty[size]
+        misfit = values[min(size, len(values) - 1), -1] + TIE - penalty
+        if penalty == np.inf:
+            caps[size] = 0.0
+        elif variance:
+            caps[size] = variance * misfit
+        else:
+            caps[size] = math.exp(misfit / problems.n)
+
+
+@step
+def _is_ranked(stack: Stack, depth: int, verdicts: Ints, values: Floats, packed: Keys) -> bool:
+    """Whether the verdicts leave one model only, which already has a place in the only ranking.
+
+    That is usually the best model so far. To recognise it saves sweeping down to it.
+    """
+    if len(values) > 1:
+        return False
+    left = stack.models[-1]  # the spare
+    for w in range(len(left)):
+        left[w] = stack.models[depth, w]
+    for j in range(stack.nodes[depth].free):
+        group = stack.members[depth, j]
+        if verdicts[group] == OPEN:
             return False
-        if verdict[member[j]] == DROP:
-            remove(left, member[j])
+        if verdicts[group] == DROP:
+            remove(left, group)
     return contains(left, values[0], packed[0])
 
 
-@kernel
-def _copy(tables: Floats, members: Ints, nodes: Ints, reals: Floats, models: Keys, d: int) -> None:
-    for i in range(nodes[d, FREE]):
-        for j in range(nodes[d, FREE]):
-            tables[d + 1, i, j] = tables[d, i, j]
-        tables[d + 1, -1, i], members[d + 1, i] = tables[d, -1, i], members[d, i]
-    for i in range(nodes.shape[1]):
-        nodes[d + 1, i] = nodes[d, i]
-    for i in range(reals.shape[1]):
-        reals[d + 1, i] = reals[d, i]
-    for w in range(models.shape[1]):
-        models[d + 1, w] = models[d, w]
+@step
+def _descend(outcome: int, space: Space, stack: Stack, verdicts: Ints, cursor: Cursor) -> None:
+    """Apply the verdicts to the top node if it is SETTLED. If not, branch on the group `outcome`.
+
+    Of a branch's two nodes, one keeps the group and one drops it. That which follows the group's
+    verdict is the likelier to hold the best model, so it goes on top.
+    """
+    bottom = cursor.depth
+    branching = outcome != SETTLED
+    likelier = verdicts[outcome]
+    if branching:
+        duplicate(stack, bottom)
+        cursor.depth += 1
+    top = cursor.depth
+    for depth in range(bottom, top + 1):
+        members = stack.members[depth, : stack.nodes[depth].free]
+        if branching:
+            for group in members:
+                verdicts[group] = OPEN
+            opposite = KEEP + DROP - likelier
+            verdicts[outcome] = likelier if depth == top else opposite
+        if space.is_hierarchy:
+            spread(verdicts, members, space.needs)
+        if not release(stack, depth, verdicts):
+            cursor.depth = SPOILT
