@@ -3,8 +3,8 @@
 import numpy as np
 
 from selrate.methods.data import DataSets, LinearDataSets
-from selrate.methods.sweep import ALIASED
 from selrate.support.arrays import Flags
+from selrate.support.rank import aliased
 
 
 def redundant(data: DataSets) -> Flags:
@@ -21,9 +21,6 @@ def redundant(data: DataSets) -> Flags:
         else:
             x = data.x[:, own] - data.means[:, own + 1, None]
             gram = x @ x.mT
-        floor = ALIASED * gram.max(axis=(1, 2))
-        for a, column in enumerate(own):
-            flags[:, column] = gram[:, a, a] <= floor
-            pivot = np.where(flags[:, column], np.inf, gram[:, a, a])
-            gram = gram - gram[:, a, :, None] * (gram[:, a] / pivot[:, None])[:, None]
+        # A missing level's own sum of squares is all rounding, so the largest is the measure.
+        flags[:, own] = aliased(gram, gram.max(axis=(1, 2))[:, None])
     return flags

@@ -12,6 +12,7 @@ from selrate.methods.linear_fits import fit_linear
 from selrate.methods.paths import failed, reasons
 from selrate.search.glm.search import GlmFit, fit_glm
 from selrate.support.arrays import Flags, Floats
+from selrate.support.rank import centred
 
 TOO_WIDE = "the model has more coefficients than there are rows"
 
@@ -119,8 +120,7 @@ def _without_aliased(data: DataSets, columns: Flags) -> Flags:
     """Those that a least-squares fit can estimate."""
     x = data.x
     if data.model.has_intercept or data.model.family.has_thresholds:
-        x = x - x[:, :, :1]  # so that a constant column is exactly zero
-        x -= x.mean(axis=-1, keepdims=True)
+        x = centred(x)
     _, diagonal, _ = fit_linear(least_squares.of_columns(x), data.model.n, columns[:, None])
     return np.isfinite(diagonal[:, 0])
 

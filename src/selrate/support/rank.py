@@ -27,13 +27,14 @@ def aliased(gram: Floats, squares: Floats) -> Flags:
     """The dependent columns of each X in a batch, by a Cholesky factorisation that skips them.
 
     `gram` is X'X, data sets × p × p. What is left of each column is measured against `squares`,
-    data sets × p, which is usually the diagonal.
+    data sets × p or × 1, which is usually the diagonal.
     """
     factor = np.zeros(gram.shape)
-    flags = np.zeros(squares.shape, bool)
+    flags = np.zeros(gram.shape[:2], bool)
+    floors = np.broadcast_to(ALIASED * squares, flags.shape)
     for j in range(gram.shape[1]):
         left = gram[:, j:, j] - np.matvec(factor[:, j:, :j], factor[:, j, :j])
-        flags[:, j] = left[:, 0] <= ALIASED * squares[:, j]
+        flags[:, j] = left[:, 0] <= floors[:, j]
         pivot = np.where(flags[:, j], np.inf, left[:, 0])
         factor[:, j:, j] = left / np.sqrt(pivot)[:, None]
     return flags
