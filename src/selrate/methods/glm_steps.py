@@ -20,7 +20,7 @@ from selrate.methods.moves import (
     terms_of,
 )
 from selrate.search.glm import newton
-from selrate.search.glm.batches import Part
+from selrate.search.glm.batches import BatchPart
 from selrate.search.glm.family_kernels import Kernels
 from selrate.search.glm.newton import CONVERGED, SEPARATED, STALLED, Batch, Workspace
 from selrate.search.glm.newton_step import DELTA, THETA
@@ -61,7 +61,7 @@ class _Place(NamedTuple):
     """The deviance after each term's move, or a lower bound on it."""
 
 
-def newton_steps(part: Part, terms: TermColumns, steps: Steps, keys: Keys) -> Visited:
+def newton_steps(part: BatchPart, terms: TermColumns, steps: Steps, keys: Keys) -> Visited:
     """Search each data set of the part. `terms` count the intercept's column among the kept."""
     count = terms.widths.shape[1]
     parameters = part.batch.start.shape[1] + len(part.family.nuisance)

@@ -20,7 +20,7 @@ from selrate.methods.levels import redundant
 from selrate.methods.linear_steps import sweep_steps
 from selrate.methods.moves import CRITERION, EVERY_SIZE, TEST, Steps, TermColumns
 from selrate.methods.paths import Path, failed, reasons
-from selrate.search.glm.batches import GlmData, Part
+from selrate.search.glm.batches import BatchPart, GlmData
 from selrate.search.glm.newton import CONVERGED
 from selrate.search.masks import FORCED
 from selrate.studies.methods import Method
@@ -83,15 +83,7 @@ def _glm(data: DataSets, steps_in: Callable[[Family], Steps]) -> Path:
     """A data set with an empty category is fitted in a family with fewer parameters."""
     model = data.model
     steps = steps_in(model.family)
-    batch = GlmData(
-        data.x,
-        data.y,
-        model.family,
-        intercept=model.has_intercept,
-        offset=None,
-        weights=None,
-        start=None,
-    )
+    batch = GlmData(data.x, data.y, model.family, intercept=model.has_intercept)
     groups = np.append(np.full(batch.ones, FORCED), model.groups)
     unused = np.pad(_unused(data, steps), [(0, 0), (batch.ones, 0)])
     free = int((~model.kept).sum())
@@ -101,7 +93,7 @@ def _glm(data: DataSets, steps_in: Callable[[Family], Steps]) -> Path:
     deviances = np.full(shape, np.inf)
     separated = np.zeros(shape, bool)
 
-    def run(part: Part) -> tuple[Ints, Floats]:
+    def run(part: BatchPart) -> tuple[Ints, Floats]:
         rows = part.replicates
         columns = len(groups)
         own = steps if part.family is model.family else steps_in(part.family)

@@ -20,7 +20,7 @@ STIFF_RESPONSE = 1e9  # counts past this can make the weights too unequal for th
 
 
 @dataclass(frozen=True)
-class Part:
+class BatchPart:
     """The replicates that one call of a kernel fits."""
 
     replicates: Ints
@@ -105,7 +105,7 @@ class GlmData:
         lengths = {count, *map(len, self.arrays)} - {1}
         (self.count,) = lengths or {1}
 
-    def solve(self, run: Callable[[Part], tuple[Ints, Floats]]) -> tuple[Endings, Floats]:
+    def solve(self, run: Callable[[BatchPart], tuple[Ints, Floats]]) -> tuple[Endings, Floats]:
         """Call `run` on every part; it returns their endings and nuisance parameters.
 
         Data sets that lack the same categories form a part, with a smaller family. Fits that fail
@@ -151,7 +151,7 @@ class GlmData:
         boundary = incomplete | family.at_boundary(nuisance)
         return Endings(separated, boundary, reasons[endings]), nuisance
 
-    def _part(self, replicates: Ints, stiff: bool, seen: Flags | None) -> Part:
+    def _part(self, replicates: Ints, stiff: bool, seen: Flags | None) -> BatchPart:
         family = self.family
         whole = len(replicates) == self.count
         x, y, weights, offset, start = (a if whole else taken(a, replicates) for a in self.arrays)
@@ -164,7 +164,7 @@ class GlmData:
             start = 0 * start[:, : family.linear_predictors]
         arrays = x, y, weights, offset, start.reshape(len(start), -1)
         batch = Batch(*(np.require(a, float, ["C", "WRITEABLE", "ENSUREARRAY"]) for a in arrays))
-        return Part(
+        return BatchPart(
             replicates, family, kernels_of(family, stiff=stiff), batch, predictors, nuisance
         )
 

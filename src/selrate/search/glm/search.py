@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from selrate.families import MAX_TERMS, Family
 from selrate.search.glm import newton
-from selrate.search.glm.batches import Endings, GlmData, Part, restored, taken
+from selrate.search.glm.batches import BatchPart, Endings, GlmData, restored, taken
 from selrate.search.glm.bounds import empty_limits
 from selrate.search.glm.nodes import Cursor, Space, empty_stack, model_space
 from selrate.search.glm.tree import Results, search
@@ -113,7 +113,7 @@ def search_glm(
     usual = penalties_of(family)
     ranking = Ranking.empty(data.count, len(usual), places)
 
-    def run(part: Part) -> tuple[Ints, Floats]:
+    def run(part: BatchPart) -> tuple[Ints, Floats]:
         rows = part.replicates
         table = usual if part.family is family else penalties_of(part.family)
         # A wide search also bounds whole subtrees, which it can do for one criterion at a time.
@@ -137,7 +137,7 @@ def search_glm(
 
 
 def _search_part(
-    part: Part,
+    part: BatchPart,
     space: Space,
     keys: Keys,
     places: int,
@@ -234,7 +234,7 @@ def fit_glm(
     coefficients = np.zeros((count, predictors, width))
     covariances = np.zeros((count * covariance, predictors, width, predictors, width))
 
-    def run(part: Part) -> tuple[Ints, Floats]:
+    def run(part: BatchPart) -> tuple[Ints, Floats]:
         rows = part.replicates
         shape = part.kernels.predictors, chosen.shape[1]
         found = newton.Estimates(
