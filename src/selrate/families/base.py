@@ -130,7 +130,7 @@ class Family:
         Also where this family's linear predictors and nuisance parameters are among that one's;
         −1 for those that have no finite estimate.
         """
-        return self, np.arange(self.linear_predictors), np.arange(len(self.nuisance))
+        raise NotImplementedError(f"the family {self.name} has `categories` but no `restricted`")
 
     def draw(self, eta: Floats, streams: Draws) -> Floats:
         """Responses, replicates × n. η is replicates × n, or n numbers that all share."""

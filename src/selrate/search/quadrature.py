@@ -60,9 +60,8 @@ def moments(slope: Floats, curvature: Floats, knots: Floats) -> Moments:
     n = len(slope)
     result = Moments(np.empty(n), np.empty((size, n)), np.empty((size, size, n)))
     slope, curvature, knots = map(np.ascontiguousarray, (slope, curvature, knots))
-    _fill_moments(
-        slope, curvature, knots, _RULE, _SHORT_RULE, np.empty((3, size, _POWERS)), *result
-    )
+    work = np.empty((3, size, _POWERS))
+    _fill_moments(slope, curvature, knots, _RULE, _SHORT_RULE, work, *result)
     return result
 
 
@@ -119,8 +118,11 @@ def _fill_pieces(slope: Floats, curvature: Floats, knots: Floats, i: int, pieces
             if c > _FLAT or (p == 0 and b <= 0) or (p == last and b >= 0):
                 return np.inf
             c = 0.0
-        for place, value in enumerate((low, high, a, b, c)):
-            pieces[p, place] = value
+        pieces[p, _LOW] = low
+        pieces[p, _HIGH] = high
+        pieces[p, _A] = a
+        pieces[p, _B] = b
+        pieces[p, _C] = c
         top = _top(low, high, b, c)
         peak = max(peak, a + top * (b + c * top / 2))
     return peak
@@ -220,7 +222,7 @@ def _fill_outward(knots: Floats, i: int, powers: Floats, scale: float, outward: 
             outward[k, m] = 0.0
             for p in range(first, stop):
                 outward[k, m] += signed * powers[p, m]
-        if k > 0:
+        if k > 0:  # in place, since each reads only its own power and higher ones
             for m in range(3):
                 outward[k, m] = _half_square(knot, outward[k], m)
 
@@ -247,12 +249,12 @@ def _fill_covariance(
     covariance[1, 1, i] = (m4 - m2 * m2) / 4
     for k in range(1, len(knots) + 1):
         knot = knots[k - 1, i]
-        share = 0.5 * (knot <= 0)
+        share = 0.5 * (knot <= 0)  # of r² in R_k
         w0 = outward[k, 0]
         w1 = outward[k, 1]
         w2 = outward[k, 2]
-        average = w0 + share * m2
-        by_square = w2 + share * m4
+        average = w0 + share * m2  # E R_k
+        by_square = w2 + share * m4  # E R_k r²
         mean[k + 1, i] = average
         covariance[0, k + 1, i] = covariance[k + 1, 0, i] = w1 + share * m3 - m1 * average
         covariance[1, k + 1, i] = covariance[k + 1, 1, i] = (by_square - m2 * average) / 2

@@ -63,6 +63,13 @@ class Endings:
 class GlmData:
     """A batch of data sets, with the intercept as a first column if it has a coefficient."""
 
+    ones: int
+    """How many columns of ones there are: 0 or 1."""
+    origin: Floats
+    """Each null model's intercept. It is moved to the offset, so that θ = 0 is a sound start."""
+    possible: Flags
+    """Which data sets have responses that the family can fit."""
+
     def __init__(
         self,
         x: NDArray[np.floating],
@@ -80,18 +87,17 @@ class GlmData:
         if offset is not None and predictors > 1:
             raise InputError(f"`offset=`: the {family.name} family has several linear predictors")
         self.family = family
-        self.ones = int(intercept and not family.has_thresholds)  # columns of ones: 0 or 1
+        self.ones = int(intercept and not family.has_thresholds)
         y = _rows(y)
         offset = _rows(np.zeros(n) if offset is None else offset)
         weights = _rows(np.ones(n) if weights is None else weights)
         if not weights.min(initial=0) >= 0:
             raise InputError("`weights=` must not be negative")
-        self.possible = ~family.invalid(y).any(axis=1) & weights.any(axis=1)
+        self.possible = np.asarray(~family.invalid(y).any(axis=1) & weights.any(axis=1))
         y, weights = family.as_fitted(y, weights)
 
         if self.ones:
             x = np.concatenate([np.ones((len(x), 1, n)), x], axis=1)
-        # The fits' origin is moved to the model without predictors, by way of the offset.
         self.origin = family.null_intercept(y, weights, offset) if self.ones else np.zeros(1)
         first = np.zeros((1, predictors, x.shape[1]))
         if start is not None:
@@ -133,7 +139,7 @@ class GlmData:
                     attempt(incomplete & (patterns == seen).all(axis=1), seen=seen)
             attempt(pending & ~incomplete)
         elif is_single(family):
-            stiff = y.max(axis=1) > STIFF_RESPONSE if family.response == "count" else np.False_
+            stiff = (family.response == "count") & (y.max(axis=1) > STIFF_RESPONSE)
             attempt(pending & ~stiff)
             attempt(pending & (stiff | (endings >= STALLED)), stiff=True)
         else:

@@ -89,8 +89,8 @@ def search_glm(
     >>> unpack(found.ranking.packed[0, 0, 0], 3)
     array([False,  True, False])
     """
-    groups = grouping_of(x.shape[1], groups).of_column
-    if (terms := int(groups.max(initial=FORCED)) + 1) > MAX_TERMS:
+    given = grouping_of(x.shape[1], groups)
+    if (terms := len(given.widths)) > MAX_TERMS:
         raise InputError(f"a {family.name} search takes at most {MAX_TERMS} terms, not {terms}")
     data = GlmData(
         x,
@@ -102,7 +102,7 @@ def search_glm(
         start=start,
         count=len(keys),
     )
-    with_ones = np.append(np.full(data.ones, FORCED), groups)
+    with_ones = np.append(np.full(data.ones, FORCED), given.of_column)
     grouping = grouping_of(len(with_ones), with_ones, requires, nested)
 
     def penalties_of(family: Family) -> Floats:

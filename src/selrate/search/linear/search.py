@@ -169,9 +169,10 @@ def _thorough(
         )
         if progress is not None and done >= PAUSE:
             progress(done)
-        if cursor.finished == len(replicates):
+        finished = cursor.finished
+        if finished == len(replicates):
             return
-        r = replicates[cursor.finished]
+        r = replicates[finished]
         if ranking.work[r, 0] >= limit:
             # Give this replicate up, with a bound on the values of what it has left unexplored.
             least_rss = _least_rss(stack, cursor.depth)
@@ -179,7 +180,7 @@ def _thorough(
                 _misfit(least_rss, problems.n, problems.variances[r] or None) + problems.penalty
             )
             ranking.unexplored[r] = floors if ranking.values.shape[1] > 1 else floors.min()
-            cursor.finished += 1
+            cursor.finished = finished + 1
             cursor.depth = EMPTY
 
 
