@@ -1,6 +1,7 @@
 """Picks among a study's named candidates in a block of data sets."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +11,36 @@ from selrate.search.candidates import deviances, pick
 from selrate.search.linear.cv import press_scores
 from selrate.studies.fixed_design import FixedDesign
 from selrate.studies.study import CandidateStudy, Case
+from selrate.support.arrays import Flags, Ints
+
+
+class Picks(NamedTuple):
+    """What each criterion picks in a block."""
+
+    candidates: Ints
+    """Criteria × replicates: the index of the winner, or −1 where a fit failed."""
+    failures: dict[tuple[int, int], dict[int, str]]
+    """The reason for each failed row, under (0, the criterion's index)."""
+    separated: Flags
 
 
 def candidate_counter(
     study: CandidateStudy, case: Case, n: int
 ) -> Callable[[Block, range], tuple[Tally, np.ndarray]]:
     """A function from a block, and its replicates' indices, to their tally and no scores."""
+    select = candidate_selector(study, case, n)
+
+    def count(block: Block, replicates: range) -> tuple[Tally, np.ndarray]:
+        picks, failures, separated = select(block)
+        apart = {(0, i): separated for i in range(len(picks))}
+        tally = Tally.of(picks[None], len(study.candidates), replicates, failures, apart, {})
+        return tally, np.empty((0, len(replicates)), np.float32)
+
+    return count
+
+
+def candidate_selector(study: CandidateStudy, case: Case, n: int) -> Callable[[Block], Picks]:
+    """A function that fits every candidate in a block, and applies every criterion."""
     design = FixedDesign.of(study, case, n)
     bases = [design.reduced(basis) for basis in design.bases] if study.reduces else design.bases
     penalties = [
@@ -24,7 +49,7 @@ def candidate_counter(
     ]
     names = list(study.candidates)
 
-    def count(block: Block, replicates: range) -> tuple[Tally, np.ndarray]:
+    def select(block: Block) -> Picks:
         y = block["coordinates" if study.reduces else "y"]
         fits = [
             deviances(y, basis, study.response_family, model.density_knots, n)
@@ -46,8 +71,6 @@ def candidate_counter(
                     if len(unsolved)
                     else "the criterion is infinite for every candidate"
                 )
-        apart = {(0, i): np.asarray(separated.any(axis=1)) for i in range(len(penalties))}
-        tally = Tally.of(np.array([picks]), len(bases), replicates, failures, apart, {})
-        return tally, np.empty((0, len(replicates)), np.float32)
+        return Picks(np.array(picks), failures, np.asarray(separated.any(axis=1)))
 
-    return count
+    return select

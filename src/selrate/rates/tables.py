@@ -53,14 +53,20 @@ def _rows(point: Point) -> Iterator[dict[str, Any]]:
             yield laws | {"n": point.n, "p": p, "p_true": sizes[truth], "criterion": method.name}
 
 
+def candidate_outcomes(study: CandidateStudy, best: str, n: int) -> dict[str, str]:
+    """What it is to pick each candidate. An overfit has more parameters than the best one."""
+    sizes = dict(zip(study.candidates, study.parameters(n), strict=True))
+    wrong = {name: "overfit" if sizes[name] > sizes[best] else "underfit" for name in sizes}
+    return wrong | {best: "correct"}
+
+
 def _candidate_rows(study: CandidateStudy, index: int, n: int) -> Iterator[dict[str, Any]]:
     case, sizes = study.cases[index], study.parameters(n)
     union = study.encompassing or FixedDesign.of(study, case, n).encompassing
-    best = sizes[list(study.candidates).index(case.best)]
+    outcomes = candidate_outcomes(study, case.best, n)
     for criterion in study.criteria:
         for name, size in zip(study.candidates, sizes, strict=True):
             weight = np.nan if criterion.cross_validates else criterion.weight(n, size, union)
-            wrong = "overfit" if size > best else "underfit"
             yield {
                 "truth": case.truth,
                 "x_low": case.x[0],
@@ -70,5 +76,5 @@ def _candidate_rows(study: CandidateStudy, index: int, n: int) -> Iterator[dict[
                 "penalty": float(weight),
                 "candidate": name,
                 "parameters": size,
-                "outcome": "correct" if name == case.best else wrong,
+                "outcome": outcomes[name],
             }
