@@ -14,6 +14,7 @@ from IPython.utils.capture import capture_output
 from nbformat import NotebookNode, v4
 from traitlets.config import Config
 
+from selrate.audit.plain import SOURCES, notebook_settings
 from selrate.config.style import Style
 from selrate.pipeline.job import current_job
 from selrate.render.style import styled
@@ -46,6 +47,15 @@ def execute(shell: InteractiveShell, source: str) -> list[NotebookNode]:
     return printed + shown
 
 
+def literal(value: object, indent: str = "") -> str:
+    """The value as Python, with a line for each entry of a dictionary."""
+    if not (isinstance(value, dict) and value):
+        return repr(value)
+    inner = indent + "    "
+    entries = "".join(f"{inner}{key!r}: {literal(item, inner)},\n" for key, item in value.items())
+    return f"{{\n{entries}{indent}}}"
+
+
 with current_job() as job, styled(Style()):
     notebook = jupytext.reads(job.input.source[0].read_text(encoding="utf-8"), "py:percent")
     shell = new_shell(job.output.notebook.parent)
@@ -53,7 +63,11 @@ with current_job() as job, styled(Style()):
         cell.id = f"cell-{index}"  # the default is random
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for count, cell in enumerate(code, 1):
-        if "parameters" in cell.metadata.get("tags", ()):
+        tags = cell.metadata.get("tags", ())
+        if "parameters" in tags:
             cell.source = f"seed = {job.params.seed}"
+        if "settings" in tags and job.wildcards.name in SOURCES:
+            variables = notebook_settings(job.wildcards.name, job.params.sources)
+            cell.source = "\n".join(f"{k} = {literal(value)}" for k, value in variables.items())
         cell.update(outputs=execute(shell, cell.source), execution_count=count)
     job.output.notebook.write_text(v4.writes(notebook) + "\n", encoding="utf-8")

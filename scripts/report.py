@@ -23,6 +23,7 @@ with current_job() as job:
         provenance=provenance(job),
         printed_tables=config.printed_tables,
         **read_tables(job.input.audit),
+        **read_tables(job.input.crosscheck),
     )
     templates = {path.name: path.read_text(encoding="utf-8") for path in job.input.templates}
     job.output.html.write_text(render_report(results, templates), encoding="utf-8")

@@ -38,3 +38,25 @@ if CONFIG.audit:
         localrule: True
         shell:
             python("scripts/write_numbers.py")
+
+
+if CROSSCHECKED:
+
+    rule crosscheck:
+        """Hold the engine to the plain replication in the papers' notebooks."""
+        input:
+            notebooks=lambda wildcards: tracked(map(notebook_file, CROSSCHECKED)),
+            tables=tables_of([name for name in plain.TABLES if name in CONFIG.sources]),
+            plugins=plugins,
+        output:
+            table="results/audit/crosscheck.csv",
+        log:
+            LOGS / "crosscheck.log",
+        resources:
+            mem_mb=1000,
+            runtime=10,
+        params:
+            sources=plain_sources(*CROSSCHECKED),
+            seed=config["seed"],
+        shell:
+            python("scripts/crosscheck.py")

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from os.path import basename, dirname
 
+from selrate.audit import plain
 from selrate.studies.sharding import shard_size, stores_data
 from selrate.pipeline.backstop import python
 from selrate.pipeline.folder import public
@@ -26,6 +27,7 @@ COMPUTED = [name for name in CONFIG.sources if name not in CONFIRMATIONS]
 TABLES = [name for name, exhibit in CONFIG.exhibits.items() if exhibit.tabular]
 FIGURES = [name for name in CONFIG.exhibits if name not in TABLES]
 PAPERS = list(papers_of(CONFIG.publications, CONFIG.audit))
+CROSSCHECKED = [name for name, own in plain.SOURCES.items() if CONFIG.sources.keys() & own]
 FOLDERS = list(dict.fromkeys(filter(None, map(dirname, CONFIG.exhibits))))
 
 
@@ -186,6 +188,16 @@ def exhibit_files(names=CONFIG.exhibits, folders=None):
     )
 
 
+def notebook_file(name):
+    return PROJECT / f"scripts/notebooks/{name}.py"
+
+
+def plain_sources(*notebooks):
+    """The settings of the studies and tables that these notebooks replicate, if any."""
+    names = [name for notebook in notebooks for name in plain.SOURCES.get(notebook, ())]
+    return Inert(settings_behind(name for name in names if name in CONFIG.sources))
+
+
 def results():
     """All that the report describes."""
     return [
@@ -193,6 +205,7 @@ def results():
         *exhibit_files(),
         *([*rules.audit.output, *rules.numbers.output] if CONFIG.audit else []),
         *expand(rules.compare_table.output, name=CONFIG.printed_tables),
+        *(rules.crosscheck.output if CROSSCHECKED else []),
         *expand(rules.notebook.output, name=CONFIG.notebooks),
     ]
 

@@ -19,6 +19,7 @@ rule report:
     """Show every exhibit and verdict on one page."""
     input:
         results=results(),
+        crosscheck=rules.crosscheck.output if CROSSCHECKED else [],
         tables=tables_of(COMPUTED, "measures", "differences"),
         layouts=expand(rules.render_table.output.layout, name=TABLES),
         pictures=expand(rules.render_figure.output.png, name=FIGURES),

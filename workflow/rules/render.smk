@@ -46,7 +46,7 @@ rule render_figure:
 rule notebook:
     """Execute a paper's notebook."""
     input:
-        source=lambda wildcards: tracked([PROJECT / f"scripts/notebooks/{wildcards.name}.py"]),
+        source=lambda wildcards: tracked([notebook_file(wildcards.name)]),
     output:
         notebook="results/notebooks/{name}.ipynb",
     log:
@@ -58,5 +58,6 @@ rule notebook:
         runtime=10,
     params:
         seed=config["seed"],
+        sources=lambda wildcards: plain_sources(wildcards.name),
     shell:
         python("scripts/notebook.py")

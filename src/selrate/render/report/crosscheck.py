@@ -18,5 +18,4 @@ def describe_crosscheck(table: pd.DataFrame | None) -> Record | None:
         "tallies": records(tallies.reset_index()),
         "disagreements": records(checked[~checked.agrees]),
         "unchecked": records(table[table.agrees.isna()]),
-        "papers": list(table.paper.unique()),
     }
