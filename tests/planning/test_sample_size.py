@@ -50,7 +50,7 @@ def test_n_is_the_beta_laws_within_monte_carlo_error(target, settings):
 
 @pytest.mark.parametrize("bias", [-0.05, 0.05])
 def test_simulation_overrules_a_wrong_formula(monkeypatch, bias):
-    monkeypatch.setattr(solver, "rate_by_formula", lambda study, rule, n, *_: bic_law(n) + bias)
+    monkeypatch.setattr(solver, "formula_of", lambda *_: lambda rule, n: bic_law(n) + bias)
     assert bic_law(solve(model(), 0.9).n) == pytest.approx(0.9, abs=0.008)
 
 

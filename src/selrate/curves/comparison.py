@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from selrate.config.analyses import CurveComparison
-from selrate.curves.of_study import has_formula, rate_by_formula
+from selrate.curves.of_study import formula_rates
 from selrate.curves.published import PUBLISHED
 from selrate.curves.refitted import refitted_curve
 from selrate.studies.study import SubsetStudy
@@ -12,10 +12,7 @@ from selrate.studies.study import SubsetStudy
 
 def compare_curves(study: SubsetStudy, rates: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
     """`rates` with columns formula, published and refitted; empty where one does not apply."""
-    cells = [(c, n, p, k) for n in study.n for p, k in study.cells for c in study.criteria]
-    formula = [
-        rate_by_formula(study, *cell) if has_formula(study, cell[0]) else np.nan for cell in cells
-    ]
+    formula = formula_rates(study).formula.to_numpy()
     table = rates.assign(formula=formula, published=np.nan, refitted=np.nan)
     printed = {c.name: PUBLISHED.get(c.name) for c in study.criteria if c.is_built_in}
     for (criterion, p_true), rows in table.groupby(["criterion", "p_true"]):

@@ -66,15 +66,6 @@ def is_normal_linear(study: SubsetStudy) -> bool:
     return study.response_family.least_squares and study.normal_design
 
 
-def has_formula(study: SubsetStudy, criterion: Criterion) -> bool:
-    """Is the study of the kind that the small-sample formula was derived for?"""
-    return is_normal_linear(study) and not beyond_formula(study, Method.of(criterion))
-
-
-def rate_by_formula(study: SubsetStudy, criterion: Criterion, n: int, p: int, truth: int) -> float:
-    return formula_of(study, p, truth)(criterion, n)
-
-
 def formula_of(study: SubsetStudy, p: int, truth: int) -> Formula:
     """The formula for one cell of a study that is not `beyond_formula`, however far off it is.
 

@@ -16,9 +16,14 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from selrate.curves.bounds import rate_bound
-from selrate.curves.of_study import rate_by_formula
+from selrate.curves.of_study import formula_of
 from selrate.planning.sample_size.large_sample import LargeSample
-from selrate.planning.sample_size.simulations import Simulations, standard_error, study_without_n
+from selrate.planning.sample_size.simulations import (
+    Simulations,
+    standard_error,
+    study_without_n,
+    worst_variance,
+)
 from selrate.planning.sample_size.solver import Solver
 from selrate.rates.rate import SimulatedRate
 from selrate.studies.criteria import Criterion
@@ -63,8 +68,9 @@ def delivered(
 
     def row(cell: _Cell) -> dict[str, Any]:
         theory = LargeSample(cell.study, seed=cell.seed)
-        known = {"n": cell.n, "limit": _limit(theory), "bound": _bound(theory, cell.n)}
-        if known["bound"] < cell.reliability:
+        bound = rate_bound(criterion, cell.n, cell.study.width, len(theory.noise_sizes))
+        known = {"n": cell.n, "limit": _limit(theory), "bound": bound}
+        if bound < cell.reliability:
             return known
         return known | _rate(_simulate(cell, replicates))
 
@@ -166,19 +172,11 @@ def _seed(*labels: int | float | str) -> int:
 
 def _simulate(cell: _Cell, replicates: int) -> SimulatedRate:
     """With the replicates that give the standard error asked for, at the least favourable rate."""
-    study, from_half = cell.study, 0.0
-    if LargeSample(study).has_formula:
-        expected = rate_by_formula(study, study.criteria[0], cell.n, *study.cells[0])
-        from_half = max(abs(expected - 0.5) - ALLOWANCE, 0)
+    study = cell.study
+    expected = formula_of(study, *study.cells[0])(study.criteria[0], cell.n)
     halved = cell.reliability >= HIGH_RELIABILITY
-    needed = math.ceil(replicates * (1 - 4 * from_half**2) * (4 if halved else 1))
+    needed = math.ceil(4 * replicates * worst_variance(expected, ALLOWANCE) * (4 if halved else 1))
     return Simulations(study, seed=cell.seed).run(cell.n, needed)
-
-
-def _bound(theory: LargeSample, n: int) -> float:
-    if not theory.has_formula:
-        return math.nan
-    return rate_bound(theory.study.criteria[0], n, theory.study.width, len(theory.noise_sizes))
 
 
 def _rate(found: SimulatedRate) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import math
 
 from selrate.curves.of_study import beyond_formula, formula_of
-from selrate.planning.sample_size.simulations import Simulations, standard_error
+from selrate.planning.sample_size.simulations import Simulations, worst_variance
 from selrate.studies.criteria import Criterion
 from selrate.studies.sharding import cost
 from selrate.support.errors import InputError
@@ -62,5 +62,4 @@ def _allowance(rate: float, replicates: int) -> float:
 
     A simulated rate of 0 or 1 would otherwise have no error at all.
     """
-    from_half = max(abs(rate - 0.5) - TOLERANCE, 0)
-    return STANDARD_ERRORS * standard_error(0.5 + from_half, replicates)
+    return STANDARD_ERRORS * math.sqrt(worst_variance(rate, TOLERANCE) / replicates)

@@ -3,8 +3,6 @@
 import functools
 from collections.abc import Callable, Sequence
 
-SECANT_STEPS = 4
-
 
 class RateCurve:
     """A function of n that is first looked at on the grid `sizes`, outwards from `start`.
@@ -19,7 +17,7 @@ class RateCurve:
     def bracket(self, level: float) -> tuple[int, int] | None:
         """The sizes of the grid on either side of the rise. None if there is no rise."""
         index = self.start
-        while self.rate(self.sizes[index]) < level:
+        while not self.rate(self.sizes[index]) >= level:
             if (index := index + 1) == len(self.sizes):
                 return None
         while index and self.rate(self.sizes[index - 1]) >= level:
@@ -40,22 +38,11 @@ class RateCurve:
         return None
 
     def _bisect(self, short: int, enough: int, level: float) -> int:
-        first, last = sorted(self._narrowed(short, enough, level))
         # No simulation can tell apart sizes that differ by one part in a thousand.
         while abs(enough - short) > max(1, enough // 1000):
             middle = (short + enough) // 2
-            known = (middle >= last) == (enough > short)
-            reaches = self.rate(middle) >= level if first < middle < last else known
-            short, enough = (short, middle) if reaches else (middle, enough)
+            if self.rate(middle) >= level:
+                enough = middle
+            else:
+                short = middle
         return enough
-
-    def _narrowed(self, short: int, enough: int, level: float) -> tuple[int, int]:
-        """A few secant steps, which spare most of the bisection's evaluations."""
-        a, b = short, enough
-        for _ in range(SECANT_STEPS):
-            if abs(enough - short) < 8 or not (rise := self.rate(b) - self.rate(a)):
-                break
-            guess = round(b + (b - a) * (level - self.rate(b)) / rise)
-            a, b = b, min(max(guess, min(short, enough) + 1), max(short, enough) - 1)
-            short, enough = (short, b) if self.rate(b) >= level else (b, enough)
-        return short, enough

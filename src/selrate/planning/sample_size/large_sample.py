@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from selrate.curves.of_study import has_formula
+from selrate.curves.of_study import has_right_mean, is_well_specified, only_shrinks_slopes
 from selrate.planning.sample_size.dispersion import DispersedStudy
 from selrate.planning.sample_size.noise import MOST_REPLICATES, Limit, Noise, independent_of_truth
 from selrate.planning.sample_size.simulations import Goal
@@ -46,15 +46,6 @@ class LargeSample:
         self.noise_sizes = coefficients[~self._true]
         self._steps = functools.cache(self._steps_at)
         self._no_overfit = functools.cache(self._no_overfit_at)
-
-    @property
-    def has_formula(self) -> bool:
-        """Does the rate formula apply, which holds in small samples too?"""
-        study, criterion = self.study, self.method.criterion
-        if not (criterion and self.method.is_exact and self.goal == "exact") or study.keep:
-            return False
-        plain = not (criterion.known_variance or criterion.counts_subsets)
-        return plain and study.family == "linear" and has_formula(study, criterion)
 
     @property
     def compares_likelihoods(self) -> bool:
@@ -116,19 +107,11 @@ class LargeSample:
         return np.unique(np.geomspace(self.study.min_n, MAX_N, count).round().astype(int))
 
     @cached_property
-    def _well_specified(self) -> bool:
-        study = self.study
-        plain = study.errors == "none" and study.response != "threshold"
-        return study.family == "linear" or (plain and study.true_family in (None, study.family))
-
-    @cached_property
     def _finds_truth(self) -> bool:
         """Do the fitted model's coefficients tend to zero for the noise, and for it alone?"""
         study = self.study
-        # With normal X, errors in a logistic model shrink the coefficients but keep the zeros.
-        shrunken = study.family == "logistic" and study.normal_design and study.errors != "none"
-        right_mean = study.errors == "none" and study.response != "threshold"
-        return self.compares_likelihoods and (self._well_specified or shrunken or right_mean)
+        zeros_stay = is_well_specified(study) or has_right_mean(study) or only_shrinks_slopes(study)
+        return self.compares_likelihoods and zeros_stay
 
     @property
     def _sheds_noise(self) -> bool:
@@ -140,7 +123,7 @@ class LargeSample:
         wanted = self.goal == "exact" and len(self.noise_sizes)
         return (
             Noise.of(self.study, self.seed, self.replicates)
-            if wanted and self._finds_truth and self._well_specified
+            if wanted and self._finds_truth and is_well_specified(self.study)
             else None
         )
 

@@ -40,6 +40,11 @@ def standard_error(rate: float, replicates: int) -> float:
     return math.sqrt(rate * (1 - rate) / replicates)
 
 
+def worst_variance(rate: float, within: float) -> float:
+    """The variance of one data set's success, at the least favourable rate so near to this one."""
+    return 0.25 - max(abs(rate - 0.5) - within, 0) ** 2
+
+
 @dataclass(frozen=True)
 class Simulations:
     """The rate of `study` at any n. A second request at one n adds to the first one's data sets."""

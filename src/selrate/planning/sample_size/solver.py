@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from selrate.curves.ceiling import rate_ceiling
-from selrate.curves.of_study import rate_by_formula
+from selrate.curves.of_study import beyond_formula, formula_of, is_normal_linear
 from selrate.planning.sample_size.crossings import RateCurve
 from selrate.planning.sample_size.interpolation import NEAR, THEORY_REACH, LocalCurve
 from selrate.planning.sample_size.large_sample import LargeSample
@@ -16,7 +16,6 @@ from selrate.studies.study import MAX_N
 
 MAX_TRIALS = 8
 LARGE = 10  # rows for each parameter, from which the theory's error is measured
-CLOSER = 16  # times the replicates, for a second look
 ROOM_SHARE = 1 / 8  # of the gap between target and limit, the most that the margin may take
 Z = 1.96  # standard errors on each side of a 95% range
 
@@ -49,13 +48,16 @@ class Solver:
     @cached_property
     def formula(self) -> RateCurve | None:
         study, simulations = self.simulations.study, self.simulations
-        if not (self.theory.has_formula and (criterion := study.methods[0].criterion)):
+        method = study.methods[0]
+        if (
+            beyond_formula(study, method)
+            or not is_normal_linear(study)
+            or simulations.goal != "exact"
+        ):
             return None
-        return RateCurve(
-            lambda n: rate_by_formula(study, criterion, n, *study.cells[0]),
-            simulations.sizes,
-            simulations.start,
-        )
+        assert method.criterion
+        rate = partial(formula_of(study, *study.cells[0]), method.criterion)
+        return RateCurve(rate, simulations.sizes, simulations.start)
 
     def solve(self, target: float, *, with_range: bool = True) -> SampleSize:
         """The first n at which the rate is `target`, or why there is none."""
@@ -69,15 +71,21 @@ class Solver:
             if status != "reached":
                 return SampleSize(status, simulated=best)
             sizes = sorted({best.n, *(n for n in simulations.sizes if n < best.n)})
-            found = self._by_simulation(target, sizes, best.n)
+            found = self._from_bracket(target, sizes, best.n)
             return found if found.n else SampleSize("reached", best.n, best, sizes[0], best.n)
-        if self.formula and (enough := self._by_formula(self.formula, target, limit.low)):
-            found = SampleSize("reached", enough.n, enough, uses_theory=enough.rate < target)
-            return self._with_range(found, self._around(enough.n), target) if with_range else found
+        if self.formula and (ends := self.formula.bracket(target)):
+            error = standard_error(target, simulations.affordable(ends[1]))
+            aim = target + min(self.margin * error, ROOM_SHARE * (limit.low - target))
+            n = self.formula.rise(aim) or ends[1]
+            seen = simulations.full(n)
+            if not -self.margin * error <= seen.rate - aim <= (self.margin + 1) * error:
+                return self._close_in(target, n, simulations.sizes[0])
+            found = SampleSize("reached", n, seen, uses_theory=True)
+            return self._with_range(found, self._around(n), target) if with_range else found
         # Sizes at which overfitting alone rules out the target need no simulation.
         above = (n for n in simulations.sizes if n >= simulations.start)
         hopeful = (n for n in above if self._is_large(n) or not self._overfits(n, target))
-        return self._by_simulation(target, simulations.sizes, next(hopeful, simulations.sizes[-1]))
+        return self._from_bracket(target, simulations.sizes, next(hopeful, simulations.sizes[-1]))
 
     def last_size(self, target: float, n: int) -> int | None:
         """If the rate falls below the target again after n, about the last size that reaches it."""
@@ -104,9 +112,9 @@ class Solver:
         n, first, last = found.n or 0, curve.rise(target, Z), curve.rise(target, -Z)
         return replace(found, n_low=min(first or n, n), n_high=last and max(last, n))
 
-    def _by_simulation(self, target: float, sizes: list[int], start: int) -> SampleSize:
+    def _from_bracket(self, target: float, sizes: list[int], start: int) -> SampleSize:
         """Short simulations bracket n. Full ones then follow the curve fitted to them all."""
-        simulations, smallest, largest = self.simulations, sizes[0], self.simulations.sizes[-1]
+        simulations = self.simulations
 
         def enough_to_go_on(n: int) -> float:
             """Once no true predictor is missed, the theory points further than a simulation."""
@@ -116,7 +124,10 @@ class Solver:
         ends = RateCurve(enough_to_go_on, sizes, start).bracket(target)
         if ends is None and simulations.run(sizes[-1], 0).high < target:
             return SampleSize("not found", simulated=simulations.run(sizes[-1], 0))
-        n = ends[1] if ends else sizes[-1]
+        return self._close_in(target, ends[1] if ends else sizes[-1], sizes[0])
+
+    def _close_in(self, target: float, n: int, smallest: int) -> SampleSize:
+        simulations, largest = self.simulations, self.simulations.sizes[-1]
         for trial in range(2 * MAX_TRIALS):
             curve = self._around(n)
             proposal = curve.rise(target, -self.margin) or curve.rise(target)
@@ -148,46 +159,3 @@ class Solver:
                 if enough and not (ample and fussy):
                     return seen
         return None
-
-    def _by_formula(self, formula: RateCurve, target: float, limit: float) -> SimulatedRate | None:
-        """Narrow the gap between the largest n seen to fall short and the smallest seen not to.
-
-        The formula proposes n. A simulation accepts it, or shifts the formula by what it missed.
-        """
-        if (ends := formula.bracket(target)) is None:
-            return None
-        simulations, enough = self.simulations, None
-        short, largest = simulations.sizes[0] - 1, simulations.sizes[-1]
-        aim = self._band(target, limit, simulations.affordable(ends[1]))[1]
-        n = formula.rise(aim) or formula.rise(target) or ends[1]
-        for _ in range(MAX_TRIALS):
-            found = simulations.full(n)
-            least, aim, ample = self._band(target, limit, found.replicates)
-            if found.rate < least < target:
-                # Near the limit, a chance shortfall would multiply n, so look closer first.
-                found = simulations.run(n, CLOSER * found.replicates)
-                least, aim, ample = self._band(target, limit, found.replicates)
-            short, enough = (short, found) if found.rate >= least else (n, enough)
-            top = enough.n - 1 if enough else largest
-            if least <= found.rate <= ample or short == top:
-                break
-            shift = aim - found.rate if enough is found else least - found.rate + aim - target
-            proposal = formula.rise(formula.rate(n) + shift) or math.inf
-            if enough is found and proposal >= n:
-                break
-            if enough:
-                n = int(proposal) if short < proposal <= top else (short + top + 1) // 2
-            else:
-                n = int(min(max(proposal, short + 1), 2 * short, top))
-        return enough
-
-    def _band(self, target: float, limit: float, replicates: int) -> tuple[float, float, float]:
-        """The least rate that is accepted, the aim, and the rate that shows n to be too large.
-
-        The aim is at most ROOM_SHARE of the way to the limit, where a little more reliability
-        costs a much larger n. There the formula is more precise than the simulation, so a rate
-        `margin` standard errors below the aim is accepted.
-        """
-        error = standard_error(target, replicates)
-        aim = target + min(self.margin * error, ROOM_SHARE * (limit - target))
-        return min(aim - self.margin * error, target), aim, aim + (self.margin + 1) * error
