@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from selrate.curves.overfit import no_overfit, no_overfit_limit
+from selrate.curves.overfit import no_overfit
 from selrate.curves.underfit import Signals, no_underfit
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
@@ -66,14 +66,15 @@ def limit_rate(beta: Floats, covariance: Floats, step: float) -> float:
     """The rate as n → ∞, for a penalty of `step` a coefficient on the deviance scale (AIC: 2).
 
     Exact for at most two noise predictors, and for any number that are uncorrelated given the
-    true ones, where it is P(χ²₁ < step)^d. Otherwise it is an approximation.
+    true ones, where it is P(χ²₁ < step)^d. Otherwise it is simulated, as `plan`'s limit is.
     """
     beta, covariance = _checked_design(beta, covariance)
     if not step >= 0:
         raise InputError(f"step: the penalty for a coefficient must be >= 0, got {step}")
-    return no_overfit_limit(
-        step, _correlation(regress_noise_on_true(beta != 0, covariance).residual)
-    )
+    from selrate.curves.limit import Noise  # it compiles the search
+
+    residual = regress_noise_on_true(beta != 0, covariance).residual
+    return Noise(_correlation(residual), np.ones(len(residual), int)).no_subset(step).rate
 
 
 def regress_noise_on_true(true: Flags, covariance: Floats) -> Regression:

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 from scipy import special
 
+from selrate.curves.fisher import row_information, slope_information, true_eta
 from selrate.curves.formula import formula_rate
 from selrate.generate.data import draw_errors, respond
 from selrate.generate.design import population
@@ -19,8 +20,12 @@ from selrate.search.glm.search import fit_glm
 from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Floats, Ints
 
-_FITTED_ROWS = 20_000
-_VALUES = 1_000_000  # of the sample that stands for the law of X, and of that for the errors'
+_POPULATION_ROWS = 50_000  # of the sample that stands for the law of X
+_POPULATION_VALUES = 1_000_000  # and its rows × coefficients, at most
+_FITTED_ROWS = 20_000  # of those, the data set in which likelihood ratios are measured
+_REPEATS = 4  # responses for each row of the population, where a misspecified model is fitted
+_MOST_NONCENTRALITY = 1e5  # the outcome is certain long before, and chndtr fails far beyond
+_MOST_EXPONENT = 100
 
 
 @dataclass(frozen=True)
@@ -37,81 +42,69 @@ class Information:
     """Each predictor's expected likelihood ratio within the true model, over n; 0 for noise."""
     dispersion: float
     """The mean of a noise predictor's likelihood ratio: 1, unless the model is wrong."""
-    rows: float
+    row_worth: float
     """The rows of a normal linear model that one row is worth, where bias is concerned."""
 
     @classmethod
     def of(cls, study: SubsetStudy, p: int, truth: int) -> Self:
         """Raises `LinAlgError` if the information is singular, as under separation."""
-        family, columns = study.response_family, study.column_count(p)
-        size = family.linear_predictors + (len(family.nuisance) if family.has_thresholds else 0)
-        x = population(study, min(50_000, _VALUES // study.column_count() // size))[:, :columns]
-        beta = np.atleast_2d(study.coefficients(p, truth))
-        eta, dispersion = np.reshape(study.intercept or 0, (-1, 1)) + beta @ x.T, 1.0
+        family = study.response_family
+        columns = study.column_count(p)
+        count = family.linear_predictors
+        rows = min(_POPULATION_ROWS, _POPULATION_VALUES // study.column_count() // count)
+        x = population(study, rows)[:, :columns]
+        beta = study.coefficients(p, truth).ravel()
+        eta = true_eta(study, x, p, truth)
+        dispersion = 1.0
         if family.least_squares:
             beta = beta / study.error_scale(truth, study.n[0])
         elif study.errors != "none":
-            eta, shrinkage, dispersion = _misspecified_logistic(study, eta[0])
-            eta, beta = eta[None], shrinkage * beta
-        weights = family.joint_information(eta[None] if len(eta) > 1 else eta)[0]
+            eta, shrinkage, dispersion = _misspecified_fit(study, eta)
+            beta = shrinkage * beta
+        each = row_information(family, eta)
+        matrix = slope_information(study, x, each)
 
-        # Each row's derivatives of its linear predictors and thresholds, in every parameter.
-        count, slopes = len(beta), beta.size
-        constants = range(0 if study.has_intercept else count, size)
-        design = np.zeros((len(x), size, slopes + len(constants)))
-        for k in range(count):
-            design[:, k, k * columns : (k + 1) * columns] = x
-        design[:, constants, slopes + np.arange(len(constants))] = 1
-        flat = design.reshape(-1, design.shape[-1])
-        inverse = np.linalg.inv(flat.T @ (weights @ design).reshape(flat.shape) / len(x))
-        least = np.linalg.eigvalsh(weights[:, :count, :count].mean(axis=0))[0]
         predictors = np.tile(study.column_predictors[:columns], count)
-        matrix = np.linalg.inv(inverse[:slopes, :slopes])
-        held = np.isin(predictors, predictors[beta.ravel() != 0])
+        true = np.unique(predictors[beta != 0])
+        held = np.isin(predictors, true)
         variance = np.linalg.inv(matrix[np.ix_(held, held)]).astype(float)
+        wald = _wald(beta[held], variance, predictors[held])
         gains = np.zeros(p)
-        gains[np.unique(predictors[held])] = wald = _wald(
-            beta.ravel()[held], variance, predictors[held]
-        )
         if family.least_squares:
-            gains = np.log1p(gains)
-        elif len(wald):
-            gains[gains > 0] = wald * _ratios_to_wald(study, x, truth, predictors[held])
-        dispersed = bool(family.nuisance) and not (family.has_thresholds or family.least_squares)
-        return cls(
-            beta.ravel(),
-            predictors,
-            matrix,
-            gains,
-            dispersion,
-            1.0 if family.least_squares else min(4 * least, 1.0 if dispersed else np.inf),
-        )
+            gains[true] = np.log1p(wald)
+        elif len(true):
+            gains[true] = wald * _ratios_to_wald(study, x, truth, predictors[held])
+
+        # A binary row at even odds has information 1/4, and is worth one row of a linear model.
+        worth = 4 * np.linalg.eigvalsh(each[:, :count, :count].mean(axis=0))[0]
+        if family.nuisance and not family.has_thresholds:
+            worth = min(worth, 1.0)  # a variance or a dispersion is estimated from the real rows
+        return cls(beta, predictors, matrix, gains, dispersion, worth)
 
     def rate(self, n: int, penalty: Floats) -> float:
         """`penalty` is by number of columns."""
-        if self.predictors[-1] + 1 < len(self.beta):
-            return self._independent_rate(n, penalty)
+        rows = max(round(n * self.row_worth), len(self.beta) + 2)
+        ratios = n * self.gains / self.dispersion
+        penalty = penalty / self.dispersion
+        if len(self.gains) < len(self.beta):
+            return self._independent_rate(rows, ratios, penalty)
         # The linear model of so many rows whose predictors have these likelihood ratios.
-        rows, true = self.linear_rows(n), self.beta != 0
-        strength = np.sqrt(np.expm1(np.minimum(n * self.gains / self.dispersion / rows, 100)))
-        beta = np.sign(self.beta) * strength
+        true = self.beta != 0
+        beta = np.sign(self.beta) * np.sqrt(np.expm1(np.minimum(ratios / rows, _MOST_EXPONENT)))
         beta[true] *= np.sqrt(np.linalg.inv(self.matrix[np.ix_(true, true)]).diagonal())
-        scaled = penalty / self.dispersion
-        return formula_rate(rows, beta, self.matrix, scaled)
+        return formula_rate(rows, beta, self.matrix, penalty)
 
-    def linear_rows(self, n: int) -> int:
-        return max(round(n * self.rows), len(self.beta) + 2)
-
-    def _independent_rate(self, n: int, penalty: Floats) -> float:
-        sizes, true = np.bincount(self.predictors), self.gains > 0
+    def _independent_rate(self, rows: int, ratios: Floats, penalty: Floats) -> float:
+        true = self.gains > 0
+        sizes = np.bincount(self.predictors)
         columns = sizes * (len(penalty) - 1) // len(self.beta)
         own = columns[true].sum()
+        # What dropping each true predictor saves, or adding each noise predictor costs.
         steps = np.abs(penalty[own + np.where(true, -columns, columns)] - penalty[own])
         # On the scale of a χ², as Bartlett's factor has it in a linear model.
-        rows = self.linear_rows(n)
-        steps *= (rows - sizes[true].sum() - sizes / 2 - 1) / rows / self.dispersion
-        below = special.chndtr(steps, sizes, np.minimum(n * self.gains / self.dispersion, 1e5))
-        return float(np.where(true, 1 - below, below).prod())
+        steps *= (rows - sizes[true].sum() - sizes / 2 - 1) / rows
+        left_out = special.chndtr(steps, sizes, np.minimum(ratios, _MOST_NONCENTRALITY))
+        return float(np.where(true, 1 - left_out, left_out).prod())
 
 
 def _wald(slopes: Floats, variance: Floats, predictors: Ints) -> Floats:
@@ -122,46 +115,55 @@ def _wald(slopes: Floats, variance: Floats, predictors: Ints) -> Floats:
     )
 
 
+def _responses(study: SubsetStudy, eta: Floats) -> Floats:
+    """One fixed data set's responses, 1 × rows."""
+    streams = Streams.open(0, ["responses"], range(1))
+    errors = draw_errors(study, eta.shape[1], streams)
+    return respond(study, eta[None] if len(eta) > 1 else eta, errors, streams)
+
+
 def _ratios_to_wald(study: SubsetStudy, x: Floats, truth: int, predictors: Ints) -> Floats:
     """The likelihood ratio over the Wald statistic, of each true predictor.
 
     Both come from one large data set, whose own error they share, so the ratio is precise.
     """
-    family, streams = study.response_family, Streams.open(0, ["responses"], range(1))
-    x = x[:_FITTED_ROWS, : study.column_count(truth)].T
-    signal = np.reshape(study.intercept or 0, (-1, 1)) + study.coefficients(truth, truth) @ x
-    errors = draw_errors(study, x.shape[1], streams)
-    y = respond(study, signal[None] if len(signal) > 1 else signal, errors, streams)
-    owners = study.column_predictors[: len(x)]
-    x, owners = x[np.isin(owners, predictors)][None], owners[np.isin(owners, predictors)]
-    selected = np.array([owners >= 0, *(owners != j for j in np.unique(owners))])
-    fit = fit_glm(x, y, family, intercept=study.has_intercept, selected=selected, covariance=True)
+    x = x[:_FITTED_ROWS, : study.column_count(truth)]
+    y = _responses(study, true_eta(study, x, truth, truth))
+    owners = study.column_predictors[: x.shape[1]]
+    held = np.isin(owners, predictors)
+    # The true model, and then that model less each of its predictors.
+    models = np.array([held, *(held & (owners != j) for j in np.unique(predictors))])
+    fit = fit_glm(
+        x.T[None],
+        y,
+        study.response_family,
+        intercept=study.has_intercept,
+        selected=models,
+        covariance=True,
+    )
     assert fit.covariance is not None
-    slopes = np.ones(fit.coefficients[0].shape, bool)
-    slopes[..., : int(study.has_intercept)] = False
+    slopes = np.zeros(fit.coefficients[0].shape, bool)
+    slopes[..., int(study.has_intercept) :] = held
     variance = fit.covariance[0][np.ix_(slopes.ravel(), slopes.ravel())]
-    estimates = fit.coefficients[0][slopes]
-    wald = _wald(estimates, variance, predictors)
-    if fit.separated[0] or not np.isfinite(wald + fit.deviance[1:]).all():
+    wald = _wald(fit.coefficients[0][slopes], variance, predictors)
+    ratios = (fit.deviance[1:] - fit.deviance[0]) / wald
+    if fit.separated[0] or not np.isfinite(ratios).all():
         raise np.linalg.LinAlgError("the true model is all but separated")
-    return (fit.deviance[1:] - fit.deviance[0]) / wald
+    return ratios
 
 
-def _misspecified_logistic(study: SubsetStudy, eta: Floats) -> tuple[Floats, float, float]:
-    """The η that a logistic fit tends to, the factor by which it scales β, and the dispersion.
+def _misspecified_fit(study: SubsetStudy, eta: Floats) -> tuple[Floats, float, float]:
+    """The η that the fit tends to, the factor by which it scales β, and the dispersion.
 
-    With normal X the fit tends to a multiple of β, whatever the true link (Li and Duan 1989).
+    With normal X the fit tends to a multiple of β, whatever the true link (Li and Duan 1989). So it
+    is enough to regress on Xβ alone.
     """
-    streams = Streams.open(0, ["population"], range(1))
-    noise = study.sigma * study.error_law.draw(streams.fork("errors"), _VALUES)[0]
-    if study.response == "bernoulli":
-        noise += special.logit(streams.uniform(_VALUES)[0])
-    chance = 1 - np.searchsorted(np.sort(noise), -eta) / _VALUES
-    basis = np.array([eta - (study.intercept or 0), np.full(len(eta), 1.0 * study.has_intercept)])
-    theta = np.zeros(2)
-    for _ in range(30):
-        mean = special.expit(theta @ basis)
-        curvature = basis * mean * (1 - mean) @ basis.T
-        theta += np.linalg.lstsq(curvature, basis @ (chance - mean))[0]
-    spread = np.mean(chance * (1 - chance) + (chance - mean) ** 2) / np.mean(mean * (1 - mean))
-    return theta @ basis, float(theta[0]), float(spread)
+    family = study.response_family
+    repeated = np.tile(eta, _REPEATS)
+    y = _responses(study, repeated)
+    signal = repeated - (study.intercept or 0)
+    fit = fit_glm(signal[None], y, family, intercept=study.has_intercept, selected=signal.any(1))
+    *intercept, shrinkage = fit.coefficients[0]
+    fitted = sum(intercept) + shrinkage * signal
+    dispersion = np.mean((y - family.mean(fitted)) ** 2) / family.information(fitted).mean()
+    return fitted[:, : eta.shape[1]], shrinkage, dispersion

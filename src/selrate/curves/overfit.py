@@ -40,12 +40,6 @@ def no_overfit(df: int, thresholds: Floats, correlation: Floats) -> NoOverfit:
     return NoOverfit(single**count * pair ** math.comb(d, 2) * larger, count)
 
 
-def no_overfit_limit(step: float, correlation: Floats) -> float:
-    """`no_overfit` as n → ∞ with a constant penalty step, on the deviance scale."""
-    single = float(special.chdtr(1, step))
-    return single ** _effective_count(single, correlation)
-
-
 def _loses(k: Floats | int, df: Floats | int, threshold: Floats) -> Floats:
     """The probability that one given set of k noise predictors does not win."""
     return special.betainc(k / 2, (df - k) / 2, -np.expm1(-threshold))
@@ -104,13 +98,13 @@ def _effective_count(single: float, correlation: Floats) -> float:
     if not (linked.any() and 0 < single < 1 - 1e-12):
         return d
     risk = -math.log(single)
-    saving = 2 + np.log(_pair_limit(single, links[linked])) / risk
+    saving = 2 + np.log(pair_limit(single, links[linked])) / risk
     overlap = (links @ links)[linked] / links[linked]
     saved = (saving / (1 + OVERLAP_WEIGHT * math.sqrt(risk) * overlap)).sum()
     return float(np.clip(d - saved, 1, d))
 
 
-def _pair_limit(single: float, rho: Floats) -> Floats:
+def pair_limit(single: float, rho: Floats) -> Floats:
     """P(no overfit) for two noise predictors with correlation ρ, exactly, as n → ∞.
 
     It is the standard normal mass of a disc of radius √(2λ) cut by two slabs of half-width √λ.

@@ -8,6 +8,30 @@ from selrate.rates.tally import Tally
 
 
 @dataclass(frozen=True)
+class Estimate:
+    """A proportion, with its 95% Wilson interval. If it is exact, the three are equal."""
+
+    rate: float
+    low: float
+    high: float
+
+    @staticmethod
+    def of_count(successes: int, trials: int) -> "Estimate":
+        low, high = wilson(successes, trials)
+        return Estimate(successes / trials, float(low), float(high))
+
+    @staticmethod
+    def exact(rate: float) -> "Estimate":
+        return Estimate(rate, rate, rate)
+
+    @property
+    def with_interval(self) -> str:
+        if self.low == self.high:
+            return f"{self.rate:.4f}  (exact)"
+        return f"{self.rate:.4f}  (95% interval {self.low:.4f} to {self.high:.4f})"
+
+
+@dataclass(frozen=True)
 class Rate:
     """The chance of picking exactly the true model. Only simulation fills the other fields.
 

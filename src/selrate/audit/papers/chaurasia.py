@@ -15,7 +15,6 @@ from selrate.audit.verdicts import Computed, critical_z
 from selrate.config.audit import Names
 from selrate.curves import bounds
 from selrate.curves.fitting import closest_curve
-from selrate.curves.overfit import no_overfit_limit
 from selrate.curves.published import aic_most_noise, published_curve, published_sample_size
 from selrate.studies.criteria import Criterion
 from selrate.studies.expressions import evaluate
@@ -68,7 +67,7 @@ def defined(n: Grid, p: Count, r: float) -> list[Computed]:
 def aic_limit(d: Count) -> list[Computed]:
     """AIC's exact rate as n → ∞, with d independent noise predictors."""
     step = float(Criterion.parse("aic").penalty(1e12, [1], d)[0])
-    return [Computed.exact(no_overfit_limit(step, np.eye(d)), f"d = {d}")]
+    return [Computed.exact(special.chdtr(1, step) ** d, f"d = {d}")]
 
 
 def rate_bound(criterion: str, n: Count, p: Count, d: Count) -> list[Computed]:

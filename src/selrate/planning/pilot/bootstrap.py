@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from selrate.curves.fisher import row_information, total_information
 from selrate.generate.streams import Streams
 from selrate.planning.pilot.fits import Fits, fit_weighted
 from selrate.planning.pilot.model import Pilot
-from selrate.planning.sample_size.noise import information, row_information
 from selrate.planning.sample_size.solver import Solver
 from selrate.studies.study import MAX_N
 from selrate.support.arrays import Flags, Floats
@@ -52,7 +52,9 @@ def _strengths(
     would shrink as a large effect grew.
     """
     owners = np.tile(pilot.owners, pilot.family.linear_predictors)
-    totals = [information(pilot.family, pilot.x, row[:, None, None] * each) for row in weights]
+    totals = [
+        total_information(pilot.family, pilot.x, row[:, None, None] * each) for row in weights
+    ]
     covariance = np.linalg.inv(totals) * fits.variance[:, None, None]
     estimate, found = pilot.fit.coefficients.ravel(), fits.coefficients.reshape(len(weights), -1)
     strength = np.zeros((len(weights), pilot.true.sum()))

@@ -6,15 +6,17 @@ searches that compare likelihoods under a penalty or a p-value. Of any other it 
 
 import functools
 import math
+from dataclasses import astuple
 from functools import cached_property
 
 import numpy as np
 from scipy import special
 
+from selrate.curves.limit import MOST_REPLICATES, Noise, independent_of_truth
 from selrate.curves.of_study import has_right_mean, is_well_specified, only_shrinks_slopes
 from selrate.planning.sample_size.dispersion import DispersedStudy
-from selrate.planning.sample_size.noise import MOST_REPLICATES, Limit, Noise, independent_of_truth
 from selrate.planning.sample_size.simulations import Goal
+from selrate.rates.rate import Estimate
 from selrate.studies.expressions import names_in
 from selrate.studies.methods import BEST_SUBSET
 from selrate.studies.study import DEFAULT_SEED, MAX_N, SubsetStudy
@@ -53,14 +55,14 @@ class LargeSample:
         return method.is_exact or (method.search in SEARCHES and not method.cross_validates)
 
     @cached_property
-    def limit(self) -> Limit | None:
+    def limit(self) -> Estimate | None:
         """The rate as n → ∞. None where the theory does not give it."""
         if not self._finds_truth or (step := self._limiting_step) is None:
             return None
         if self.goal == "retain" or not len(self.noise_sizes):
-            return Limit.exact(1.0)
+            return Estimate.exact(1.0)
         if step == math.inf:
-            return Limit.exact(1.0) if self._sheds_noise else None
+            return Estimate.exact(1.0) if self._sheds_noise else None
         return self._no_overfit(step) if self.gives_overfitting else None
 
     @cached_property
@@ -83,7 +85,7 @@ class LargeSample:
         step = 1.25 ** round(math.log(np.clip(wanted, 0.1, 1000), 1.25))
         while self._hazard(step) < RARE_OVERFIT and not self.method.level:
             step /= 1.25
-        rate, low, high = np.clip(self._no_overfit(step), 1e-300, 1 - 1e-12)
+        rate, low, high = np.clip(astuple(self._no_overfit(step)), 1e-300, 1 - 1e-12)
         if low == high:
             return 0.0, 0.0
         shift = math.log(-math.log(rate) / self._hazard(step))
@@ -161,7 +163,7 @@ class LargeSample:
         enters = np.minimum(special.chdtrc(self.noise_sizes, thresholds), 1 - 1e-12)
         return float(-np.log1p(-enters).sum())
 
-    def _no_overfit_at(self, step: float) -> Limit:
+    def _no_overfit_at(self, step: float) -> Estimate:
         assert self._noise is not None
         if self.method.is_exact:
             nested = self.study.candidates == "nested"
