@@ -8,7 +8,7 @@ from oracles import assert_binomial
 from scipy import optimize, stats
 
 from selrate.curves.ceiling import rate_ceiling
-from selrate.planning.sample_size import simulations, solver
+from selrate.planning.sample_size import solver
 from selrate.planning.sample_size.large_sample import LargeSample
 from selrate.planning.sample_size.simulations import Simulations, study_without_n
 from selrate.planning.sample_size.solver import Solver
@@ -261,7 +261,7 @@ def test_by_default_the_clock_changes_nothing(monkeypatch):
     study = model(beta=[0.5, 0.5], family="logistic")
     idle = solve(study, 0.8, work=2e7)
     hours = iter(range(0, 10**9, 3600))
-    monkeypatch.setattr(simulations.time, "monotonic", lambda: next(hours))
+    monkeypatch.setattr("time.monotonic", lambda: next(hours))
     assert solve(study, 0.8, work=2e7) == idle
 
 

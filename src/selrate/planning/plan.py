@@ -6,7 +6,6 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, get_args
 
 from numpy.typing import ArrayLike
-from tqdm import tqdm
 
 from selrate.planning import context
 from selrate.planning.result import Plan
@@ -16,6 +15,7 @@ from selrate.studies.criteria import Criterion
 from selrate.studies.methods import BEST_SUBSET, Method, method_of
 from selrate.studies.study import DEFAULT_SEED, SubsetStudy
 from selrate.studies.study_base import MAX_REPLICATES
+from selrate.support.batches import progress_bar
 from selrate.support.errors import InputError
 from selrate.support.schema import whole_number
 
@@ -134,13 +134,11 @@ def plan(
     if replicates is not None:
         effort["replicates"] = int(replicates)
 
-    with tqdm(unit=" data sets", delay=2, mininterval=2, leave=False, disable=not progress) as bar:
+    with progress_bar(progress) as advance:
 
         def solver_of(study: SubsetStudy) -> Solver:
             options = effort | (PILOT_EFFORT if pilot is not None else {})
-            simulations = Simulations(
-                study, goal, seconds=time_limit, progress=bar.update, **options
-            )
+            simulations = Simulations(study, goal, seconds=time_limit, progress=advance, **options)
             return Solver(simulations, MARGIN)
 
         if pilot is None:

@@ -1,20 +1,17 @@
 """Running a search on many data sets, within limits that count work."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Protocol, TypeVar
-
-from tqdm import tqdm
 
 from selrate.generate.streams import Streams
 from selrate.selection.limits import MOST_WORK, USUAL_WORK
-from selrate.support.parallel import in_order
+from selrate.support.batches import in_batches, progress_bar
 
 FEWEST = 100
 _FEWEST_WORTH_SHOWING = 20
 _BATCH_VALUES = 500_000
+_BATCH_WORK = 5e8
 
 
 class _Costed(Protocol):
@@ -59,36 +56,23 @@ class Runner:
                 return []
             count, budget = max(min(int(USUAL_WORK / each), usual), FEWEST), MOST_WORK
             limit = min(limit, MOST_WORK / 4)
-        batches = list(_batches(count, max(1, int(min(_BATCH_VALUES / values, 5e8 / each)))))
-        tasks = (partial(task, Streams.open(self.seed, labels, batch), limit) for batch in batches)
-        outcomes, deadline = [], None
-        bar = tqdm(desc=what, total=count, delay=2, leave=False, disable=not self.progress)
-        with bar:
-            for batch, outcome in zip(batches, in_order(tasks, self.threads), strict=True):
+        batches = in_batches(
+            lambda batch: task(Streams.open(self.seed, labels, batch), limit),
+            range(count),
+            largest=int(min(_BATCH_VALUES / values, _BATCH_WORK / each)),
+            threads=self.threads,
+            seconds=self.time_limit,
+        )
+        outcomes = []
+        why = "at `time_limit=`"
+        with progress_bar(self.progress, desc=what, total=count) as advance:
+            for batch, outcome in batches:
                 outcomes.append(outcome)
-                bar.update(len(batch))
+                advance(len(batch))
                 budget -= outcome.work + work * len(batch)
-                # The clock starts after the first batch, which may have had to compile kernels.
-                if self.time_limit is not None:
-                    deadline = deadline or time.monotonic() + self.time_limit
-                late = deadline is not None and time.monotonic() >= deadline
-                if (late or budget < 0) and batch.stop < count:
-                    why = (
-                        "at `time_limit=`"
-                        if late
-                        else f"at its limit of work; `{option}=` lifts it"
-                    )
-                    self.notes.append(
-                        f"The {what} stopped after {batch.stop:,} of {count:,}, {why}."
-                    )
+                if budget < 0:
+                    why = f"at its limit of work; `{option}=` lifts it"
                     break
+        if batch.stop < count:
+            self.notes.append(f"The {what} stopped after {batch.stop:,} of {count:,}, {why}.")
         return outcomes
-
-
-def _batches(count: int, largest: int) -> Iterator[range]:
-    """None is more than twice as long as all before it, so that a slow run can stop in time."""
-    done = 0
-    while done < count:
-        size = max(1, min(2 * done, largest, count - done))
-        yield range(done, done + size)
-        done += size

@@ -2,10 +2,9 @@
 
 import bisect
 import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 from selrate.rates.engine import count_simulated
@@ -14,12 +13,14 @@ from selrate.rates.rate import SimulatedRate
 from selrate.rates.tally import Tally
 from selrate.studies.sharding import cost
 from selrate.studies.study import DEFAULT_SEED, SubsetStudy
+from selrate.support.batches import in_batches
 from selrate.support.errors import InputError
 
 Goal = Literal["exact", "retain"]
 
 MOST_REPLICATES, FEWEST_REPLICATES = 100_000, 400
 WORK = 1.5e9  # of one full simulation, in the units of `sharding.cost`: about nanoseconds
+BATCH_WORK = 5e8
 MAX_DATA_SET_WORK = 5e7
 USUAL_ROWS = 150  # for each column: such a sample is simulated even if it takes more than that
 LEAST_REPLICATES = 40  # however costly they are
@@ -145,21 +146,17 @@ class Simulations:
         return max(LEAST_REPLICATES, min(paid, FEWEST_REPLICATES))
 
     def _extend(self, n: int, replicates: int) -> None:
-        study, deadline = self.study.at(n), math.inf
-        most = math.ceil(self.threads * WORK / 3 / cost(study, n))
+        count = partial(count_simulated, self.study.at(n), self.seed, threads=self.threads)
+        largest = math.ceil(self.threads * BATCH_WORK / cost(self.study, n))
         done, tally = self._tallies.get(n, (0, None))
-        size = 1 if self.seconds else most
-        while done < replicates and (begun := time.monotonic()) < deadline:
-            batch = range(done, min(done + size, replicates))
-            more = count_simulated(study, self.seed, batch, threads=self.threads)
+        first = 1 if self.seconds else largest
+        wanted = range(done, replicates)
+        for batch, more in in_batches(
+            count, wanted, largest=largest, first=first, seconds=self.seconds
+        ):
             done, tally = self._tallies[n] = batch.stop, more if tally is None else tally + more
             if self.progress:
                 self.progress(len(batch))
-            if self.seconds:
-                # The clock starts after the first data set, which may have had to compile kernels.
-                deadline = min(deadline, (now := time.monotonic()) + self.seconds)
-                fitting = min(8, (deadline - now) / max(now - begun, 1e-6)) * len(batch)
-                size = max(1, min(int(fitting), most))
         self.cuts.pop(n, None)
         if done < replicates:
             self.cuts[n] = done, replicates
