@@ -16,16 +16,6 @@ from selrate.support.wording import counted
 
 if TYPE_CHECKING:
     from selrate.planning.result import PilotSummary, Plan, Sensitivity
-    from selrate.rates.rate import SimulatedRate
-
-_VERDICTS = {
-    "reached": "{method} reaches {target} at n = {n:,}{assured}.",
-    "unreachable": "{method} cannot reach {target} at any n.",
-    "undecided": "Simulation cannot tell whether {method} ever reaches {target}.",
-    "not found": "{method} reaches {target} at no n that was searched.",
-    "pilot too small": "The pilot is too small to bound n. At no n within the limits does {method} "
-    "reach {target}{assured}.",
-}
 
 
 @click.command("plan", short_help="The sample size for a reliable selection.")
@@ -106,34 +96,27 @@ def _settings(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _answer(found: "Plan") -> Iterator[str]:
-    retaining = " in retaining the true predictors" * (found.goal == "retain")
-    verdict = _VERDICTS[found.status].format(
-        method=found.criterion,
-        target=f"a reliability of {found.reliability}{retaining}",
-        n=found.n,
-        assured=f", with an assurance of {found.assurance}" if found.assurance else "",
-    )
-    yield _paragraph(verdict) + "\n"
+    from selrate.rates.intervals import Estimate
+
+    yield _paragraph(found.verdict) + "\n"
     if found.plug_in_n:
         yield f"plug-in    n = {found.plug_in_n:,}, were the pilot's estimates exact"
-    if found.replicates:
-        yield f"rate       {_rate(found)}" + ", in the cautious model" * bool(found.pilot)
-        yield f"overfit    {found.overfit:.4f}"
-        yield f"underfit   {found.underfit:.4f}"
-        yield f"replicates {_replicates(found)}"
+    if found.simulated:
+        rate, *details = str(found.simulated).splitlines()
+        yield rate + ", in the cautious model" * bool(found.pilot)
+        yield from details
     if found.n_low != found.n_high and not found.pilot:
         yield f"n could be {found.n_low:,} to {_size(found.n_high)}  (Monte Carlo error)"
     if found.n_last:
         yield f"falls back below the target after about n = {found.n_last:,}"
     if found.best:
-        yield f"best seen  {_rate(found.best)} at n = {found.best.n:,}"
-        yield f"replicates {_replicates(found.best)}"
+        yield f"best seen  {found.best.with_interval} at n = {found.best.n:,}"
+        yield f"replicates {found.best.counts}"
     if found.limit is not None:
-        interval = f"95% interval {found.limit_low:.4f} to {found.limit_high:.4f}"
-        exact = found.limit_low == found.limit_high
-        yield f"limit      {found.limit:.4f}  ({'exact' if exact else interval})"
+        assert found.limit_low is not None and found.limit_high is not None
+        yield f"limit      {Estimate(found.limit, found.limit_low, found.limit_high).with_interval}"
     if found.published_n:
-        delivers = f", which delivers {_rate(found.published)}" if found.published else ""
+        delivers = f", which delivers {found.published.with_interval}" if found.published else ""
         yield f"published  n = {found.published_n:,}{delivers}"
 
 
@@ -170,14 +153,6 @@ def _sensitivity(spread: "Sensitivity") -> str:
 
 def _paragraph(text: str) -> str:
     return textwrap.fill(text, 88, break_on_hyphens=False)
-
-
-def _rate(found: "Plan | SimulatedRate") -> str:
-    return f"{found.rate:.4f}  (95% interval {found.low:.4f} to {found.high:.4f})"
-
-
-def _replicates(found: "Plan | SimulatedRate") -> str:
-    return f"{found.replicates:,}  ({found.separated:,} separated, {found.failed:,} failed)"
 
 
 def _size(n: int | None) -> str:

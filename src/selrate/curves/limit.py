@@ -16,7 +16,7 @@ from selrate.curves.fisher import profiled, row_information, slope_information, 
 from selrate.curves.overfit import pair_limit
 from selrate.generate.design import population
 from selrate.generate.streams import Streams
-from selrate.rates.rate import Estimate
+from selrate.rates.intervals import Estimate
 from selrate.search.linear.regression import FullFit
 from selrate.search.linear.search import search_linear
 from selrate.studies.study import DEFAULT_SEED, SubsetStudy

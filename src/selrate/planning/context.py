@@ -74,8 +74,8 @@ def _extent_of_search(solver: Solver, found: SampleSize) -> Iterator[str]:
     if narrow := found.narrow:
         yield (
             f"Only the first {narrow.study.width} predictors were searched, since more noise can "
-            f"only lower the rate. The highest rate seen was {narrow.best.rate:.4f} (95% interval "
-            f"{narrow.best.low:.4f} to {narrow.best.high:.4f}), at n = {narrow.best.n:,}."
+            f"only lower the rate. The highest rate seen was {narrow.best.with_interval}, "
+            f"at n = {narrow.best.n:,}."
         )
     if tried := (narrow or solver.simulations).done:
         yield (

@@ -196,7 +196,9 @@ def _report(
     target, seen = given["reliability"], found.simulated
     fields: dict[str, Any] = {"status": found.status, "best": seen}
     if found.n:
-        fields = {key: getattr(found, key) for key in ("status", "n", "n_low", "n_high")}
+        fields = {
+            key: getattr(found, key) for key in ("status", "n", "n_low", "n_high", "simulated")
+        }
         fields |= {key: getattr(seen, key) for key in _OF_RATE if seen}
         fields["n_last"] = solver.last_size(target, found.n)
     if limit := solver.theory.limit:

@@ -4,6 +4,15 @@ from dataclasses import dataclass
 
 from selrate.rates.rate import SimulatedRate
 
+_VERDICTS = {
+    "reached": "{method} reaches {target} at n = {n:,}{assured}.",
+    "unreachable": "{method} cannot reach {target} at any n.",
+    "undecided": "Simulation cannot tell whether {method} ever reaches {target}.",
+    "not found": "{method} reaches {target} at no n that was searched.",
+    "pilot too small": "The pilot is too small to bound n. At no n within the limits does {method} "
+    "reach {target}{assured}.",
+}
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -73,10 +82,11 @@ class Plan:
     """From a pilot: the probability that n is enough, given the error of the pilot's estimates."""
     plug_in_n: int | None = None
     """From a pilot: the n that would do if its estimates were the truth."""
+    simulated: SimulatedRate | None = None
+    """The simulation at n, unless n is too large for one. The next eight fields repeat its own."""
     rate: float | None = None
     low: float | None = None
     high: float | None = None
-    """`low` to `high` is the 95% Wilson interval of the rate simulated at n, if n is simulated."""
     overfit: float | None = None
     underfit: float | None = None
     replicates: int | None = None
@@ -100,3 +110,14 @@ class Plan:
     pilot: PilotSummary | None = None
     curve: Curve | None = None
     notes: list[str]
+
+    @property
+    def verdict(self) -> str:
+        """The answer, in a sentence."""
+        target = f"a reliability of {self.reliability}"
+        if self.goal == "retain":
+            target += " in retaining the true predictors"
+        assured = f", with an assurance of {self.assurance}" if self.assurance else ""
+        return _VERDICTS[self.status].format(
+            method=self.criterion, target=target, n=self.n, assured=assured
+        )

@@ -3,32 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
-from selrate.rates.intervals import wilson
+from selrate.rates.intervals import Estimate
 from selrate.rates.tally import Tally
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A proportion, with its 95% Wilson interval. If it is exact, the three are equal."""
-
-    rate: float
-    low: float
-    high: float
-
-    @staticmethod
-    def of_count(successes: int, trials: int) -> "Estimate":
-        low, high = wilson(successes, trials)
-        return Estimate(successes / trials, float(low), float(high))
-
-    @staticmethod
-    def exact(rate: float) -> "Estimate":
-        return Estimate(rate, rate, rate)
-
-    @property
-    def with_interval(self) -> str:
-        if self.low == self.high:
-            return f"{self.rate:.4f}  (exact)"
-        return f"{self.rate:.4f}  (95% interval {self.low:.4f} to {self.high:.4f})"
 
 
 @dataclass(frozen=True)
@@ -64,7 +40,7 @@ class Rate:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SimulatedRate(Rate):
+class SimulatedRate(Rate, Estimate):
     """A `Rate` with every field filled."""
 
     low: float
@@ -81,13 +57,9 @@ class SimulatedRate(Rate):
     def of(cls, tally: Tally, n: int) -> Self:
         """From the tally of one cell and method."""
         replicates = int(tally.replicates.sum())
-        correct = int(tally.correct.sum())
-        low, high = map(float, wilson(correct, replicates))
         return cls(
-            correct / replicates,
-            "simulate",
-            low=low,
-            high=high,
+            **vars(cls.of_count(int(tally.correct.sum()), replicates)),
+            method="simulate",
             overfit=int(tally.overfit.sum()) / replicates,
             underfit=int(tally.underfit.sum()) / replicates,
             replicates=replicates,
@@ -98,13 +70,16 @@ class SimulatedRate(Rate):
             n=n,
         )
 
+    @property
+    def counts(self) -> str:
+        edge = f"{self.boundary:,} at a boundary, " if self.boundary else ""
+        return f"{self.replicates:,}  ({self.separated:,} separated, {edge}{self.failed:,} failed)"
+
     def __str__(self) -> str:
-        edge = f"{self.boundary} at a boundary, " if self.boundary else ""
-        counts = f"{self.separated} separated, {edge}{self.failed} failed"
         lines = [
-            f"rate       {self.rate:.4f}  (95% interval {self.low:.4f} to {self.high:.4f})",
+            f"rate       {self.with_interval}",
             f"overfit    {self.overfit:.4f}",
             f"underfit   {self.underfit:.4f}",
-            f"replicates {self.replicates:,}  ({counts})",
+            f"replicates {self.counts}",
         ]
         return "\n".join([*lines, f"failure    {self.failure}"] if self.failure else lines)

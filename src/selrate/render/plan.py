@@ -1,5 +1,6 @@
 """Reliability against n, with a plan's target and answer."""
 
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ from selrate.config.style import Style
 from selrate.planning.result import Curve, Plan
 from selrate.render.style import colour, dashes, plain, save, styled
 from selrate.support.errors import InputError
+
+_TITLE_WIDTH = 60  # characters
 
 
 def plot_plan(plan: Plan, path: Path | str) -> None:
@@ -52,16 +55,7 @@ def _answer(axes: Axes, plan: Plan, style: Style) -> None:
         axes.axhline(plan.limit, color="0.4", ls=dashes(3), label=f"Limit, {plan.limit:.3g}")
     if plan.n:
         axes.axvline(plan.n, color=colour(style, 2), ls=dashes(2), label=f"$n$ = {plan.n:,}")
-    verdict = f"reaches {plan.reliability:g}" if plan.n else f"falls short of {plan.reliability:g}"
-    if plan.status == "not found":
-        verdict = f"reaches {plan.reliability:g} at no n that was searched"
-    elif plan.status == "undecided":
-        verdict = f"may just reach {plan.reliability:g}"
-    elif plan.status == "pilot too small":
-        verdict = "needs an n that this pilot cannot bound"
-    elif plan.n and plan.assurance:
-        verdict += f" with an assurance of {plan.assurance:g}"
-    axes.set_title(plain(f"{plan.criterion} {verdict}"))
+    axes.set_title(plain(textwrap.fill(plan.verdict, _TITLE_WIDTH)))
 
 
 def _scales(axes: Axes, curve: Curve) -> None:

@@ -1,5 +1,7 @@
 """How often the criterion would find the selected model again, were it true (Chaurasia §6.2)."""
 
+from dataclasses import astuple
+
 import numpy as np
 
 from selrate.generate.streams import Streams
@@ -37,10 +39,9 @@ def simulate_reliability(
     count = sum(len(batch.models) for batch in batches)
     correct = int((models == truth.models).all(axis=1).sum())
     complete = int((models >= truth.models).all(axis=1).sum())
-    rate, (low, high) = share(correct, count)
     responses = "normal errors" if family.least_squares else f"{family.label.lower()} responses"
     return Reliability(
-        *(rate, low, high),
+        *astuple(Reliability.of_count(correct, count)),
         *share(complete - correct, count),
         *share(len(models) - complete, count),
         replicates=count,

@@ -7,7 +7,7 @@ from dataclasses import InitVar, dataclass, field
 import pandas as pd
 
 from selrate.datasets.datafile import Data
-from selrate.rates.intervals import wilson
+from selrate.rates.intervals import Estimate
 from selrate.selection.prediction import FittedModel
 from selrate.selection.selector import coefficient_names
 from selrate.support.wording import counted
@@ -17,8 +17,8 @@ Interval = tuple[float, float]
 
 def share(count: int, total: int) -> tuple[float, Interval]:
     """A proportion, and its 95% Wilson interval."""
-    low, high = wilson(count, total)
-    return count / total, (float(low), float(high))
+    found = Estimate.of_count(count, total)
+    return found.rate, (found.low, found.high)
 
 
 @dataclass(frozen=True)
@@ -82,16 +82,13 @@ class Bootstrap:
 
 
 @dataclass(frozen=True)
-class Reliability:
+class Reliability(Estimate):
     """Shares of the simulated data sets, each with a 95% Wilson interval.
 
     rate + overfit + underfit + failed / replicates = 1. `separated` counts data sets whose full
     model has no finite estimate; they are also counted under their outcome.
     """
 
-    rate: float
-    low: float
-    high: float
     overfit: float
     overfit_interval: Interval
     underfit: float

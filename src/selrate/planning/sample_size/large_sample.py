@@ -16,7 +16,7 @@ from selrate.curves.limit import MOST_REPLICATES, Noise, independent_of_truth
 from selrate.curves.of_study import has_right_mean, is_well_specified, only_shrinks_slopes
 from selrate.planning.sample_size.dispersion import DispersedStudy
 from selrate.planning.sample_size.simulations import Goal
-from selrate.rates.rate import Estimate
+from selrate.rates.intervals import Estimate
 from selrate.studies.expressions import names_in
 from selrate.studies.methods import BEST_SUBSET
 from selrate.studies.study import DEFAULT_SEED, MAX_N, SubsetStudy

@@ -8,7 +8,6 @@ from functools import cached_property, partial
 from typing import Literal
 
 from selrate.rates.engine import count_simulated
-from selrate.rates.intervals import wilson
 from selrate.rates.rate import SimulatedRate
 from selrate.rates.tally import Tally
 from selrate.studies.sharding import cost
@@ -138,8 +137,7 @@ class Simulations:
         if self.goal == "exact":
             return found
         retained = round((found.rate + found.overfit) * found.replicates)
-        low, high = map(float, wilson(retained, found.replicates))
-        return replace(found, rate=retained / found.replicates, low=low, high=high)
+        return replace(found, **vars(found.of_count(retained, found.replicates)))
 
     def _fewest(self, n: int) -> int:
         paid = int(self.most_work / cost(self.study, n))
