@@ -99,7 +99,8 @@ def cuts(searches: list[Solver]) -> Iterator[str]:
 
 def _published_criterion(solver: Solver) -> Criterion | None:
     study, rule = solver.simulations.study, solver.theory.method.criterion
-    plain = study.family == "linear" and study.candidates == "all-subsets" and not study.keep
+    plain = study.response_family.least_squares and study.candidates == "all-subsets"
+    plain &= not study.keep
     plain &= study.column_count() == study.width and solver.theory.goal == "exact"
     same = rule and rule.name in PUBLISHED and rule.is_built_in and solver.theory.method.is_exact
     return rule if plain and same else None

@@ -9,12 +9,13 @@ from selrate.curves.fisher import row_information, total_information
 from selrate.generate.streams import Streams
 from selrate.planning.pilot.fits import Fits, fit_weighted
 from selrate.planning.pilot.model import Pilot
+from selrate.planning.sample_size.simulations import WORK
 from selrate.planning.sample_size.solver import Solver
+from selrate.studies.sharding import cost
 from selrate.studies.study import MAX_N
 from selrate.support.arrays import Flags, Floats
 
 RESAMPLES, FEWEST_RESAMPLES = 1000, 50
-RESAMPLING_WORK = 2e9  # rows × coefficients², summed over the resamples
 _BATCH_VALUES = 500_000  # weights held at once
 
 
@@ -28,9 +29,11 @@ class Resamples(NamedTuple):
 
 
 def resample(pilot: Pilot, seed: int) -> Resamples:
-    rows, size = len(pilot.y), pilot.fit.coefficients.size + 3
-    work = rows * size**2 * (1 if pilot.family.least_squares else 5)
-    indices = range(int(np.clip(RESAMPLING_WORK / work, FEWEST_RESAMPLES, RESAMPLES)))
+    rows = len(pilot.y)
+    # A refit is the oracle's work, on the true model's share of the columns.
+    oracle = pilot.study({"methods": ["oracle"]}, pilot.fit.coefficients[0], 1)
+    work = cost(oracle, rows) * (pilot.x.shape[1] / oracle.column_count()) ** 2
+    indices = range(int(np.clip(WORK / max(work, 1), FEWEST_RESAMPLES, RESAMPLES)))
     each, step = row_information(pilot.fitted_family, pilot.eta), max(1, _BATCH_VALUES // rows)
     parts = [_strengths(pilot, pilot.fit, np.ones((1, rows)), each, plug_in=True)]
     for first in indices[::step]:

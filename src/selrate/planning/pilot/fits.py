@@ -11,6 +11,7 @@ import numpy as np
 from selrate.families import Family
 from selrate.planning.sample_size.dispersion import can_be_overdispersed
 from selrate.search.glm.search import fit_glm
+from selrate.selection.design.collinearity import triangular_factor
 from selrate.support.arrays import Flags, Floats
 
 
@@ -29,8 +30,9 @@ def fit_weighted(x: Floats, y: Floats, family: Family, weights: Floats) -> Fits:
     """x is rows × columns, with a column of ones unless the family has thresholds."""
     (rows, columns), count = x.shape, len(weights)
     if family.least_squares:
-        gram = np.array([x.T * each @ x for each in weights])
-        coefficients = np.linalg.solve(gram, (weights * y @ x)[..., None]).mT
+        rows_with_y = np.column_stack([x, y])
+        roots = np.array([triangular_factor(rows_with_y * row[:, None]) for row in weights**0.5])
+        coefficients = np.linalg.solve(roots[:, :columns, :-1], roots[:, :columns, -1:]).mT
         nuisance, failed = np.empty((count, 0)), np.zeros(count, bool)
     else:
         fit = fit_glm(np.ascontiguousarray(x.T)[None], y[None], family, weights=weights)

@@ -152,7 +152,7 @@ class Pilot:
     def notes(self) -> Iterator[str]:
         df, dispersion = len(self.y) - self.x.shape[1], self.dispersion or 1
         if dispersion > 1.1 and special.chdtrc(df, df * dispersion) < _OVERDISPERSED:
-            poisson = self.family.name == "poisson"
+            poisson = "trials" not in self.family.settings
             yield (
                 f"The counts vary {dispersion:.3g} times as much as the fitted family allows, "
                 "and the plan simulates that. The criterion then takes noise for signal."
