@@ -1,3 +1,4 @@
+import inspect
 import json
 import subprocess
 import sys
@@ -7,7 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 import selrate
-from selrate.cli import main
+from selrate.cli import files, main
+from selrate.studies.study_base import NOT_OF_SCENARIOS
 
 MODEL = "rate --n 100 --p 8 --beta 3,2 --criterion bic"
 
@@ -66,6 +68,44 @@ def test_bad_input_exits_2_with_its_cause(words, message):
 def test_no_number_takes_a_boolean(option, value):
     with pytest.raises(selrate.InputError, match=option):
         selrate.rate(**{"n": 12, "p": 4, "beta": [1, 1], option: value})
+
+
+@pytest.mark.parametrize("name", ["rate", "plan"])
+def test_a_studys_keys_are_the_functions_keywords_and_the_commands_options(name):
+    keys = {*selrate.SubsetStudy.config_keys()} - {*NOT_OF_SCENARIOS} | {"replicates", "work_limit"}
+    keywords = set(inspect.signature(getattr(selrate, name)).parameters)
+    options = {option.name for option in main.commands[name].params}
+    assert keys - keywords == ({"n"} if name == "plan" else set())
+    assert keywords - options <= {"progress", "curve", "file_format"}
+    assert options - keywords <= {"as_json", "plot", "resample", *files.FORMAT}
+
+
+@pytest.mark.parametrize(
+    ("words", "keys"),
+    [
+        ("--keep 3,4 --keep 5", {"keep": [3, 4, 5]}),
+        ("--p-true 1 --residuals -2,0.5,1.5", {"p_true": 1, "residuals": [-2, 0.5, 1.5]}),
+        (
+            "--family poisson --true-family negative-binomial --theta 1",
+            {"family": "poisson", "true_family": "negative-binomial", "theta": 1},
+        ),
+    ],
+)
+def test_an_option_means_what_its_key_does(words, keys):
+    model = "rate --n 40 --p 6 --beta 0.6,0.4 --replicates 500 --json"
+    study = selrate.SubsetStudy(n=40, p=6, beta=[0.6, 0.4], criteria="bic", replicates=500, **keys)
+    assert json.loads(run(f"{model} {words}").stdout)["rate"] == selrate.simulate(study).rate.item()
+
+
+@pytest.mark.parametrize("resample", ["", "--resample"])
+def test_a_plan_for_your_own_matrix_delivers(tmp_path, resample):
+    x = np.random.default_rng(0).normal(size=(300, 3))
+    x[:20, 2] = 0  # the first rows alone are singular
+    np.savetxt(tmp_path / "x.csv", x, delimiter=",", header="a,b,c", comments="")
+    model = f"--x {tmp_path / 'x.csv'} {resample} --beta 0.4 --replicates 2000 --json"
+    n = json.loads(run(f"plan {model} --reliability 0.8").stdout)["n"]
+    again = json.loads(run(f"rate {model} --n {n} --seed 1").stdout)
+    assert again["rate"] == pytest.approx(0.81, abs=0.05)
 
 
 def test_cv_keeps_noise_that_is_tiny_beside_the_signal():

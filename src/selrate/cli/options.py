@@ -87,6 +87,7 @@ model = together(
         "The criterion may then be cv10 for 10 folds or, stepwise, p0.157 for p-values.",
     ),
     family,
+    click.option("--true-family", help="The family that responses are drawn from, if another."),
     click.option("--trials", type=WholeNumber(min=1), help="Binomial: in each row."),
     click.option("--theta", type=float, help="Negative binomial: the variance is μ + μ²/theta."),
     click.option("--categories", type=WholeNumber(min=2), help="Ordinal or multinomial."),
@@ -103,20 +104,40 @@ model = together(
         "--covariance", help="Of a correlated design: equicorrelated (the default) or ar1."
     ),
     click.option("--rho", type=float, help="Of a correlated design.  [default: 0.85]"),
+    click.option("--correlation", help="With other margins, --rho is pearson or latent."),
+    click.option("--x", metavar="FILE", help="Your own predictors, of which n rows are used."),
+    click.option("--resample", is_flag=True, help="Draw the rows of --x with replacement."),
     click.option(
         "--errors", help="normal, t5, laplace or gumbel.  [default: normal; none in a GLM]"
     ),
+    click.option("--residuals", help="Draw the errors from these numbers, such as -2,0.5,1.5."),
     click.option("--sigma", type=float, help="Multiplies the errors.  [default: 1]"),
     click.option("--snr", type=float, help="Var(Xβ) / Var(σε), in place of --sigma."),
     click.option("--intercept", type=float, help="The true intercept; every model then fits one."),
     click.option("--candidates", help="all-subsets (the default) or nested."),
+    click.option("--p-true", type=WholeNumber(min=0), help="Keep so many of the coefficients."),
+    click.option(
+        "--keep",
+        multiple=True,
+        metavar="A,B",
+        help="What every model holds: predictors' numbers, or a pilot's columns.",
+    ),
     work_limit,
 )
 
 
 def study_settings(options: dict[str, Any]) -> dict[str, Any]:
     """The keywords of `rate` or `plan` that these options set."""
-    settings = given(options)
-    for name in settings.keys() & {"beta", "thresholds", "margins"}:
+    settings = {name: value for name, value in given(options).items() if value != ()}
+    if settings.pop("resample"):
+        if "x" not in settings:
+            raise click.UsageError("--resample needs --x.")
+        settings["x"] = {"file": settings["x"], "resample": True}
+    lists = {"beta", "thresholds", "margins", "residuals"}
+    # The name of a pilot's column may hold a comma.
+    if "keep" in settings and "pilot" not in settings:
+        settings["keep"] = ",".join(settings["keep"])
+        lists.add("keep")
+    for name in settings.keys() & lists:
         settings[name] = [part.strip() for part in settings[name].split(",")]
     return settings

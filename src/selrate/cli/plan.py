@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     help="exact (the default): just the true predictors. retain: all of them, whatever else.",
 )
 @options.model
-@files.columns("--keep", help="What every model holds: predictors' numbers, or a pilot's columns.")
 @click.option(
     "--replicates",
     type=options.WholeNumber(min=1),
@@ -51,7 +50,7 @@ if TYPE_CHECKING:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Estimate the model from this data file. The options below describe it.",
 )
-@click.option("--response", metavar="Y", help="The column to predict.")
+@click.option("--response", metavar="Y", help="The column to predict. With no pilot, as for rate.")
 @files.columns("--truth", help="The true predictors.  [default: BIC's choice]")
 @click.option(
     "--assurance",
@@ -88,11 +87,7 @@ def _settings(given: dict[str, Any]) -> dict[str, Any]:
     source = click.get_current_context().get_parameter_source
     if any(source(name) is not ParameterSource.DEFAULT for name in files.FORMAT):
         given["file_format"] = files.take_format(given)
-    if not given["pilot"]:
-        given["keep"] = tuple(part for entry in given["keep"] for part in entry.split(","))
-    return options.study_settings(
-        {k: v for k, v in given.items() if v != () and k not in files.FORMAT}
-    )
+    return options.study_settings({k: v for k, v in given.items() if k not in files.FORMAT})
 
 
 def _answer(found: "Plan") -> Iterator[str]:

@@ -9,8 +9,9 @@ from selrate.cli import options
 
 
 @click.command("rate")
-@click.option("--n", type=options.WholeNumber(min=1), required=True, help="Sample size.")
+@click.option("--n", type=options.WholeNumber(min=1), help="Sample size.")
 @options.model
+@click.option("--response", help="Logistic: bernoulli (the default) or threshold.")
 @click.option("--replicates", type=options.WholeNumber(min=1), help="[default: 10000]")
 @click.option(
     "--method",
@@ -23,15 +24,11 @@ from selrate.cli import options
 @options.seed
 @options.threads
 @options.as_json
-def command(method: Any, seed: int | None, threads: int, as_json: bool, **model: Any) -> None:
+def command(as_json: bool, **given: Any) -> None:
     """How often the criterion picks exactly the true model."""
-    for name in ("p", "beta"):
-        if model[name] is None:
-            raise click.UsageError(f"Missing option '--{name}'.")
     from selrate.planning.rate import rate
 
-    settings = options.study_settings(model) | options.given({"seed": seed})
-    found = rate(**settings, method=method, threads=threads, progress=sys.stderr.isatty())
+    found = rate(**options.study_settings(given), progress=sys.stderr.isatty())
     if as_json:
         options.print_json(options.given(vars(found)))
     else:

@@ -162,7 +162,8 @@ def _misspecified_fit(study: SubsetStudy, eta: Floats) -> tuple[Floats, float, f
     repeated = np.tile(eta, _REPEATS)
     y = _responses(study, repeated)
     signal = repeated - (study.intercept or 0)
-    fit = fit_glm(signal[None], y, family, intercept=study.has_intercept, selected=signal.any(1))
+    varies = np.array([signal.any()])  # with no true predictor there is no slope to fit
+    fit = fit_glm(signal[None], y, family, intercept=study.has_intercept, selected=varies)
     *intercept, shrinkage = fit.coefficients[0]
     fitted = sum(intercept) + shrinkage * signal
     dispersion = np.mean((y - family.mean(fitted)) ** 2) / family.information(fitted).mean()

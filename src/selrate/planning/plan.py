@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from numpy.typing import ArrayLike
 
 from selrate.planning import context
+from selrate.planning.options import require_model, study_keys
 from selrate.planning.result import Plan
 from selrate.planning.sample_size.simulations import Goal, Simulations, study_without_n
 from selrate.planning.sample_size.solver import SampleSize, Solver
@@ -30,8 +31,8 @@ ASSURANCE = 0.8
 # The error of a pilot's estimates dwarfs that of these shorter simulations.
 PILOT_EFFORT: dict[str, Any] = {"most": 2000, "work": 1e8, "most_work": 1e9}
 
-_OF_PILOT = ("response", "truth", "assurance", "exclude", "factors", "numeric", "order")
-_WITH_PILOT = {"family", "trials", "keep", "work_limit"}
+_OF_PILOT = {"truth", "assurance", "exclude", "factors", "numeric", "order", "file_format"}
+_WITH_PILOT = {"family", "trials", "response", "keep", "replicates", "work_limit"}
 _OF_RATE = ("rate", "low", "high", "overfit", "underfit", "replicates", "separated", "failed")
 
 
@@ -45,12 +46,14 @@ def plan(
     goal: Goal = "exact",
     keep: "Sequence[int] | Names | None" = None,
     family: str | None = None,
+    true_family: str | None = None,
     trials: int | None = None,
     theta: float | None = None,
     thresholds: Sequence[float] | None = None,
     categories: int | None = None,
     intercept: float | None = None,
     errors: str | None = None,
+    residuals: Sequence[float] | None = None,
     sigma: float | None = None,
     snr: float | None = None,
     design: str | None = None,
@@ -58,6 +61,7 @@ def plan(
     rho: float | None = None,
     correlation: str | None = None,
     margins: Any = None,
+    x: Any = None,
     candidates: str | None = None,
     p_true: int | None = None,
     pilot: "Data | None" = None,
@@ -91,12 +95,14 @@ def plan(
         `exact`: the true predictors and no others. `retain`: all of them, whatever else.
     keep
         Predictors that every model holds: their numbers from 1, or a pilot's columns.
-    family, trials, theta, thresholds, categories, intercept, errors, sigma, snr
+    family, trials, true_family, theta, thresholds, categories, intercept
         The response, as for `rate`. A pilot takes only the first two.
-    design, covariance, rho, correlation, margins, candidates, p_true
-        The predictors and the models, as for `rate`.
+    errors, residuals, sigma, snr
+        The errors, as for `rate`.
+    design, covariance, rho, correlation, margins, x, candidates, p_true
+        The predictors and the models, as for `rate`. A fixed `x` gives its first n rows.
     pilot, response
-        A file or DataFrame, and the column to predict.
+        A file or DataFrame, and the column to predict. With no pilot, `response` is `rate`'s.
     truth
         The pilot's true predictors. By default, those that BIC selects in it.
     assurance
@@ -126,9 +132,8 @@ def plan(
     ('reached', 148, 159)
     """
     given = {key: value for key, value in locals().items() if value is not None}
-    keys = {key: given[key] for key in given.keys() & SubsetStudy.config_keys()}
-    keys = {key: value for key, value in keys.items() if key not in ("response", "replicates")}
-    _check(given, set(keys))
+    keys = study_keys(given)
+    _check(given, keys)
     method = {"methods": [method_of(search, criterion)]}
     effort = {"seed": whole_number("seed", seed), "threads": whole_number("threads", threads, 1)}
     if replicates is not None:
@@ -161,7 +166,7 @@ def plan(
         return _report(assured.solver, assured.found, assured.searches, given, fields, notes)
 
 
-def _check(given: dict[str, Any], model: set[str]) -> None:
+def _check(given: dict[str, Any], keys: dict[str, Any]) -> None:
     for key, most in ("reliability", 1), ("assurance", 1), ("time_limit", math.inf):
         value = given.get(key, 0.5 if key != "reliability" else None)
         if isinstance(value, bool) or not (isinstance(value, Real) and 0 < float(value) < most):
@@ -173,15 +178,12 @@ def _check(given: dict[str, Any], model: set[str]) -> None:
     if given.get("goal") not in get_args(Goal):
         raise InputError(f"`goal=` is exact or retain, not {given.get('goal')!r}")
     if "pilot" not in given:
-        if given.keys() & {*_OF_PILOT, "file_format"}:
-            raise InputError(
-                "`response=`, `truth=`, `assurance=` and the options of a data file need `pilot=`"
-            )
-        if missing := [key for key in ("p", "beta") if key not in given]:
-            raise InputError(f"`{missing[0]}=` is missing: give `p=` and `beta=`, or `pilot=`")
+        if given.keys() & _OF_PILOT:
+            raise InputError("`truth=`, `assurance=` and the options of a data file need `pilot=`")
+        require_model(keys, "p", hint=": give `p=` and `beta=`, or `pilot=`")
     elif "response" not in given:
         raise InputError("`pilot=` needs `response=`, the column to predict")
-    elif clash := [f"`{key}=`" for key in sorted(model - _WITH_PILOT)]:
+    elif clash := [f"`{key}=`" for key in sorted(keys.keys() - _WITH_PILOT)]:
         raise InputError(f"`pilot=` gives the whole model, so leave out {', '.join(clash)}")
 
 

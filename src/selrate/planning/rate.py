@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
+from selrate.planning.options import require_model, study_keys
 from selrate.rates.rate import Rate, SimulatedRate
 from selrate.studies.criteria import Criterion
 from selrate.studies.methods import BEST_SUBSET, Method, method_of
@@ -14,13 +15,14 @@ from selrate.support.errors import InputError
 
 def rate(
     *,
-    n: int,
-    p: int,
-    beta: Sequence[Any],
+    n: int | None = None,
+    p: int | None = None,
+    beta: Sequence[Any] | None = None,
     criterion: str | Criterion | Method = "bic",
     search: str = BEST_SUBSET,
     method: Literal["simulate", "formula", "published"] = "simulate",
     family: str | None = None,
+    true_family: str | None = None,
     trials: int | None = None,
     theta: float | None = None,
     thresholds: Sequence[float] | None = None,
@@ -28,6 +30,7 @@ def rate(
     response: str | None = None,
     intercept: float | None = None,
     errors: str | None = None,
+    residuals: Sequence[float] | None = None,
     sigma: float | None = None,
     snr: float | None = None,
     design: str | None = None,
@@ -53,7 +56,7 @@ def rate(
     Parameters
     ----------
     n, p
-        The numbers of rows and of predictors.
+        The numbers of rows and of predictors. By default, those of `x`.
     beta
         The first predictors' coefficients. The rest are zero.
     criterion
@@ -64,9 +67,9 @@ def rate(
     method
         `simulate`; `formula`, selrate's closed form, if a simulation shows it to be within 0.03;
         or `published`, Chaurasia's eq. 8 or 9.
-    family, trials, theta, thresholds, categories, response, intercept
+    family, true_family, trials, theta, thresholds, categories, response, intercept
         The response. With an `intercept`, 0 included, every model fits one.
-    errors, sigma, snr
+    errors, residuals, sigma, snr
         The errors' law and size.
     design, covariance, rho, correlation, margins, x
         The predictors.
@@ -87,8 +90,8 @@ def rate(
     >>> round(found.rate, 1), found.low < found.rate < found.high
     (0.8, True)
     """
-    given = locals()
-    keys = {key: given[key] for key in SubsetStudy.config_keys() if given.get(key) is not None}
+    keys = study_keys(locals())
+    require_model(keys, "n", "p")
     study = SubsetStudy.parse(keys | {"methods": [method_of(search, criterion)]})
     if len(study.n) * len(study.cells) > 1:
         raise InputError("rate takes one n and one p; use simulate for a grid")

@@ -1,7 +1,5 @@
 """How often the criterion would find the selected model again, were it true (Chaurasia §6.2)."""
 
-from dataclasses import astuple
-
 import numpy as np
 
 from selrate.generate.streams import Streams
@@ -40,10 +38,14 @@ def simulate_reliability(
     correct = int((models == truth.models).all(axis=1).sum())
     complete = int((models >= truth.models).all(axis=1).sum())
     responses = "normal errors" if family.least_squares else f"{family.label.lower()} responses"
+    overfit, overfit_interval = share(complete - correct, count)
+    underfit, underfit_interval = share(len(models) - complete, count)
     return Reliability(
-        *astuple(Reliability.of_count(correct, count)),
-        *share(complete - correct, count),
-        *share(len(models) - complete, count),
+        **vars(Reliability.of_count(correct, count)),
+        overfit=overfit,
+        overfit_interval=overfit_interval,
+        underfit=underfit,
+        underfit_interval=underfit_interval,
         replicates=count,
         failed=count - len(models),
         separated=sum(int(batch.separated.sum()) for batch in batches),

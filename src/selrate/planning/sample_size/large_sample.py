@@ -113,7 +113,7 @@ class LargeSample:
         """Do the fitted model's coefficients tend to zero for the noise, and for it alone?"""
         study = self.study
         zeros_stay = is_well_specified(study) or has_right_mean(study) or only_shrinks_slopes(study)
-        return self.compares_likelihoods and zeros_stay
+        return self.compares_likelihoods and zeros_stay and not study.fixed_design
 
     @property
     def _sheds_noise(self) -> bool:

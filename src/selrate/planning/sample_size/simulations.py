@@ -30,7 +30,9 @@ EARLY_LOOKS = (1 / 16, 1 / 4)  # shares of a short simulation, after which it ma
 
 def study_without_n(settings: dict[str, object]) -> SubsetStudy:
     """A validated study of one model and one method, whose n is only a placeholder."""
-    study = SubsetStudy.parse(settings | {"n": PLACEHOLDER_N})
+    if "x" not in settings:
+        settings = settings | {"n": PLACEHOLDER_N}
+    study = SubsetStudy.parse(settings)
     if len(study.cells) * len(study.methods) * len(study.scenarios) > 1:
         raise InputError("a sample size is for one p, one true model and one method")
     return study
@@ -73,6 +75,9 @@ class Simulations:
         """Sample sizes from the least that is possible to the most, with n − p doubling."""
         floor = max(self.study.min_n, self.study.methods[0].folds or 0) - 1
         largest = self.study.max_n
+        if self.study.fixed_design:
+            # The first rows of a user's matrix may lack a level.
+            floor += bisect.bisect_left(range(floor + 1, largest), True, key=self._is_valid)
         return [floor + 2**k for k in range((largest - floor - 1).bit_length())] + [largest]
 
     @cached_property
@@ -138,6 +143,13 @@ class Simulations:
             return found
         retained = round((found.rate + found.overfit) * found.replicates)
         return replace(found, **vars(found.of_count(retained, found.replicates)))
+
+    def _is_valid(self, n: int) -> bool:
+        try:
+            self.study.changed(n=n)
+        except InputError:
+            return False
+        return True
 
     def _fewest(self, n: int) -> int:
         paid = int(self.most_work / cost(self.study, n))
