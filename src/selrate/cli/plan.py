@@ -125,7 +125,8 @@ def _pilot(pilot: "PilotSummary | None") -> Iterator[str]:
         yield "  no predictor is taken to be true"
     others = {f"({key})": getattr(pilot, key) for key in ("sigma", "dispersion", "theta")}
     values = pilot.coefficients | {name: value for name, value in others.items() if value}
-    planned, width = pilot.planned_coefficients or {}, max(map(len, values), default=0)
+    planned = pilot.planned_coefficients or {}
+    width = max(map(len, values), default=0)
     if planned:
         yield f"  {'':<{width}}  {'estimate':>12}  {'cautious':>12}"
     for name, value in values.items():

@@ -60,8 +60,10 @@ def nested_wins(
     if penalty_gap <= 0:
         return Wins(0.0, 1.0)
     # Both are kept because either can be too near 1 to give the other.
-    cut, rest = -math.expm1(-penalty_gap / n), math.exp(-penalty_gap / n)
-    gain, residual = _ChiSquare(large - small, between), _ChiSquare(n - large, beyond)
+    cut = -math.expm1(-penalty_gap / n)
+    rest = math.exp(-penalty_gap / n)
+    gain = _ChiSquare(large - small, between)
+    residual = _ChiSquare(n - large, beyond)
     # Sum the side away from the mean, so that a small probability never comes from a subtraction.
     if rest * sum(gain) < cut * sum(residual):
         larger = _share_exceeds(gain, residual, cut, rest)
@@ -89,7 +91,8 @@ def _share_exceeds(u: _ChiSquare, v: _ChiSquare, cut: float, rest: float) -> flo
     tilt_u, tilt_v = _saddlepoint_tilts(u, v, cut, rest)
     j, weight_j = _poisson_terms(u.noncentrality / 2, tilt_u)
     k, weight_k = _poisson_terms(v.noncentrality / 2, tilt_v)
-    a, b = u.df / 2 + j[:, None], v.df / 2 + k
+    a = u.df / 2 + j[:, None]
+    b = v.df / 2 + k
     tails = special.betaincc(a, b, cut) if cut < 0.5 else special.betainc(b, a, rest)
     return float(weight_j @ tails @ weight_k)
 

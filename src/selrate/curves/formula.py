@@ -102,7 +102,8 @@ def _correlation(covariance: Floats) -> Floats:
 
 
 def _checked_design(beta: Floats, covariance: Floats) -> tuple[Floats, Floats]:
-    beta, covariance = np.asarray(beta, float), np.asarray(covariance, float)
+    beta = np.asarray(beta, float)
+    covariance = np.asarray(covariance, float)
     if beta.ndim != 1 or not np.isfinite(beta).all():
         raise InputError("beta: expected a list of finite coefficients")
     if covariance.shape != (len(beta), len(beta)):

@@ -34,6 +34,7 @@ def no_overfit(df: int, thresholds: Floats, correlation: Floats) -> NoOverfit:
     single = float(_loses(1, df, thresholds[1]))
     if d == 1 or single == 0:
         return NoOverfit(single, d)
+    # The chance that a pair loses, given that both its members do.
     pair = max(1 - _only_the_pair_wins(df, thresholds[1], thresholds[2]) / single / single, 0.0)
     count = _effective_count(single, correlation)
     larger = math.exp(-_large_winners(df, thresholds, single))
@@ -51,7 +52,8 @@ def _only_the_pair_wins(df: int, threshold_one: float, threshold_two: float) -> 
     Project the residual on their plane. Its R² there is independent of its angle φ to the nearer
     predictor, and the event is: cut_two < R² < cut_one / cos²φ.
     """
-    cut_one, cut_two = -math.expm1(-threshold_one), -math.expm1(-threshold_two)
+    cut_one = -math.expm1(-threshold_one)
+    cut_two = -math.expm1(-threshold_two)
     # φ passes π/4 only as far as the two predictors' sample correlation lets it.
     low = math.acos(math.sqrt(cut_one / cut_two))
     high = min(math.pi / 2, math.pi / 4 + 3 / math.sqrt(df))
@@ -72,10 +74,12 @@ def _large_winners(df: int, thresholds: Floats, single: float) -> float:
     """
     d = len(thresholds) - 1
     size = np.arange(3, np.isfinite(thresholds).sum())
-    k, threshold = size.astype(float), thresholds[size]
+    k = size.astype(float)
+    threshold = thresholds[size]
     step_down = threshold - thresholds[size - 1]
     step_up = thresholds[np.minimum(size + 1, d)] - threshold
     winners = special.binom(d, k) * (1 - _loses(k, df, threshold))
+    # A winner is counted if no outsider improves it, and no member can be spared.
     no_entry = _loses(1, np.maximum(df - k, 2), step_up) ** (d - k)
     # At the threshold, a member's share of the set's gain is Beta(1/2, (k − 1)/2).
     needed_share = np.exp(step_down - threshold) * np.expm1(-step_down) / np.expm1(-threshold)
@@ -98,6 +102,7 @@ def _effective_count(single: float, correlation: Floats) -> float:
     if not (linked.any() and 0 < single < 1 - 1e-12):
         return d
     risk = -math.log(single)
+    # A pair that loses with probability single^c is worth c predictors, and so saves 2 − c.
     saving = 2 + np.log(pair_limit(single, links[linked])) / risk
     overlap = (links @ links)[linked] / links[linked]
     saved = (saving / (1 + OVERLAP_WEIGHT * math.sqrt(risk) * overlap)).sum()

@@ -56,13 +56,14 @@ def no_underfit(df: int, thresholds: Floats, signals: Signals, rivals: float) ->
     each, singly = _none_dropped(df, cut, signals.strength)
     if singly == 0:
         return 0.0
-    singly, pairs, trades = min(singly, 1.0), 1.0, 1.0
+    rate = min(singly, 1.0)
     if p_true > 1:
+        # Pairs cannot make it likelier that all stay than that the weakest does.
         log_ratio = _log_pair_ratio(df, cut, _cut(thresholds[p_true - 2]), signals)
-        pairs = math.exp(min(log_ratio, math.log(min(each.min(), 1) / singly)))
+        rate *= math.exp(min(log_ratio, math.log(min(each.min(), 1) / rate)))
     if signals.partial_z.size:
-        trades = _none_traded(df, cut, thresholds[p_true + 1], signals, rivals)
-    return singly * pairs * trades
+        rate *= _none_traded(df, cut, thresholds[p_true + 1], signals, rivals)
+    return rate
 
 
 def _cut(threshold: float) -> float:
@@ -95,7 +96,8 @@ def _chi_mean(df: int) -> float:
 
 def _exceeds(df: int, strength: Floats, bar: Floats) -> Floats:
     """P(|τ| > bar), taking each χ as normal with variance 1/2. Good enough for ratios."""
-    mean, level = strength * _chi_mean(df + 1), bar * _chi_mean(df)
+    mean = strength * _chi_mean(df + 1)
+    level = bar * _chi_mean(df)
     sd = np.sqrt(1 + (strength**2 + bar**2) / 2)
     return special.ndtr((mean - level) / sd) + special.ndtr((-mean - level) / sd)
 
@@ -104,16 +106,19 @@ def _none_traded(
     df: int, cut: float, entry_threshold: float, signals: Signals, rivals: float
 ) -> float:
     """P(no noise predictor can replace a true one | none enters and none is dropped)."""
+    # A noise predictor stays out while its |partial correlation| with y is below this.
     entry = math.sqrt(-math.expm1(-entry_threshold))
     # Fisher's z: the sample value is normal about the population's, with variance ψ′(df/2)/2.
     spread = _PARTIAL_Z_RULE[0] * math.sqrt(special.zeta(2, df / 2) / 2)
+    # A trade needs |τ| between `cut` and `safe`, so that range is integrated over, cell by cell.
     safe = np.maximum(entry * np.exp(signals.partial_z.max(axis=1) + spread[-1]), cut)
     edges = cut + (safe - cut)[:, None] * _TRADE_GRID
     above = _exceeds(df, signals.strength[:, None], edges)
     exposed = above[:, 0] - above[:, -1] > _NEGLIGIBLE * above[:, 0]
     if not exposed.any():
         return 1.0
-    above, edges = above[exposed], edges[exposed]
+    above = above[exposed]
+    edges = edges[exposed]
     middles = (edges[:, 1:] + edges[:, :-1]) / 2
     each = _holds_place(df, middles, entry, signals.partial_z[exposed][:, :, None] + spread)
     # The closest rival counts in full; the others, for as much as they differ from one another.
@@ -143,7 +148,8 @@ def _correlation_within(df: int, bound: Floats) -> Floats:
 def _log_pair_ratio(df: int, cut: float, pair_cut: float, signals: Signals) -> float:
     """Σ over pairs of log P(both stay) / (P(one stays)·P(the other stays)), with normal t's."""
     mean = signals.strength * _chi_mean(df + 1)
-    bar, pair_bar = cut * _chi_mean(df), pair_cut * _chi_mean(df)
+    bar = cut * _chi_mean(df)
+    pair_bar = pair_cut * _chi_mean(df)
     alone = special.ndtr(mean - bar) + special.ndtr(-mean - bar)
     # A predictor that is all but sure to stay, or to go, leaves the ratio irrelevant.
     doubtful = (special.ndtr(pair_bar - mean) > _NEGLIGIBLE) & (alone > _NEGLIGIBLE)
@@ -154,6 +160,7 @@ def _log_pair_ratio(df: int, cut: float, pair_cut: float, signals: Signals) -> f
     i, j = np.where(mean[i] >= mean[j], (i, j), (j, i))
     pair = _Pair(mean[i, None], mean[j, None], signals.correlation[i, j, None])
     blurred = pair._replace(rho=_t_correlation(cut, signals)[i, j, None])
+    # The second stays alone, yet the first goes or the two go together.
     lost = (1 - alone[i]) * _second_stays(blurred, bar) + _dropped_together(pair, bar, pair_bar)
     both = np.clip(alone[j] - lost, _NEGLIGIBLE**2, alone[j])
     return float(np.log(both / (alone[i] * alone[j])).sum())
@@ -164,7 +171,8 @@ def _t_correlation(cut: float, signals: Signals) -> Floats:
 
     The residual adds no covariance here because `_none_dropped` has allowed for sharing it.
     """
-    rho, strength = signals.correlation, signals.strength
+    rho = signals.correlation
+    strength = signals.strength
     sd = np.sqrt(1 + (strength**2 + cut**2) / 2)
     return (rho + np.outer(strength, strength) * rho**2 / 2) / np.outer(sd, sd)
 
@@ -183,6 +191,7 @@ class _Pair(NamedTuple):
 
 
 def _panel(low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    """Gauss and Legendre's nodes and weights on an interval."""
     half = np.maximum(high - low, 0) / 2
     return low + half * (_PANEL_RULE[0] + 1), half * _PANEL_RULE[1]
 
@@ -201,16 +210,21 @@ def _dropped_together(pair: _Pair, bar: float, pair_bar: float) -> Floats:
     Only the two quadrants along the ellipse's long axis are counted. It misses the other two
     unless the penalty is concave.
     """
-    rho, sd = np.abs(pair.rho), np.sqrt(1 - pair.rho**2)
+    rho = np.abs(pair.rho)
+    sd = np.sqrt(1 - rho**2)
+    # |t₁| runs from `bar` to the `tip` of the ellipse's part that lies beyond both bars.
     slack = math.sqrt(max(pair_bar**2 - bar**2, 0))
     tip = np.where(rho * pair_bar > bar, pair_bar, rho * bar + sd * slack)
     size, weights = _panel(
         np.maximum(pair.first - _REACH, bar), np.minimum(pair.first + _REACH, tip)
     )
+    # At each |t₁|, that part holds the |t₂| from `near` to `far`.
     chord = sd * np.sqrt(np.maximum(pair_bar**2 - size**2, 0))
-    near, far = np.maximum(rho * size - chord, bar), np.maximum(rho * size + chord, bar)
+    near = np.maximum(rho * size - chord, bar)
+    far = np.maximum(rho * size + chord, bar)
     side = np.array([-1.0, 1.0])[:, None, None]
-    t, sign = side * size, side * np.copysign(1, pair.rho)
+    t = side * size
+    sign = side * np.copysign(1, pair.rho)
     inside = np.abs(pair.second_below(sign * far, t) - pair.second_below(sign * near, t))
     density = np.exp(-((t - pair.first) ** 2) / 2) / math.sqrt(2 * math.pi)
     return (weights * density * inside).sum(axis=(0, 2))

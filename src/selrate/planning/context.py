@@ -12,41 +12,46 @@ from selrate.planning.sample_size.solver import SampleSize, Solver
 from selrate.studies.criteria import Criterion
 from selrate.support.wording import counted
 
-CURVE_POINTS, CURVE_LINE = 12, 80
+CURVE_POINTS = 12  # simulated
+CURVE_LINE = 80  # at which the closed forms are drawn
+USUAL_CENTRE = 300  # of a plot that has no n to show
 
 
 def published(solver: Solver, target: float) -> dict[str, Any]:
     """The fields of `Plan` that give the paper's n, and what it delivers."""
     if not (criterion := _published_criterion(solver)):
         return {}
-    simulations, noise = solver.simulations, len(solver.theory.noise_sizes)
-    n = published_sample_size(criterion.name, simulations.study.width, noise, target)
-    possible = n is not None and simulations.sizes[0] <= n <= simulations.sizes[-1]
-    return {"published_n": n, "published": simulations.short(n) if n and possible else None}
+    noise = len(solver.theory.noise_sizes)
+    n = published_sample_size(criterion.name, solver.study.width, noise, target)
+    if n and solver.sizes[0] <= n <= solver.sizes[-1]:
+        return {"published_n": n, "published": solver.simulations.short(n)}
+    return {"published_n": n}
 
 
 def trace(solver: Solver, found: SampleSize, n_last: int | None) -> Curve:
-    simulations, study = solver.simulations, solver.simulations.study
-    centre = n_last or found.n or (found.simulated.n if found.simulated else 300)
-    last = min(max(4 * centre, 10 * simulations.sizes[0]), simulations.sizes[-1])
-    first = max(simulations.sizes[0], min(found.n or 0, last) // 30)
+    """The rate from well below the answer to well above it."""
+    study = solver.study
+    shown = found.simulated.n if found.simulated else USUAL_CENTRE
+    centre = n_last or found.n or shown
+    last = min(max(4 * centre, 10 * solver.sizes[0]), solver.sizes[-1])
+    first = max(solver.sizes[0], min(found.n or 0, last) // 30)
 
     def sizes(count: int) -> list[int]:
         return sorted({round(n) for n in np.geomspace(first, last, count).tolist()})
 
-    line, criterion = sizes(CURVE_LINE), _published_criterion(solver)
-    return Curve(
-        points=[simulations.short(n) for n in sizes(CURVE_POINTS)],
-        n=line,
-        formula=[solver.formula.rate(n) for n in line] if solver.formula else None,
-        published=[rate_as_published(study, criterion, n, *study.cells[0]) for n in line]
-        if criterion
-        else None,
-    )
+    line = sizes(CURVE_LINE)
+    formula = as_published = None
+    if solver.formula:
+        formula = [solver.formula.rate(n) for n in line]
+    if criterion := _published_criterion(solver):
+        as_published = [rate_as_published(study, criterion, n, *study.cells[0]) for n in line]
+    points = [solver.simulations.short(n) for n in sizes(CURVE_POINTS)]
+    return Curve(points, line, formula, as_published)
 
 
 def cautions(solver: Solver, found: SampleSize, target: float) -> Iterator[str]:
-    seen, sizes = found.simulated, solver.simulations.sizes
+    seen = found.simulated
+    sizes = solver.sizes
     if found.status == "undecided" or (found.n and found.n_high is None):
         yield (
             "The target is within Monte Carlo error of a rate that hardly changes with n, so "
@@ -98,9 +103,13 @@ def cuts(searches: list[Solver]) -> Iterator[str]:
 
 
 def _published_criterion(solver: Solver) -> Criterion | None:
-    study, rule = solver.simulations.study, solver.theory.method.criterion
-    plain = study.response_family.least_squares and study.candidates == "all-subsets"
-    plain &= not study.keep
-    plain &= study.column_count() == study.width and solver.theory.goal == "exact"
-    same = rule and rule.name in PUBLISHED and rule.is_built_in and solver.theory.method.is_exact
-    return rule if plain and same else None
+    """The criterion, if eq. 8 or 9 is meant for this study."""
+    study = solver.study
+    method = solver.theory.method
+    rule = method.criterion
+    linear = study.response_family.least_squares and study.column_count() == study.width
+    all_subsets = method.is_exact and study.candidates == "all-subsets" and not study.keep
+    printed = rule and rule.name in PUBLISHED and rule.is_built_in
+    if linear and all_subsets and printed and solver.theory.goal == "exact":
+        return rule
+    return None

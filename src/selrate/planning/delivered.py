@@ -90,10 +90,9 @@ def corrected(
     """For each printed n, one that delivers the reliability R; or NA, and a `status` as in `plan`.
 
     It leans to the safe side. n is where the formula reaches R plus two standard errors of
-    `replicates` data sets, and it is raised if their rate falls short of R. Near the limit that
-    margin would multiply n, so it is at most an eighth of limit − R. There the formula, exact in
-    the limit, is the more precise of the two, and n is raised only if the rate falls two standard
-    errors short of the formula's: such a row's rate can be below R, by less than that.
+    `replicates` data sets, or an eighth of the way from R to the limit if that is less. If the
+    simulation at n disagrees with the formula, n is found by simulation, as `plan` finds it. Near
+    the limit a row's rate can be below R, by less than two standard errors.
     """
 
     def row(cell: _Cell) -> dict[str, Any]:
@@ -174,8 +173,10 @@ def _simulate(cell: _Cell, replicates: int) -> SimulatedRate:
     """With the replicates that give the standard error asked for, at the least favourable rate."""
     study = cell.study
     expected = formula_of(study, *study.cells[0])(study.criteria[0], cell.n)
-    halved = cell.reliability >= HIGH_RELIABILITY
-    needed = math.ceil(4 * replicates * worst_variance(expected, ALLOWANCE) * (4 if halved else 1))
+    allowed_variance = 0.25 / replicates
+    if cell.reliability >= HIGH_RELIABILITY:
+        allowed_variance /= 4
+    needed = math.ceil(worst_variance(expected, ALLOWANCE) / allowed_variance)
     return Simulations(study, seed=cell.seed).run(cell.n, needed)
 
 

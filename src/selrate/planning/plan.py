@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -135,43 +136,56 @@ def plan(
     keys = study_keys(given)
     _check(given, keys)
     method = {"methods": [method_of(search, criterion)]}
-    effort = {"seed": whole_number("seed", seed), "threads": whole_number("threads", threads, 1)}
-    if replicates is not None:
-        effort["replicates"] = int(replicates)
+    effort: dict[str, Any] = {
+        "seed": whole_number("seed", seed),
+        "threads": whole_number("threads", threads, 1),
+        "replicates": replicates and int(replicates),
+        "seconds": time_limit,
+    }
+    if pilot is not None:
+        effort |= PILOT_EFFORT
 
     with progress_bar(progress) as advance:
 
         def solver_of(study: SubsetStudy) -> Solver:
-            options = effort | (PILOT_EFFORT if pilot is not None else {})
-            simulations = Simulations(study, goal, seconds=time_limit, progress=advance, **options)
-            return Solver(simulations, MARGIN)
+            return Solver(Simulations(study, goal, progress=advance, **effort), MARGIN)
 
         if pilot is None:
             solver = solver_of(study_without_n(keys | method))
-            return _report(solver, solver.solve(reliability), [solver], given, {}, [])
+            return _report([solver], solver.solve(reliability), reliability, curve)
 
         # pandas is slow to load
         from selrate.planning.pilot.assurance import assure
         from selrate.planning.pilot.reading import read_pilot
 
-        source, assurance = read_pilot(given), ASSURANCE if assurance is None else assurance
-        settings = method | {key: keys[key] for key in keys.keys() & {"work_limit"}}
+        source = read_pilot(given)
+        assurance = assurance or ASSURANCE
+        settings = method | study_keys({"work_limit": work_limit})
         assured = assure(
             source, settings, solver_of, reliability=reliability, assurance=assurance, seed=seed
         )
-        fields: dict[str, Any] = {"assurance": assurance, "pilot": assured.summary}
-        fields["plug_in_n"] = assured.plug_in_n
-        fields |= {"status": "pilot too small"} if assured.too_small else {}
-        notes = [*assured.notes, *source.notes()]
-        return _report(assured.solver, assured.found, assured.searches, given, fields, notes)
+        report = _report(assured.solvers, assured.found, reliability, curve)
+        return replace(
+            report,
+            status="pilot too small" if assured.too_small else report.status,
+            assurance=assurance,
+            plug_in_n=assured.plug_in_n,
+            pilot=assured.summary,
+            notes=[*report.notes, *assured.notes, *source.notes()],
+        )
+
+
+def _check_between(key: str, value: Any, most: float, kind: str) -> None:
+    if isinstance(value, bool) or not (isinstance(value, Real) and 0 < float(value) < most):
+        raise InputError(f"`{key}=` must be {kind} (got {value!r})")
 
 
 def _check(given: dict[str, Any], keys: dict[str, Any]) -> None:
-    for key, most in ("reliability", 1), ("assurance", 1), ("time_limit", math.inf):
-        value = given.get(key, 0.5 if key != "reliability" else None)
-        if isinstance(value, bool) or not (isinstance(value, Real) and 0 < float(value) < most):
-            kind = "between 0 and 1, such as 0.8" if most == 1 else "a positive number of seconds"
-            raise InputError(f"`{key}=` must be {kind} (got {value!r})")
+    probability = "between 0 and 1, such as 0.8"
+    _check_between("reliability", given.get("reliability"), 1, probability)
+    _check_between("assurance", given.get("assurance", ASSURANCE), 1, probability)
+    if "time_limit" in given:
+        _check_between("time_limit", given["time_limit"], math.inf, "a positive number of seconds")
     replicates = whole_number("replicates", given.get("replicates", MIN_REPLICATES), MIN_REPLICATES)
     if replicates > MAX_REPLICATES:
         raise InputError(f"`replicates=` is at most {MAX_REPLICATES:,}")
@@ -187,28 +201,29 @@ def _check(given: dict[str, Any], keys: dict[str, Any]) -> None:
         raise InputError(f"`pilot=` gives the whole model, so leave out {', '.join(clash)}")
 
 
-def _report(
-    solver: Solver,
-    found: SampleSize,
-    searches: list[Solver],
-    given: dict[str, Any],
-    of_pilot: dict[str, Any],
-    notes: list[str],
-) -> Plan:
-    target, seen = given["reliability"], found.simulated
-    fields: dict[str, Any] = {"status": found.status, "best": seen}
+def _report(solvers: list[Solver], found: SampleSize, target: float, curve: bool) -> Plan:
+    """`found` comes from the first of the solvers."""
+    solver = solvers[0]
+    seen = found.simulated
+    fields: dict[str, Any] = {"best": seen}
     if found.n:
-        fields = {
-            key: getattr(found, key) for key in ("status", "n", "n_low", "n_high", "simulated")
-        }
+        fields = {"simulated": seen, "n_last": solver.last_size(target, found.n)}
         fields |= {key: getattr(seen, key) for key in _OF_RATE if seen}
-        fields["n_last"] = solver.last_size(target, found.n)
     if limit := solver.theory.limit:
         fields |= {"limit": limit.rate, "limit_low": limit.low, "limit_high": limit.high}
-    fields |= context.published(solver, target) | of_pilot
-    if given["curve"]:
+    # The extent of the search is told before the paper's n and the curve add simulations.
+    cautions = list(context.cautions(solver, found, target))
+    fields |= context.published(solver, target)
+    if curve:
         fields["curve"] = context.trace(solver, found, fields.get("n_last"))
-    cautions = context.cautions(solver, found, target)
-    notes = [*context.cuts(searches), *cautions, *notes]
-    label = solver.theory.method.label
-    return Plan(criterion=label, reliability=target, goal=given["goal"], notes=notes, **fields)
+    return Plan(
+        criterion=solver.theory.method.label,
+        reliability=target,
+        goal=solver.theory.goal,
+        status=found.status,
+        n=found.n,
+        n_low=found.n_low,
+        n_high=found.n_high,
+        notes=[*context.cuts(solvers), *cautions],
+        **fields,
+    )

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from selrate.planning.pilot.bootstrap import Resamples, approximate_sizes, resample
+from selrate.planning.pilot.bootstrap import Strengths, approximate_sizes, resample
 from selrate.planning.pilot.model import Pilot
 from selrate.planning.result import PilotSummary, Sensitivity
 from selrate.planning.sample_size.solver import SampleSize, Solver, Z
@@ -23,15 +23,49 @@ ALIKE = 1.1  # within this ratio, the approximation scales one simulated n to th
 
 
 class Assured(NamedTuple):
-    solver: Solver
-    """Of the model that `found` describes."""
+    solvers: list[Solver]
+    """The first is of the model that `found` describes."""
     found: SampleSize
     plug_in_n: int | None
     too_small: bool
     """Is it the error of the pilot's estimates that leaves n unbounded?"""
     summary: PilotSummary
-    searches: list[Solver]
     notes: list[str]
+
+
+class _Ranking:
+    """The resamples, in the order of the n that each needs by the approximation."""
+
+    def __init__(self, sizes: Floats) -> None:
+        """The first of the sizes is that of the pilot's own estimates."""
+        self.sizes = sizes
+        self.order = 1 + np.argsort(sizes[1:], kind="stable")
+
+    def resample_at(self, share: float) -> int:
+        place = np.clip(math.ceil(share * len(self.order)) - 1, 0, len(self.order) - 1)
+        return int(self.order[place])
+
+    def size_at(self, share: float) -> float:
+        return float(self.sizes[self.resample_at(share)])
+
+    def widened(self, found: SampleSize, share: float) -> SampleSize:
+        """The range of n, with the Monte Carlo error of the quantile itself."""
+        error = Z * math.sqrt(share * (1 - share) / len(self.order))
+        return replace(
+            found,
+            n_low=_whole(found.n_low, self.size_at(share - error) / self.size_at(share)),
+            n_high=_whole(found.n_high, self.size_at(share + error) / self.size_at(share)),
+        )
+
+    def sensitivity(self, simulated: dict[float, int | None], failed: int) -> Sensitivity:
+        """Its QUANTILES, each corrected as the nearest approximate sizes that were `simulated`."""
+        known = sorted((size, n / size) for size, n in simulated.items() if n and size < math.inf)
+        log_sizes, log_ratios = np.log(known or [(1, 1)]).T
+        approximate = [self.size_at(share) for share in QUANTILES]
+        ratios = np.exp(np.interp(np.log(approximate), log_sizes, log_ratios))
+        low, median, high = map(_whole, approximate, ratios)
+        no_n = int(np.isinf(self.sizes[1:]).sum())
+        return Sensitivity(low, median, high, len(self.order), no_n - failed, failed)
 
 
 def assure(
@@ -46,44 +80,49 @@ def assure(
     """`settings` are the study's keys that the pilot does not give."""
     own = solver_of(pilot.study(settings, pilot.fit.coefficients[0], pilot.dispersion or 1))
     resamples = resample(pilot, seed)
-    sizes = approximate_sizes(pilot, resamples, own, reliability)
-    ranked = 1 + np.argsort(sizes[1:], kind="stable")
+    ranking = _Ranking(approximate_sizes(pilot, resamples, own, reliability))
+    own_size = ranking.sizes[0]
+    cautious_size = ranking.size_at(assurance)
 
-    def at(share: float) -> int:
-        return int(ranked[np.clip(math.ceil(share * len(ranked)) - 1, 0, len(ranked) - 1)])
-
-    solver, found, coefficients = own, SampleSize("not found"), None
-    if sizes[chosen := at(assurance)] < math.inf:
+    # 1. The n of the cautious model.
+    solvers = [own]
+    found = SampleSize("not found")
+    coefficients = None
+    if cautious_size < math.inf:
+        chosen = ranking.resample_at(assurance)
         dispersion = resamples.dispersion[chosen]
+        # A strength is in standard errors, which grow with the root of the dispersion.
         shares = resamples.strength[chosen] / resamples.strength[0]
         coefficients = pilot.scaled(shares * math.sqrt(dispersion / resamples.dispersion[0]))
-        solver = solver_of(pilot.study(settings, coefficients, dispersion))
-        found = solver.solve(reliability)
-    if found.n and 1 / ALIKE < sizes[0] / sizes[chosen] < ALIKE:
-        plug_in = SampleSize("reached", round(found.n * sizes[0] / sizes[chosen]))
+        solvers = [solver_of(pilot.study(settings, coefficients, dispersion)), own]
+        found = solvers[0].solve(reliability)
+
+    # 2. The n of the pilot's own estimates.
+    if found.n and 1 / ALIKE < own_size / cautious_size < ALIKE:
+        plug_in = SampleSize("reached", round(found.n * own_size / cautious_size))
     else:
         plug_in = own.solve(reliability, with_range=False)
-    searches = [own] if solver is own else [solver, own]
+
+    # 3. If neither has an n, the estimates' own search tells why.
+    spread = None
+    if found.n or plug_in.n:
+        simulated = {own_size: plug_in.n, cautious_size: found.n}
+        spread = ranking.sensitivity(simulated, int(resamples.failed.sum()))
+    else:
+        solvers.reverse()
+        found = plug_in
+        coefficients = None
+    summary = _summary(pilot, coefficients, spread)
     if found.n:
-        # The quantile has a Monte Carlo error of its own.
-        error = Z * math.sqrt(assurance * (1 - assurance) / len(ranked))
-        low, high = sizes[[at(assurance - error), at(assurance + error)]] / sizes[chosen]
-        found = replace(found, n_low=_whole(found.n_low, low), n_high=_whole(found.n_high, high))
-    elif not plug_in.n:
-        solver, found, coefficients = own, plug_in, None
+        return Assured(solvers, ranking.widened(found, assurance), plug_in.n, False, summary, [])
 
-    simulated = {sizes[0]: plug_in.n, sizes[chosen]: found.n}
-    least, median, most = _calibrated(sizes[[at(share) for share in QUANTILES]], simulated)
-    no_n, failed = int(np.isinf(sizes[1:]).sum()), int(resamples.failed.sum())
-    spread = Sensitivity(least, median, most, len(ranked), no_n - failed, failed)
-    summary = _summary(pilot, coefficients, spread if found.n or plug_in.n else None)
     doubtful = (resamples.strength[1:] == 0).any(axis=1).mean() > 1 - assurance
-    too_small = not found.n and bool(plug_in.n or (doubtful and plug_in.status == "not found"))
+    too_small = bool(plug_in.n or (doubtful and plug_in.status == "not found"))
     notes = list(_weakest(pilot, resamples)) if too_small else []
-    return Assured(solver, found, plug_in.n, too_small, summary, searches, notes)
+    return Assured(solvers, found, plug_in.n, too_small, summary, notes)
 
 
-def _weakest(pilot: Pilot, resamples: Resamples) -> Iterator[str]:
+def _weakest(pilot: Pilot, resamples: Strengths) -> Iterator[str]:
     vanishes = (resamples.strength[1:] == 0).mean(axis=0)
     if vanishes.any():
         name = pilot.design.terms[np.flatnonzero(pilot.true)[vanishes.argmax()]].name
@@ -95,18 +134,14 @@ def _weakest(pilot: Pilot, resamples: Resamples) -> Iterator[str]:
 
 
 def _whole(n: float | None, factor: float) -> int | None:
-    return round(n * factor) if n and n * factor < math.inf else None
-
-
-def _calibrated(approximate: Floats, simulated: dict[float, int | None]) -> list[int | None]:
-    """Approximate sizes, corrected as the nearest of those that were also simulated."""
-    known = sorted((size, n / size) for size, n in simulated.items() if n and size < math.inf)
-    sizes, ratios = np.log(known or [(1, 1)]).T
-    return list(map(_whole, approximate, np.exp(np.interp(np.log(approximate), sizes, ratios))))
+    if n and n * factor < math.inf:
+        return round(n * factor)
+    return None
 
 
 def _summary(pilot: Pilot, planned: Floats | None, spread: Sensitivity | None) -> PilotSummary:
-    design, names = pilot.design, np.array([term.name for term in pilot.design.terms])
+    design = pilot.design
+    names = np.array([term.name for term in design.terms])
     return PilotSummary(
         rows=len(design.y),
         dropped_rows=len(design.dropped),

@@ -7,19 +7,22 @@ from scipy import special
 
 from selrate.curves.fisher import row_information, total_information
 from selrate.generate.streams import Streams
-from selrate.planning.pilot.fits import Fits, fit_weighted
+from selrate.planning.pilot.fits import WeightedFits, fit_weighted
 from selrate.planning.pilot.model import Pilot
+from selrate.planning.sample_size.large_sample import LargeSample
 from selrate.planning.sample_size.simulations import WORK
 from selrate.planning.sample_size.solver import Solver
 from selrate.studies.sharding import cost
 from selrate.studies.study import MAX_N
 from selrate.support.arrays import Flags, Floats
 
-RESAMPLES, FEWEST_RESAMPLES = 1000, 50
+RESAMPLES = 1000
+FEWEST_RESAMPLES = 50
+GRID_POINTS = 100  # sample sizes, between which the approximate rate is interpolated
 _BATCH_VALUES = 500_000  # weights held at once
 
 
-class Resamples(NamedTuple):
+class Strengths(NamedTuple):
     """Each has a row for the pilot itself, and then one for each resample."""
 
     strength: Floats
@@ -28,27 +31,27 @@ class Resamples(NamedTuple):
     failed: Flags
 
 
-def resample(pilot: Pilot, seed: int) -> Resamples:
+def resample(pilot: Pilot, seed: int) -> Strengths:
     rows = len(pilot.y)
     # A refit is the oracle's work, on the true model's share of the columns.
     oracle = pilot.study({"methods": ["oracle"]}, pilot.fit.coefficients[0], 1)
     work = cost(oracle, rows) * (pilot.x.shape[1] / oracle.column_count()) ** 2
     indices = range(int(np.clip(WORK / max(work, 1), FEWEST_RESAMPLES, RESAMPLES)))
-    each, step = row_information(pilot.fitted_family, pilot.eta), max(1, _BATCH_VALUES // rows)
+    each = row_information(pilot.fitted_family, pilot.eta)
+    step = max(1, _BATCH_VALUES // rows)
     parts = [_strengths(pilot, pilot.fit, np.ones((1, rows)), each, plug_in=True)]
     for first in indices[::step]:
-        weights = -np.log(
-            Streams.open(seed, ["pilot"], indices[first : first + step]).uniform(rows)
-        )
+        streams = Streams.open(seed, ["pilot"], indices[first : first + step])
+        weights = -np.log(streams.uniform(rows))  # exponential
         weights /= weights.mean(axis=1, keepdims=True)
         fits = fit_weighted(pilot.x, pilot.y, pilot.family, weights)
         parts.append(_strengths(pilot, fits, weights, each, plug_in=False))
-    return Resamples(*map(np.concatenate, zip(*parts, strict=True)))
+    return Strengths(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _strengths(
-    pilot: Pilot, fits: Fits, weights: Floats, each: Floats, *, plug_in: bool
-) -> Resamples:
+    pilot: Pilot, fits: WeightedFits, weights: Floats, each: Floats, *, plug_in: bool
+) -> Strengths:
     """A predictor's effect is measured along the pilot's estimate of it, and is 0 if it reverses.
 
     The rows' information is that of the pilot's own fit. At each resample's, a Wald statistic
@@ -59,10 +62,12 @@ def _strengths(
         total_information(pilot.family, pilot.x, row[:, None, None] * each) for row in weights
     ]
     covariance = np.linalg.inv(totals) * fits.variance[:, None, None]
-    estimate, found = pilot.fit.coefficients.ravel(), fits.coefficients.reshape(len(weights), -1)
+    estimate = pilot.fit.coefficients.ravel()
+    found = fits.coefficients.reshape(len(weights), -1)
     strength = np.zeros((len(weights), pilot.true.sum()))
     for index, term in enumerate(np.flatnonzero(pilot.true)):
         own = np.flatnonzero(owners == term)
+        # The resample's coefficients, projected on the pilot's in units of standard errors.
         direction = np.linalg.solve(covariance[:, own][:, :, own], estimate[own])
         length = np.sqrt(np.maximum(direction @ estimate[own], 1e-300))
         along = np.maximum(np.vecdot(direction, found[:, own]) / length, 0)
@@ -70,36 +75,45 @@ def _strengths(
         strength[:, index] = np.sqrt(np.maximum(along**2 - (len(own) - 1) * (not plug_in), 0))
     dispersion = fits.variance if pilot.dispersion else np.ones(len(weights))
     failed = fits.failed | ~np.isfinite(strength).all(axis=1)
-    return Resamples(
+    return Strengths(
         np.where(failed[:, None], 0, strength), np.where(failed, 1, dispersion), failed
     )
 
 
-def approximate_sizes(pilot: Pilot, found: Resamples, solver: Solver, target: float) -> Floats:
+def approximate_sizes(pilot: Pilot, found: Strengths, solver: Solver, target: float) -> Floats:
     """The n at which each row of `found` reaches the target, if each predictor had its own test.
 
     That ignores correlation, so it serves only to rank the resamples. Infinite if there is no n.
     """
-    theory, largest = solver.theory, solver.simulations.sizes[-1]
-    coefficients = np.bincount(pilot.design.groups)[pilot.true] * pilot.family.linear_predictors
-    noise, counts = np.unique(theory.noise_sizes, return_counts=True)
-    dispersion, per_row = found.dispersion[:, None], found.strength**2 / len(pilot.y)
-    grid = np.geomspace(theory.study.min_n, MAX_N, 100)
-    retained, none_added = np.empty((2, len(grid), len(dispersion)))
-    distinct, which = np.unique(found.dispersion.round(3), return_inverse=True)
-    for i, n in enumerate(grid):
-        bar = np.sqrt(theory.thresholds(n, coefficients) / dispersion)
-        retained[i] = special.ndtr(np.sqrt(n * per_row + coefficients - 1) - bar).prod(axis=1)
-        stays_out = special.chdtr(noise, theory.thresholds(n, noise) / distinct[:, None])
-        none_added[i] = (stays_out**counts).prod(axis=1)[which]
+    theory = solver.theory
+    grid = np.geomspace(theory.study.min_n, MAX_N, GRID_POINTS)
+    chances = np.array([_chances(pilot, found, theory, n) for n in grid])
+    retained, none_added = chances.swapaxes(0, 1)  # each is sizes × resamples
     rate = retained * none_added
+    # Where overfitting is not the theory's, or would leave no n at all, retention alone ranks them.
     if theory.goal == "retain" or not theory.compares_likelihoods or rate[:, 0].max() < target:
         rate = retained
+
     above = np.maximum((rate >= target).argmax(axis=0), 1)
     before, after = np.take_along_axis(rate, np.array([above - 1, above]), axis=0)
     share = np.clip((target - before) / np.maximum(after - before, 1e-12), 0, 1)
     sizes = grid[above - 1] * (grid[1] / grid[0]) ** share
-    reaches = (rate >= target).any(axis=0) & per_row.all(axis=1) & ~found.failed
+    reaches = (rate >= target).any(axis=0) & found.strength.all(axis=1) & ~found.failed
     # Past the sizes that can be simulated, theory takes over only if no true predictor is missed.
-    reaches &= (retained[grid <= 2 * largest] >= target).any(axis=0)
+    reaches &= (retained[grid <= 2 * solver.sizes[-1]] >= target).any(axis=0)
     return np.where(reaches, sizes, np.inf)
+
+
+def _chances(pilot: Pilot, found: Strengths, theory: LargeSample, n: float) -> list[Floats]:
+    """For each resample: that every true predictor passes its test, and that no other does."""
+    coefficients = np.bincount(pilot.design.groups)[pilot.true] * pilot.family.linear_predictors
+    noncentrality = n * found.strength**2 / len(pilot.y)
+    bar = np.sqrt(theory.thresholds(n, coefficients) / found.dispersion[:, None])
+    # The root of a noncentral χ² is nearly normal, with variance 1.
+    retained = special.ndtr(np.sqrt(noncentrality + coefficients - 1) - bar).prod(axis=1)
+
+    # Each distinct χ² probability is worked out once.
+    sizes, counts = np.unique(theory.noise_sizes, return_counts=True)
+    dispersions, which = np.unique(found.dispersion.round(3), return_inverse=True)
+    stays_out = special.chdtr(sizes, theory.thresholds(n, sizes) / dispersions[:, None])
+    return [retained, (stays_out**counts).prod(axis=1)[which]]

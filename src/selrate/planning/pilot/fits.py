@@ -15,7 +15,7 @@ from selrate.selection.design.collinearity import triangular_factor
 from selrate.support.arrays import Flags, Floats
 
 
-class Fits(NamedTuple):
+class WeightedFits(NamedTuple):
     """Each has an entry for each set of weights."""
 
     coefficients: Floats
@@ -26,20 +26,23 @@ class Fits(NamedTuple):
     failed: Flags
 
 
-def fit_weighted(x: Floats, y: Floats, family: Family, weights: Floats) -> Fits:
+def fit_weighted(x: Floats, y: Floats, family: Family, weights: Floats) -> WeightedFits:
     """x is rows × columns, with a column of ones unless the family has thresholds."""
-    (rows, columns), count = x.shape, len(weights)
+    rows, columns = x.shape
+    count = len(weights)
     if family.least_squares:
         rows_with_y = np.column_stack([x, y])
         roots = np.array([triangular_factor(rows_with_y * row[:, None]) for row in weights**0.5])
         coefficients = np.linalg.solve(roots[:, :columns, :-1], roots[:, :columns, -1:]).mT
-        nuisance, failed = np.empty((count, 0)), np.zeros(count, bool)
+        nuisance = np.empty((count, 0))
+        failed = np.zeros(count, bool)
     else:
         fit = fit_glm(np.ascontiguousarray(x.T)[None], y[None], family, weights=weights)
         coefficients = fit.coefficients.reshape(count, family.linear_predictors, columns)
-        nuisance, failed = fit.nuisance, fit.separated | (fit.failure != "")
+        nuisance = fit.nuisance
+        failed = fit.separated | (fit.failure != "")
     if not (family.least_squares or can_be_overdispersed(family)):
-        return Fits(coefficients, np.ones(count), nuisance, failed)
+        return WeightedFits(coefficients, np.ones(count), nuisance, failed)
     # This ratio, unlike Pearson's, is what inflates a noise predictor's likelihood ratio however
     # the variance depends on the mean.
     eta = coefficients[:, 0] @ x.T
@@ -48,5 +51,6 @@ def fit_weighted(x: Floats, y: Floats, family: Family, weights: Floats) -> Fits:
         variance = squares / np.vecdot(weights, family.information(eta))
     # A fit under random weights uses up the degrees of freedom a second time.
     variance /= (1 - columns / rows) ** (1 + (np.ptp(weights, axis=1) > 0))
-    least = 0 if family.least_squares else 1
-    return Fits(coefficients, np.maximum(variance, least), nuisance, failed)
+    if not family.least_squares:
+        variance = np.maximum(variance, 1)
+    return WeightedFits(coefficients, variance, nuisance, failed)

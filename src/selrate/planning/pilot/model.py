@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from selrate.families import Family
-from selrate.planning.pilot.fits import Fits, fit_weighted
+from selrate.planning.pilot.fits import WeightedFits, fit_weighted
 from selrate.planning.sample_size.dispersion import DispersedStudy, can_be_overdispersed
 from selrate.planning.sample_size.simulations import PLACEHOLDER_N
 from selrate.selection import selected_by_bic
@@ -77,7 +77,7 @@ class Pilot:
         return (y - y.mean()) / self.unit if self.family.least_squares else y
 
     @cached_property
-    def fit(self) -> Fits:
+    def fit(self) -> WeightedFits:
         return fit_weighted(self.x, self.y, self.family, np.ones((1, len(self.y))))
 
     @cached_property
@@ -108,7 +108,9 @@ class Pilot:
         self, settings: dict[str, Any], coefficients: Floats, dispersion: float
     ) -> SubsetStudy:
         """Selection does not depend on units, so σ is 1."""
-        design, family, beta = self.design, self.fitted_family, coefficients / self.sigma
+        design = self.design
+        family = self.fitted_family
+        beta = coefficients / self.sigma
         # An estimate of exactly zero would turn a true predictor into noise.
         beta = np.where(beta == 0, 1e-12, beta)
         model: dict[str, Any] = {key: getattr(family, key) for key in family.settings}
@@ -150,7 +152,8 @@ class Pilot:
         }
 
     def notes(self) -> Iterator[str]:
-        df, dispersion = len(self.y) - self.x.shape[1], self.dispersion or 1
+        df = len(self.y) - self.x.shape[1]
+        dispersion = self.dispersion or 1
         if dispersion > 1.1 and special.chdtrc(df, df * dispersion) < _OVERDISPERSED:
             poisson = "trials" not in self.family.settings
             yield (

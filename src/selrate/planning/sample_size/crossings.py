@@ -3,6 +3,8 @@
 import functools
 from collections.abc import Callable, Sequence
 
+RESOLUTION = 1000  # no simulation can tell apart sizes that differ by one part in so many
+
 
 class RateCurve:
     """A function of n that is first looked at on the grid `sizes`, outwards from `start`.
@@ -12,17 +14,22 @@ class RateCurve:
     """
 
     def __init__(self, rate: Callable[[int], float], sizes: Sequence[int], start: int) -> None:
-        self.rate, self.sizes, self.start = functools.cache(rate), sizes, sizes.index(start)
+        self.rate = functools.cache(rate)
+        self.sizes = sizes
+        self.start = sizes.index(start)
 
     def bracket(self, level: float) -> tuple[int, int] | None:
         """The sizes of the grid on either side of the rise. None if there is no rise."""
         index = self.start
-        while not self.rate(self.sizes[index]) >= level:
-            if (index := index + 1) == len(self.sizes):
+        while not self.rate(self.sizes[index]) >= level:  # a formula can be NaN
+            index += 1
+            if index == len(self.sizes):
                 return None
         while index and self.rate(self.sizes[index - 1]) >= level:
             index -= 1
-        return self.sizes[index - 1] if index else self.sizes[0] - 1, self.sizes[index]
+        if index == 0:
+            return self.sizes[0] - 1, self.sizes[0]
+        return self.sizes[index - 1], self.sizes[index]
 
     def rise(self, level: float) -> int | None:
         """The first n at which the rate is `level` or more. None if there is none."""
@@ -38,8 +45,7 @@ class RateCurve:
         return None
 
     def _bisect(self, short: int, enough: int, level: float) -> int:
-        # No simulation can tell apart sizes that differ by one part in a thousand.
-        while abs(enough - short) > max(1, enough // 1000):
+        while abs(enough - short) > max(1, enough // RESOLUTION):
             middle = (short + enough) // 2
             if self.rate(middle) >= level:
                 enough = middle

@@ -31,7 +31,8 @@ class _CorrelatedTrials(Binomial):
     dispersion: float = 1.0
 
     def draw(self, eta: Floats, streams: Draws) -> Floats:
-        trials, chance = np.asarray(self.trials, float), expit(eta)
+        trials = np.asarray(self.trials, float)
+        chance = expit(eta)
         copying = np.sqrt(np.minimum((self.dispersion - 1) / (trials - 1), 1))
         shared = streams.uniform(eta.shape[-1]) < chance
         return streams.binomial(trials, (1 - copying) * chance + copying * shared)

@@ -3,10 +3,14 @@
     rate = P(every true predictor is retained) × P(no noise predictor is, given that).
 
 Each factor is nearly a straight line on a scale of its own. The probit of the first is linear in
-√n, as a test's power is. The log of minus the log of the second is linear in log n; or, where the
-large-sample theory gives it, it differs from the theory's by c / n, as Bartlett's correction does.
-Then a cheap simulation at a small n, where that difference is plain to see, settles it at a large
-one. The lines are fitted by weighted least squares, and distant points count for less.
+√n, as a test's power is. The second is exp(−hazard), and the log of its hazard is linear in log n;
+or, where the large-sample theory gives it, it differs from the theory's by c / n, as Bartlett's
+correction does. Then a cheap simulation at a small n, where that difference is plain to see,
+settles it at a large one. The lines are fitted by weighted least squares, and distant points count
+for less.
+
+Throughout, a size is measured by its *scale*: its rows beyond the fewest possible, over those of
+the centre.
 """
 
 import math
@@ -25,14 +29,31 @@ from selrate.support.arrays import Flags, Floats
 
 NEAR = 1.5  # sizes within this factor of one another
 REACH = 4.5  # no simulation beyond this factor of the centre is used
-THEORY_REACH = 8  # but the theory's error is measured this many times lower
+HALF = 1 / 1.9  # a scale of about one half, after rounding
+# A slope needs a simulation on each side: the scales that will serve, and one to add if none do.
+FLANKS = ((1 / 3, HALF, 1 / 2), (1.3, 3, 1.495))
 CURVATURE = 0.15  # a line's error is this many times the squared distance, in log n
+PROBIT_SLOPE_SD = 30  # of the vague priors on the two slopes
+HAZARD_SLOPE_SD = 3
+# A curve is read at scales of √2 to these powers; if it extrapolates, up to the last.
+LOWEST_POWER = -12
+HIGHEST_POWER = 6
+EXTRAPOLATED_POWER = 79
+
+THEORY_REACH = 8  # the theory's error is measured this many times below the centre
+THEORY_ROWS = 20  # but its expansion in 1 / n needs so many rows for each parameter
 THEORY_MISFIT = 0.3  # the share of the theory's error at a distant size that may not follow c / n
-THEORY_ERROR = 50  # the prior standard deviation of c, for each predictor
+THEORY_ERROR = 50  # the prior standard deviation of c, for each parameter
+FEWEST_OVERFITS = 10  # the log of a smaller count is too biased to use
 CONTRADICTED = 4  # standard errors
+_TINY_VARIANCE = 1e-12  # stands for that of an exact value
 
 # From n and a number of standard errors to a probability.
 Factor = Callable[[int, float], float]
+
+
+def are_near(n: int, other: int) -> bool:
+    return 1 / NEAR <= n / other <= NEAR
 
 
 class _Line(NamedTuple):
@@ -48,21 +69,27 @@ class _Line(NamedTuple):
         return cls(covariance @ weighted @ y, covariance)
 
     def at(self, x: float, errors: float = 0.0) -> float:
+        """Its height, moved by so many standard errors."""
         row = np.array([1, x])
         return float(row @ self.coefficients + errors * math.sqrt(row @ self.covariance @ row))
 
 
 class _Counts(NamedTuple):
-    """An entry for each simulated size. `scale` is its n − p over the centre's."""
+    """An entry for each simulated size."""
 
     n: Floats
     scale: Floats
     replicates: Floats
     retained: Floats
+    """Data sets in which every true predictor was selected."""
     overfit: Floats
+    """Those of them in which noise was too, if that counts as a miss."""
 
     def where(self, chosen: Flags) -> "_Counts":
         return _Counts(*(column[chosen] for column in self))
+
+    def within(self, factor: float) -> Flags:
+        return self.distance <= math.log(factor)
 
     @property
     def distance(self) -> Floats:
@@ -71,6 +98,39 @@ class _Counts(NamedTuple):
     @property
     def lost(self) -> Floats:
         return 1 - self.retained / self.replicates
+
+
+class _Neighbourhood:
+    """The simulations around one size."""
+
+    def __init__(self, centre: int, simulations: Simulations) -> None:
+        self.centre = centre
+        self.simulations = simulations
+        self.floor = simulations.ladder[0] - 1
+
+    def scale(self, n: int) -> float:
+        return (n - self.floor) / (self.centre - self.floor)
+
+    def size(self, scale: float) -> int:
+        return self.floor + max(1, round(scale * (self.centre - self.floor)))
+
+    def size_between(self, low: float, high: float, otherwise: float) -> int:
+        """The simulated size between these scales that is nearest the centre, or else a new one."""
+        sizes = self.simulations.sizes
+        new = min(max(self.size(otherwise), sizes[0]), sizes[-1])
+        tried = [seen.n for seen in self.simulations.done if low <= self.scale(seen.n) <= high]
+        return min(tried, key=lambda n: abs(self.scale(n) - 1), default=new)
+
+    def counts(self) -> _Counts:
+        rows = [
+            (seen.n, self.scale(seen.n), seen.replicates, seen.rate, seen.overfit)
+            for seen in self.simulations.done
+        ]
+        n, scale, total, rate, overfit = np.array(rows, float).T
+        overfit *= self.simulations.goal == "exact"  # the other goal's rate includes them
+        return _Counts(
+            n, scale, total, np.round(total * (rate + overfit)), np.round(total * overfit)
+        )
 
 
 @dataclass(frozen=True)
@@ -86,126 +146,129 @@ class LocalCurve:
     @classmethod
     def around(cls, centre: int, simulations: Simulations, theory: LargeSample) -> Self:
         """It runs the few more simulations that the slopes need."""
-        floor, sizes = simulations.ladder[0] - 1, simulations.sizes
-
-        def scale(n: int) -> float:
-            return (n - floor) / (centre - floor)
-
-        def scaled(factor: float) -> int:
-            return floor + max(1, round(factor * (centre - floor)))
-
-        def counts() -> _Counts:
-            rows = [(r.n, r.replicates, r.rate, r.overfit) for r in simulations.done]
-            n, total, rate, overfit = np.array(rows, float).T
-            overfit *= simulations.goal == "exact"
-            shares = np.round(total * (rate + overfit)), np.round(total * overfit)
-            return _Counts(n, (n - floor) / (centre - floor), total, *shares)
-
+        around = _Neighbourhood(centre, simulations)
         simulations.short(centre)
-        for low, high in (1 / 3, 1 / 1.9), (1.3, 3):
-            beside = [r.n for r in simulations.done if low <= scale(r.n) <= high]
-            new = min(max(scaled(min(max(1 / 2, low * 1.15), high)), sizes[0]), sizes[-1])
-            simulations.short(min(beside, key=lambda n: abs(scale(n) - 1), default=new))
+        for flank in FLANKS:
+            simulations.short(around.size_between(*flank))
 
-        no_overfit, seen = None, counts()
-        near = seen.where(seen.distance <= math.log(NEAR))
-        overfits = near.overfit.sum() >= (near.replicates - near.retained).sum()
-        if simulations.goal == "exact" and theory.gives_overfitting and overfits:
-            # The expansion in 1 / n needs a good many rows for each predictor.
-            least = min(1 / 2, max(1 / THEORY_REACH, 20 * theory.parameters / centre))
-            beside = [r.n for r in simulations.done if least <= scale(r.n) <= 2 * least]
-            if least < 1 / 2:
-                simulations.full(beside[0] if beside else max(scaled(least), sizes[0]))
-            seen = counts()
-            no_overfit = _by_theory(seen.where(seen.scale >= 0.9 * least), scale, centre, theory)
-        seen = seen.where(seen.distance <= math.log(REACH))
-        none_added = no_overfit or _no_overfit(seen, scale)
+        by_theory = _no_overfit_by_theory(around, theory)
+        seen = around.counts()
+        seen = seen.where(seen.within(REACH))
+        no_overfit = by_theory or _no_overfit(seen, around)
+
         # Beside overfitting, losses are negligible if there were none even at half the size.
-        half = seen.scale[seen.scale <= 1 / 1.9].max(initial=0) if none_added else 0
-        retention = _retention(seen, scale) if seen.lost[seen.scale >= half].any() else None
-        factors = [retention, none_added]
-        extrapolates = no_overfit is not None and retention is None
-        steps = range(-12, 80 if extrapolates else 7)
-        trusted = sorted({min(scaled(2 ** (k / 2)), MAX_N) for k in steps})
-        return cls([f for f in factors if f], trusted, centre, no_overfit is not None, extrapolates)
+        losses = seen.lost
+        if no_overfit:
+            half = seen.scale[seen.scale <= HALF].max(initial=0)
+            losses = losses[seen.scale >= half]
+        retention = _retention(seen, around) if losses.any() else None
+
+        extrapolates = bool(by_theory and not retention)
+        highest = EXTRAPOLATED_POWER if extrapolates else HIGHEST_POWER
+        scales = (2 ** (power / 2) for power in range(LOWEST_POWER, highest + 1))
+        trusted = sorted({min(around.size(scale), MAX_N) for scale in scales})
+        factors = [factor for factor in (retention, no_overfit) if factor]
+        return cls(factors, trusted, centre, bool(by_theory), extrapolates)
 
     def rate(self, n: int, errors: float = 0.0) -> float:
-        """The estimate, moved by so many standard errors."""
-        rate = math.prod(values := [factor(n, 0) for factor in self.factors])
+        """The estimate, moved by so many standard errors. The factors' errors are independent."""
+        values = [factor(n, 0) for factor in self.factors]
         changes = [
             (factor(n, errors) - values[i]) * math.prod(values[:i] + values[i + 1 :])
             for i, factor in enumerate(self.factors)
         ]
-        return rate + math.copysign(math.hypot(*changes), errors)
+        return math.prod(values) + math.copysign(math.hypot(*changes), errors)
 
     def rise(self, level: float, errors: float = 0.0) -> int | None:
         """The n, nearest the centre, at which the moved estimate rises through `level`."""
         return RateCurve(lambda n: self.rate(n, errors), self.sizes, self.centre).rise(level)
 
 
-def _retention(seen: _Counts, scale: Callable[[int], float]) -> Factor:
+def _retention(seen: _Counts, around: _Neighbourhood) -> Factor:
     share = (seen.retained + 0.5) / (seen.replicates + 1)
     probit = special.ndtri(share)
+    # By the delta method: the share's variance over the normal density squared.
     variance = share * (1 - share) / seen.replicates * 2 * math.pi * np.exp(probit**2)
     ends = np.select([seen.lost == 0, seen.lost == 1], [1, -1])
-    line = _censored_line(seen, np.sqrt(seen.scale) - 1, probit, variance, ends, slope_sd=30)
-    return lambda n, errors: float(special.ndtr(line.at(math.sqrt(scale(n)) - 1, errors)))
+    line = _censored_line(seen, np.sqrt(seen.scale) - 1, probit, variance, ends, PROBIT_SLOPE_SD)
+    return lambda n, errors: float(special.ndtr(line.at(math.sqrt(around.scale(n)) - 1, errors)))
 
 
-def _no_overfit(seen: _Counts, scale: Callable[[int], float]) -> Factor | None:
+def _no_overfit(seen: _Counts, around: _Neighbourhood) -> Factor | None:
     """None if it is certain."""
     seen = seen.where(seen.retained > 0)
     if not seen.overfit.any():
         return None
     ends = np.select([seen.overfit == seen.retained, seen.overfit == 0], [1, -1])
-    line = _censored_line(seen, np.log(seen.scale), *_log_hazard(seen), ends, slope_sd=3)
-    return lambda n, errors: _survival(line.at(math.log(scale(n)), -errors))
+    line = _censored_line(seen, np.log(seen.scale), *_log_hazard(seen), ends, HAZARD_SLOPE_SD)
+    return lambda n, errors: _survival(line.at(math.log(around.scale(n)), -errors))
 
 
-def _by_theory(
-    seen: _Counts, scale: Callable[[int], float], centre: int, theory: LargeSample
-) -> Factor | None:
-    """None if the simulations contradict it."""
-    at_centre = seen.lost[seen.distance.argmin()]
-    shift, shift_variance = theory.effect_of_correlation(centre)
+def _no_overfit_by_theory(around: _Neighbourhood, theory: LargeSample) -> Factor | None:
+    """The theory's hazard times exp(shift + c / scale), where the shift is due to correlation.
+
+    None if there is no theory, if most misses are not overfits, or if simulation contradicts it.
+    """
+    seen = around.counts()
+    near = seen.where(seen.within(NEAR))
+    mostly_overfits = near.overfit.sum() >= (near.replicates - near.retained).sum()
+    if not (theory.gives_overfitting and mostly_overfits):
+        return None
+    least = min(1 / 2, max(1 / THEORY_REACH, THEORY_ROWS * theory.parameters / around.centre))
+    if least < 1 / 2:
+        around.simulations.full(around.size_between(least, 2 * least, least))
+    seen = around.counts()
+    seen = seen.where(seen.scale >= 0.9 * least)  # a size is rounded
+    lost_at_centre = seen.lost[seen.distance.argmin()]
+
+    # The excess of each simulation's log hazard over the theory's.
+    shift, shift_variance = theory.effect_of_correlation(around.centre)
     hazard = np.array([theory.hazard(int(n)) for n in seen.n])
-    # The log of a count that is expected to be small is too biased to use.
-    usable = np.maximum(-np.expm1(-hazard * math.exp(shift)) * seen.retained, seen.overfit) >= 10
-    seen, hazard = seen.where(usable), np.maximum(hazard[usable], 1e-300)
+    expected = -np.expm1(-hazard * math.exp(shift)) * seen.retained
+    usable = np.maximum(expected, seen.overfit) >= FEWEST_OVERFITS
+    seen = seen.where(usable)
     observed, variance = _log_hazard(seen)
-    excess = observed - np.log(hazard)
-    # Retention and overfitting are independent only if the predictors are.
+    excess = observed - np.log(np.maximum(hazard[usable], np.finfo(float).tiny))
+    # Retention and overfitting are independent only if the predictors are, so losses add doubt.
     misfit = THEORY_MISFIT * np.hypot(excess - shift, seen.lost) * -np.expm1(-seen.distance)
-    x, y = np.append(1 / seen.scale, 0), np.append(excess, shift)
-    variance = np.append(variance + misfit**2, shift_variance + (THEORY_MISFIT * at_centre) ** 2)
-    line = _Line.through(x, y, variance + 1e-12, THEORY_ERROR * theory.parameters / centre)
+
+    # The theory itself is one more point, at n = ∞.
+    x = np.append(1 / seen.scale, 0)
+    y = np.append(excess, shift)
+    theory_variance = shift_variance + (THEORY_MISFIT * lost_at_centre) ** 2
+    variance = np.append(variance + misfit**2, theory_variance) + _TINY_VARIANCE
+    line = _Line.through(x, y, variance, THEORY_ERROR * theory.parameters / around.centre)
     residual = y - [line.at(value) for value in x]
     # A count that is high by chance understates the variance of its own log.
-    expected_variance = variance * np.exp(np.clip(residual, 0, 1)) + 1e-12
-    if (residual**2 > CONTRADICTED**2 * expected_variance).any():
+    if (residual**2 > CONTRADICTED**2 * variance * np.exp(np.clip(residual, 0, 1))).any():
         return None
-    return lambda n, errors: _survival(line.at(1 / scale(n), -errors)) ** theory.hazard(n)
+    return lambda n, errors: _survival(line.at(1 / around.scale(n), -errors)) ** theory.hazard(n)
 
 
 def _censored_line(
-    seen: _Counts, x: Floats, y: Floats, variance: Floats, ends: Floats, *, slope_sd: float
+    seen: _Counts, x: Floats, y: Floats, variance: Floats, ends: Floats, slope_sd: float
 ) -> _Line:
-    """A share of 0 or 1 says only that y is at least so extreme; `ends` is then −1 or 1."""
+    """A share of 0 or 1 says only that y is at least so extreme; `ends` is then −1 or 1.
+
+    Such a point is used only if the line through the others is less extreme than it. Near the
+    centre, it is enough that the line may be so, by a standard error.
+    """
     variance = variance + (CURVATURE * seen.distance**2) ** 2
-    used = ends == 0 if (ends == 0).any() else seen.distance <= math.log(REACH)
+    used = ends == 0
+    if not used.any():
+        used = ~used
     line = _Line.through(x[used], y[used], variance[used], slope_sd)
-    # It counts only where the other points leave that in doubt, and if far away, make it unlikely.
-    errors = -ends * (seen.distance <= math.log(NEAR))
-    used |= ends * (y - list(map(line.at, x, errors))) > 0
+    inwards = -ends * seen.within(NEAR)
+    used |= ends * (y - list(map(line.at, x, inwards))) > 0
     return _Line.through(x[used], y[used], variance[used], slope_sd)
 
 
 def _log_hazard(seen: _Counts) -> tuple[Floats, Floats]:
-    """log(−log P(no overfit)), and its variance."""
+    """log(−log P(no overfit)), and its variance by the delta method."""
     share = (seen.overfit + 0.5) / (seen.retained + 1)
     hazard = -np.log1p(-share)
     return np.log(hazard), share / (1 - share) / np.maximum(seen.retained, 1) / hazard**2
 
 
 def _survival(log_hazard: float) -> float:
-    return math.exp(-math.exp(min(log_hazard, 6)))
+    return math.exp(-math.exp(min(log_hazard, 6)))  # past that it is 0, and exp would overflow

@@ -24,6 +24,12 @@ from selrate.support.arrays import Floats, Ints
 
 SEARCHES = (BEST_SUBSET, "forward", "backward", "stepwise")
 RARE_OVERFIT = 0.01  # the effect of correlation is measured where overfits are no rarer
+STEP_RATIO = 1.25  # between the steps at which it is measured
+STEP_RANGE = (0.1, 1000)
+PENALTY_POINTS = 1500  # a user's penalty may do anything, so it is looked at closely
+_NEVER = 1e-300  # probabilities whose logs, and the logs of those, are still finite
+_ALWAYS = 1 - 1e-12
+HUGE_SIZES = (1e25, 1e50, 1e100)  # log log n gains the same from each to the next
 
 
 class LargeSample:
@@ -38,11 +44,13 @@ class LargeSample:
     ) -> None:
         """`replicates` is the most that a simulation of the limit takes."""
         self.replicates = min(replicates, MOST_REPLICATES)
-        self.study, self.goal, self.seed, self.method = study, goal, seed, study.methods[0]
+        self.study = study
+        self.goal = goal
+        self.seed = seed
+        self.method = study.methods[0]
         self.dispersion = study.dispersion if isinstance(study, DispersedStudy) else 1.0
-        coefficients = (
-            np.bincount(study.column_predictors) * study.response_family.linear_predictors
-        )
+        columns = np.bincount(study.column_predictors)
+        coefficients = columns * study.response_family.linear_predictors
         self.parameters = int(coefficients.sum()) + 1
         self._true = study.true_model(*study.cells[0])
         self.noise_sizes = coefficients[~self._true]
@@ -68,8 +76,10 @@ class LargeSample:
     @cached_property
     def gives_overfitting(self) -> bool:
         """Is the chance of overfitting known, for any penalty?"""
-        known = self._noise is not None and self._sheds_noise
-        return known and (self.method.is_exact or bool(self._noise and self._noise.independent))
+        if self._noise is None or not self._sheds_noise:
+            return False
+        # A stepwise search among correlated noise depends on its path.
+        return self.method.is_exact or self._noise.independent
 
     def thresholds(self, n: float, sizes: Ints) -> Floats:
         """By how much predictors with so many coefficients must lower the deviance to enter."""
@@ -82,31 +92,30 @@ class LargeSample:
     def effect_of_correlation(self, n: int) -> tuple[float, float]:
         """The log of the true hazard over `hazard`, and the variance of that estimate."""
         wanted = float(self._steps(n)[0])
-        step = 1.25 ** round(math.log(np.clip(wanted, 0.1, 1000), 1.25))
+        # It is simulated at the nearest of a few steps, so that many sizes share one simulation.
+        step = STEP_RATIO ** round(math.log(np.clip(wanted, *STEP_RANGE), STEP_RATIO))
         while self._hazard(step) < RARE_OVERFIT and not self.method.level:
-            step /= 1.25
-        rate, low, high = np.clip(astuple(self._no_overfit(step)), 1e-300, 1 - 1e-12)
-        if low == high:
+            step /= STEP_RATIO
+        rate, low, high = np.clip(astuple(self._no_overfit(step)), _NEVER, _ALWAYS)
+        if not _NEVER < rate < _ALWAYS:
             return 0.0, 0.0
         shift = math.log(-math.log(rate) / self._hazard(step))
-        error = math.log(math.log(low) / math.log(high)) / 4
+        error = math.log(math.log(low) / math.log(high)) / 4  # the interval spans four
         # Correlation matters less as the step grows, but slowly.
-        return shift, error**2 + (shift * (1 - min(step / wanted, 1.25)) / 2) ** 2
+        drift = shift * (1 - step / max(wanted, step / STEP_RATIO)) / 2
+        return shift, error**2 + drift**2
 
     def turning_points(self) -> list[int]:
-        """The sizes at which the step stops rising or falling."""
-        steps = np.minimum([self._steps(size)[0] for size in self._grid], 1e300)
-        moves = np.flatnonzero(~np.isclose(steps[1:], steps[:-1], rtol=1e-3))
-        turns = np.diff(np.sign(np.diff(steps)[moves])) != 0
-        return self._grid[moves[1:][turns]].tolist()
-
-    @cached_property
-    def _grid(self) -> Ints:
-        """Sizes at which to look at the penalty. A user's may do anything, so they are close."""
+        """The sizes at which the step of a user's penalty stops rising or falling."""
         rule = self.method.criterion
-        varies = rule and rule.a and "n" in names_in(rule.a)
-        count = (40 if rule.is_built_in else 1500) if rule and varies else 0
-        return np.unique(np.geomspace(self.study.min_n, MAX_N, count).round().astype(int))
+        if not (rule and rule.a and "n" in names_in(rule.a)) or rule.is_built_in:
+            return []
+        sizes = np.unique(np.geomspace(self.study.min_n, MAX_N, PENALTY_POINTS).round())
+        steps = np.minimum([self._steps(size)[0] for size in sizes], 1e300)
+        moves = np.flatnonzero(~np.isclose(steps[1:], steps[:-1], rtol=1e-3))
+        directions = np.sign(np.diff(steps)[moves])
+        turns = moves[1:][np.diff(directions) != 0]
+        return sizes[turns].astype(int).tolist()
 
     @cached_property
     def _finds_truth(self) -> bool:
@@ -123,17 +132,14 @@ class LargeSample:
     @cached_property
     def _noise(self) -> Noise | None:
         wanted = self.goal == "exact" and len(self.noise_sizes)
-        return (
-            Noise.of(self.study, self.seed, self.replicates)
-            if wanted and self._finds_truth and is_well_specified(self.study)
-            else None
-        )
+        if wanted and self._finds_truth and is_well_specified(self.study):
+            return Noise.of(self.study, self.seed, self.replicates)
+        return None
 
     @cached_property
     def _limiting_step(self) -> float | None:
         """Infinite if the step diverges, but more slowly than n. None if it does neither."""
-        sizes = 1e25, 1e50, 1e100
-        far, further, furthest = map(self._steps, sizes)
+        far, further, furthest = map(self._steps, HUGE_SIZES)
         if not far.any() and np.allclose(self._steps(1e8), self._steps(1e9)):
             return round(float(self._steps(1e9)[0]), 5)  # rounding loses GCV's log(1 − J/n)
         if np.allclose([far, further], furthest[0]) and np.isfinite(furthest[0]):
@@ -141,11 +147,15 @@ class LargeSample:
         # From one size to the next log log n gains a constant; what converges gains less and less.
         with np.errstate(invalid="ignore"):
             diverges = (furthest - further >= 0.99 * (further - far)) & (further > far)
-        return math.inf if diverges.all() and furthest.max() < 1e-6 * sizes[-1] else None
+        slower_than_n = furthest.max() < 1e-6 * HUGE_SIZES[-1]
+        if diverges.all() and slower_than_n:
+            return math.inf
+        return None
 
     def _steps_at(self, n: float) -> Floats:
         """For each column past the true model's. With no noise, for the true model's last."""
-        study, rule = self.study, self.method.criterion
+        study = self.study
+        rule = self.method.criterion
         if rule is None or rule.cross_validates:
             return np.array([2.0])  # CV(1) is asymptotically AIC (Stone 1977)
         penalty = study.penalty(rule, n, study.width)
@@ -155,12 +165,13 @@ class LargeSample:
         return np.where(np.isnan(steps), np.inf, steps)
 
     def _thresholds(self, step: float, sizes: Ints) -> Floats:
-        level = self.method.level
-        return special.chdtri(sizes, level) if level else max(step, 0) * sizes.astype(float)
+        if self.method.level:
+            return special.chdtri(sizes, self.method.level)
+        return max(step, 0) * sizes.astype(float)
 
     def _hazard(self, step: float) -> float:
         thresholds = self._thresholds(step, self.noise_sizes) / self.dispersion
-        enters = np.minimum(special.chdtrc(self.noise_sizes, thresholds), 1 - 1e-12)
+        enters = np.minimum(special.chdtrc(self.noise_sizes, thresholds), _ALWAYS)
         return float(-np.log1p(-enters).sum())
 
     def _no_overfit_at(self, step: float) -> Estimate:

@@ -17,13 +17,15 @@ from selrate.support.errors import InputError
 
 Goal = Literal["exact", "retain"]
 
-MOST_REPLICATES, FEWEST_REPLICATES = 100_000, 400
+MOST_REPLICATES = 100_000
+FEWEST_REPLICATES = 400
 WORK = 1.5e9  # of one full simulation, in the units of `sharding.cost`: about nanoseconds
 BATCH_WORK = 5e8
 MAX_DATA_SET_WORK = 5e7
 USUAL_ROWS = 150  # for each column: such a sample is simulated even if it takes more than that
 LEAST_REPLICATES = 40  # however costly they are
 PLACEHOLDER_N = 2500  # valid at every p
+SMALL_SAMPLE = 15  # rows beyond the least n and two for each column
 SHORT = 10  # a short simulation has this many times fewer replicates
 EARLY_LOOKS = (1 / 16, 1 / 4)  # shares of a short simulation, after which it may stop
 
@@ -68,7 +70,8 @@ class Simulations:
     """Told of each batch's number of data sets."""
     cuts: dict[int, tuple[int, int]] = field(default_factory=dict, init=False)
     """By n: the replicates finished, and those wanted."""
-    _tallies: dict[int, tuple[int, Tally]] = field(default_factory=dict, init=False)
+    _tallies: dict[int, Tally] = field(default_factory=dict, init=False)
+    _asked: dict[int, int] = field(default_factory=dict, init=False)
 
     @cached_property
     def ladder(self) -> list[int]:
@@ -92,6 +95,7 @@ class Simulations:
         usual = min(USUAL_ROWS * self.study.column_count(), self.study.max_n)
         allowed = max(MAX_DATA_SET_WORK, cost(self.study, usual), min(costs.values()))
         sizes = [n for n in self.ladder if costs[n] <= allowed]
+        # The last affordable size lies between two rungs.
         between = range(sizes[-1], min(2 * sizes[-1], self.study.max_n) + 1)
         last = bisect.bisect(between, False, key=lambda n: cost(self.study, n) > allowed) - 1
         return sorted({*sizes, between[last]})
@@ -99,13 +103,14 @@ class Simulations:
     @cached_property
     def start(self) -> int:
         """A size past the small samples in which the rate can fall."""
-        beyond = self.ladder[0] + 2 * min(self.study.column_count(), self.ladder[0]) + 15
+        least = self.ladder[0]
+        beyond = least + 2 * min(self.study.column_count(), least) + SMALL_SAMPLE
         return next((n for n in self.sizes if n >= beyond), self.sizes[-1])
 
     @property
     def done(self) -> list[SimulatedRate]:
         """All that has been simulated, by increasing n."""
-        return [self.run(n, 0) for n in sorted(self._tallies)]
+        return [self.so_far(n) for n in sorted(self._tallies)]
 
     @property
     def best(self) -> SimulatedRate:
@@ -131,14 +136,17 @@ class Simulations:
 
     def is_full(self, n: int) -> bool:
         """Has a full simulation at n been run, or been cut by the time limit?"""
-        done, wanted = self._tallies.get(n, (0,))[0], self.cuts.get(n, (0, 0))[1]
-        return max(done, wanted) >= self.affordable(n)
+        return self._asked.get(n, 0) >= self.affordable(n)
 
     def run(self, n: int, replicates: int) -> SimulatedRate:
         """The rate from at least so many data sets, unless the time limit cuts them."""
-        if replicates > max(self._tallies.get(n, (0,))[0], self.cuts.get(n, (0, 0))[1]):
+        if replicates > self._asked.get(n, 0):
             self._extend(n, replicates)
-        found = SimulatedRate.of(self._tallies[n][1], n)
+        return self.so_far(n)
+
+    def so_far(self, n: int) -> SimulatedRate:
+        """The rate from the data sets that have been drawn at n."""
+        found = SimulatedRate.of(self._tallies[n], n)
         if self.goal == "exact":
             return found
         retained = round((found.rate + found.overfit) * found.replicates)
@@ -158,15 +166,17 @@ class Simulations:
     def _extend(self, n: int, replicates: int) -> None:
         count = partial(count_simulated, self.study.at(n), self.seed, threads=self.threads)
         largest = math.ceil(self.threads * BATCH_WORK / cost(self.study, n))
-        done, tally = self._tallies.get(n, (0, None))
+        tally = self._tallies.get(n)
+        wanted = range(int(tally.replicates.sum()) if tally else 0, replicates)
+        # Only a run that may have to stop starts with small batches.
         first = 1 if self.seconds else largest
-        wanted = range(done, replicates)
-        for batch, more in in_batches(
-            count, wanted, largest=largest, first=first, seconds=self.seconds
-        ):
-            done, tally = self._tallies[n] = batch.stop, more if tally is None else tally + more
+        batches = in_batches(count, wanted, largest=largest, first=first, seconds=self.seconds)
+        for batch, more in batches:
+            tally = tally + more if tally else more
+            self._tallies[n] = tally
             if self.progress:
                 self.progress(len(batch))
+        self._asked[n] = replicates
         self.cuts.pop(n, None)
-        if done < replicates:
-            self.cuts[n] = done, replicates
+        if batch.stop < replicates:
+            self.cuts[n] = (batch.stop, replicates)
