@@ -1,12 +1,10 @@
 """Runs a study's replicates, block by block."""
 
 import itertools
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
-from tqdm import tqdm
 
 from selrate.generate.data import Block
 from selrate.generate.sampler import sampler
@@ -18,6 +16,7 @@ from selrate.studies.sharding import Point, blocks, points
 from selrate.studies.study import CandidateStudy, Study
 from selrate.support.errors import Crash
 from selrate.support.parallel import in_order
+from selrate.support.progress import progress_bar
 from selrate.support.schema import whole_number
 
 # Gives a point's blocks in order, each as a function that any thread may call.
@@ -73,14 +72,7 @@ def run(
             for block, piece in zip(source(point, pieces), pieces, strict=True):
                 yield partial(work, index, count, block, piece)
 
-    with tqdm(
-        total=len(replicates) * len(grid),
-        unit=" data sets",
-        delay=2,
-        mininterval=0.2 if sys.stderr.isatty() else 10,
-        leave=False,
-        disable=not progress,
-    ) as bar:
+    with progress_bar(progress, total=len(replicates) * len(grid)) as advance:
         results = in_order(tasks(), whole_number("threads", threads, 1))
         for _, of_point in itertools.groupby(results, lambda result: result[0]):
             total = None
@@ -94,7 +86,7 @@ def run(
                     total += tally
                 scores[:, done : done + size] = scored
                 done += size
-                bar.update(size)
+                advance(size)
             assert total is not None
             yield total, scores
 

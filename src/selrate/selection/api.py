@@ -3,7 +3,6 @@
 import functools
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
 from numbers import Real
 from typing import Any
 
@@ -17,9 +16,10 @@ from selrate.selection.design import Design, read_design
 from selrate.selection.prediction import FittedModel
 from selrate.selection.ranking import Best, best_models, selector_for
 from selrate.selection.result import RunnerUp, Selection
-from selrate.selection.selector import Progress, Selector, coefficient_names
+from selrate.selection.selector import Selector, coefficient_names
 from selrate.studies.criteria import Criterion
 from selrate.support.errors import InputError
+from selrate.support.progress import progress_bar
 from selrate.support.schema import whole_number
 from selrate.support.wording import counted, listing
 
@@ -142,7 +142,8 @@ def select(
         order=order,
     )
     selector = selector_for(design, rule)
-    with _bar("search", work_limit, progress) as bar:
+    work_bar = functools.partial(progress_bar, progress, unit=" work", unit_scale=True)
+    with work_bar(desc="search", total=work_limit) as bar:
         best = best_models(selector, 1 + runners_up, work_limit, bar)
     fields = _fields(selector, best)
     if replicates != 0 or bootstrap:
@@ -151,7 +152,7 @@ def select(
         from selrate.selection.stability import stability
 
         runner = Runner(seed, best.work, work_limit, time_limit, threads, progress, fields["notes"])
-        with _bar("weights", math.inf, progress) as bar:
+        with work_bar(desc="weights") as bar:
             counts = {"resamples": bootstrap, "replicates": replicates}
             fields |= stability(
                 selector, best.fits, fields["runners_up"], runner, progress=bar, **counts
@@ -178,18 +179,6 @@ def _count(name: str, value: int, most: int) -> int:
     if whole_number(name, value) > most:
         raise InputError(f"`{name}=` must be from 0 to {most:,}.")
     return int(value)
-
-
-@contextmanager
-def _bar(what: str, limit: float, shown: bool) -> Iterator[Progress]:
-    if not shown:
-        yield None
-        return
-    from tqdm import tqdm
-
-    total = limit if limit < math.inf else None
-    with tqdm(desc=what, total=total, unit=" work", unit_scale=True, delay=2, leave=False) as bar:
-        yield bar.update
 
 
 def _fields(selector: Selector, found: Best) -> dict[str, Any]:

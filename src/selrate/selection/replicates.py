@@ -6,7 +6,8 @@ from typing import Protocol, TypeVar
 
 from selrate.generate.streams import Streams
 from selrate.selection.limits import MOST_WORK, USUAL_WORK
-from selrate.support.batches import in_batches, progress_bar
+from selrate.support.batches import in_batches
+from selrate.support.progress import progress_bar
 
 FEWEST = 100
 _FEWEST_WORTH_SHOWING = 20

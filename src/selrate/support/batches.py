@@ -1,32 +1,14 @@
-"""Long simulations, in batches that can show their progress and be stopped early."""
+"""Long simulations, in batches that can be stopped early."""
 
 import math
-import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from selrate.support.parallel import in_order
 
 Outcome = TypeVar("Outcome")
-Advance = Callable[[int], object]  # it is told how much more is done
-
-_DELAY = 2  # seconds before a bar appears
-
-
-@contextmanager
-def progress_bar(shown: bool, unit: str = " data sets", **look: Any) -> Iterator[Advance]:
-    """A bar on stderr, which vanishes at the end. `look` has further options of tqdm's."""
-    if not shown:
-        yield lambda _: None
-        return
-    from tqdm import tqdm  # slow to load
-
-    redraw = 0.2 if sys.stderr.isatty() else 10  # a log keeps every drawing
-    with tqdm(unit=unit, delay=_DELAY, mininterval=redraw, leave=False, **look) as bar:
-        yield bar.update
 
 
 def in_batches(
