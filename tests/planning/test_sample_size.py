@@ -111,7 +111,7 @@ def test_rare_events_lift_a_rate_above_its_limit():
     study = model("aic", p=4, beta=[1.5], family="poisson", intercept=-4.5, margins=rare)
     found = solve(study, 0.63, replicates=4000)
     assert LargeSample(study).limit.rate < 0.6
-    assert rate_at(study, found.n).high > 0.63 > rate_at(study, found.n // 2).high
+    assert rate_at(study, found.n, 3000).high > 0.63 > rate_at(study, found.n // 2, 3000).high
 
 
 @pytest.mark.parametrize("method", ["aic", "aicc", "gcv", "ric", "flat=0.3"])

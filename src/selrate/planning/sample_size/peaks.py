@@ -46,7 +46,7 @@ def find_peak(simulations: Simulations, theory: LargeSample, target: float) -> P
     best = simulations.short(simulations.best.n)
     if best.high >= target:
         best = simulations.full(best.n)
-    if best.rate >= target:
+    if best.high >= target:
         best = simulations.run(best.n, CLOSER * simulations.affordable(best.n))
     if _clearly_above(best, target):
         return Peak("reached", best)
