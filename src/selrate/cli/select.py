@@ -171,7 +171,9 @@ def _data(result: "Selection") -> Iterator[str]:
     if result.kept:
         yield wrap(f"Kept in every model: {', '.join(result.kept)}")
     if len(result.categories) > 2:
-        sign = " < " if result.family == "ordinal" else ", "
+        from selrate.families import FAMILIES
+
+        sign = " < " if FAMILIES[result.family].response == "ordered" else ", "
         yield wrap(f"Categories of {result.response}: {sign.join(result.categories)}")
     for name, (baseline, *levels) in result.factors.items():
         yield wrap(f"Factor {name}: {baseline} (baseline), {listing(levels)}")

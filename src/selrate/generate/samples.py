@@ -99,7 +99,7 @@ def _unpacked(point: Point, block: Block, replicates: range) -> Iterator[Sample]
         x, y = np.broadcast_to(grid, (len(replicates), 1, point.n)), block["y"]
     else:
         beta = study.coefficients(*study.cells[0])
-        if study.family == "linear":
+        if study.is_linear:
             rows = block["rows"] + (block["means"][:, :, None] if "means" in block else 0)
             noise = study.error_scale(study.truths[0], point.n) * rows[:, 0]
             x, y = rows[:, 1:], np.add(study.intercept or 0, beta @ rows[:, 1:]) + noise

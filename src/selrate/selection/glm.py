@@ -118,7 +118,9 @@ class GlmSelector(Selector):
             )
         if family.at_boundary(best.nuisance)[0]:
             yield "The counts vary no more than Poisson counts: the selected model's θ is infinite."
-        if family.name not in ("poisson", "binomial") or np.max(getattr(family, "trials", 2)) < 2:
+        # The mean fixes the variance of such counts, and only one trial cannot vary more.
+        fixed_variance = family.response == "count" and family.link and family.is_plain
+        if not fixed_variance or np.max(getattr(family, "trials", 2)) < 2:
             return
         predictor = self._predictor(best)
         variance = np.maximum(family.information(predictor), _NO_INFORMATION)
@@ -126,7 +128,7 @@ class GlmSelector(Selector):
         spare = len(squares) - best.models[0, design.groups].sum() - 1
         pearson = np.sum(squares * (1 if design.weights is None else design.weights)) / spare
         if pearson > 2:
-            remedy = " `family=` negative-binomial allows for that." * (family.name == "poisson")
+            remedy = " `family=` negative-binomial allows for that." * (family.link == "log")
             yield (
                 f"The counts vary {pearson:.1f} times as much as {family.label} counts would, so "
                 f"the criterion favours too large a model.{remedy}"

@@ -107,13 +107,14 @@ class CandidateStudy(StudyBase):
 
     def _check(self) -> None:
         super()._check()
-        if self.family not in ("linear", "logistic", "poisson"):
+        family = self.response_family
+        if not self.is_linear and (family.link is None or family.settings):
             raise InputError("family: named candidates are linear, logistic or poisson")
         for criterion in self.criteria:
             plain = not (criterion.linear_only and self.has_logspline and criterion.a)
             if criterion.known_variance or criterion.counts_subsets or not plain:
                 raise InputError(f"criteria: {criterion.name} is not defined for these candidates")
-        if self.has_logspline and (self.family != "linear" or self.cross_validates):
+        if self.has_logspline and (not self.is_linear or self.cross_validates):
             raise InputError("density_knots: logspline candidates need a linear study without cv")
         if len({(case.truth, case.x) for case in self.cases}) < len(self.cases):
             raise InputError("cases: two have the same `truth` and `x`")
@@ -141,7 +142,7 @@ class CandidateStudy(StudyBase):
                 if not np.isfinite(evaluate(formula, x=x)).all():
                     raise InputError(f"cases: {formula} is not finite on all of x = {list(case.x)}")
         size = np.linalg.norm(evaluate(case.mean, x=case.grid(self.n[-1])))
-        if self.family == "linear" and self.sigma < 1e-11 * size:
+        if self.is_linear and self.sigma < 1e-11 * size:
             raise InputError(
                 f"sigma: beside {case.mean}, it is so small that rounding would lose the errors"
             )
@@ -157,7 +158,7 @@ class CandidateStudy(StudyBase):
     @property
     def reduces(self) -> bool:
         """Do sufficient statistics exist for the penalised criteria?"""
-        return self.family == "linear" and self.errors == "normal" and not self.has_logspline
+        return self.is_linear and self.errors == "normal" and not self.has_logspline
 
     @property
     def table_rows(self) -> int:
@@ -179,8 +180,9 @@ class CandidateStudy(StudyBase):
 
     def parameters(self, n: int) -> list[int]:
         """Each candidate's J."""
+        nuisance = len(self.response_family.nuisance)
         return [
-            model.size(n) + (self.family == "linear") + (model.density_knots or 0)
+            model.size(n) + nuisance + (model.density_knots or 0)
             for model in self.candidates.values()
         ]
 
