@@ -9,6 +9,7 @@ from oracles import every_model, rss
 from scipy import special
 
 from selrate import SubsetStudy, rate, samples, selections, simulate
+from selrate.config.levels import factors
 from selrate.studies.sharding import shard_size
 from selrate.studies.study import parse_study
 
@@ -26,7 +27,8 @@ def test_each_scenario_has_the_rates_of_a_study_of_it_alone():
     for (beta, sigma, rho), rows in table.groupby(["beta", "sigma", "rho"]):
         alone = simulate(SubsetStudy(**BASE, beta=betas[beta], sigma=sigma, rho=rho))
         pd.testing.assert_frame_equal(rows[list(alone)].reset_index(drop=True), alone)
-    assert {key: list(table[key].unique()) for key in study.levels} == study.levels
+    for factor in factors(study, {}):
+        assert table[list(factor)].drop_duplicates().to_dict("list") == factor
 
 
 def test_scenarios_share_their_random_numbers():

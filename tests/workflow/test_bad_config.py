@@ -159,7 +159,7 @@ def test_no_name_or_value_loses_a_scenario(overlay):
     values = [(scenario.sigma, scenario.intercept) for _, scenario in in_a_job.scenarios]
     assert values == [(1, None), (1, 1), (2, None), (2, 1)]
     fewer = configured(path, settings=["studies={s: {vary: {intercept: {some: null}}}}"])
-    assert fewer.studies["s"].levels["intercept"] == ["none"]
+    assert fewer.studies["s"].vary["intercept"] == {"none": None}
 
 
 def test_a_job_is_given_no_labels_and_all_else_that_is_called_label():

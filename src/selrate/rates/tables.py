@@ -46,11 +46,9 @@ def _rows(point: Point) -> Iterator[dict[str, Any]]:
     if isinstance(study := point.study, CandidateStudy):
         yield from _candidate_rows(study, point.case, point.n)
         return
-    laws = {"family": study.family, "design": study.design_name, "errors": study.errors}
-    sizes = {truth: study.true_size(truth) for truth in study.truths}
-    for p, truth in study.cells:
+    for keys in study.cell_keys:
         for method in study.methods:
-            yield laws | {"n": point.n, "p": p, "p_true": sizes[truth], "criterion": method.name}
+            yield keys | {"n": point.n, "criterion": method.name}
 
 
 def candidate_outcomes(study: CandidateStudy, best: str, n: int) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """A study that selects among named models of one fixed predictor, as Joo's does."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
@@ -13,7 +13,7 @@ from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
 from selrate.support.rank import orthonormal
 from selrate.support.schema import Count, Labelled, Strict, Whole
-from selrate.support.wording import close_to, interval
+from selrate.support.wording import close_to
 
 MAX_COEFFICIENTS = 200  # of one candidate
 
@@ -163,13 +163,6 @@ class CandidateStudy(StudyBase):
     @property
     def table_rows(self) -> int:
         return len(self.cases) * len(self.n) * len(self.criteria) * len(self.candidates)
-
-    def _levels(self) -> dict[str, list[Any]]:
-        return super()._levels() | {
-            "candidate": list(self.candidates),
-            "truth": [case.truth for case in self.cases],
-            "x": [interval(*case.x) for case in self.cases],
-        }
 
     def columns(self, kind: str = "rates") -> tuple[str, ...]:
         """Of its table."""

@@ -279,19 +279,6 @@ class StudyBase(Strict):
         """How many rows one scenario adds to those tables."""
         raise NotImplementedError
 
-    @property
-    def levels(self) -> dict[str, list[Any]]:
-        """The values of the columns that tell its rows apart, which are known before it runs."""
-        found: dict[str, dict[Any, None]] = {}
-        for labels, scenario in self.scenarios:
-            for key, values in ({k: [v] for k, v in labels.items()} | scenario._levels()).items():
-                found.setdefault(key, {}).update(dict.fromkeys(values))
-        return {key: list(values) for key, values in found.items()}
-
-    def _levels(self) -> dict[str, list[Any]]:
-        names = [method.name for method in self.methods]
-        return {"n": list(self.n), "criterion": names, "method": names}
-
     def _rate_columns(self, *keys: str, shares: tuple[str, ...] = ()) -> tuple[str, ...]:
         counted = ("replicates", "rate", *shares, "low", "high", "separated", "failed")
         columns = [*self.varied, *keys, *counted]

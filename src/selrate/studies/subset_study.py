@@ -286,10 +286,6 @@ class SubsetStudy(TrueModel):
         laws = {"family": self.family, "design": self.design_name, "errors": self.errors}
         return [laws | {"p": p, "p_true": self.true_size(truth)} for p, truth in self.cells]
 
-    def _levels(self) -> dict[str, list[Any]]:
-        sizes = [self.true_size(truth) for truth in self.truths]
-        return super()._levels() | {"p": list(self.p), "p_true": sizes}
-
     def columns(self, kind: str = "rates") -> tuple[str, ...]:
         """Of one of its `tables`."""
         if kind == "rates":
