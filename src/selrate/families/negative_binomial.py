@@ -39,7 +39,8 @@ from selrate.support.errors import InputError
 FLOOR = 1e-12
 # What the kernel keeps: the tally of each count below WIDTH, and four summaries. The last two are
 # the latest deviance, and the one from which `search/glm/dispersion.py` last looked for a better.
-TALLIES, SUMMARIES = KEPT, KEPT + 1
+TALLIES = KEPT
+SUMMARIES = KEPT + 1
 SCALE, NU_AT_ZERO, DEVIANCE, SCANNED = range(4)
 POISSON_THETA = 1e30  # stands for θ = ∞, which the kernel cannot write
 
@@ -89,16 +90,22 @@ class NegativeBinomial(Poisson):
 
     @staticmethod
     def evaluate(rows: Floats, nuisance: Floats, predictors: int, fresh: bool) -> float:
-        y, prior, eta = rows[RESPONSE], rows[PRIOR], rows[PREDICTOR]
-        residual, weight, cross = rows[RESIDUAL], rows[WEIGHT], rows[mixed(1, 1, 0)]
+        y = rows[RESPONSE]
+        prior = rows[PRIOR]
+        eta = rows[PREDICTOR]
+        residual = rows[RESIDUAL]
+        weight = rows[WEIGHT]
+        cross = rows[mixed(1, 1, 0)]
         if fresh:
             _summarise(y, prior, nuisance[TALLIES], nuisance[SUMMARIES])
+        # The parameter is ν less its starting value, so that a fit may start from zero.
         nu = nuisance[VALUE, 0] + nuisance[SUMMARIES, NU_AT_ZERO]
         if abs(nu) > 100:
             return IMPOSSIBLE
         spread = math.sinh(nu) ** 2 + FLOOR
         alpha = spread / nuisance[SUMMARIES, SCALE]
-        theta, slope = 1 / alpha, math.sinh(2 * nu) / spread
+        theta = 1 / alpha
+        slope = math.sinh(2 * nu) / spread
 
         # −ℓ, and its first two derivatives in log α = −log θ.
         total, first, second = _saturated(y, prior, nuisance[TALLIES], theta)
@@ -106,9 +113,12 @@ class NegativeBinomial(Poisson):
             weight[i] = exp(eta[i])
         for i in range(len(y)):
             mean = weight[i]
-            over_y, over_mean = 1 / (1 + alpha * y[i]), 1 / (1 + alpha * mean)
-            z, ratio = alpha * (mean - y[i]) * over_y, (1 + alpha * mean) * over_y
-            per_mean, log_ratio = over_y / mean, log(ratio, z)
+            over_y = 1 / (1 + alpha * y[i])
+            over_mean = 1 / (1 + alpha * mean)
+            z = alpha * (mean - y[i]) * over_y
+            ratio = (1 + alpha * mean) * over_y
+            per_mean = over_y / mean
+            log_ratio = log(ratio, z)
             half = y[i] * log(
                 (1 + alpha * mean) * max(y[i], 1.0) * per_mean, (y[i] - mean) * per_mean
             )
@@ -122,6 +132,7 @@ class NegativeBinomial(Poisson):
             weight[i] = prior[i] * mean * (1 + alpha * y[i]) * over_mean * over_mean
             cross[i] = slope * prior[i] * score * alpha * mean * over_mean
 
+        # By the chain rule, from log α to ν: `slope` and `curve` are log α's two derivatives.
         curve = 2 * math.cosh(2 * nu) / spread - slope * slope
         nuisance[SCORE, 0] = -first * slope
         nuisance[INFORMATION, 0] = second * slope * slope + first * curve
@@ -168,18 +179,23 @@ def _saturated(y: Floats, prior: Floats, small: Floats, theta: float) -> tuple[f
         if x >= WIDTH:
             s, s1, s2 = _stirling_series(1 / x, theta)
         else:
-            step, product = math.log1p(1 / x), x * (x + 1)
+            step = math.log1p(1 / x)
+            product = x * (x + 1)
             rise = theta * (step - (x + 0.5) / product)
-            s, s1 = s + (x + 0.5) * step - 1, s1 - rise
+            s = s + (x + 0.5) * step - 1
+            s1 -= rise
             s2 += rise + (theta / product) ** 2 / 2
         times = (weights if count == 0 else 0.0) - small[count]
-        total, first, second = total + times * s, first + times * s1, second + times * s2
+        total += times * s
+        first += times * s1
+        second += times * s2
     return total, first, second
 
 
 def _stirling_series(inverse: float, theta: float) -> tuple[float, float, float]:
     """S at x = 1/inverse ≥ 16, and its first two derivatives in −log θ when x is θ + a count."""
-    t, share = inverse * inverse, theta * inverse
+    t = inverse * inverse
+    share = theta * inverse
     value = inverse * (1 / 12 - t * (1 / 360 - t * (1 / 1260 - t * (1 / 1680))))
     first = share * inverse * (1 / 12 - t * (1 / 120 - t * (1 / 252 - t * (1 / 240))))
     second = share * share * inverse * (1 / 6 - t * (1 / 30 - t * (1 / 42 - t * (1 / 30))))

@@ -23,6 +23,7 @@ def rate_table(study: Study, tally: Tally) -> pd.DataFrame:
     else:
         shares = {"rate": tally.picks}
     counts = {name: share.sum(axis=2).ravel() for name, share in shares.items()}
+    # Named candidates have a row each, which repeats their cell's other counts.
     each = len(counts["rate"]) // tally.failed[..., 0].size
     low, high = wilson(counts["rate"], study.replicates)
     rows = pd.DataFrame([row | point.labels for point in points(study) for row in _rows(point)])
@@ -59,7 +60,8 @@ def candidate_outcomes(study: CandidateStudy, best: str, n: int) -> dict[str, st
 
 
 def _candidate_rows(study: CandidateStudy, index: int, n: int) -> Iterator[dict[str, Any]]:
-    case, sizes = study.cases[index], study.parameters(n)
+    case = study.cases[index]
+    sizes = study.parameters(n)
     union = study.encompassing or FixedDesign.of(study, case, n).encompassing
     outcomes = candidate_outcomes(study, case.best, n)
     for criterion in study.criteria:

@@ -23,5 +23,6 @@ def cubic_spline(x: ArrayLike, knots: int) -> Floats:
         raise InputError("a spline needs a vector x of finite, varying numbers, and knots ≥ 0")
     position = (x - x.min()) / np.ptp(x) * (knots + 1)
     distance = np.abs(position[:, None] - np.arange(-1, knots + 3))
-    outer, inner = np.maximum(2 - distance, 0), np.maximum(1 - distance, 0)
+    outer = np.maximum(2 - distance, 0)
+    inner = np.maximum(1 - distance, 0)
     return (outer * outer * outer - 4 * inner * inner * inner) / 6
