@@ -5,8 +5,18 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression
 
-from selrate import InputError, SubsetStudy, evaluate, load_config, samples, selections, simulate
+from selrate import (
+    InputError,
+    SubsetStudy,
+    evaluate,
+    load_config,
+    rate,
+    samples,
+    selections,
+    simulate,
+)
 from selrate.rates.shards import estimate_shard, merge_shards
+from selrate.studies.methods import Method
 from selrate.studies.study import parse_study
 from selrate.support.errors import Crash
 
@@ -137,6 +147,8 @@ def test_a_function_that_never_returns_stops_the_run_with_its_traceback(tmp_path
     message = r"(?s)'mine' failed in every data set.*Traceback.*y\[35\].*IndexError"
     with pytest.raises(Crash, match=message):
         evaluate(study)
+    with pytest.raises(Crash, match=message):
+        rate(**KEYS, criterion=Method.parse(method))
     shards = {name: [tmp_path / f"{name}.npy"] for name in study.parts}
     for name, part in study.parts.items():
         estimate_shard(part, 0, range(study.replicates), None, *shards[name])

@@ -101,6 +101,7 @@ def rate(
 
         indices = range(study.replicates)
         tally = count_simulated(study, seed, indices, threads=threads, progress=progress)
+        tally.check_crashes(study.methods)
         return SimulatedRate.of(tally, study.n[0])
 
     if method not in ("formula", "published"):
