@@ -124,6 +124,10 @@ class Family:
         """The family with these estimates as its settings, to draw from a fitted model."""
         return self
 
+    def overdispersed(self, dispersion: float) -> "Family | None":
+        """A law with this one's mean and so many times its variance, if it has one to draw from."""
+        return None
+
     def restricted(self, seen: Flags) -> tuple[Self, Ints, Ints]:
         """The family of the categories that a data set has, as R fits it.
 

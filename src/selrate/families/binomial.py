@@ -138,6 +138,11 @@ class Binomial(Logistic):
     def draw(self, eta: Floats, streams: Draws) -> Floats:
         return streams.binomial(np.asarray(self.trials, float), expit(eta))
 
+    def overdispersed(self, dispersion: float) -> Family | None:
+        if np.min(self.trials) == 1:
+            return None  # one trial's variance follows from its mean
+        return _CorrelatedTrials(self.trials, dispersion)
+
     def mean(self, eta: Floats) -> Floats:
         return self.trials * expit(eta)
 
@@ -160,3 +165,17 @@ class Binomial(Logistic):
         from scipy.stats import binom  # slow to load
 
         return -2 * np.sum(weights * binom.logpmf(y, self.trials, y / self.trials), axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class _CorrelatedTrials(Binomial):
+    """Each of a row's trials copies a shared one, with a chance that sets their correlation."""
+
+    dispersion: float = 1.0
+
+    def draw(self, eta: Floats, streams: Draws) -> Floats:
+        trials = np.asarray(self.trials, float)
+        chance = expit(eta)
+        copying = np.sqrt(np.minimum((self.dispersion - 1) / (trials - 1), 1))
+        shared = streams.uniform(eta.shape[-1]) < chance
+        return streams.binomial(trials, (1 - copying) * chance + copying * shared)

@@ -1,6 +1,7 @@
 """Poisson counts, under the log link."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -63,6 +64,11 @@ class Poisson(Family):
     def draw(self, eta: Floats, streams: Draws) -> Floats:
         return draw_counts(self.mean(eta), streams)
 
+    def overdispersed(self, dispersion: float) -> Family | None:
+        if self.nuisance:
+            return None  # it estimates a dispersion of its own
+        return _ClusteredCounts(dispersion)
+
     def mean(self, eta: Floats) -> Floats:
         with np.errstate(over="ignore"):
             return np.exp(eta)
@@ -123,3 +129,14 @@ class Poisson(Family):
             total += weight[i] * excess_of_mean(step[i])
             reach = larger(reach, -step[i] if weight[i] > 0 else 0.0)
         return total, reach
+
+
+@dataclass(frozen=True)
+class _ClusteredCounts(Poisson):
+    """Neyman's type A law: a Poisson number of clusters, each of a Poisson size."""
+
+    dispersion: float
+
+    def draw(self, eta: Floats, streams: Draws) -> Floats:
+        size = self.dispersion - 1
+        return draw_counts(size * draw_counts(self.mean(eta) / size, streams), streams)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from selrate.families import Family
-from selrate.planning.sample_size.dispersion import can_be_overdispersed
 from selrate.search.glm.search import fit_glm
 from selrate.selection.design.collinearity import triangular_factor
 from selrate.support.arrays import Flags, Floats
@@ -41,7 +40,7 @@ def fit_weighted(x: Floats, y: Floats, family: Family, weights: Floats) -> Weigh
         coefficients = fit.coefficients.reshape(count, family.linear_predictors, columns)
         nuisance = fit.nuisance
         failed = fit.separated | (fit.failure != "")
-    if not (family.least_squares or can_be_overdispersed(family)):
+    if not (family.least_squares or family.overdispersed(1)):
         return WeightedFits(coefficients, np.ones(count), nuisance, failed)
     # This ratio, unlike Pearson's, is what inflates a noise predictor's likelihood ratio however
     # the variance depends on the mean.

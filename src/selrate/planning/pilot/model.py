@@ -11,7 +11,7 @@ from scipy import special
 
 from selrate.families import Family
 from selrate.planning.pilot.fits import WeightedFits, fit_weighted
-from selrate.planning.sample_size.dispersion import DispersedStudy, can_be_overdispersed
+from selrate.planning.sample_size.dispersion import DispersedStudy
 from selrate.planning.sample_size.simulations import PLACEHOLDER_N
 from selrate.selection import selected_by_bic
 from selrate.selection.design import Design
@@ -96,7 +96,8 @@ class Pilot:
 
     @property
     def dispersion(self) -> float | None:
-        return float(self.fit.variance[0]) if can_be_overdispersed(self.family) else None
+        variance = float(self.fit.variance[0])
+        return variance if self.family.overdispersed(variance) else None
 
     def scaled(self, shares: Floats) -> Floats:
         """The coefficients, with those of each true predictor multiplied by its share."""
@@ -155,7 +156,7 @@ class Pilot:
         df = len(self.y) - self.x.shape[1]
         dispersion = self.dispersion or 1
         if dispersion > 1.1 and special.chdtrc(df, df * dispersion) < _OVERDISPERSED:
-            poisson = "trials" not in self.family.settings
+            poisson = self.family.link == "log"
             yield (
                 f"The counts vary {dispersion:.3g} times as much as the fitted family allows, "
                 "and the plan simulates that. The criterion then takes noise for signal."
