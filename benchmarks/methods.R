@@ -1,15 +1,16 @@
 # CPU seconds that R takes to draw one data set and run a selection method on it.
-# Usage: Rscript methods.R METHOD FAMILY N P
-# X is standard normal and every model has an intercept. Start-up is not counted.
+# Usage: Rscript methods.R METHOD FAMILY N P RHO
+# X is AR(1) normal, the slopes are (1, 1, 0.5), and every model has an intercept. Start-up is not counted.
 arguments <- commandArgs(TRUE)
 family <- arguments[2]
 n <- as.integer(arguments[3])
 p <- as.integer(arguments[4])
+rho <- as.numeric(arguments[5])
 
 respond <- switch(family,
-  gaussian = function(x) 3 * x[, 1] + 2 * x[, 2] + rnorm(n),
-  binomial = function(x) rbinom(n, 1, plogis(x[, 1] + 0.5 * x[, 2])),
-  poisson = function(x) rpois(n, exp(x[, 1] + 0.5 * x[, 2]))
+  gaussian = function(eta) eta + rnorm(n),
+  binomial = function(eta) rbinom(n, 1, plogis(eta)),
+  poisson = function(eta) rpois(n, exp(eta))
 )
 backward <- function(x, y) leaps::regsubsets(x, y, nvmax = p, method = "backward")
 select <- switch(arguments[1],
@@ -19,13 +20,15 @@ select <- switch(arguments[1],
   },
   "regsubsets-alone" = backward,
   step = function(x, y) step(glm(y ~ ., family, data.frame(x, y)), k = log(n), trace = 0),
-  cv.glmnet = function(x, y) coef(glmnet::cv.glmnet(x, y, family = family), s = "lambda.min")
+  cv.glmnet = function(x, y) coef(glmnet::cv.glmnet(x, y, family = family), s = "lambda.min"),
+  cv.ncvreg = function(x, y) coef(ncvreg::cv.ncvreg(x, y, family, "SCAD", warn = FALSE))
 )
 
 seconds <- function(count) {
   sum(system.time(for (i in seq_len(count)) {
     x <- matrix(rnorm(n * p), n)
-    select(x, respond(x))
+    if (rho) for (j in 2:p) x[, j] <- rho * x[, j - 1] + sqrt(1 - rho^2) * x[, j]
+    select(x, respond(x[, 1] + x[, 2] + 0.5 * x[, 3]))
   })[1:2]) / count
 }
 set.seed(1)

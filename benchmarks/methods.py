@@ -1,4 +1,9 @@
-"""The stepwise searches, the lasso and a user's function. Needs R's leaps and glmnet."""
+"""The stepwise searches, the penalised methods and a user's function.
+
+Needs R's leaps and glmnet. SCAD is timed against ncvreg where that is installed.
+"""
+
+import subprocess
 
 import numpy as np
 from measure import cpu_seconds, ratio, rounded, row, rscript, seconds, table
@@ -7,22 +12,43 @@ import selrate
 
 R_FAMILIES = {"linear": "gaussian", "logistic": "binomial", "poisson": "poisson"}
 MOST_OVERHEAD = 100e-6
+# The family, n, p, the AR(1) correlation, the replicates to time, and the target.
+LASSO = [
+    ("linear", 200, 20, 0, 600, 100),
+    ("logistic", 200, 20, 0, 100, 15),
+    ("linear", 100, 1000, 0, 12, 5),
+    ("logistic", 200, 500, 0, 6, 3),
+    ("poisson", 200, 20, 0, 100, None),
+    ("poisson", 200, 500, 0, 6, None),
+    ("linear", 100, 1000, 0.8, 12, None),
+    ("logistic", 200, 500, 0.8, 6, None),
+    ("logistic", 2000, 100, 0.8, 4, None),
+]
+SCAD = [
+    ("linear", 200, 20, 0, 300, 30),
+    ("linear", 100, 1000, 0, 12, 5),
+    ("linear", 100, 1000, 0.8, 12, None),
+    ("logistic", 200, 20, 0.8, 30, None),
+    ("poisson", 200, 20, 0, 30, None),
+]
 
 
-def study(method, family="linear", n=200, p=20):
-    beta = (3, 2) if family == "linear" else (1, 0.5)
-    return selrate.SubsetStudy(n=n, p=p, family=family, beta=beta, intercept=0, methods=[method])
+def study(method, family="linear", n=200, p=20, rho=0):
+    correlation = {"covariance": "ar1", "rho": rho} if rho else {}
+    return selrate.SubsetStudy(
+        n=n, p=p, family=family, beta=(1, 1, 0.5), intercept=0, methods=[method], **correlation
+    )
 
 
-def in_selrate(method, family, n, p, replicates):
-    simulated = study(method, family, n, p).changed(replicates=replicates)
+def in_selrate(method, family, n, p, replicates, rho=0):
+    simulated = study(method, family, n, p, rho).changed(replicates=replicates)
     return cpu_seconds(lambda: selrate.simulate(simulated)) / replicates
 
 
-def beside_r(method, peer, replicates, family="linear", n=200, p=20, at_least=None):
-    work = f"`{method}`, {family} ({n}, {p})"
-    ours = in_selrate(method, family, n, p, replicates)
-    theirs = rscript("methods.R", peer, R_FAMILIES[family], n, p)[0]
+def beside_r(method, peer, family, n, p, rho, replicates, at_least=None):
+    work = f"`{method}`, {family} ({n}, {p})" + f", ρ = {rho}" * bool(rho)
+    ours = in_selrate(method, family, n, p, replicates, rho)
+    theirs = rscript("methods.R", peer, R_FAMILIES[family], n, p, rho)[0]
     against = {"regsubsets": "`regsubsets` and `summary`", "regsubsets-alone": "`regsubsets` alone"}
     name = against.get(peer, f"`{peer}`")
     if at_least:
@@ -40,15 +66,19 @@ def users_overhead():
 
 
 def main():
-    """Stepwise searches, the lasso and a user's function."""
+    """Stepwise searches, the penalised methods and a user's function."""
     table("CPU time a data set", "selrate", "Against", "Ratio", "Target", "")
-    beside_r("backward-bic", "regsubsets", 50_000, at_least=200)
-    beside_r("backward-bic", "regsubsets-alone", 50_000)
-    beside_r("lasso-cv10", "cv.glmnet", 600, at_least=50)
+    beside_r("backward-bic", "regsubsets", "linear", 200, 20, 0, 50_000, at_least=200)
+    beside_r("backward-bic", "regsubsets-alone", "linear", 200, 20, 0, 50_000)
+    beside_r("backward-bic", "step", "logistic", 200, 20, 0, 200)
     ratio("a user's function, overhead", users_overhead(), "the limit", MOST_OVERHEAD, at_most=1)
-    beside_r("backward-bic", "step", 200, "logistic")
-    beside_r("lasso-cv10", "cv.glmnet", 30, "logistic")
-    beside_r("lasso-cv10", "cv.glmnet", 10, n=100, p=1000)
+    for case in LASSO:
+        beside_r("lasso-cv10", "cv.glmnet", *case)
+    if subprocess.run(["Rscript", "-e", "library(ncvreg)"], capture_output=True).returncode:
+        print("\nSCAD is not compared, since R's ncvreg is not installed.")
+    else:
+        for case in SCAD:
+            beside_r("scad-cv10", "cv.ncvreg", *case)
 
     table("Other methods", "CPU time a data set")
     for method, family, n, p, replicates in [
@@ -60,7 +90,10 @@ def main():
         ("forward-ebic", "linear", 100, 1000, 60),
         ("stepwise-aic", "logistic", 200, 20, 400),
         ("forward-ebic", "logistic", 100, 1000, 30),
-        ("lasso-cv10", "poisson", 200, 20, 30),
+        ("elastic-net-cv10", "linear", 200, 20, 200),
+        ("elastic-net-cv10", "linear", 100, 1000, 6),
+        ("relaxed-lasso-cv10", "linear", 200, 20, 200),
+        ("relaxed-lasso-cv10", "logistic", 200, 20, 20),
     ]:
         each = in_selrate(method, family, n, p, replicates)
         row(f"`{method}`, {family} ({n}, {p})", seconds(each))

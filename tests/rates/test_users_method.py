@@ -113,7 +113,7 @@ def test_a_method_takes_arguments_and_names_its_files(tmp_path):
     assert simulate(parse_study(study.model_dump(mode="json"))).rate.item() == 1
     with pytest.raises(InputError, match=r"absent\.csv is not a file"):
         study.changed(methods=[{"name": "m", "python": slopes, "files": "absent.csv"}])
-    with pytest.raises(InputError, match="go with a `python` function"):
+    with pytest.raises(InputError, match="args: unknown key"):
         study.changed(methods=[{"name": "bic", "args": {"k": 1}}])
 
 

@@ -18,6 +18,8 @@ from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.errors import InputError
 from selrate.support.lazy import lazy
 
+_ROUNDING = 1e-12  # a column whose values differ by less, relative to their size, is constant
+
 
 @dataclass(frozen=True)
 class Selections:
@@ -213,6 +215,15 @@ class DataSets:
         return means * self.model.has_intercept
 
     @lazy
+    def deviations(self) -> Floats:
+        """Each column's standard deviation, even without an intercept; 0 if it is constant."""
+        # Less one of its own values, a column loses few digits to the subtraction of squares.
+        first = self.x[:, :, 0]
+        x = self.x - first[:, :, None]
+        variances = np.vecdot(x, x) / self.model.n - x.mean(axis=-1) ** 2
+        return np.sqrt(np.where(variances > (_ROUNDING * first) ** 2, variances, 0.0))
+
+    @lazy
     def gram(self) -> Floats:
         """The cross-products of [y, X] about `means`."""
         columns = np.concatenate([self.y[:, None], self.x], axis=1) - self.means[:, :, None]
@@ -262,6 +273,13 @@ class LinearDataSets(DataSets):
         means = self.noise_means.copy()
         means[:, 0] += self.model.intercept + np.vecdot(means[:, 1:], self.model.beta)
         return means
+
+    @lazy
+    def deviations(self) -> Floats:
+        model = self.model
+        if not model.has_intercept or model.p > model.n:
+            return super().deviations
+        return np.sqrt(self.noise_gram.diagonal(axis1=1, axis2=2)[:, 1:] / model.n)
 
     @lazy
     def noise_gram(self) -> Floats:

@@ -1,7 +1,6 @@
 """K-fold cross-validation of a path of models. The whole search is repeated in each fold."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from selrate.methods.paths import Path, least
 from selrate.search.linear.regression import FullFit, regress
 from selrate.studies.methods import Method
 from selrate.support.arrays import Floats, Ints, Keys
+from selrate.support.lazy import lazy
 
 # A column is constant in a training set if that keeps less than this share of its sum of squares.
 _NEGLIGIBLE = 1e-10
@@ -31,21 +31,38 @@ def cross_validate(
 
     A model competes only if the search reaches it in every fold.
     """
-    errors = np.where(whole.losses < np.inf, 0.0, np.inf)
-    failures = dict(whole.failures)
+    n = data.model.n
+    folds = deal(data.keys, n, method.folds or n)
     training = _LinearTraining if isinstance(data, LinearDataSets) else _Training
-    for held in deal(data.keys, data.model.n, method.folds or data.model.n):
+    failures = dict(whole.failures)
+    total = np.where(whole.losses < np.inf, 0.0, np.inf)
+    squares = np.zeros_like(total)  # Σ (a fold's size) × (its mean error)²
+    for held in folds:
         fold = training(data, held)
         path = search(fold)
-        models = min(errors.shape[1], path.losses.shape[1])
-        error = np.where(path.losses < np.inf, fold.errors(path), np.inf)
-        errors = errors[:, :models] + error[:, :models]
+        models = min(total.shape[1], path.losses.shape[1])
+        error = np.where(path.losses < np.inf, fold.errors(path), np.inf)[:, :models]
+        total = total[:, :models] + error
+        if method.one_se:
+            squares = squares[:, :models] + error**2 / held.shape[1]
         failures = {r: f"in a fold, {why}" for r, why in path.failures.items()} | failures
-    return whole.pick(least(errors), failures, data.model.kept)
+    best = least(total)
+    if method.one_se:
+        best = _within_one_se(total / n, squares / n, best, len(folds))
+    return whole.pick(best, failures, data.model.kept)
+
+
+def _within_one_se(mean: Floats, mean_square: Floats, best: Ints, folds: int) -> Ints:
+    """The simplest model whose error is within a standard error of the best's, as in cv.glmnet."""
+    at = np.arange(len(best)), best
+    with np.errstate(invalid="ignore"):  # a data set that failed has no finite error
+        variance = np.maximum(mean_square[at] - mean[at] ** 2, 0)
+    threshold = mean[at] + np.sqrt(variance / (folds - 1))
+    return (mean <= threshold[:, None]).argmax(axis=1)
 
 
 class _Training(DataSets):
-    """Data sets without the rows of one fold."""
+    """Data sets without the rows of one fold. Their sums are the whole data's less the fold's."""
 
     def __init__(self, whole: DataSets, held: Ints) -> None:
         self.model = whole.model.at(whole.model.n - held.shape[1], whole.model.penalty)
@@ -53,13 +70,33 @@ class _Training(DataSets):
         self._whole = whole
         self._held = np.arange(len(held))[:, None], held
 
-    @cached_property
+    @lazy
     def x(self) -> Floats:
-        return np.ascontiguousarray(self._whole.x.mT[self._others].mT)
+        x = np.empty((*self._whole.x.shape[:2], self.model.n))
+        # One data set at a time, this is several times as fast as indexing the batch.
+        for own, whole, rows in zip(x, self._whole.x, self._others[1], strict=True):
+            whole.take(rows, axis=1, out=own, mode="clip")
+        return x
 
-    @cached_property
+    @lazy
     def y(self) -> Floats:
         return self._whole.y[self._others]
+
+    @lazy
+    def means(self) -> Floats:
+        held = np.column_stack([self._whole.y[self._held].sum(axis=1), self._held_x.sum(axis=1)])
+        rest = self._whole.model.n * self._whole.means - held
+        return rest * (self.model.has_intercept / self.model.n)
+
+    @lazy
+    def deviations(self) -> Floats:
+        if not self.model.has_intercept:
+            return super().deviations
+        whole = self._whole
+        held = self._held_x - whole.means[:, None, 1:]
+        all_squares = whole.model.n * whole.deviations**2
+        squares = all_squares - (held**2).sum(axis=1) - held.sum(axis=1) ** 2 / self.model.n
+        return np.sqrt(np.where(squares > _NEGLIGIBLE * all_squares, squares, 0) / self.model.n)
 
     def errors(self, path: Path) -> Floats:
         """The deviance of the held-out rows under each model."""
@@ -75,11 +112,11 @@ class _Training(DataSets):
         predictions += path.intercepts[:, :, None]
         return predictions
 
-    @cached_property
+    @lazy
     def _held_x(self) -> Floats:
         return self._whole.x.mT[self._held]
 
-    @cached_property
+    @lazy
     def _others(self) -> tuple[Ints, Ints]:
         stays = np.ones(self._whole.y.shape, bool)
         stays[self._held] = False
@@ -87,21 +124,15 @@ class _Training(DataSets):
 
 
 class _LinearTraining(_Training, LinearDataSets):
-    """Its sums are the whole data's less the fold's, so that only the fold's rows are read."""
+    """With no more columns than rows, only the fold's rows are read."""
 
     _whole: LinearDataSets
 
-    @cached_property
+    @lazy
     def noise(self) -> Floats:
         return self._whole.noise[self._others]
 
-    @cached_property
-    def means(self) -> Floats:
-        held = np.column_stack([self._whole.y[self._held].sum(axis=1), self._held_x.sum(axis=1)])
-        rest = self._whole.model.n * self._whole.means - held
-        return rest * (self.model.has_intercept / self.model.n)
-
-    @cached_property
+    @lazy
     def noise_gram(self) -> Floats:
         whole = self._whole
         centred = self.model.has_intercept
@@ -115,7 +146,7 @@ class _LinearTraining(_Training, LinearDataSets):
         gram[constant] = gram.mT[constant] = 0.0
         return gram
 
-    @cached_property
+    @lazy
     def full_fit(self) -> FullFit:
         """Leaving rows out can make X singular. A slight ridge keeps every column a candidate."""
         ridge = _NEGLIGIBLE * _diagonal(self._whole.noise_gram)

@@ -15,6 +15,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from selrate.search.glm.design_sums import combine
 from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import finite_kernel, inlined_kernel, kernel
 
@@ -53,14 +54,28 @@ class Tableau(NamedTuple):
     slots: Ints
     """The row of each column, or OUT."""
     scratch: Floats
+    along: Floats
+    """Room for a number for each member."""
+    columns: Ints
+    """0, 1, …, p − 1."""
 
     @classmethod
     def empty(cls, p: int, largest: int) -> Self:
         """Room for models with up to `largest` of p columns."""
         rows = np.empty((largest, p))
         members = np.empty(largest, np.int64)
-        diagonal, cross, floor, scratch = np.empty((4, p))
-        return cls(rows, diagonal, cross, floor, members, np.empty(p, np.int64), scratch)
+        diagonal, cross, floor, scratch, along = np.empty((5, p))
+        return cls(
+            rows,
+            diagonal,
+            cross,
+            floor,
+            members,
+            np.empty(p, np.int64),
+            scratch,
+            along,
+            np.arange(p),
+        )
 
 
 @kernel
@@ -123,7 +138,7 @@ def enter(table: Tableau, size: int, form: int, matrix: Floats, j: int) -> int:
         for i in range(len(row)):
             table.scratch[i] = matrix[j, i]
     else:
-        products(matrix, matrix[j], table.scratch)
+        products(matrix, table.columns, matrix[j], table.scratch)
     _regress(table, size, row)
     for s in range(size):
         row[table.members[s]] = table.rows[s, j]
@@ -188,7 +203,7 @@ def fall_with(
 @inlined_kernel
 def _pivot(table: Tableau, others: int, j: int, sign: float) -> None:
     """Sweep on column j, whose row follows those of the `others`. `sign` is −1 if it leaves."""
-    rows, diagonal, cross, _, _, _, _ = table
+    rows, diagonal, cross = table[:3]
     pivot = rows[others]
     reciprocal = 1 / diagonal[j]
     along = cross[j]
@@ -207,12 +222,11 @@ def _pivot(table: Tableau, others: int, j: int, sign: float) -> None:
 @kernel
 def _regress(table: Tableau, size: int, row: Floats) -> None:
     """The table's row for a vector whose products with the columns are in `scratch`."""
-    for i in range(len(row)):
-        row[i] = table.scratch[i] if table.slots[i] == OUT else 0.0
     for s in range(size):
-        weight = table.scratch[table.members[s]]
-        for i in range(len(row)):
-            row[i] -= weight * table.rows[s, i]
+        table.along[s] = table.scratch[table.members[s]]
+    combine(table.rows, table.columns, size, table.along, row)
+    for i in range(len(row)):
+        row[i] = (table.scratch[i] if table.slots[i] == OUT else 0.0) - row[i]
 
 
 @inlined_kernel
@@ -221,18 +235,20 @@ def _product(form: int, matrix: Floats, i: int, j: int) -> float:
 
 
 @finite_kernel
-def products(x: Floats, vector: Floats, out: Floats) -> None:
-    """out = x @ vector, four rows at a time, so that each entry of the vector is read once."""
-    for j in range(0, len(x) - 3, 4):
+def products(x: Floats, columns: Ints, vector: Floats, out: Floats) -> None:
+    """out = x[columns] @ vector, four at a time, so that each entry of the vector is read once."""
+    count = len(columns)
+    for a in range(0, count - 3, 4):
+        x0, x1, x2, x3 = x[columns[a]], x[columns[a + 1]], x[columns[a + 2]], x[columns[a + 3]]
         s0 = s1 = s2 = s3 = 0.0
         for i in range(len(vector)):
-            s0 += x[j, i] * vector[i]
-            s1 += x[j + 1, i] * vector[i]
-            s2 += x[j + 2, i] * vector[i]
-            s3 += x[j + 3, i] * vector[i]
-        out[j], out[j + 1], out[j + 2], out[j + 3] = s0, s1, s2, s3
-    for j in range(len(x) - len(x) % 4, len(x)):
-        out[j] = dot(x[j], vector)
+            s0 += x0[i] * vector[i]
+            s1 += x1[i] * vector[i]
+            s2 += x2[i] * vector[i]
+            s3 += x3[i] * vector[i]
+        out[a], out[a + 1], out[a + 2], out[a + 3] = s0, s1, s2, s3
+    for a in range(count - count % 4, count):
+        out[a] = dot(x[columns[a]], vector)
 
 
 @finite_kernel

@@ -1,6 +1,7 @@
 """Selection methods. A name such as `lasso-cv10` is a search, and the rule that stops it."""
 
 import ast
+import difflib
 import pkgutil
 import re
 from collections.abc import Callable
@@ -15,12 +16,29 @@ from selrate.studies.criteria import BUILT_IN, Criterion
 from selrate.studies.plugins import read_source
 from selrate.support.errors import InputError
 from selrate.support.registry import Registry
-from selrate.support.schema import Count, Labelled, Probability, as_sequence
+from selrate.support.schema import Count, Labelled, Probability, Strict, as_sequence
 from selrate.support.wording import close_to
 
 Rule = Literal["criterion", "folds", "level"]
 BEST_SUBSET = "best-subset"
 _SPELLED: dict[Rule, str] = {"criterion": "bic", "folds": "cv10", "level": "p0.157"}
+_ONE_SE = "-1se"
+
+
+class _NoSettings(Strict):
+    pass
+
+
+class _ElasticNet(Strict):
+    alpha: Annotated[float, Field(ge=0, le=1)] = 0.5
+
+
+class _Scad(Strict):
+    gamma: Annotated[float, Field(gt=2)] = 3.7
+
+
+class _Mcp(Strict):
+    gamma: Annotated[float, Field(gt=1)] = 3.0
 
 
 @dataclass(frozen=True)
@@ -53,6 +71,10 @@ class Search:
         What it does, for the report. The rule is added: "… by BIC".
     work
         Roughly, the nanoseconds of one linear fit of n rows and p columns. It sizes the shards.
+    settings
+        A model of the `args` that it takes, with their defaults.
+    one_se
+        Whether `-1se` may follow its number of folds.
 
     Examples
     --------
@@ -78,6 +100,8 @@ class Search:
     together: bool = False
     description: str = ""
     work: Callable[[int, int], float] = lambda n, p: 100 * p * p
+    settings: type[Strict] = _NoSettings
+    one_se: bool = False
 
     @property
     def function(self) -> Callable[..., Any]:
@@ -96,12 +120,15 @@ def _stepwise(name: str, **options: Any) -> Search:
     )
 
 
-def _lasso(name: str, label: str, **options: Any) -> Search:
+def _penalised(name: str, label: str, what: str, wide: bool = True, **options: Any) -> Search:
     return Search(
         name,
         label,
-        f"selrate.methods.lasso:{name.replace('-', '_')}",
+        f"selrate.methods.penalised.selecting:{name.replace('-', '_')}",
         ("criterion", "folds"),
+        description=f"{what}, with its penalty chosen",
+        wide=wide,
+        one_se=True,
         standardises=True,
         factors=False,
         families=("linear", "logistic", "poisson", "binomial"),
@@ -129,12 +156,12 @@ METHODS = Registry[Search](
         wide=True,
         description="From the empty model, predictors are added or dropped, one at a time,",
     ),
-    _lasso("lasso", "Lasso", wide=True, description="The lasso, with its penalty chosen"),
-    _lasso(
-        "adaptive-lasso",
-        "Adaptive lasso",
-        description="The lasso weighted by the full fit, with its penalty chosen",
-    ),
+    _penalised("lasso", "Lasso", "The lasso"),
+    _penalised("adaptive-lasso", "Adaptive lasso", "The lasso weighted by the full fit", False),
+    _penalised("relaxed-lasso", "Relaxed lasso", "The lasso blended with its model's refit"),
+    _penalised("elastic-net", "Elastic net", "The elastic net", settings=_ElasticNet),
+    _penalised("scad", "SCAD", "Smoothly clipped absolute deviation", settings=_Scad),
+    _penalised("mcp", "MCP", "The minimax concave penalty", settings=_Mcp),
     Search(
         "full",
         "Full model",
@@ -176,12 +203,14 @@ class Method(Labelled):
     criterion: Criterion | None = None
     folds: Annotated[Count, Field(ge=2)] | None = None
     """Cross-validation with this many folds, in place of a criterion."""
+    one_se: bool = False
+    """Take the simplest model within one standard error of the least cross-validated error."""
     level: Probability | None = None
     """A p-value for entry and removal, in place of a criterion."""
     python: str | SkipJsonSchema[Callable[..., Any]] | None = None
     """`file.py:function`, which is called with (x, y, rng); in Python, the function itself."""
     args: dict[str, Any] = Field(default={})
-    """Keywords for that function."""
+    """Keywords for that function, or the settings of a built-in method, such as `alpha`."""
     files: Annotated[tuple[Path, ...], BeforeValidator(as_sequence)] = ()
     """The data files that it reads. An edit of one reruns the method."""
 
@@ -200,6 +229,9 @@ class Method(Labelled):
             return cls._spelled_out(Criterion.parse(value))  # type: ignore[operator]
         if value.get("python"):
             return {"search": "python", "label": value["name"]} | value
+        if "method" in value:
+            own = {key: item for key, item in value.items() if key != "method"}
+            return _read(str(value["method"])) | {"label": value["name"]} | own
         if value.keys() & {"search", *_SPELLED}:
             return {"label": value["name"]} | value
         return _read(str(value["name"])) | value
@@ -215,8 +247,14 @@ class Method(Labelled):
             raise InputError(f"{self.name}: write it {{name: mine, python: mine.py:pick}}")
         if isinstance(self.python, str):
             _check_function(self.python)
-        if self.python is None and (self.args or self.files):
-            raise InputError(f"{self.name}: `args` and `files` go with a `python` function")
+        if self.one_se and not (self.searcher.one_se and self.cross_validates):
+            raise InputError(f"{self.name}: {_ONE_SE} follows a method such as lasso-cv10")
+        if self.python is None and self.files:
+            raise InputError(f"{self.name}: `files` goes with a `python` function")
+        try:
+            _ = self.settings
+        except InputError as error:
+            raise InputError(f"{self.name}: args: {error}") from None
         for path in self.files:
             if not path.is_file():
                 raise InputError(f"files: {path} is not a file")
@@ -230,9 +268,9 @@ class Method(Labelled):
     @property
     def description(self) -> str:
         """One sentence, for the report."""
+        given = ", ".join(f"{key} = {value}" for key, value in self.settings.items())
         if isinstance(self.python, str):
-            given = ", ".join(f"{key} = {value}" for key, value in self.args.items())
-            return f"Your function {Path(self.python).name}{f', with {given}' if given else ''}."
+            return f"Your function {Path(self.python).name}{given and f', with {given}'}."
         rule = ""
         if self.criterion and self.criterion.is_built_in:
             rule = f" by {self.criterion.label}"
@@ -242,8 +280,15 @@ class Method(Labelled):
             rule = f" by {self.folds}-fold cross-validation"
         elif self.level:
             rule = f" by p-values, at the level {self.level:g}"
+        if self.one_se:
+            rule += " and the one-standard-error rule"
         search = self.searcher.description or self.searcher.label
-        return f"{search.removesuffix('.')}{rule}."
+        return f"{search.removesuffix('.')}{rule}{given and f' ({given})'}."
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """`args`, with a built-in method's defaults."""
+        return self.args if self.python else self.searcher.settings.parse(self.args).model_dump()
 
     @property
     def searcher(self) -> Search:
@@ -291,6 +336,8 @@ def _read(text: str) -> dict[str, Any]:
     keys: dict[str, Any] = {"name": name, "search": search.name, "label": search.label}
     if not rule:
         return keys
+    keys["one_se"] = rule.endswith(_ONE_SE)
+    rule = rule.removesuffix(_ONE_SE)
     if match := re.fullmatch(r"cv(\d+)", rule + equals):
         keys["folds"], label = match[1], f"{match[1]}-fold CV"
     elif match := re.fullmatch(r"p(\d*\.?\d+)", rule + equals):
@@ -300,19 +347,25 @@ def _read(text: str) -> dict[str, Any]:
         label = keys["criterion"].label
     else:
         raise InputError(
-            f"unknown criterion or method {name!r}: {close_to(name, _usual_names())} "
-            "(your own criterion is written name=formula, such as root=sqrt(n)/4)"
+            f"unknown criterion or method {name!r}: {_suggestion(name)} (your own criterion is "
+            "written name=formula, such as root=sqrt(n)/4, and your own method "
+            "{name: mine, python: mine.py:pick})"
         )
+    label += ", 1 SE" * keys["one_se"]
     alone = search.name == BEST_SUBSET and "criterion" in keys
     return keys | {"label": label if alone else f"{search.label}, {label}"}
 
 
-def _usual_names() -> list[str]:
+def _suggestion(name: str) -> str:
+    searches = [search for search in METHODS if search not in (BEST_SUBSET, "python")]
     names = [*BUILT_IN, "cv10"]
-    for search in METHODS.values():
-        if search.name not in (BEST_SUBSET, "python"):
-            names += [f"{search.name}-{_SPELLED[rule]}" for rule in search.rules] or [search.name]
-    return names
+    for search in searches:
+        names += [f"{search}-{_SPELLED[rule]}" for rule in METHODS[search].rules] or [search]
+    # A shared rule makes two names look alike, but says nothing of which search was meant.
+    search, _, _ = name.removesuffix(_ONE_SE).rpartition("-")
+    if search and not difflib.get_close_matches(search, searches):
+        return f"the searches are {', '.join(searches)}"
+    return close_to(name, names)
 
 
 def _check_function(reference: str) -> None:
