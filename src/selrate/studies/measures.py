@@ -74,6 +74,8 @@ class Measure:
     proportion
         Whether its values are 0 or 1, so that its mean gets Wilson's interval. By default, that
         is so in each cell in which they were.
+    better
+        `higher` or `lower`, if either is. The report then says which method leads.
 
     Examples
     --------
@@ -92,6 +94,7 @@ class Measure:
     root: bool = False
     description: str = ""
     proportion: bool | None = None
+    better: Literal["higher", "lower"] | None = None
 
     @property
     def is_single(self) -> bool:
@@ -120,6 +123,7 @@ CORRECT = Measure(
     lambda s: np.all(s.selected == s.truth, 1),
     description="The share of data sets in which exactly the true predictors are selected.",
     proportion=True,
+    better="higher",
 )
 
 MEASURES = Registry[Measure](
@@ -138,6 +142,7 @@ MEASURES = Registry[Measure](
         lambda s: (s.selected & s.effects).sum(axis=1),
         description="The mean number of true predictors selected.",
         proportion=False,
+        better="higher",
     ),
     Measure(
         "false_positives",
@@ -145,6 +150,7 @@ MEASURES = Registry[Measure](
         lambda s: (s.selected & ~s.truth).sum(axis=1),
         description="The mean number of noise predictors selected.",
         proportion=False,
+        better="lower",
     ),
     Measure(
         "model_error",
@@ -152,6 +158,7 @@ MEASURES = Registry[Measure](
         lambda s: s.model_error,
         description="The mean over X of (fitted − true linear predictor)².",
         proportion=False,
+        better="lower",
     ),
     Measure(
         "inclusion",
