@@ -800,6 +800,14 @@ values:
     quantity: the median shortfall of the others
     measure: {<<: *aic_promises, where: {basis: proof, extrapolated: false}, take: median, column: shortfall}
 
+  # One cell of Table 1, with which the article shows what the corrected table's margin adds.
+  example-p: {measure: {kind: formula, of: &example_p 10}, digits: 0}
+  example-reliability: {measure: {kind: formula, of: &example_reliability 0.99}, digits: 2}
+  example-size:
+    measure: &example {kind: sample-size, criterion: bic, p: *example_p, d: 8, reliability: *example_reliability}
+    digits: 0
+  example-least-size: {measure: {<<: *example, kind: least-size}, digits: 0}
+
   bic-whole-w:
     quantity: BIC's w, refitted on the whole grid with a = 0
     measure: {kind: constant, of: refit, where: {<<: *bic_w, n_from: 0}}

@@ -3,8 +3,10 @@
 import json
 import re
 
+import numpy as np
 import pandas as pd
 from programs import compile_latex, output
+from scipy import stats
 from throwaway import QUICK, ROOT, Folder
 
 import selrate
@@ -32,14 +34,33 @@ def test_the_example_compiles_with_every_exhibit_and_nothing_overfull(quick, tmp
     compile_latex(source)
     log = compile_latex(source)
     assert not re.findall(r".*(?:Overfull|Warning).*", log)
-    read = re.findall(r"(?:tables|figures)/([\w/]+)\.(?:tex|pdf)", log.replace("\n", ""))
+    read = re.findall(
+        r"(?:tables|figures|manuscript)/(\w+/\w+)\.(?:tex|pdf)", log.replace("\n", "")
+    )
     assert set(read) == set(selrate.load_config().exhibits)
 
     fonts = output("pdffonts", source.with_suffix(".pdf"))
     assert "STIX" in fonts and "Type 3" not in fonts
-    rows = len(pd.read_csv(quick / "results/audit/audit.csv"))
+    audit = pd.read_csv(quick / "results/audit/audit.csv")
     text = " ".join(output("pdftotext", source.with_suffix(".pdf"), "-").split())
-    assert f"checked {rows:,} items" in text
+    assert f"checked {len(audit):,} items" in text
+    for name in ("joo/table1", "joo/table2"):
+        table = (quick / f"results/manuscript/{name}.tex").read_text(encoding="utf-8")
+        pairs = re.findall(r"([\d.]+) {\\footnotesize\[([\d.]+)]}", table)
+        cells = audit[audit.exhibit == name]
+        wanted = zip(cells.computed, cells.published, strict=True)
+        assert sorted(pairs) == sorted((f"{ours:.3f}", f"{its:.3f}") for ours, its in wanted)
+        assert all(f"[{its}]" in text for _, its in pairs)
+
+
+def test_the_articles_least_size_is_the_first_that_the_bound_allows(quick):
+    values = pd.read_csv(quick / "results/audit/values.csv", index_col="id").computed
+    assert values["chaurasia-example-size"] == 21_727  # Table 1 at p = 10 and R = 0.99
+    least = values["chaurasia-example-least-size"]
+    # A noise predictor stays out if its F statistic is below BIC's threshold. There are eight.
+    n = np.arange(12, least + 1)
+    bound = stats.f.cdf((n - 3) * np.expm1(np.log(n) / n), 1, n - 3) ** 8
+    assert bound[:-1].max() < 0.99 <= bound[-1]
 
 
 def test_notebooks_show_tables_and_a_figure_and_name_no_file_of_this_machine(quick):

@@ -19,7 +19,7 @@ from pydantic import ConfigDict, ValidationError, validate_call
 from selrate.audit import observed
 from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.ledger import MeasureSpec
-from selrate.audit.papers import chaurasia, joo
+from selrate.audit.papers import chaurasia, chaurasia_tables, joo
 from selrate.audit.verdicts import DIFFERS, EXACT, PROOF, SIMULATION, UNDETERMINED, Computed
 from selrate.studies.expressions import evaluate
 from selrate.support.errors import InputError
@@ -112,6 +112,7 @@ def over_rows(
 _ALL: list[Callable[..., Any]] = [
     *(formula, differing, over_rows, observed.rate, observed.value, observed.contrast),
     *chaurasia.QUANTITIES,
+    chaurasia_tables.least_size,
     *joo.QUANTITIES,
 ]
 QUANTITIES = {function.__name__.replace("_", "-"): function for function in _ALL}

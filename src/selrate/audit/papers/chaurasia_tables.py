@@ -1,5 +1,6 @@
 """Checks of Chaurasia's tables of sample sizes, and of the reliabilities that they promise."""
 
+import bisect
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -19,9 +20,20 @@ from selrate.audit.verdicts import (
 )
 from selrate.curves.bounds import rate_bound
 from selrate.curves.published import published_curve
+from selrate.support.schema import Count, Probability
 
 KEYS = ["p", "reliability"]
 CONDITION = "with independent normal predictors"
+LARGEST_N = 10**9
+
+
+def least_size(criterion: str, p: Count, d: Count, reliability: Probability) -> list[Computed]:
+    """The least n at which the exact bound, which rises with n, allows the reliability."""
+    sizes = range(p + 2, LARGEST_N)
+    place = bisect.bisect_left(sizes, reliability, key=lambda n: rate_bound(criterion, n, p, d))
+    if place == len(sizes):
+        raise NoEvidence("The bound allows it at no sample size.")
+    return [Computed.exact(sizes[place])]
 
 
 @dataclass(frozen=True)
