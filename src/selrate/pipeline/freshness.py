@@ -150,8 +150,10 @@ def why_stale(job: Job) -> str:
 
 def _changes(old: Any, new: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
     """The dotted keys, such as `study.sigma`, at which two recipes differ."""
+    if old == new:
+        return
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old | new:
             yield from _changes(old.get(key), new.get(key), (*path, key))
-    elif digest(old) != digest(new):
+    elif json.dumps(old) != json.dumps(new):  # a tuple is a list once it has been stamped
         yield ".".join(path[1:])  # the first is the recipe's section, which says nothing

@@ -1,5 +1,6 @@
 """Where the workflow's own files are, and where it writes. Outputs are relative to the folder."""
 
+import functools
 import os
 from pathlib import Path
 
@@ -37,6 +38,7 @@ def located(name: str | Path) -> Path:
     return path
 
 
+@functools.cache
 def portable(path: Path) -> str:
     """A name for one of selrate's own files that is the same wherever it is installed."""
     for root in (PROJECT / "src", PROJECT, PACKAGE.parent):
