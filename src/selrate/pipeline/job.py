@@ -18,7 +18,7 @@ from selrate.pipeline.locations import run_folder
 from selrate.pipeline.orders import Order, each_path, read_order
 from selrate.pipeline.stamps import Stamp, read_stamp, stamp_path
 from selrate.studies.plugins import load_plugins
-from selrate.support import forkserver
+from selrate.support import forks
 from selrate.support.errors import InputError
 from selrate.support.sources import file_digest
 
@@ -58,8 +58,9 @@ def current_job() -> Iterator[RunningJob]:
     log, threads, latency = sys.argv[1:]
     with stopping():
         order = read_order(job_name(log), float(latency))
-        if order.users_code:
-            forkserver.start_afresh()
+        if order.users_code and forks.is_forked:
+            # It may need what a fork lacks: exit handlers, flushed files and its own workers.
+            raise forks.NeedsFreshInterpreter
         inputs = {key: each_path(Path, paths) for key, paths in order.input.items()}
         with tempfile.TemporaryDirectory(dir=run_folder()) as scratch:
             drafts = {key: Path(scratch, key + Path(p).suffix) for key, p in order.output.items()}

@@ -18,9 +18,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 
-# The variables that hold the server's socket, and that mark a process as forked from it.
-ADDRESS = "SELRATE_SERVER"
-_FORKED = "SELRATE_FORKED"
+ADDRESS = "SELRATE_SERVER"  # the variable that holds the server's socket
 _OUTPUTS = (1, 2)  # stdout and stderr
 RARE_COLLECTIONS = 200_000  # new objects between two searches for garbage
 # In a Latin-1 locale, threadpoolctl cannot load a library with an accent in its path.
@@ -75,23 +73,6 @@ def compile_by_hash(sources: Iterable[os.PathLike[str]]) -> None:
                 py_compile.compile(source, invalidation_mode=mode, quiet=2)
 
 
-def start_afresh() -> None:
-    """In a forked job, run its script in a fresh interpreter instead, and exit with that one.
-
-    A user's code may need what a fork lacks: exit handlers, flushed files and its own workers.
-    """
-    import subprocess
-
-    if not os.environ.pop(_FORKED, None):
-        return
-    os.setsid()  # so that `_end_job` reaches every process that the code starts
-    command = [sys.executable, *FLAGS, __file__, *sys.argv]
-    status = subprocess.call(command, stdin=subprocess.DEVNULL)
-    if status < 0:
-        _end_job()  # with no status, which tells the command that the job was killed
-    sys.exit(status)
-
-
 def _launch(command: list[str]) -> None:
     """Have the server run the script, with this process's variables and log, or else run it."""
     with socket.socket(socket.AF_UNIX) as connection:
@@ -144,7 +125,7 @@ def _fork_job(listener: socket.socket) -> None:
             gc.freeze()  # a search for garbage would make each job copy the server's memory
             if os.fork() == 0:
                 listener.close()
-                os.environ.update(variables | {_FORKED: "1"})
+                os.environ.update(variables)
                 _answer(connection, command, outputs)
     for output in outputs:
         os.close(output)
@@ -214,8 +195,7 @@ def _answer(connection: socket.socket, command: list[str], outputs: list[int]) -
         for output, number in zip(outputs, _OUTPUTS, strict=True):
             os.dup2(output, number)
         threading.Thread(target=end_with_command_or_run, daemon=True).start()
-        _run(command)
-        status = 0
+        status = _run_forked(command)
     except SystemExit as stop:
         status = int(stop.code or 0)
     except Exception:
@@ -226,6 +206,22 @@ def _answer(connection: socket.socket, command: list[str], outputs: list[int]) -
         with suppress(OSError):
             connection.send(bytes([status]))
         _end_job()
+
+
+def _run_forked(command: list[str]) -> int:
+    import subprocess
+
+    from selrate.support import forks
+
+    forks.is_forked = True
+    with suppress(forks.NeedsFreshInterpreter):
+        _run(command)
+        return 0
+    os.setsid()  # so that `_end_job` reaches every process that the script starts
+    status = subprocess.call([sys.executable, *FLAGS, __file__, *command], stdin=subprocess.DEVNULL)
+    if status < 0:
+        _end_job()  # with no status, which tells the command that the job was killed
+    return status
 
 
 def _end_job() -> None:
