@@ -9,7 +9,6 @@ from typing import Self
 import numpy as np
 
 from selrate.families import Family
-from selrate.families.ordinal import Ordinal
 from selrate.generate.data import Block
 from selrate.search.linear.regression import FullFit, leading_rss, regress
 from selrate.search.masks import pack, unpack
@@ -105,7 +104,7 @@ class Model:
             study.has_intercept,
             study.candidates == "nested",
             study.coefficients(p, truth),
-            -np.array(family.thresholds) if isinstance(family, Ordinal) else intercept,
+            -np.array(getattr(family, "thresholds", ())) if family.has_thresholds else intercept,
             partial(study.penalty, n=study.n[0], p=p),
             study.work_limit,
             study.may_be_singular or study.fixed_design,

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from selrate.families.binomial import Logistic
 from selrate.generate.streams import Streams
 from selrate.methods.data import DataSets, LinearDataSets, Selections
 from selrate.methods.paths import Path, least
@@ -102,7 +101,7 @@ class _Training(DataSets):
         """The deviance of the held-out rows under each model."""
         family = self.model.family
         eta = self._predictions(path)
-        if isinstance(family, Logistic):
+        if family.link == "logit":
             eta = eta.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)
         return family.deviance(self._whole.y[self._held][:, None], eta).sum(axis=-1)
 

@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from selrate.families import Family
 from selrate.studies.criteria import BUILT_IN, Criterion
 from selrate.studies.plugins import read_source
 from selrate.support.errors import InputError
@@ -302,6 +303,19 @@ class Method(Labelled):
     @property
     def cross_validates(self) -> bool:
         return bool(self.folds or (self.criterion and self.criterion.cross_validates))
+
+    def fits(self, family: Family) -> bool:
+        named = family.name in (self.searcher.families or [family.name])
+        return named and (family.is_plain or not self.folds)
+
+    def work(self, n: int, p: int, linear: bool) -> float:
+        """Roughly, the nanoseconds that a search other than the best subset takes on a data set."""
+        fits = 1 + (self.folds or n * self.cross_validates)  # the whole, and each training set
+        work = fits * self.searcher.work(n, p)
+        if not linear:
+            return work * (n + 50) / 8  # each step passes over the rows
+        gram_matrices = n * p * p * bool(self.folds)
+        return work + gram_matrices
 
     @property
     def needs_rows(self) -> bool:

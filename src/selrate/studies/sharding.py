@@ -125,13 +125,7 @@ def _selecting(study: SubsetStudy, method: Method, n: int, p: int, truth: int) -
     if method.python:
         return method.searcher.work(n, p)
     if method.search != BEST_SUBSET:
-        if method.cross_validates and not method.folds:
-            fits = 1 + n
-        work = fits * method.searcher.work(n, p)
-        if not study.is_linear:
-            return work * (n + 50) / 8  # each step passes over the rows
-        gram_matrices = n * p * p * bool(method.folds)
-        return work + gram_matrices
+        return method.work(n, p, study.is_linear)
     if not study.is_linear:
         family = study.response_family
         per_row = 15 * p * max(p / 22, 1) ** 5 * (3 if family.nuisance else 1)

@@ -207,8 +207,7 @@ class StudyBase(Strict):
         for method in self.methods:
             if not self.is_linear and method.criterion and method.criterion.linear_only:
                 raise InputError(f"criteria: {method.criterion.name} is for linear studies")
-            takes = self.family in (method.searcher.families or [self.family])
-            if not takes or (method.folds and not self.response_family.is_plain):
+            if not method.fits(self.response_family):
                 raise InputError(f"methods: {method.name} does not fit {self.family} models")
 
     def check_rows(self, columns: int) -> None:
