@@ -76,6 +76,8 @@ class Measure:
         is so in each cell in which they were.
     better
         `higher` or `lower`, if either is. The report then says which method leads.
+    among
+        Which data sets it counts, if it leaves some out: "only the data sets …".
 
     Examples
     --------
@@ -95,6 +97,7 @@ class Measure:
     description: str = ""
     proportion: bool | None = None
     better: Literal["higher", "lower"] | None = None
+    among: str = "in which it has a value"
 
     @property
     def is_single(self) -> bool:
@@ -192,5 +195,6 @@ MEASURES = Registry[Measure](
         each="coefficient",
         description="How often a kept predictor's refitted 95% interval holds its coefficient.",
         proportion=True,
+        among="that kept the predictor",
     ),
 )
