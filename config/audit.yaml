@@ -139,7 +139,10 @@ analyses:
         without: intercept  # it takes one degree of freedom, which shows only in small samples
         changes: &drawn {n: [100, 260, 1000], p: [3, 5, 8], p_true: 2, replicates: 20000}
       correlated: {source: chaurasia_correlated_normal, changes: {<<: *drawn, replicates: 12000}}
-      gamma: {source: chaurasia_correlated_gamma, changes: {<<: *drawn, replicates: 14000}}
+      gamma:
+        source: chaurasia_correlated_gamma
+        without: gamma_correlation  # a difference of 0.02, which gamma_three tries at smaller n
+        changes: {<<: *drawn, replicates: 14000}
       iid_small:
         source: chaurasia_iid_normal
         changes: {n: [20, 30], p: [3, 5, 8], p_true: 2, replicates: 12000}
@@ -158,7 +161,10 @@ analyses:
       correlated_four:
         source: chaurasia_correlated_normal
         changes: &weak {n: 100, p: 8, p_true: 4, replicates: 8000}
-      gamma_four: {source: chaurasia_correlated_gamma, changes: {<<: *weak, replicates: 60000}}
+      gamma_four:
+        source: chaurasia_correlated_gamma
+        without: gamma_correlation
+        changes: {<<: *weak, replicates: 60000}
       scenario:
         source: chaurasia_iid_normal
         criteria: bic
@@ -175,7 +181,7 @@ analyses:
       logistic_late:
         source: chaurasia_logistic_t5
         criteria: aic
-        without: fourth_coefficient_one  # it lies between the other two, and each fit is costly
+        without: [fourth_coefficient, fourth_coefficient_one]  # at this n even 0.5 is seldom missed
         changes: {n: 1000, p: 5, p_true: 4, replicates: 7000}
       printed_p5: &printed  # the one promise that seems to fail, though the bound allows it
         source: chaurasia_iid_normal
