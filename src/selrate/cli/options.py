@@ -39,6 +39,11 @@ criterion = click.option(
     show_default=True,
     help="aic, bic, hq, ric, aicc, ebic, cp, gcv, cv, or your own a(n) as name=formula.",
 )
+search = click.option(
+    "--search",
+    help="best-subset (the default), forward, backward, stepwise, lasso, scad and so on. "
+    "The criterion may then be cv10 for 10 folds or, stepwise, p0.157 for p-values.",
+)
 work_limit = click.option(
     "--work-limit",
     type=click.FloatRange(min=0, min_open=True),
@@ -81,11 +86,7 @@ model = together(
     click.option("--p", type=WholeNumber(min=1), help="Number of predictors."),
     click.option("--beta", help="The first coefficients, such as 3,2. The rest are zero."),
     criterion,
-    click.option(
-        "--search",
-        help="best-subset (the default), forward, backward, stepwise, lasso or adaptive-lasso. "
-        "The criterion may then be cv10 for 10 folds or, stepwise, p0.157 for p-values.",
-    ),
+    search,
     family,
     click.option("--true-family", help="The family that responses are drawn from, if another."),
     click.option("--trials", type=WholeNumber(min=1), help="Binomial: in each row."),

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from selrate.selection import Selection
 
 _COUNT = options.WholeNumber(min=0)
+_MODELS = 5
 _HEADINGS = {"full_se": "SE", "low": "2.5%", "high": "97.5%"}
 
 
@@ -27,6 +28,7 @@ _HEADINGS = {"full_se": "SE", "low": "2.5%", "high": "97.5%"}
 @options.family
 @files.response_options
 @options.criterion
+@options.search
 @files.columns("--keep", help="Terms that every model holds.")
 @click.option("--runners-up", type=_COUNT, metavar="K", help="How many to list.  [default: 5]")
 @click.option("--bootstrap", type=_COUNT, help="Resamples.  [default: 1,000; fewer if large]")
@@ -53,7 +55,7 @@ _HEADINGS = {"full_se": "SE", "low": "2.5%", "high": "97.5%"}
 @files.reading
 @options.as_json
 def command(data: Path, plot: Path | None, as_json: bool, **settings: Any) -> None:
-    """Find the exact best subset of the columns of DATA, and how uncertain that choice is.
+    """Select among the columns of DATA, by default exactly, and say how uncertain that is.
 
     DATA is a CSV file with a header, or an xlsx, Stata, SPSS or Parquet file. Every model has an
     intercept. A text column is a factor, which enters or leaves whole.
@@ -90,12 +92,12 @@ def _check_plot(plot: Path, settings: dict[str, Any]) -> None:
 def _headline(result: "Selection") -> Iterator[str]:
     yield from map(wrap, result.summary().split("\n"))
     fit = f"deviance {result.deviance:.6g}" if result.sigma is None else f"sigma {result.sigma:.6g}"
-    theta = "" if result.theta is None else f"theta {result.theta:.6g}, "
+    theta = "" if result.theta is None else f", theta {result.theta:.6g}"
+    value = "" if result.value is None else f", {result.criterion} {result.value:.3f}"
     dropped = f" (and {len(result.dropped_rows):,} incomplete)" * bool(result.dropped_rows)
     yield wrap(
         f"{result.family}, {counted(result.rows, 'row')}{dropped}, "
-        f"{counted(result.parameters, 'parameter')}, {fit}, {theta}"
-        f"{result.criterion} {result.value:.3f}"
+        f"{counted(result.parameters, 'parameter')}, {fit}{theta}{value}"
     )
 
 
@@ -110,9 +112,12 @@ def _cautions(result: "Selection") -> Iterator[str]:
 
 
 def _models(result: "Selection") -> Iterator[str]:
+    found = result.bootstrap
+    if found and result.weight is None:
+        rows = [[_change(result, m.selected), _share(m.frequency)] for m in found.models[:_MODELS]]
+        yield from _table(["Most frequent models", "bootstrap"], rows)
     if not result.runners_up:
         return
-    found = result.bootstrap
     rows = [
         ["selected", "0.000", _share(result.weight), _share(found.frequency if found else None)]
     ]
@@ -128,7 +133,8 @@ def _models(result: "Selection") -> Iterator[str]:
 
 def _terms(result: "Selection") -> Iterator[str]:
     rows = []
-    for name, term in sorted(result.inclusion.items(), key=lambda item: -item[1].weight):
+    for name in result.ranked_terms():
+        term = result.inclusion[name]
         interval = "{:.3f} to {:.3f}".format(*i) if (i := term.bootstrap_interval) else ""
         mark = " *" if name in result.selected else ""
         rows.append([name + mark, _share(term.weight), _share(term.bootstrap), interval])
@@ -189,7 +195,8 @@ def _data(result: "Selection") -> Iterator[str]:
 
 def _change(result: "Selection", other: list[str]) -> str:
     added = [f"+ {name}" for name in other if name not in result.selected]
-    return "  ".join(added + [f"- {name}" for name in result.selected if name not in other])
+    dropped = [f"- {name}" for name in result.selected if name not in other]
+    return "  ".join(added + dropped) or "selected"
 
 
 def _share(value: float | None) -> str:

@@ -23,7 +23,7 @@ def selection_figure(
     Parameters
     ----------
     result : Selection
-        From `select`, with its weights.
+        From `select`, with its weights or its bootstrap.
     style : Style, optional
     save_as : path, optional
         Its suffix names the format.
@@ -38,7 +38,7 @@ def selection_figure(
     if not result.inclusion:
         raise InputError("There is nothing to draw, since `replicates=` 0 skipped the weights.")
     style = style or Style()
-    ranked = sorted(result.inclusion, key=lambda term: -result.inclusion[term].weight)
+    ranked = result.ranked_terms()
     columns = [
         (term, name, spread) for term in ranked for name, spread in result.spreads(term).items()
     ][:MOST_ROWS]
@@ -53,7 +53,7 @@ def selection_figure(
             label.set_fontweight("bold" if term in result.selected else "normal")
         shown = len({term for term, _, _ in columns})
         some = f"; the first {shown} of {len(ranked)} terms" if shown < len(ranked) else ""
-        title = f"{result.criterion} selection for {result.response} (selected terms in bold{some})"
+        title = f"{result.method} selection for {result.response} (selected terms in bold{some})"
         figure.suptitle(plain(title), fontsize="medium")
         figure.legend(loc="outside lower center", ncols=3)
         if save_as is not None:
@@ -63,9 +63,11 @@ def selection_figure(
 
 def _inclusion(axes: Axes, result: Selection, terms: list[str]) -> None:
     """A term of several columns is drawn beside each."""
-    rows, found = range(len(terms)), [result.inclusion[term] for term in terms]
-    label = plain(f"{result.criterion} weight")
-    axes.barh(rows, [term.weight for term in found], 0.6, color="0.8", label=label)
+    rows = range(len(terms))
+    found = [result.inclusion[term] for term in terms]
+    if result.weight is not None:
+        weights = np.array([term.weight for term in found])
+        axes.barh(rows, weights, 0.6, color="0.8", label=plain(f"{result.criterion} weight"))
     if result.bootstrap:
         low, high = np.array([term.bootstrap_interval for term in found]).T
         axes.hlines(rows, low, high, color="black", linewidth=0.8)
@@ -78,12 +80,14 @@ def _coefficients(axes: Axes, result: Selection, spreads: dict[str, float], styl
     table = result.table().loc[list(spreads)].mul(list(spreads.values()), axis="index")
     rows = np.arange(len(table))
     axes.axvline(0, color="0.5", linewidth=0.6)
-    for index, (model, shape) in enumerate({"full": "s", "selected": "o", "averaged": "^"}.items()):
-        places, name = rows + 0.22 * (index - 1), f"{model.capitalize()} model"
+    models = table.columns.intersection(["full", "selected", "averaged"])
+    for index, (model, shape) in enumerate(zip(models, "so^", strict=False)):
+        places = rows + 0.22 * (index - 1)
+        name = f"{model.capitalize()} model"
         axes.plot(table[model], places, shape, color=colour(style, index), label=name, zorder=3)
     if result.bootstrap:
         # An infinite percentile runs to the edge of what is finite, and ends in an arrow.
-        finite = table.drop(columns=["weight", "bootstrap", "full_se"]).to_numpy()
+        finite = table.drop(columns=["weight", "bootstrap", "full_se"], errors="ignore").to_numpy()
         finite = np.append(finite[np.isfinite(finite)], 0)
         low, high = (
             table[end].clip(1.1 * finite.min(), 1.1 * finite.max()) for end in ("low", "high")

@@ -18,10 +18,11 @@ from selrate.selection.ranking import Best, best_models, selector_for
 from selrate.selection.result import RunnerUp, Selection
 from selrate.selection.selector import Selector, coefficient_names
 from selrate.studies.criteria import Criterion
+from selrate.studies.methods import BEST_SUBSET, METHODS, Method, method_of
 from selrate.support.errors import InputError
 from selrate.support.progress import progress_bar
 from selrate.support.schema import whole_number
-from selrate.support.wording import counted, listing
+from selrate.support.wording import close_to, counted, listing
 
 
 def select(
@@ -30,6 +31,7 @@ def select(
     *,
     formula: str | None = None,
     family: str = "linear",
+    search: str = BEST_SUBSET,
     criterion: str | Criterion = "bic",
     keep: Names = (),
     exclude: Names = (),
@@ -49,7 +51,7 @@ def select(
     threads: int = 1,
     progress: bool = False,
 ) -> Selection:
-    """Find the best of all subsets of a data set's terms, and say how uncertain that choice is.
+    """Select among a data set's terms, by default exactly, and say how uncertain the choice is.
 
     Every model has an intercept, and is fitted to the same rows.
 
@@ -64,8 +66,11 @@ def select(
         enters only with its main effects. Each part means what it does in R.
     family : str
         linear, logistic, poisson, binomial, negative-binomial, ordinal or multinomial.
+    search : str
+        best-subset, or a study's search: forward, backward, stepwise, lasso, scad and so on.
     criterion : str or Criterion
-        A built-in name, such as "aic", or your own as "name=formula".
+        A built-in name, such as "aic", or your own as "name=formula". The other searches may also
+        take folds or a level for p-values, as "cv10" or "p0.157".
     keep, exclude : str or list of str
         Terms that every model holds; columns that none does.
     factors, numeric : str or list of str
@@ -113,13 +118,14 @@ def select(
     >>> select(data, formula="y ~ a*b + c", replicates=0).selected
     ['a', 'b', 'a:b']
     """
-    rule = _criterion(criterion)
+    method = _method(search, criterion)
     runners_up = _count("runners_up", runners_up, limits.MAX_RUNNERS_UP)
     if bootstrap is not None:
         bootstrap = _count("bootstrap", bootstrap, limits.MAX_RESAMPLES)
     if replicates is not None:
         replicates = _count("replicates", replicates, limits.MAX_REPLICATES)
-    seed, threads = whole_number("seed", seed), whole_number("threads", threads, 1)
+    seed = whole_number("seed", seed)
+    threads = whole_number("threads", threads, 1)
     for name, limit in (
         ("work_limit", work_limit),
         ("time_limit", 0 if time_limit is None else time_limit),
@@ -141,10 +147,10 @@ def select(
         trials=trials,
         order=order,
     )
-    selector = selector_for(design, rule)
+    selector = selector_for(design, method)
     work_bar = functools.partial(progress_bar, progress, unit=" work", unit_scale=True)
     with work_bar(desc="search", total=work_limit) as bar:
-        best = best_models(selector, 1 + runners_up, work_limit, bar)
+        best = best_models(selector, 1 + runners_up, work_limit, bar, seed)
     fields = _fields(selector, best)
     if replicates != 0 or bootstrap:
         # These load numba, without which a small search is over sooner.
@@ -161,16 +167,27 @@ def select(
 
 
 def selected_by_bic(design: Design) -> list[str]:
-    selector = selector_for(design, _criterion("bic"))
+    selector = selector_for(design, _method(BEST_SUBSET, "bic"))
     return selector.subsets.names(best_models(selector, 1, limits.WORK_LIMIT).fits.models[0])
 
 
-_named_criterion = functools.lru_cache(Criterion.parse)
+@functools.lru_cache
+def _exact_method(name: str) -> Method:
+    """Parsing takes as long as a small search."""
+    return Method.of(Criterion.parse(name))
 
 
-def _criterion(criterion: str | Criterion) -> Criterion:
+def _method(search: str, criterion: str | Criterion) -> Method:
+    search = str(search).lower()
+    searches = [name for name, searcher in METHODS.items() if searcher.rules]
+    if search not in searches:
+        raise InputError(f"`search=`: unknown search {search!r}: {close_to(search, searches)}")
     try:
-        return (_named_criterion if isinstance(criterion, str) else Criterion.parse)(criterion)
+        if search != BEST_SUBSET:
+            return method_of(search, criterion)
+        if isinstance(criterion, str):
+            return _exact_method(criterion)
+        return Method.of(Criterion.parse(criterion))
     except InputError as error:
         raise InputError(f"`criterion=`: {error}") from None
 
@@ -182,12 +199,17 @@ def _count(name: str, value: int, most: int) -> int:
 
 
 def _fields(selector: Selector, found: Best) -> dict[str, Any]:
-    design, family, subsets = selector.design, selector.family, selector.subsets
-    best, models, values = found.fits[:1], found.fits.models, found.fits.values.tolist()
-    selected, nuisance = (
-        subsets.names(models[0]),
-        dict(zip(family.nuisance, best.nuisance[0].tolist(), strict=True)),
-    )
+    design = selector.design
+    family = selector.family
+    subsets = selector.subsets
+    best = found.fits[:1]
+    models = found.fits.models
+    values = found.fits.values.tolist()
+    selected = subsets.names(models[0])
+    nuisance = dict(zip(family.nuisance, best.nuisance[0].tolist(), strict=True))
+    method = selector.method
+    scored = method.criterion == subsets.criterion and not method.searcher.standardises
+    separation = selector.separating_terms(best) if best.separated[0] or found.separated else []
     held = {None, *selected}
     estimates = zip(
         coefficient_names(design).items(), selector.estimates(best)[0].tolist(), strict=True
@@ -195,9 +217,10 @@ def _fields(selector: Selector, found: Best) -> dict[str, Any]:
     return {
         "response": design.response,
         "family": family.name,
-        "criterion": subsets.criterion.label,
+        "search": method.search,
+        "criterion": method.label.removeprefix(f"{method.searcher.label}, "),
         "selected": selected,
-        "value": values[0],
+        "value": values[0] if scored else None,
         "parameters": int(family.parameters(models[0, design.groups].sum(), True)),
         "deviance": float(best.deviance[0]),
         "sigma": nuisance.get("variance"),
@@ -219,16 +242,15 @@ def _fields(selector: Selector, found: Best) -> dict[str, Any]:
         "factors": {term.name: list(term.levels) for term in design.terms if term.levels},
         "categories": list(design.categories),
         "set_aside": design.set_aside,
-        "separation": selector.separating_terms(best)
-        if best.separated[0] or found.separated
-        else [],
+        "separation": separation,
         "notes": [*design.notes, *_cautions(selector, found), *selector.cautions(best)],
         "model": FittedModel(design, best),
     }
 
 
 def _cautions(selector: Selector, found: Best) -> Iterator[str]:
-    subsets, fits = selector.subsets, found.fits
+    subsets = selector.subsets
+    fits = found.fits
     if len(fits) > 1 and fits.values[1] - fits.values[0] <= TIE:
         other = listing(subsets.names(fits.models[1]), 40) or "the intercept alone"
         yield f"The best model is tied with another ({other}); the choice is arbitrary."

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from selrate.generate.streams import Streams
+from selrate.selection import by_method
 from selrate.selection.linear import LinearSelector
 from selrate.selection.ranking import best_models, selector_for
 from selrate.selection.replicates import Runner
-from selrate.selection.selector import Fits, Selector, coefficient_names
-from selrate.support.arrays import Flags, Floats
+from selrate.selection.selector import Batch, Fits, Selector, coefficient_names
+from selrate.support.arrays import Flags, Floats, Keys
 from selrate.support.errors import InputError
 
 RESAMPLES = 1_000
@@ -54,7 +55,7 @@ def bootstrap(
         + rows * (columns + 2) ** 2 / 4
         + 3 * selector.fit_work
         + _OWN_DESIGN_WORK * selector.subsets.criterion.cross_validates,
-        values=rows + 4 * (columns + 2) ** 2,
+        values=(rows if selector.method.is_exact else rows * columns) + 4 * (columns + 2) ** 2,
     )
     if not batches:
         return None
@@ -70,8 +71,11 @@ class _Resampler:
     """
 
     def __init__(self, selector: Selector, best: Fits) -> None:
-        self.selector, self.design, self.best = selector, selector.design, best
-        design, self.cases = self.design, selector.subsets.cases
+        self.selector = selector
+        self.design = selector.design
+        self.best = best
+        design = self.design
+        self.cases = selector.subsets.cases
         self.names = coefficient_names(design)
         if isinstance(selector, LinearSelector):
             rows = selector.rows()
@@ -82,54 +86,80 @@ class _Resampler:
         self.basis = np.ascontiguousarray(basis.T)
 
     def select(self, streams: Streams, max_work: float) -> Resamples:
-        selector, counts = self.selector, self._counts(streams)
+        selector = self.selector
+        counts = self._counts(streams)
         size = len(self.basis)
         grams = np.array([self.basis * row @ self.basis.T for row in counts])
         factors = np.linalg.cholesky(grams + 1e-12 * counts.max() * np.eye(size))
         usual = factors.diagonal(axis1=1, axis2=2).min(axis=1) > _THIN * np.sqrt(counts.max())
-        # Leaving out one of a row's copies is not the same as changing its weight.
-        usual &= not selector.subsets.criterion.cross_validates
+        if selector.method.is_exact:
+            # Leaving out one of a row's copies is not the same as changing its weight.
+            usual &= not selector.method.cross_validates
+        else:
+            usual &= not by_method.trials_differ(self.design)
         models = np.zeros((len(counts), len(self.design.terms)), bool)
         estimates = np.full((len(counts), len(self.names)), np.nan)
-        (solved, separated), work = np.zeros((2, len(counts)), bool), 0.0
+        solved, separated = np.zeros((2, len(counts)), bool)
+        keys = streams.fork("ties").states
+        work = 0.0
         if usual.any():
             batch = selector.resampled(counts[usual], factors[usual].mT @ self.root, self.best)
-            found = selector.search(batch, streams.fork("ties").states[usual], max_work=max_work)
-            models[usual] = np.where(
-                found.solved[:, None], found.models[:, 0], selector.subsets.kept
-            )
-            fits = selector.fit(models[usual], batch)
-            estimates[usual], separated[usual] = selector.estimates(fits, batch), fits.separated
-            solved[usual], work = found.solved & ~np.isnan(fits.values), found.work
+            fits, work = self._together(counts[usual], batch, keys[usual], max_work)
+            models[usual] = fits.models
+            estimates[usual] = selector.estimates(fits, batch)
+            separated[usual] = fits.separated
+            solved[usual] = ~np.isnan(fits.values)
         for r in np.flatnonzero(~usual):
             work += _OWN_DESIGN_WORK
             try:
-                models[r], estimates[r], separated[r], spent = self._alone(counts[r], max_work)
+                alone = self._alone(counts[r], int(keys[r]), max_work)
             except InputError:  # it is fitted exactly, or its search met the limit
                 continue
-            solved[r], work = True, work + spent
-        models[~solved], estimates[~solved] = False, np.nan
+            models[r], estimates[r], separated[r], spent = alone
+            solved[r] = True
+            work += spent
+        models[~solved] = False
+        estimates[~solved] = np.nan
         return Resamples(models, estimates, solved, separated & solved, work)
+
+    def _together(
+        self, counts: Floats, batch: Batch, keys: Keys, max_work: float
+    ) -> tuple[Fits, float]:
+        """The selected model of each resample, with the value NaN if it failed, and the work."""
+        selector = self.selector
+        if not selector.method.is_exact:
+            every_row = np.tile(np.arange(counts.shape[1]), len(counts))
+            rows = every_row.repeat(counts.astype(int).ravel()).reshape(counts.shape)
+            fits = by_method.on_resamples(selector, rows, batch, keys)
+            return fits, len(counts) * by_method.work(selector)
+        found = selector.search(batch, keys, max_work=max_work)
+        models = np.where(found.solved[:, None], found.models[:, 0], selector.subsets.kept)
+        fits = selector.fit(models, batch)
+        fits.values[~found.solved] = np.nan
+        return fits, found.work
 
     def _counts(self, streams: Streams) -> Floats:
         """How often each resample holds each row."""
         if self.cases is not None:  # there may be millions, on a few rows
             generators = map(np.random.default_rng, streams.states.tolist())
-            size, shares = round(self.cases.sum()), self.cases / self.cases.sum()
+            size = round(self.cases.sum())
+            shares = self.cases / self.cases.sum()
             return np.array([rng.multinomial(size, shares) for rng in generators], float)
         n = len(self.design.y)
         rows = (streams.uniform(n) * n).astype(int) + n * np.arange(len(streams))[:, None]
         return np.bincount(rows.ravel(), minlength=len(rows) * n).reshape(-1, n).astype(float)
 
-    def _alone(self, counts: Floats, max_work: float) -> tuple[Flags, Floats, bool, float]:
+    def _alone(
+        self, counts: Floats, seed: int, max_work: float
+    ) -> tuple[Flags, Floats, bool, float]:
         if self.cases is None:
             design = self.design.on_rows(np.repeat(np.arange(len(counts)), counts.astype(int)))
         else:
             design = replace(
                 self.design.on_rows(np.flatnonzero(counts)), weights=counts[counts > 0]
             )
-        selector = selector_for(design, self.selector.subsets.criterion)
-        best = best_models(selector, 1, max_work)
+        selector = selector_for(design, self.selector.method)
+        best = best_models(selector, 1, max_work, seed=seed)
         selected = selector.subsets.names(best.fits.models[0])
         values = dict(zip(coefficient_names(design), selector.estimates(best.fits)[0], strict=True))
         # Without its baseline, a factor's contrasts and the intercept would mean something else.

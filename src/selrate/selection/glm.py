@@ -55,9 +55,12 @@ class GlmSelector(Selector):
         return found.ranking[:, 0], found.separated
 
     def fit(self, models: Flags, batch: Responses | None = None) -> Fits:
-        design, family, count = self.design, self.family, len(models)
+        design = self.design
+        family = self.family
+        count = len(models)
         weights = (batch or self.data).weights
-        deviance, separated = np.full(count, np.nan), np.zeros(count, bool)
+        deviance = np.full(count, np.nan)
+        separated = np.zeros(count, bool)
         coefficients = np.zeros((count, family.linear_predictors, 1 + len(design.groups)))
         nuisance = np.zeros((count, len(family.nuisance)))
         for part in self.subsets.parts:
@@ -66,7 +69,8 @@ class GlmSelector(Selector):
             own = weights[rows] if batch and weights is not None else weights
             found = self._fit_part(part, models[rows], own)
             coefficients[rows] = self._on_design(part, found.coefficients)
-            deviance[rows], nuisance[rows] = found.deviance, found.nuisance
+            deviance[rows] = found.deviance
+            nuisance[rows] = found.nuisance
             separated[rows] = found.separated
         penalty = self.subsets.penalty[models[:, design.groups].sum(axis=1)]
         # A resample's value is only compared with NaN, so it does without the constant.
@@ -103,7 +107,8 @@ class GlmSelector(Selector):
         return estimates
 
     def cautions(self, best: Fits) -> Iterator[str]:
-        family, design = self.family, self.design
+        family = self.family
+        design = self.design
         if best.separated[0]:
             yield (
                 "The selected model separates the response: its deviance is an infimum, some "
@@ -166,12 +171,14 @@ class GlmSelector(Selector):
 
     def _diverging(self, fit: Fits, used: Flags | bool) -> Flags:
         """Which estimates of a separated fit are not fixed by the rows that it fits imperfectly."""
-        design, family = self.design, self.family.at(fit.nuisance[0])
+        design = self.design
+        family = self.family.at(fit.nuisance[0])
         information = family.joint_information(self._predictor(fit))
         spectrum, vectors = np.linalg.eigh(information.reshape(-1, *information.shape[-2:]))
         informs = (spectrum > _NO_INFORMATION) & np.reshape(used, (-1, 1)) & (fit.deviance > 0)
         rows, which = np.nonzero(informs)
-        count, directions = family.linear_predictors, vectors[rows, :, which]
+        count = family.linear_predictors
+        directions = vectors[rows, :, which]
         held = np.array([not family.has_thresholds, *fit.models[0, design.groups]])
         x = np.column_stack([np.ones(len(rows)), design.x[rows]])[:, held]
         slopes = (directions[:, :count, None] * x[:, None]).reshape(len(x), count * x.shape[1])

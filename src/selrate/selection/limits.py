@@ -2,7 +2,7 @@
 
 from selrate.families import MAX_TERMS
 from selrate.selection.design import Design
-from selrate.studies.criteria import Criterion
+from selrate.studies.methods import Method
 from selrate.support.errors import InputError
 
 MAX_LINEAR_TERMS = 250
@@ -18,22 +18,27 @@ USUAL_WORK = 1e10  # what a bootstrap or a simulation of default length aims at
 MOST_WORK = 6e10  # and where it stops
 
 
-def check_size(design: Design, criterion: Criterion) -> None:
+def check_size(design: Design, method: Method) -> None:
     """Refuse what no search here can take."""
-    family, free = design.family, sum(not term.kept for term in design.terms)
-    if criterion.linear_only and not family.least_squares:
+    family = design.family
+    criterion = method.criterion
+    if criterion and criterion.linear_only and not family.least_squares:
         raise InputError(
             f"`criterion=` {criterion.name} is for the linear family, not {family.name}."
         )
-    what, limit = family.name, MAX_LINEAR_TERMS if family.least_squares else MAX_TERMS
-    if criterion.cross_validates:
-        what, limit = "cv", MAX_CV_TERMS
-    if free > limit:
+    what = family.name
+    limit = MAX_LINEAR_TERMS if family.least_squares else MAX_TERMS
+    if method.cross_validates:
+        what = "cv"
+        limit = MAX_CV_TERMS
+    free = sum(not term.kept for term in design.terms)
+    if method.is_exact and free > limit:
         raise InputError(
             f"There are {free} terms to choose among; the limit for {what} is {limit}. "
-            "Settle some with `keep=` or `exclude=`."
+            "Settle some with `keep=` or `exclude=`, or use another `search=`."
         )
-    (rows, columns), categories = design.x.shape, len(design.categories)
+    rows, columns = design.x.shape
+    categories = len(design.categories)
     if family.parameters(columns, True) > MAX_COEFFICIENTS:
         raise InputError(
             f"The full model has {family.parameters(columns, True):,} parameters; the limit is "

@@ -38,16 +38,19 @@ class Roots(NamedTuple):
 class LinearSelector(Selector):
     def __init__(self, subsets: Subsets) -> None:
         super().__init__(subsets)
-        design, self.n = self.design, len(self.design.y)
+        design = self.design
+        self.n = len(self.design.y)
         shifted = design.y if design.offset is None else design.y - design.offset
         self.y, self.y_centre, self.y_scale = standardise(shifted)
         self.plain = design.offset is None and design.weights is None
         if self.plain:
             root = np.zeros((len(design.root) + 1,) * 2)
-            root[0, 0], root[1:, 1:] = math.sqrt(self.n), design.root
+            root[0, 0] = math.sqrt(self.n)
+            root[1:, 1:] = design.root
         else:
             root = triangular_factor(self.rows())
-        self.data, self.fit_work = Roots(root[None, :, :-1], root[None, :, -1]), len(root) ** 3
+        self.data = Roots(root[None, :, :-1], root[None, :, -1])
+        self.fit_work = len(root) ** 3
         if not self.plain or design.inverse_root is None:
             self._refuse_exact_fit()
 
@@ -77,14 +80,17 @@ class LinearSelector(Selector):
         """The fit of a part's largest model."""
         from selrate.search.linear.regression import FullFit
 
-        x, y = batch.x[:, 1:, 1:], batch.y[:, 1:, None]
+        x = batch.x[:, 1:, 1:]
+        y = batch.y[:, 1:, None]
         if part.basis is None:
             known = self.design.inverse_root if self.plain and batch.x is self.data.x else None
             inverse = np.linalg.inv(x[:, :-1]) if known is None else known[None, :-1, :-1]
-            fitted, left = y[:, :-1], y[:, -1:]
+            fitted = y[:, :-1]
+            left = y[:, -1:]
         else:
             basis, triangle = np.linalg.qr(part.transformed(x))
-            inverse, fitted = np.linalg.inv(triangle), basis.mT @ y
+            inverse = np.linalg.inv(triangle)
+            fitted = basis.mT @ y
             left = y - basis @ fitted
         return FullFit(inverse @ inverse.mT, (inverse @ fitted)[..., 0], (left**2).sum(axis=(1, 2)))
 
@@ -93,7 +99,8 @@ class LinearSelector(Selector):
         if not self.subsets.criterion.known_variance:
             return None
         columns = self.subsets.largest()[self.design.groups]
-        basis, y = np.linalg.qr(batch.x[..., [True, *columns]]).Q, batch.y[..., None]
+        basis = np.linalg.qr(batch.x[..., [True, *columns]]).Q
+        y = batch.y[..., None]
         return ((y - basis @ (basis.mT @ y)) ** 2).sum(axis=(1, 2)) / (self.n - columns.sum() - 1)
 
     def fit(self, models: Flags, batch: Roots | None = None) -> Fits:
@@ -101,19 +108,23 @@ class LinearSelector(Selector):
         batch = batch or self.data
         held = np.ones((len(models), batch.x.shape[-1]), bool)
         held[:, 1:] = models[:, self.design.groups]
-        used, height = held.any(axis=0), batch.x.shape[1]
+        used = held.any(axis=0)
+        height = batch.x.shape[1]
         flags = held[:, used]
         # Where a model lacks a column, a unit vector in an extra row takes its place.
         lacking = np.flatnonzero(~flags.all(axis=0))
         stack = np.zeros((len(models), height + len(lacking), flags.shape[1] + 1))
-        stack[:, :height, :-1], stack[:, :height, -1] = batch.x[..., used] * flags[:, None], batch.y
+        stack[:, :height, :-1] = batch.x[..., used] * flags[:, None]
+        stack[:, :height, -1] = batch.y
         stack[:, height + np.arange(len(lacking)), lacking] = ~flags[:, lacking]
         root = np.asarray(np.linalg.qr(stack, mode="r"))
-        coefficients, scale = np.zeros(held.shape), self.y_scale
+        coefficients = np.zeros(held.shape)
+        scale = self.y_scale
         coefficients[:, used] = np.linalg.solve(root[:, :-1, :-1], root[:, :-1, -1:])[..., 0]
         coefficients = np.where(held, scale * coefficients, 0.0)
         coefficients[:, 0] += self.y_centre
-        rss, size = root[:, -1, -1] ** 2, flags.sum(axis=1)
+        rss = root[:, -1, -1] ** 2
+        size = flags.sum(axis=1)
         values = self._scores(models, rss, batch) + self.subsets.penalty[size - 1]
         sigma = scale * np.sqrt(rss / (self.n - size))
         with np.errstate(over="ignore"):
@@ -128,7 +139,8 @@ class LinearSelector(Selector):
 
     def simulated(self, truth: Fits, streams: "Streams") -> Roots:
         """At a fixed X the fitted errors are p normals, and their RSS an independent σ²χ²."""
-        p, (beta, sigma) = len(self.design.groups), self._standardised(truth)
+        p = len(self.design.groups)
+        beta, sigma = self._standardised(truth)
         y = np.zeros((len(streams), p + 2))
         y[:, 1:-1] = streams.normal(p) @ self._rotation
         y[:, -1] = np.sqrt(streams.chisquare(self.n - p - 1, 1)[:, 0])
@@ -151,7 +163,9 @@ class LinearSelector(Selector):
     @cached_property
     def constant(self) -> float:
         """What the search's values lack of the criterion's."""
-        n, criterion, weights = self.n, self.subsets.criterion, self.design.weights
+        n = self.n
+        criterion = self.subsets.criterion
+        weights = self.design.weights
         if criterion.known_variance:
             return -n - 2  # the penalty counts σ² too
         constant = n * (2 * math.log(self.y_scale) - math.log(n))
@@ -167,7 +181,9 @@ class LinearSelector(Selector):
         return truth.coefficients[0, 0, 1:] / self.y_scale, truth.nuisance[0, 0] / self.y_scale
 
     def _refuse_exact_fit(self) -> None:
-        design, x, y = self.design, self.data.x[0], self.data.y[0]
+        design = self.design
+        x = self.data.x[0]
+        y = self.data.y[0]
         slopes = np.linalg.lstsq(x, y, rcond=1e-12)[0]
         if np.linalg.norm(y - x @ slopes) <= _EXACT_FIT * np.linalg.norm(y):
             used = np.unique(design.groups[np.abs(slopes[1:]) > 1e-6])
@@ -211,7 +227,8 @@ class CvSelector(LinearSelector):
     def _scores(self, models: Flags, rss: Floats, batch: Roots) -> Floats:
         from selrate.search.linear.cv import press_scores
 
-        rows, groups = self.weighted, self.design.groups
+        rows = self.weighted
+        groups = self.design.groups
         bases = (np.linalg.qr(rows[:, [True, *model[groups], False]]).Q for model in models)
         scores = np.concatenate([press_scores(rows[None, :, -1], basis) for basis in bases])
         return scores + self.constant

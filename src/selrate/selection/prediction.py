@@ -22,7 +22,8 @@ class FittedModel:
     def predict(self, data: Data | None, scale: str) -> pd.Series | pd.DataFrame:
         if scale not in ("response", "link"):
             raise InputError(f"`scale=` must be 'response' or 'link', not {scale!r}.")
-        design, family = self.design, self.design.family
+        design = self.design
+        family = self.design.family
         x, offset, rows = (
             (design.x, design.offset, design.rows) if data is None else self._read(data)
         )
@@ -46,13 +47,15 @@ class FittedModel:
             return pd.Series(family.mean(predictor), rows, name=design.response)
 
     def residuals(self) -> pd.Series | pd.DataFrame:
-        design, fitted = self.design, self.predict(None, "response")
+        design = self.design
+        fitted = self.predict(None, "response")
         if fitted.ndim == 2:
             return (design.y[:, None] == np.arange(len(design.categories))) - fitted
         return design.y / getattr(design.family, "trials", 1) - fitted
 
     def _read(self, data: Data) -> tuple[Floats, Floats | None, pd.Index]:
-        design, model = self.design, self.fit.models[0]
+        design = self.design
+        model = self.fit.models[0]
         values, complete = design.recipe.read(data, [t.name for t in compress(design.terms, model)])
         made = design.recipe.formula.evaluate(values)
         x = (

@@ -10,7 +10,7 @@ from selrate.selection.design import Design
 from selrate.selection.linear import CvSelector, LinearSelector
 from selrate.selection.selector import DATA_KEY, Fits, Found, Progress, Selector
 from selrate.selection.subsets import Subsets
-from selrate.studies.criteria import Criterion
+from selrate.studies.methods import Method
 from selrate.support.arrays import Flags
 from selrate.support.errors import InputError
 
@@ -36,21 +36,29 @@ class Best(NamedTuple):
     """False if the work limit was met before every place that was asked for was settled."""
 
 
-def selector_for(design: Design, criterion: Criterion) -> Selector:
-    limits.check_size(design, criterion)
-    subsets = Subsets(design, criterion)
+def selector_for(design: Design, method: Method) -> Selector:
+    limits.check_size(design, method)
+    subsets = Subsets(design, method)
     if design.family.least_squares:
-        return (CvSelector if criterion.cross_validates else LinearSelector)(subsets)
+        return (CvSelector if subsets.criterion.cross_validates else LinearSelector)(subsets)
     from selrate.selection.glm import GlmSelector  # loads numba
 
     return GlmSelector(subsets)
 
 
 def best_models(
-    selector: Selector, places: int, max_work: float, progress: Progress = None
+    selector: Selector, places: int, max_work: float, progress: Progress = None, seed: int = 0
 ) -> Best:
-    """Up to `places` models, each shown to deserve its place. Without the first, it refuses."""
-    subsets, linear = selector.subsets, selector.family.least_squares
+    """Up to `places` models, each shown to deserve its place. Without the first, it refuses.
+
+    Any method but the exact search has only its one model, and `seed` deals its folds.
+    """
+    if not selector.method.is_exact:
+        from selrate.selection import by_method  # loads numba
+
+        return Best(by_method.on_data(selector, seed), by_method.work(selector))
+    subsets = selector.subsets
+    linear = selector.family.least_squares
     every = 2.0**subsets.free * selector.fit_work
     if subsets.criterion.cross_validates and every > max_work:
         raise InputError(
@@ -72,7 +80,8 @@ def best_models(
         raise InputError(_unfinished(selector, found, max_work))
     settled = (found.values[0] < np.inf) & (found.values[0] <= found.unexplored[0])
     fits = fit_all(selector, found.models[0, settled])
-    errors, fits = fits.values - found.values[0, settled], fits.in_order()
+    errors = fits.values - found.values[0, settled]
+    fits = fits.in_order()
     # The two scores differ by a constant. If the rest of the difference is as large as the spare
     # finalists' range, a model that the search left out could belong among those shown.
     if spare and len(fits) == places + spare:
@@ -91,7 +100,8 @@ def every_model(subsets: Subsets) -> Flags:
 
 def fit_all(selector: Selector, models: Flags, progress: Progress = None) -> Fits:
     """Fit the models to the user's data, a few at a time."""
-    pieces, step = [], int(_BATCH_WORK // selector.fit_work) + 1
+    pieces = []
+    step = int(_BATCH_WORK // selector.fit_work) + 1
     for start in range(0, len(models), step):
         pieces.append(selector.fit(models[start : start + step]))
         if progress:
@@ -110,12 +120,15 @@ def _search(selector: Selector, places: int, max_work: float, progress: Progress
 
 
 def _unfinished(selector: Selector, found: Found, max_work: float) -> str:
-    subsets, value, bound = selector.subsets, found.values[0, 0], found.unexplored[0]
+    subsets = selector.subsets
+    value = found.values[0, 0]
+    bound = found.unexplored[0]
     if bound == np.inf:
         return "The `keep=` columns fit some row by itself, so cv cannot predict it."
     message = "The search met its limit of work before it could show which model is best."
     if value < np.inf:
-        label, (reached,) = subsets.criterion.label, selector.fit(found.models[0, :1]).values
+        label = subsets.criterion.label
+        (reached,) = selector.fit(found.models[0, :1]).values
         message += (
             f" The lowest {label} that it found, {reached:.3f}, is at most {value - bound:.3f} "
             f"above the optimum; that model is {selector.design.response} ~ "

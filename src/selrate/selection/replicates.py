@@ -50,12 +50,16 @@ class Runner:
     ) -> list[Outcome]:
         """`task(streams, max_work)` for each batch. A data set holds `values` numbers, and costs
         `work` beside its search. A run that ends early equals a run that asked for so many."""
-        each, count, limit, budget = self.search_work + work, asked, self.max_work, float("inf")
+        each = self.search_work + work
+        count = asked
+        limit = self.max_work
+        budget = float("inf")
         if count is None:
             if each * _FEWEST_WORTH_SHOWING > MOST_WORK:
                 self.notes.append(f"The {what} would be slow; `{option}=` asks for it.")
                 return []
-            count, budget = max(min(int(USUAL_WORK / each), usual), FEWEST), MOST_WORK
+            count = max(min(int(USUAL_WORK / each), usual), FEWEST)
+            budget = MOST_WORK
             limit = min(limit, MOST_WORK / 4)
         batches = in_batches(
             lambda batch: task(Streams.open(self.seed, labels, batch), limit),

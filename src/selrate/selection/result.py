@@ -10,6 +10,7 @@ from selrate.datasets.datafile import Data
 from selrate.rates.intervals import Estimate
 from selrate.selection.prediction import FittedModel
 from selrate.selection.selector import coefficient_names
+from selrate.studies.methods import BEST_SUBSET, METHODS
 from selrate.support.wording import counted
 
 Interval = tuple[float, float]
@@ -37,7 +38,7 @@ class RunnerUp:
 class Inclusion:
     """The weight of the models that hold a term, and the share of resamples that select it."""
 
-    weight: float
+    weight: float | None
     bootstrap: float | None
     bootstrap_interval: Interval | None
 
@@ -50,11 +51,11 @@ class Coefficient:
     full_se: float
     """Its usual standard error in the full model, which no selection has touched."""
     selected: float
-    averaged: float
+    averaged: float | None = None
     """Its mean over the models, by their weights."""
-    median: float | None
-    low: float | None
-    high: float | None
+    median: float | None = None
+    low: float | None = None
+    high: float | None = None
     """The 50%, 2.5% and 97.5% points of its value in the model that each resample selects."""
 
 
@@ -115,10 +116,13 @@ class Selection:
 
     response: str
     family: str
+    search: str
     criterion: str
+    """Or the rule that stopped the search, such as `10-fold CV`."""
     selected: list[str]
     """Names of terms, in the data's or the formula's order. The intercept is always there."""
-    value: float
+    value: float | None
+    """The criterion's. None without one, and for shrunken coefficients."""
     parameters: int
     deviance: float
     """RSS in a linear model."""
@@ -145,7 +149,8 @@ class Selection:
     notes: list[str]
     model: InitVar[FittedModel]
     weight: float | None = None
-    """The selected model's. From here on, `replicates=0` leaves the fields empty."""
+    """The selected model's. From here on, `replicates=0` leaves the fields empty. Only the exact
+    search has weights."""
     weights_cover: str | None = None
     """The models over which the weights add up to 1."""
     inclusion: dict[str, Inclusion] = field(default_factory=dict)
@@ -193,7 +198,8 @@ class Selection:
         """A row for each coefficient: its term's inclusion, then its `estimates`."""
         if not self.estimates:
             return pd.DataFrame({"selected": self.coefficients})
-        terms, rows = coefficient_names(self._model.design), {}
+        terms = coefficient_names(self._model.design)
+        rows = {}
         for name, estimate in self.estimates.items():
             inclusion = self.inclusion.get(terms[name] or "", Inclusion(1.0, 1.0, None))
             rows[name] = {
@@ -201,10 +207,21 @@ class Selection:
                 "bootstrap": inclusion.bootstrap,
                 **vars(estimate),
             }
-        table = pd.DataFrame.from_dict(rows, orient="index", dtype=float)
-        return (
-            table if self.bootstrap else table.drop(columns=["bootstrap", "median", "low", "high"])
-        )
+        lacking = ["bootstrap", "median", "low", "high"] * (not self.bootstrap)
+        lacking += ["weight", "averaged"] * (self.weight is None)
+        return pd.DataFrame.from_dict(rows, orient="index", dtype=float).drop(columns=lacking)
+
+    @property
+    def method(self) -> str:
+        """`BIC`, or `Backward (BIC)`."""
+        if self.search == BEST_SUBSET:
+            return self.criterion
+        return f"{METHODS[self.search].label} ({self.criterion})"
+
+    def ranked_terms(self) -> list[str]:
+        """From the most certain to the least: by weight or, without one, by the bootstrap."""
+        shares = {name: term.weight or term.bootstrap or 0 for name, term in self.inclusion.items()}
+        return sorted(shares, key=lambda name: -shares[name])
 
     def spreads(self, term: str) -> dict[str, float]:
         """A term's coefficients by name, each with the standard deviation of its column."""
@@ -216,19 +233,20 @@ class Selection:
     def summary(self) -> str:
         """The selected model and how uncertain it is, in a few sentences."""
         terms = " + ".join(self.selected) or "1 (the intercept alone)"
-        text = f"{self.criterion} selects {self.response} ~ {terms}"
+        headline = f"{self.method} selects {self.response} ~ {terms}"
+        clauses = []
         if self.weight is not None:
-            text += f"\nIt has {_percent(self.weight)} of the {self.criterion} weight"
-            text += f" of {self.weights_cover}"
+            share = _percent(self.weight)
+            clauses.append(f"has {share} of the {self.criterion} weight of {self.weights_cover}")
         if found := self.bootstrap:
             low, high = map(_percent, found.interval)
             failed = f"; {found.failed:,} failed" if found.failed else ""
-            text += (
-                f", and is selected again in {_percent(found.frequency)} of "
+            clauses.append(
+                f"is selected again in {_percent(found.frequency)} of "
                 f"{counted(found.resamples, 'bootstrap resample')} "
                 f"(95% interval {low} to {high}{failed})"
             )
-        return text + "." * (self.weight is not None)
+        return f"{headline}\nIt {', and '.join(clauses)}." if clauses else headline
 
     def _repr_html_(self) -> str:
         lines = (
@@ -239,6 +257,8 @@ class Selection:
 
 def _percent(value: float) -> str:
     """Only certainty is written 0% or 100%."""
-    return (
-        "under 0.1%" if 0 < value < 0.001 else "over 99.9%" if 0.999 < value < 1 else f"{value:.1%}"
-    )
+    if 0 < value < 0.001:
+        return "under 0.1%"
+    if 0.999 < value < 1:
+        return "over 99.9%"
+    return f"{value:.1%}"

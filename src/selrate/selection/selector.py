@@ -81,7 +81,10 @@ class Selector(ABC):
     """A rough cost of fitting one model."""
 
     def __init__(self, subsets: Subsets) -> None:
-        self.subsets, self.design, self.family = subsets, subsets.design, subsets.design.family
+        self.subsets = subsets
+        self.method = subsets.method
+        self.design = subsets.design
+        self.family = subsets.design.family
 
     @abstractmethod
     def search_part(

@@ -36,8 +36,9 @@ def stability(
     progress: Progress,
 ) -> dict[str, Any]:
     """The fields of a `Selection` that `replicates=0` leaves empty. `fits` are the best models."""
-    design, best = selector.design, fits[:1]
-    weights = criterion_weights(selector, fits, progress)
+    design = selector.design
+    best = fits[:1]
+    weights = criterion_weights(selector, fits, progress) if selector.method.is_exact else None
     drawn = None if resamples == 0 else bootstrap(selector, best, runner, resamples)
     reliability = None
     if design.weights is not None and not selector.family.least_squares:
@@ -47,8 +48,16 @@ def stability(
     inclusion = {}
     for j, term in enumerate(design.terms):
         found = share(int(drawn.models[:, j].sum()), len(drawn.models)) if drawn else (None, None)
-        inclusion[term.name] = Inclusion(float(weights.inclusion[j]), *found)
-    return {
+        inclusion[term.name] = Inclusion(float(weights.inclusion[j]) if weights else None, *found)
+    fields = {
+        "inclusion": inclusion,
+        "estimates": _estimates(selector, best, weights, drawn),
+        "bootstrap": _summary(selector, best, drawn, runner.seed) if drawn else None,
+        "reliability": reliability,
+    }
+    if not weights:
+        return fields
+    return fields | {
         "weight": weights.of(best.values[0]),
         "weights_cover": _cover(weights),
         "runners_up": [
@@ -59,10 +68,6 @@ def stability(
             )
             for other, model in zip(runners_up, fits.models[1:], strict=False)
         ],
-        "inclusion": inclusion,
-        "estimates": _estimates(selector, best, weights, drawn),
-        "bootstrap": _summary(selector, best, drawn, runner.seed) if drawn else None,
-        "reliability": reliability,
     }
 
 
@@ -79,26 +84,26 @@ def _count(drawn: Resamples, model: Flags) -> int:
 
 
 def _estimates(
-    selector: Selector, best: Fits, weights: Weights, drawn: Resamples | None
+    selector: Selector, best: Fits, weights: Weights | None, drawn: Resamples | None
 ) -> dict[str, Coefficient]:
     full = selector.fit(selector.subsets.largest()[None])
-    point = np.array(
-        [
-            selector.estimates(full)[0],
-            selector.standard_errors(full),
-            selector.estimates(best)[0],
-            weights.estimates,
-        ]
-    )
-    table = np.where(np.isfinite(point), point, np.nan).T.tolist()
-    percentiles = [[None] * 3] * len(table)
+    columns = {
+        "full": selector.estimates(full)[0],
+        "full_se": selector.standard_errors(full),
+        "selected": selector.estimates(best)[0],
+    }
+    if weights:
+        columns["averaged"] = weights.estimates
+    columns = {key: np.where(np.isfinite(each), each, np.nan) for key, each in columns.items()}
     if drawn:
         # No value is interpolated, since one may be infinite. A coefficient may be NaN throughout.
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
             found = np.nanquantile(drawn.estimates, [0.5, 0.025, 0.975], 0, method="inverted_cdf")
-        percentiles = found.T.tolist()
-    rows = zip(coefficient_names(selector.design), table, percentiles, strict=True)
-    return {name: Coefficient(*values, *points) for name, values, points in rows}
+        columns |= zip(("median", "low", "high"), found, strict=True)
+    return {
+        name: Coefficient(**{key: float(each[j]) for key, each in columns.items()})
+        for j, name in enumerate(coefficient_names(selector.design))
+    }
 
 
 def _summary(selector: Selector, best: Fits, drawn: Resamples, seed: int) -> Bootstrap:

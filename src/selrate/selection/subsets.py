@@ -18,6 +18,7 @@ from selrate.search.masks import FORCED
 from selrate.selection.design import Design
 from selrate.selection.design.collinearity import triangular_factor
 from selrate.studies.criteria import Criterion
+from selrate.studies.methods import Method
 from selrate.support.arrays import Flags, Floats, Ints
 from selrate.support.errors import InputError
 from selrate.support.rank import EXACT
@@ -68,8 +69,12 @@ class Part:
 class Subsets:
     """Every subset of the terms that holds the kept ones, and each interaction's main effects."""
 
-    def __init__(self, design: Design, criterion: Criterion) -> None:
-        self.design, self.criterion = design, criterion
+    def __init__(self, design: Design, method: Method) -> None:
+        self.design = design
+        self.method = method
+        # A search that p-values or folds stop has no use for a criterion, but its refits take one.
+        scored = method.is_exact or not method.cross_validates
+        self.criterion = (method.criterion if scored else None) or Criterion.parse("bic")
         terms = design.terms
         self.kept = np.array([term.kept for term in terms])
         self.free = len(terms) - int(self.kept.sum())
@@ -92,11 +97,13 @@ class Subsets:
 
     def penalty_of(self, family: Family) -> Floats:
         """By the number of design columns in a model, on the deviance scale."""
-        design, criterion = self.design, self.criterion
+        design = self.design
+        criterion = self.criterion
         sizes = np.arange(len(design.groups) + 1)
         if criterion.cross_validates:
             return np.zeros(len(sizes))
-        parameters, kept = family.parameters(sizes, True), int(self.kept[design.groups].sum())
+        parameters = family.parameters(sizes, True)
+        kept = int(self.kept[design.groups].sum())
         # As in a study, RIC counts coefficients and not σ².
         encompassing = family.linear_predictors * (len(sizes) - len(design.dummy_sets))
         try:
@@ -134,8 +141,10 @@ class Subsets:
         )
 
     def _split(self, forced: Flags, free: Flags, condition: float) -> Iterator[Part]:
-        groups, root = self.design.groups, self.design.root[:, :-1] / np.sqrt(len(self.design.y))
-        basis, held = np.eye(len(groups)), forced[groups]
+        groups = self.design.groups
+        root = self.design.root[:, :-1] / np.sqrt(len(self.design.y))
+        basis = np.eye(len(groups))
+        held = forced[groups]
         lost = None
         for term in [None, *np.flatnonzero(free)]:
             own = held if term is None else groups == term
@@ -158,12 +167,14 @@ class Subsets:
         alone = np.arange(len(free)) == lost
         needed = needing = alone
         if self.requires is not None:
-            needed, needing = alone | self.requires[lost], alone | self.requires[:, lost]
+            needed = alone | self.requires[lost]
+            needing = alone | self.requires[:, lost]
         yield from self._split(forced, free & ~needing, condition)
         yield from self._split(forced | needed, free & ~needed, condition)
 
     def _part(self, forced: Flags, free: Flags, basis: Floats | None) -> Part:
-        terms, design = self.by_name[free[self.by_name]], self.design
+        terms = self.by_name[free[self.by_name]]
+        design = self.design
         group = np.full(len(free), FORCED)
         group[terms] = np.arange(len(terms))
         columns = (forced | free)[design.groups]

@@ -12,8 +12,11 @@ from selrate.selection.ranking import every_model, fit_all
 from selrate.selection.selector import DATA_KEY, Fits, Progress, Selector, in_data_units
 from selrate.support.arrays import Floats
 
-EXACT_LINEAR_TERMS, EXACT_TERMS = 24, 12
-MOST_MODELS, FEWEST_MODELS = 1_000, 100
+# Up to so many terms the weights are summed over every model, and otherwise over the best.
+EXACT_LINEAR_TERMS = 24
+EXACT_TERMS = 12
+MOST_MODELS = 1_000
+FEWEST_MODELS = 100
 
 
 class Weights(NamedTuple):
@@ -70,9 +73,13 @@ def _summed(selector: Selector, fits: Fits, values: Floats) -> Weights:
 
 
 def _all_linear_models(selector: LinearSelector) -> Weights:
-    subsets, root, y = selector.subsets, selector.data.x[0], selector.data.y[0]
+    subsets = selector.subsets
+    root = selector.data.x[0]
+    y = selector.data.y[0]
     variance = selector.variance(selector.data)
-    totals, inclusions, slopes = [], [], []
+    totals = []
+    inclusions = []
+    slopes = []
     for part in subsets.parts:
         found = all_model_weights(
             selector.full_fit(part, selector.data),
