@@ -23,7 +23,7 @@ from selrate.support.arrays import Floats, Ints
 _POPULATION_ROWS = 50_000  # of the sample that stands for the law of X
 _POPULATION_VALUES = 1_000_000  # and its rows × coefficients, at most
 _FITTED_ROWS = 20_000  # of those, the data set in which likelihood ratios are measured
-_REPEATS = 4  # responses for each row of the population, where a misspecified model is fitted
+_REPEATS = 16  # responses for each row of the population, where a misspecified model is fitted
 _MOST_NONCENTRALITY = 1e5  # the outcome is certain long before, and chndtr fails far beyond
 _MOST_EXPONENT = 100
 

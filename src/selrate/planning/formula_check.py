@@ -13,7 +13,7 @@ STANDARD_ERRORS = 3
 CHECK_WORK = 2e10  # of the whole simulation, in the units of `sharding.cost`
 # The simulation grows until it decides. Each look is a multiple of the fewest replicates that
 # could accept the formula.
-LOOKS = (2, 8, 32, 128)
+LOOKS = (2, 8, 32)
 
 _INSTEAD = "use simulation (`method=` simulate)"
 

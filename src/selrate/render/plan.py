@@ -13,7 +13,7 @@ from selrate.planning.result import Curve, Plan
 from selrate.render.style import colour, dashes, plain, save, styled
 from selrate.support.errors import InputError
 
-_TITLE_WIDTH = 60  # characters
+_TITLE_WIDTH = 90  # characters
 
 
 def plot_plan(plan: Plan, path: Path | str) -> None:
