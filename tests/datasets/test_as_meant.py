@@ -10,8 +10,10 @@ import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
+from click.testing import CliRunner
 
 from selrate import FileFormat, select
+from selrate.cli import main
 from selrate.datasets.variables import read_matrix
 from selrate.selection.design import read_design
 from selrate.studies.matrix import DesignMatrix
@@ -189,6 +191,13 @@ def test_a_study_names_its_sheet():
     assert (x.rows, x.column_predictors.tolist()) == (80, [0, 1, 1, 1])
 
 
+def test_a_study_says_which_sheet_it_found():
+    path = FAULTS / "hidden_sheet.xlsx"
+    assert DesignMatrix.parse(path).model_dump()["sheet"] == "data"
+    run = CliRunner().invoke(main, ["rate", "--x", str(path), "--beta=1", "--replicates=20"])
+    assert run.exit_code == 0 and "sheet data" in run.stderr
+
+
 CUBE = np.array(list(itertools.product([-1, 1], repeat=4)))
 BLENDS = [*np.eye(3), *(1 - np.eye(3)) / 2]
 EXPERIMENTS = {
@@ -208,6 +217,21 @@ def test_a_centre_point_is_no_summary(tmp_path, name):
     np.testing.assert_allclose(read_matrix(path)[1], runs)
     runs.assign(y=np.arange(len(runs)) ** 2 % 13).to_csv(path, index=False)
     assert len(read_matrix(path)[1]) == len(runs)
+
+
+def test_unlabelled_means_are_asked_about_though_some_are_midway_or_alike(tmp_path):
+    answers = {
+        "y": [1, 2, 3, 4, 5, 1, 2, 4, 1, 5],
+        "a": [5, 1, 4, 4, 2, 5, 3, 4, 2, 2],
+        "b": [2, 5, 5, 1, 4, 2, 4, 2, 3, 4],
+        "c": [1, 1, 2, 5, 2, 3, 1, 4, 2, 2],
+        "d": [4, 5, 3, 5, 1, 4, 4, 5, 3, 2],
+    }
+    frame = pd.DataFrame(answers, dtype=float)
+    frame.loc[10] = frame.mean()
+    frame.to_csv(path := tmp_path / "a.csv", index=False)
+    with pytest.raises(InputError, match="line 12 looks like a summary"):
+        read(path)
 
 
 def test_a_labelled_mean_of_a_factorial_is_still_a_summary(tmp_path):

@@ -506,8 +506,8 @@ def test_a_matrix_needs_no_response(tmp_path):
     (path := tmp_path / "X.csv").write_text(
         "A design\n" + text(rows, index=True, sep=";", decimal=",")
     )
-    names, values, groups = read_matrix(path)
-    assert (names, groups.tolist()) == (list(CLEAN), [0, 1, 2, 3, 3])
+    _, values, groups = read_matrix(path)
+    assert groups.tolist() == [0, 1, 2, 3, 3]
     np.testing.assert_array_equal(values[:, :3], rows.iloc[:, :3])
     with pytest.raises(InputError, match="missing in dose, at row 2"):
         read_matrix(CLEAN)

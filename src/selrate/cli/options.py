@@ -134,6 +134,12 @@ def study_settings(options: dict[str, Any]) -> dict[str, Any]:
         if "x" not in settings:
             raise click.UsageError("--resample needs --x.")
         settings["x"] = {"file": settings["x"], "resample": True}
+    if "x" in settings:
+        from selrate.studies.matrix import DesignMatrix
+
+        settings["x"] = DesignMatrix.parse(settings["x"])
+        if sheet := settings["x"].sheet:
+            click.echo(f"Note: X is the table of sheet {sheet}.", err=True)
     lists = {"beta", "thresholds", "margins", "residuals"}
     # The name of a pilot's column may hold a comma.
     if "keep" in settings and "pilot" not in settings:

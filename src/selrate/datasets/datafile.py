@@ -31,7 +31,7 @@ class DataTable:
     rows: pd.Index
     """Named `line` and holding line numbers, or named `row` and holding a DataFrame's index."""
     form: FileFormat
-    """With the decimal mark, if anything shows it."""
+    """With the sheet that was read, and the decimal mark if anything shows it."""
     categorical: set[str]
     """Columns that came as categoricals, with their own order of levels."""
     notes: list[str]
@@ -98,7 +98,8 @@ def _from_file(
     limits.check_file_size(path.stat().st_size)
     suffix = path.suffix.lower()
     if suffix in workbook.SUFFIXES:
-        return _from_text(workbook.find_table(path, response, form, reused), response, form, labels)
+        sheet, file = workbook.find_table(path, response, form, reused)
+        return _from_text(file, response, replace(form, sheet=sheet), labels)
     if form.sheet and not reused:
         raise InputError(f"`sheet=` is for a workbook (.xlsx or .xlsm), which {path} is not.")
     if suffix in formats.READERS:

@@ -131,7 +131,10 @@ def _chances(columns: list[Floats], tail: int, hinted: Flags) -> Floats:
         midway = np.abs(own - (low + high) / 2) <= _ROUNDING * (high - low)
         alike = pd.Index((mean + high).round(9)).duplicated(keep=False)
         by_design = (midway | alike & near[1]) & ~hinted[:, None]
-        evidence = near & filled & ~by_design & (chance < _UNREMARKABLE)
+        evidence = near & filled & (chance < _UNREMARKABLE)
+        # Only its response can match by luck too. Where more columns match, it is no such run.
+        is_run = (evidence & ~by_design).sum(axis=2, keepdims=True) <= 1
+        evidence &= ~(by_design & is_run)
         chance = np.where(evidence, chance, 1).prod(axis=2)
 
         # A summary matches in all its columns. A row of totals may also hold an overall ratio.

@@ -103,8 +103,8 @@ def read_matrix(
     exclude: Names = (),
     factors: Names = (),
     numeric: Names = (),
-) -> tuple[list[str], Floats, Ints]:
-    """A table of predictors alone: their names, the matrix, and each column's predictor."""
+) -> tuple[str | None, Floats, Ints]:
+    """A table of predictors alone: its sheet, the matrix, and each column's predictor."""
     table = read_table(data, None, form, as_list(factors) + as_list(exclude))
     named = named_by(table.columns, exclude=exclude, factors=factors, numeric=numeric)
     found = read_variables(table, column_roles(table.columns, named))
@@ -120,4 +120,4 @@ def read_matrix(
         columns += own
         groups += [group] * len(own)
         check_design_size(len(variable), len(columns))
-    return list(found.values), np.array(columns, np.float64).T, np.array(groups)
+    return table.form.sheet, np.array(columns, np.float64).T, np.array(groups)

@@ -21,13 +21,15 @@ SUFFIXES = (".xlsx", ".xlsm")
 _MERGE_OR_FORMULA = re.compile(rb"[<:](mergeCell|f)\b")
 
 
-def find_table(path: Path, response: str | None, form: FileFormat, reused: bool) -> Delimited:
+def find_table(
+    path: Path, response: str | None, form: FileFormat, reused: bool
+) -> tuple[str, Delimited]:
     """The sheet that `form` names, or else the one visible sheet whose header has the response."""
     with zipfile.ZipFile(path) as archive:
         limits.check_file_size(sum(part.file_size for part in archive.infolist()))
         # A program that cannot calculate asks the spreadsheet to do so on opening the file.
         uncalculated = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
-    tables: list[Delimited] = []
+    tables: dict[str, Delimited] = {}
     refusals = []
     with pd.ExcelFile(path) as book:
         names = [sheet.title for sheet in book.book.worksheets if sheet.sheet_state == "visible"]
@@ -46,9 +48,9 @@ def find_table(path: Path, response: str | None, form: FileFormat, reused: bool)
                     "with `sheet=`."
                 )
             table.notes.insert(0, f"The table is that of sheet {name}.")
-            tables.append(table)
+            tables[name] = table
         if tables:
-            return tables[0]
+            return tables.popitem()
         if others := [name for name in book.sheet_names if name not in names]:
             refusals.append(f"`sheet=` reads another, even if it is hidden: {listing(others, 40)}.")
     raise InputError("\n".join(refusals))

@@ -29,6 +29,7 @@ class DesignMatrix(Strict):
     factors: _Words = ()
     numeric: _Words = ()
     sheet: str | None = None
+    """If it is not named, it is filled in with the sheet that was read."""
     separator: str | None = None
     decimal: str | None = None
     encoding: str = "utf-8-sig"
@@ -74,9 +75,12 @@ class DesignMatrix(Strict):
 
         roles = self.model_dump(include={"exclude", "factors", "numeric"})
         try:
-            return read_matrix(path, FileFormat(**self.model_dump(include=_FORMAT)), **roles)[1:]
+            form = FileFormat(**self.model_dump(include=_FORMAT))
+            sheet, values, predictors = read_matrix(path, form, **roles)
         except InputError as error:  # here an option is a key
             raise InputError(re.sub(r"`(\w+)=`", r"`\1:`", str(error))) from None
+        object.__setattr__(self, "sheet", sheet)  # for the report and the run's record to name
+        return values, predictors
 
     @property
     def columns(self) -> Floats:

@@ -71,7 +71,8 @@ def _value(study: Study, key: str, value: Any) -> str:
     if isinstance(study, CandidateStudy) and key == "candidates":
         return "; ".join(f"{name} {written(model)}" for name, model in value.items())
     if key == "x":
-        return f"{value['file']}, {'its rows resampled' if value['resample'] else 'fixed'}"
+        sheet = f", sheet {value['sheet']}" if value["sheet"] else ""
+        return f"{value['file']}{sheet}, {'its rows resampled' if value['resample'] else 'fixed'}"
     return written(value) + ", and zero for the rest" * (key == "beta")
 
 
