@@ -20,7 +20,7 @@ def choose(formula, frame=DATA, **options):
     [
         ("log(x0 + 9, 2)", np.log2(DATA.x0 + 9)),
         ("sin(2 * pi * x0)", np.sin(2 * np.pi * DATA.x0)),
-        ("exp10(x0)", 10**DATA.x0),
+        ("I(10^x0)", 10**DATA.x0),
         ("ifelse(x0 > 0, x1, 0)", DATA.x1.where(DATA.x0 > 0, 0)),
         ("pmax(x0, 0)", DATA.x0.clip(0)),
         ("I(1 * (x0 > 0) + 1 * (x1 > 0))", 1.0 * (DATA.x0 > 0) + (DATA.x1 > 0)),
@@ -87,7 +87,12 @@ def test_an_interaction_is_kept_in_either_order():
         ("y ~ ns(x0, 3, intercept=TRUE)", "'intercept'"),
         ("y ~ np.load('a') + x0", "selrate has no 'np.load'"),
         ("y ~ x0 + offset(poly(x1, 2))", "several columns stand where one must"),
-        ("y ~ np.mean(x0)", "one value for each row"),
+        ("y ~ I(2)", "one value for each row"),
+        ("y ~ I(x0 - np.mean(x0))", "selrate has no 'np.mean'"),  # new data have another mean
+        ("y ~ I(x0 - np.vecdot(x0, x1))", "selrate has no 'np.vecdot'"),
+        ("y ~ x0 + 1/x1", "1 is no term"),  # R drops it without a word
+        ("y ~ x0:(x1 + 1 - 1)", "1 is no term"),
+        ("y ~ x0 - offset(x1)", "an offset cannot be taken out"),  # R adds it
         ("y ~ poly(x0, 1e9)", "the limits are"),
         pytest.param("y ~ x0" + " + x1" * 2000, "too long", id="long"),
         ("y ~ x0:x1 + x0:g", "share x0, so add it"),
@@ -100,10 +105,12 @@ def test_what_would_differ_from_r_is_refused(formula, message):
         choose(formula)
 
 
-def test_a_term_that_depends_on_other_rows_does_not_predict():
-    with pytest.raises(InputError, match="depends on other rows"):
-        choose("y ~ I(x0 - np.mean(x0))").predict(DATA.head())
-    result = choose("y ~ center(x0)")
+def test_one_added_within_an_interaction_is_no_term():
+    assert choose("y ~ x0:(1 + x1)").candidates == ["x0:x1"]
+
+
+def test_new_data_are_scaled_as_the_first_were():
+    result = choose("y ~ scale(x0, scale=FALSE)")
     pd.testing.assert_series_equal(
         result.predict(DATA.head()), result.fitted.head(), check_names=False
     )

@@ -84,14 +84,14 @@ def _known(x: Any) -> Floats:
     return numbers
 
 
-def _elementwise(function: Callable, numbers: Callable = _numbers) -> Callable:
+def _elementwise(function: np.ufunc, numbers: Callable = _numbers) -> Callable:
     """With just its own arguments, since NumPy would take one more as the place for the result."""
-    if getattr(function, "nin", 1) == 1:
+    if function.nin == 1:
         return lambda x: function(numbers(x))
     return lambda x, y: function(numbers(x), numbers(y))
 
 
-def _sign(function: Callable) -> Callable:
+def _sign(function: np.ufunc) -> Callable:
     """-x is 0 - x."""
     return lambda *sides: _elementwise(function)(*(0, *sides)[-2:])
 
@@ -161,18 +161,19 @@ def _ifelse(state: State, test: Any, yes: Any, no: Any) -> Column:
 
 
 _REMEMBERING: dict[str, Callable] = {
-    **{f.__name__: _basis(f) for f in (bases.bs, bases.ns, bases.poly, bases.scale, bases.center)},
-    **dict.fromkeys(["factor", "C"], _factor),
-    **dict.fromkeys(["ifelse", "np.where"], _ifelse),
+    **{f.__name__: _basis(f) for f in (bases.bs, bases.ns, bases.poly, bases.scale)},
+    "factor": _factor,
+    "C": _factor,
+    "ifelse": _ifelse,
 }
-_OF_ONE_NUMBER = ("abs", "sqrt", "exp", "exp2", "log2", "log10", "log1p", "sin", "cos")
-OF_A_COLUMN = ("mean", "median", "std", "min", "max")
+_OF_ONE_NUMBER = ("abs", "sqrt", "exp", "log2", "log10", "log1p", "sin", "cos")
+# One with a signature, such as np.vecdot, is not elementwise.
 _NUMPY = {
     f"np.{name}": _elementwise(function)
     for name, function in vars(np).items()
-    if isinstance(function, np.ufunc) or name in OF_A_COLUMN
+    if isinstance(function, np.ufunc) and not function.signature
 }
-_LOGIC = {
+_LOGIC: dict[str, np.ufunc] = {
     "<": np.less,
     "<=": np.less_equal,
     ">": np.greater,
@@ -186,7 +187,6 @@ FUNCTIONS: dict[str, Callable] = {
     **dict.fromkeys(["I", "("], lambda x: x),
     **{name: _NUMPY[f"np.{name}"] for name in _OF_ONE_NUMBER},
     "log": lambda x, base=np.e: np.log(_numbers(x)) / np.log(_numbers(base)),
-    "exp10": lambda x: 10 ** _numbers(x),
     "pmax": _parallel(np.maximum),
     "pmin": _parallel(np.minimum),
     "relevel": _relevel,

@@ -66,14 +66,12 @@ def read_design(
     others = {*named["response"], *special.values()}
     model.choose_terms([name for name in variables.values if name not in others], named["offset"])
     made = model.evaluate(variables.values)
-    if formula:
+    terms = made.terms
+    if formula:  # the data's own columns are finite, and no factor repeats a column
         _refuse_infinite(made.columns | made.offsets, variables)
+        terms = [estimable(t, terms, made.columns) if _may_repeat_columns(t) else t for t in terms]
     if made.offsets and coded.family.linear_predictors > 1:
         raise InputError(f"The {family} family has several linear predictors, and takes no offset.")
-    terms = [
-        estimable(term, made.terms, made.columns) if _may_repeat_columns(term) else term
-        for term in made.terms
-    ]
     made = made._replace(terms=_keeping(terms, keep))
     return build_design(variables, coded, made, Recipe(variables.values, model, file_format))
 

@@ -16,9 +16,7 @@ from selrate.selection.design.syntax import CONSTANT, DOT, Expression, column
 INTERCEPT = "(Intercept)"
 
 Product: TypeAlias = tuple[Expression, ...]  # a term's parts: a:log(b) has a and log(b)
-# Keyed by the set of their parts, since b:a is a:b. The intercept has no parts.
-_Products: TypeAlias = dict[frozenset[Expression], Product]
-_NO_INTERCEPT = "every model has an intercept"
+_OPERATORS = ("(", "+", "-", ":", "*", "/", "^")
 
 
 class Term(NamedTuple):
@@ -33,71 +31,71 @@ class Term(NamedTuple):
     """The terms without which it may not enter: an interaction's main effects."""
 
 
-def expand(right_side: Expression, rest: Collection[str]) -> list[Product]:
-    """The terms, with main effects first and without the intercept. `rest` stands for the dot."""
-    return sorted(filter(None, _expand(right_side, rest).values()), key=len)
+def expand(expression: Expression, rest: Collection[str]) -> list[Product]:
+    """The terms that it stands for, without the intercept. `rest` stands for the dot.
+
+    This is Wilkinson and Rogers' notation, as R's help page for `formula` defines it.
+    """
+    head = expression.head
+    sides = expression.arguments
+    if head == DOT:
+        return [(column(name),) for name in rest]
+    if head == CONSTANT:
+        raise ValueError(
+            f"{expression.text} is no term, and every model has an intercept. "
+            "For arithmetic, write I(…)"
+        )
+    if head == "|":
+        raise ValueError(
+            f"({expression.text}) is for mixed models, and selrate has no such models. "
+            "For a logical or, write I(a | b)"
+        )
+    if head not in _OPERATORS:
+        return [(expression,)]
+    if head == "^":
+        return _power(expression, expand(sides[0], rest))
+
+    # Adding 1 asks for the intercept, which is there anyway. A sign or a bracket has no left side.
+    expanded = [[] if head == "+" and side.value == 1 else expand(side, rest) for side in sides]
+    *_, left, right = [[], *expanded]
+    match head:
+        case "-":
+            if any(part.head == "offset" for term in right for part in term):
+                raise ValueError("an offset cannot be taken out; write + offset(-a)")
+            removed = set(map(frozenset, right))
+            return [term for term in left if frozenset(term) not in removed]
+        case ":":
+            return _interactions(left, right)
+        case "*":
+            right += _interactions(left, right)
+        case "/":
+            right = _interactions([sum(left, ())], right)
+    return _distinct(left + right)
 
 
-def _expand(expression: Expression, rest: Collection[str]) -> _Products:
-    """Wilkinson and Rogers' notation, as R's help page for `formula` defines it."""
-    match expression.head, expression.arguments:
-        case "(" | "+", [inner]:
-            return _expand(inner, rest)
-        case "+", [left, right]:
-            return _sum(_expand(left, rest), _expand(right, rest))
-        case "-", [*left, right]:
-            removed = _expand(right, rest)
-            if frozenset() in removed:
-                raise ValueError(_NO_INTERCEPT)
-            terms = _expand(left[0], rest) if left else {}
-            return {parts: term for parts, term in terms.items() if parts not in removed}
-        case ":", [left, right]:
-            return _interactions(_expand(left, rest), _expand(right, rest))
-        case "*", [left, right]:
-            first = _expand(left, rest)
-            second = _expand(right, rest)
-            return _sum(first, second, _interactions(first, second))
-        case "/", [left, right]:
-            outer = _expand(left, rest)
-            together = _products([sum(outer.values(), ())])
-            return _sum(outer, _interactions(together, _expand(right, rest)))
-        case "^", [left, right]:
-            if not isinstance(right.value, float) or right.value % 1 or right.value < 1:
-                raise ValueError(f"write I({expression.text}), or a whole number as the power")
-            terms = base = _expand(left, rest)
-            for _ in range(min(int(right.value), len(base)) - 1):
-                terms = _interactions(base, terms)
-            return terms
-        case "|", _:
-            raise ValueError(
-                f"({expression.text}) is for mixed models, and selrate has no such models. "
-                "For a logical or, write I(a | b)"
-            )
-    if expression.head == DOT:
-        return _products([(column(name),) for name in rest])
-    if expression.head != CONSTANT:
-        return _products([(expression,)])
-    if expression.value != 1:
-        raise ValueError(f"{expression.text} is no term, and {_NO_INTERCEPT}")
-    return _products([()])
+def _power(expression: Expression, base: list[Product]) -> list[Product]:
+    """(a + b + c)^2 has the interactions of up to two of the terms."""
+    order = expression.arguments[1].value
+    if not isinstance(order, float) or order % 1 or order < 1:
+        raise ValueError(f"write I({expression.text}), or a whole number as the power")
+    terms = base
+    for _ in range(min(int(order), len(base)) - 1):
+        terms = _interactions(base, terms)
+    return terms
 
 
-def _products(products: Sequence[Product]) -> _Products:
-    """Without repeats, of which the first spelling stays."""
-    found: _Products = {}
+def _interactions(left: list[Product], right: list[Product]) -> list[Product]:
+    pairs = itertools.product(left, right)
+    return _distinct(tuple(dict.fromkeys(first + second)) for first, second in pairs)  # a:a is a
+
+
+def _distinct(products: Iterable[Product]) -> list[Product]:
+    """b:a is a:b, and the first spelling stays."""
+    found: dict[frozenset[Expression], Product] = {}
     for product in products:
         found.setdefault(frozenset(product), product)
-    check_design_size(1, len(found) - 1)
-    return found
-
-
-def _sum(*summands: _Products) -> _Products:
-    return _products([product for terms in summands for product in terms.values()])
-
-
-def _interactions(left: _Products, right: _Products) -> _Products:
-    pairs = itertools.product(left.values(), right.values())
-    return _products([tuple(dict.fromkeys(first + second)) for first, second in pairs])  # a:a is a
+    check_design_size(1, len(found))
+    return list(found.values())
 
 
 def name_of(product: Product) -> str:
@@ -105,17 +103,18 @@ def name_of(product: Product) -> str:
 
 
 def parts_with_every_level(
-    product: Product, products: Sequence[Product], values: Mapping[Expression, Column]
+    product: Product, products: Sequence[Product], values: Sequence[Column]
 ) -> set[Expression]:
     """The factors of an interaction that keep their first level, as g does in a:g without a.
 
     R leaves the first level out if the term's other parts are also a term, which stands in for it.
-    It does so too if they are only within an earlier term, and that a selection may drop.
+    R does so too if they are only within an earlier interaction, as in a:g + a:h. A selection may
+    drop that one, which would leave the later with a column too few, so that is refused.
     """
     found = set()
-    for part in product:
+    for part, value in zip(product, values, strict=True):
         others = set(product) - {part}
-        is_factor = values[part].dtype.kind not in "fiu"  # to R, a logical is a factor too
+        is_factor = value.dtype.kind not in "fiu"  # to R, a logical is a factor too
         if not is_factor or others in map(set, products):
             continue
         if any(others <= set(earlier) for earlier in products[: products.index(product)]):
@@ -126,17 +125,21 @@ def parts_with_every_level(
 
 
 def columns_of(
-    product: Product, every_level: Collection[Expression], values: Mapping[Expression, Column]
+    product: Product, every_level: Collection[Expression], values: Sequence[Column]
 ) -> dict[str, np.ndarray]:
     """Each product of one column from each part. As in R, the first part varies fastest."""
-    columns, *others = [_coded(part.text, values[part], part in every_level) for part in product]
+    columns, *others = [
+        coded(part.text, value, part in every_level)
+        for part, value in zip(product, values, strict=True)
+    ]
     for block in others:
-        check_design_size(len(values[product[0]]), len(columns) * len(block))
+        check_design_size(len(values[0]), len(columns) * len(block))
         columns = {f"{a}:{b}": columns[a] * block[b] for b in block for a in columns}
     return columns
 
 
-def _coded(name: str, value: Column, every_level: bool) -> dict[str, np.ndarray]:
+def coded(name: str, value: Column, every_level: bool = False) -> dict[str, np.ndarray]:
+    """One part's columns: a factor's indicators, a basis, or the numbers themselves."""
     if isinstance(value, pd.Categorical):
         labelled: Iterable = indicators(value, every_level).items()
     elif every_level:
