@@ -75,6 +75,12 @@ def test_new_data_need_not_have_the_sheet_or_the_columns_of_the_format(tmp_path)
         np.testing.assert_allclose(result.predict(data), result.fitted)
 
 
+def test_new_data_may_have_an_empty_column():
+    result = select(FRAME, "y", keep="a", replicates=0)
+    for gap in np.nan, "NA":
+        assert result.predict(FRAME.assign(a=gap)).isna().all()
+
+
 def test_merged_titles_headers_and_tall_rows_add_no_rows(tmp_path):
     rows = [["A trial"], ["y", "a"], [], *FRAME.to_numpy().tolist()]
     merged = ["A1:B1", "A2:A3", "B2:B3", "A15:A16", "B15:B16"]

@@ -467,6 +467,11 @@ def test_a_ticked_column_is_an_indicator(load, tick, gap):
         np.testing.assert_allclose(values, ticked, atol=1e-12)
 
 
+def test_ticks_may_be_spelled_in_two_ways(load):
+    design = load(text(CLEAN[["y", "income"]].assign(t=np.resize(["yes", "", "Yes", "yes"], 9))))
+    assert design.terms[-1].levels == ("(blank)", "yes") and len(design.y) == 9
+
+
 def test_among_ticks_and_blanks_na_is_still_missing(load):
     assert (
         load(text(CLEAN[["y", "income"]].assign(t=np.resize(["1", "", "", "NA"], 9)))).missing["t"]

@@ -7,7 +7,7 @@ none. What the values cannot settle raises InputError, with the options that wou
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -37,34 +37,44 @@ _NEARLY_ALL = 0.9
 _FIRST_DAY = 20_000  # 1954 as a spreadsheet counts; other ways to write a date give larger numbers
 
 
-@dataclass(frozen=True)
-class SetAside:
-    reason: str
+class SetAside(Exception):
+    """A column can play no part. The message is the reason."""
 
 
-def interpret(table: DataTable, name: str, role: str | None = None) -> Column | SetAside:
-    """Floats, or a categorical, with gaps as NaN.
+def interpret(table: DataTable, name: str, role: str | None = None) -> Column:
+    """Floats, or a categorical, with gaps as NaN. Raises SetAside if it is neither.
 
     `role` is what the user has called it: "numeric", "factor", "response", or a "predictor" of
     either kind.
     """
-    column = table.columns[name]
-    if table.form.missing:
-        table = replace(table, form=table.form.of_column(name))
+    table = replace(table, form=table.form.of_column(name))
+    stored = table.columns[name]
     if name in table.codes:
-        return _labelled(table, name, pd.Categorical(column), role)
-    if isinstance(column, pd.Categorical):
-        column = column.remove_unused_categories()
-        if cells.UNSAVED in column.categories:
-            raise InputError(
-                f"Column {name} has a formula with no saved value at "
-                f"{place(table.rows, np.argmax(column == cells.UNSAVED))}. Open the workbook in a "
-                "spreadsheet program and save it, which calculates its formulas."
-            )
-        return _text(table, name, column, role)
-    if column.dtype.kind in "mM":
-        return _coded(column) if role == "factor" else _dates(table, name, cells.days(column), role)
-    return _numbers(table, name, column, np.isnan(column), role)
+        column = _labelled(table, name, role)
+    elif isinstance(stored, pd.Categorical):
+        column = _text(table, name, stored.remove_unused_categories(), role)
+    elif stored.dtype.kind == "f":
+        column = _numbers(table, name, stored, role)
+    elif role == "factor":
+        column = _coded(stored)
+    else:
+        _require_trend(table, name, role)
+        column = cells.days(stored)
+
+    filled = ~pd.isna(column)
+    if not filled.any():
+        raise SetAside("empty")
+    first = filled.argmax()
+    if not role and name.startswith(UNNAMED):
+        raise InputError(
+            f"A column has values but no name in the header ({place(table.rows, first)}: "
+            f"{stored[first]}). Name it, or give `exclude=` {name!r}."
+        )
+    if role not in ("response", "numeric") and (filled == (column == column[first])).all():
+        blank = _blank(table, name) & ~filled
+        if blank.any():
+            return _ticked(table, name, cells.as_label(column[first]), filled, blank, role)
+    return column
 
 
 def place(rows: pd.Index, position: int | np.integer) -> str:
@@ -72,88 +82,75 @@ def place(rows: pd.Index, position: int | np.integer) -> str:
     return f"{rows.name} {rows[position]}"
 
 
-def _labelled(
-    table: DataTable, name: str, column: pd.Categorical, role: str | None
-) -> Column | SetAside:
+def _labelled(table: DataTable, name: str, role: str | None) -> Column:
     """A column with value labels. Each code is a level, whatever its label looks like."""
-    codes, blank, only_labels = table.codes[name]
+    codes, _, only_labels = table.codes[name]
     if role == "numeric":
         table.notes.append(f"{name} is read as its codes, not as its labels.")
-        return _numbers(table, name, codes, blank, role)
+        return codes
     if only_labels and role != "factor":
         raise InputError(
             f"Only some values of {name} have labels ({listing(only_labels)}). `numeric=` {name} "
             "takes its codes as numbers, `factors=` as levels; `missing=` drops a label's rows."
         )
-    levels = [level for level in column.categories if level]
-    if len(levels) == 1 and role != "response" and blank.any():
-        return _ticked(table, name, levels[0], column == levels[0], blank, role)
-    if role in (None, "predictor") and _is_label_for_each_row(len(levels), (column != "").sum()):
-        return SetAside(f"a label for each row; `factors=` {name!r} uses it")
-    return column.set_categories(levels)
+    column = pd.Categorical(table.columns[name])
+    column = column.set_categories(column.categories.drop(""))
+    _set_aside_labels_of_rows(name, len(column.categories), column.notna().sum(), role)
+    return column
 
 
-def _is_label_for_each_row(labels: int, rows: int) -> bool:
-    return labels > max(_NEARLY_ALL * rows, 2)
+def _set_aside_labels_of_rows(name: str, labels: int, rows: int, role: str | None) -> None:
+    if role in (None, "predictor") and labels > max(_NEARLY_ALL * rows, 2):
+        raise SetAside(f"a label for each row; `factors=` {name!r} uses it")
 
 
-def _numbers(
-    table: DataTable, name: str, values: Floats, blank: Flags, role: str | None
-) -> Column | SetAside:
-    """`blank` marks the gaps other than those that the user has called missing."""
+def _numbers(table: DataTable, name: str, values: Floats, role: str | None) -> Column:
     coded = np.isin(values, table.form.missing_codes(table.dtypes[name]))  # -99 covers -99.0
     values = np.where(coded, np.nan, values)
-    known = values[~np.isnan(values)]
-    if not len(known):
-        return SetAside("empty")
     if (infinite := np.isinf(values)).any():
         raise InputError(
             f"Column {name} is infinite at {place(table.rows, infinite.argmax())}. Correct it, or "
             f"drop such rows with `missing=` {values[infinite][0]}."
         )
-    if role not in ("response", "numeric") and blank.any() and np.ptp(known) == 0:
-        return _ticked(table, name, cells.as_label(known[0]), ~np.isnan(values), blank, role)
-    if role:
-        return _coded(values) if role == "factor" else values
-    match = DOUBTFUL_NAME.fullmatch(name)
-    if not match:
-        return values
-    doubt = str(match.lastgroup)
+    if role == "factor":
+        return _coded(values)
+    if not role and (match := DOUBTFUL_NAME.fullmatch(name)):
+        _doubt(name, values[~np.isnan(values)], str(match.lastgroup))
+    return values
+
+
+def _doubt(name: str, known: Floats, doubt: str) -> None:
+    """Set aside, or ask about, whole numbers that bear out a doubtful name."""
     distinct = len(np.unique(known))
-    could_label = distinct > 2 and (known == known.round()).all()
-    if could_label and doubt in ("unnamed", "id") and distinct == len(known):
-        return SetAside(f"a number for each row; `numeric=` {name!r} uses it")
-    if doubt == "unnamed":
-        raise _unnamed(table, name, int(np.isnan(values).argmin()))
+    if distinct <= 2 or (known % 1).any():
+        return
+    all_differ = distinct == len(known)
+    if all_differ and doubt in ("unnamed", "id"):
+        raise SetAside(f"a number for each row; `numeric=` {name!r} uses it")
     could_be = {
         "id": True,
-        "row": distinct == len(known) > np.ptp(known) / 2,  # at least half of the rows are left
+        "row": all_differ and distinct > np.ptp(known) / 2,  # at least half of the rows are left
         "date": known.min() > _FIRST_DAY,
     }
-    if could_label and could_be[doubt]:
+    if could_be.get(doubt):
         raise InputError(
             f"By its name, column {name} may hold {_DOUBTS[doubt]}. "
             f"Name it in `exclude=`, or use it with `numeric=` or `factors=`."
         )
-    return values
 
 
-def _text(
-    table: DataTable, name: str, column: pd.Categorical, role: str | None
-) -> Column | SetAside:
-    """Text is, in this order: ticks, a declared factor, dates, numbers, or levels."""
+def _text(table: DataTable, name: str, column: pd.Categorical, role: str | None) -> Column:
+    """Text is, in this order: a declared factor, dates, numbers, or levels."""
     form = table.form
     written = column.categories.tolist()
+    if cells.UNSAVED in written:
+        raise InputError(
+            f"Column {name} has a formula with no saved value at "
+            f"{place(table.rows, np.argmax(column == cells.UNSAVED))}. Open the workbook in a "
+            "spreadsheet program and save it, which calculates its formulas."
+        )
     gaps = form.gaps()
     labels = [label for label in written if label not in gaps]
-    if not labels:
-        return SetAside("empty")
-    if len(labels) == 1 and role in (None, "predictor", "factor"):
-        # Without empty cells, NA stands for them. What the user calls missing never does.
-        blanks = {""}.intersection(written) or set(written).difference(labels, form.missing)
-        if blanks:
-            return _ticked(table, name, labels[0], column == labels[0], column.isin(blanks), role)
-
     number_gaps = form.gaps(among_numbers=True)
     filled = [label for label in labels if label not in number_gaps]
     came_as_factor = name in table.categorical
@@ -170,12 +167,12 @@ def _text(
 
     dated = mostly(np.isfinite(cells.read_dates(list(sample))))
     if dated and not (came_as_factor and role == "response"):
-        return _dates(table, name, _spread(column, filled, _days(name, filled, role)), role)
+        _require_trend(table, name, role)
+        return _spread(column, filled, _days(name, filled))
     if role == "numeric" or (not came_as_factor and mostly(map(cells.looks_numeric, sample))):
         values, problem = _parsed(table, name, column, filled, role)
         if not problem:
-            blank = ~column.isin([*filled, *form.missing])
-            return _numbers(table, name, _spread(column, filled, values), blank, role)
+            return _numbers(table, name, _spread(column, filled, values), role)
         # Without one number among them, a few labels such as <25, 25-34 and >34 are levels.
         levels = np.isnan(values).all() and len(labels) <= min(MAX_LEVELS, len(column) / 2)
         if role == "numeric" or not (levels or (role == "response" and len(labels) == 2)):
@@ -183,11 +180,8 @@ def _text(
 
     rows = sum(counts[label] for label in labels)
     # 12kg and USD 3.50 are amounts that could not be read, and no names.
-    named = DOUBTFUL_NAME.fullmatch(name) or not mostly(map(bool, map(_AMOUNT.search, sample)))
-    if role in (None, "predictor") and named and _is_label_for_each_row(len(labels), rows):
-        return SetAside(f"a label for each row; `factors=` {name!r} uses it")
-    if not role and name.startswith(UNNAMED):
-        raise _unnamed(table, name, int(column.isin(labels).argmax()))
+    if DOUBTFUL_NAME.fullmatch(name) or not mostly(map(bool, map(_AMOUNT.search, sample))):
+        _set_aside_labels_of_rows(name, len(labels), rows, role)
     if came_as_factor:
         return column.set_categories(labels)
     if not role and len(labels) > min(MAX_LEVELS, max(rows / 2, 3)):
@@ -206,11 +200,9 @@ def _in_order(labels: list[str], filled: list[str]) -> list[str]:
     return sorted(labels)
 
 
-def _days(name: str, dates: list[str], role: str | None) -> Floats:
-    """Dates are read only to be used as numbers, and then none may be in doubt."""
-    days = np.full(len(dates), np.nan)
-    if role != "numeric":
-        return days
+def _days(name: str, dates: list[str]) -> Floats:
+    """No date may be in doubt."""
+    days = np.array([np.nan])
     if (day_first := cells.day_comes_first(dates)) is not None:
         days = cells.read_dates(dates, day_first=day_first)
     if np.isnan(days).any():
@@ -244,7 +236,7 @@ def _parsed(
     label = column[where[0]]
     remedies = [f"`missing=` {label!r} drops the rows with that value"]
     if role != "response":
-        levels = len(labels) <= MAX_LEVELS and 2 * len(labels) <= len(column)
+        levels = len(labels) <= min(MAX_LEVELS, len(column) / 2)
         remedy = f"`factors=` {name} takes its values as levels, and `exclude=` leaves it out"
         remedies.insert(0 if levels else 1, remedy)
     if table.rows.name == "line" and len(where) == 1:
@@ -269,21 +261,31 @@ def _coded(values: np.ndarray) -> pd.Categorical:
     return pd.Categorical(values).rename_categories(cells.as_label)
 
 
-def _dates(table: DataTable, name: str, days: Floats, role: str | None) -> Floats | SetAside:
+def _require_trend(table: DataTable, name: str, role: str | None) -> None:
+    """Dates are used only as numbers, and only where the user asks for that."""
     if role == "response":
         raise InputError(f"The response {name} holds dates or times, not numbers.")
     if role != "numeric":
-        return SetAside(f"dates or times; `numeric=` {name!r} uses them as a trend")
+        raise SetAside(f"dates or times; `numeric=` {name!r} uses them as a trend")
     table.notes.append(f"{name} is counted in days, dates from 1970-01-01.")
-    return days
+
+
+def _blank(table: DataTable, name: str) -> Flags:
+    """The empty cells. Without any, NA stands for them; what the user calls missing never does."""
+    stored = table.columns[name]
+    if name in table.codes:
+        return table.codes[name].blank
+    if not isinstance(stored, pd.Categorical):
+        return np.isnan(stored)
+    if (empty := stored == "").any():
+        return empty
+    return stored.isin(table.form.gaps(among_numbers=True).difference(table.form.missing))
 
 
 def _ticked(
     table: DataTable, name: str, label: str, ticked: Flags, blank: Flags, role: str | None
 ) -> Column:
     """A column of one value and blanks. A row that is neither `ticked` nor `blank` is missing."""
-    if role is None and name.startswith(UNNAMED):
-        raise _unnamed(table, name, int(ticked.argmax()))
     if role is None and label.casefold().removesuffix(".0") not in _TICKS:
         raise InputError(
             f"Column {name} holds only {label!r} and blanks. If a blank means no, give `factors=` "
@@ -291,13 +293,6 @@ def _ticked(
         )
     table.notes.append(f"In {name}, a blank is read as not {label!r}, and not as missing.")
     return pd.Categorical.from_codes(np.select([blank, ticked], [0, 1], -1), [BLANK, label])
-
-
-def _unnamed(table: DataTable, name: str, position: int) -> InputError:
-    return InputError(
-        f"A column has values but no name in the header ({place(table.rows, position)}: "
-        f"{table.columns[name][position]}). Name it, or give `exclude=` {name!r}."
-    )
 
 
 def _merge_spellings(

@@ -55,8 +55,8 @@ def read_variables(table: DataTable, roles: Mapping[str, str | None]) -> Variabl
         except InputError as question:
             questions.append(str(question))
             continue
-        if isinstance(column, SetAside):
-            set_aside[name] = column.reason
+        except SetAside as reason:
+            set_aside[name] = str(reason)
             continue
         values[name] = column
         if name not in plain and (gap := pd.isna(column)).any():

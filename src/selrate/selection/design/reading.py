@@ -109,10 +109,9 @@ def _response(
     _refuse_infinite({name: column}, variables)
     if "trials" in extra and column.dtype.kind == "f":
         used = (extra["trials"] != 0) | (column != 0)
-        variables = _only(variables, used, "no trials")
-        column = column[used]
-        extra = {option: values[used] for option, values in extra.items()}
-        check_rows(variables, 1)
+        if not used.all():
+            others = _only(variables, used, "no trials")
+            return _response(model, others, family, special, trials, order)
     coded = code_response(
         name,
         column,

@@ -1,6 +1,7 @@
 """How a design's columns are made from variables: those of the data, or of new data."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -38,10 +39,12 @@ class Recipe:
         complete = np.ones(len(table.rows), bool)
         for name in names:
             found = find_name(name, table.columns, "data")
+            column: Column = np.full(len(table.rows), np.nan)
             if name in factors:
                 column = _as_levels(table, found, pd.Categorical(values[name]).dtype)
-            elif isinstance(column := interpret(table, found, "numeric"), SetAside):
-                column = np.full(len(table.rows), np.nan)
+            else:
+                with suppress(SetAside):  # it is empty
+                    column = interpret(table, found, "numeric")
             known = ~pd.isna(column)
             if values[name].dtype == bool and not np.isin(column[known], (0, 1)).all():
                 values[name] = values[name].astype(float)  # such as the share that is true
@@ -53,7 +56,7 @@ class Recipe:
 def _as_levels(table: DataTable, name: str, dtype: pd.CategoricalDtype) -> pd.Categorical:
     """A label may be spelled otherwise than its level: `yes` for `Yes`, 1 for `01` or `TRUE`."""
     levels = dtype.categories.tolist()
-    column = pd.Categorical(table.columns[name])
+    column = pd.Categorical(table.columns[name]).remove_unused_categories()
     labels = [as_label(label) for label in column.categories.tolist()]
     ticked = BLANK in levels
     known = _meanings(levels)
@@ -67,13 +70,11 @@ def _as_levels(table: DataTable, name: str, dtype: pd.CategoricalDtype) -> pd.Ca
             codes.append(gap)
         elif known.count(meaning) == 1:
             codes.append(known.index(meaning))
-        elif (rows := column.codes == position).any():
-            raise InputError(
-                f"{name} has the new level {label!r} at {place(table.rows, rows.argmax())}. The "
-                f"model knows {listing(levels)}."
-            )
         else:
-            codes.append(-1)
+            where = place(table.rows, np.argmax(column.codes == position))
+            raise InputError(
+                f"{name} has the new level {label!r} at {where}. The model knows {listing(levels)}."
+            )
     return pd.Categorical.from_codes(np.array([*codes, gap])[column.codes], dtype=dtype)
 
 
