@@ -80,7 +80,8 @@ class Delimited:
         source = self.text.source
         options: dict[str, Any] = {"as_text": as_text, "missing": missing, "decimal": decimal}
         if self.first_line == 2 and not self.text.skip and len(self.head[0]) == len(self.names):
-            # pandas reads in parallel unless the rows are limited.
+            # pandas reads in parallel only with no limit on the rows. A file needs none if it is
+            # too small to hold `most` lines as short as the shortest so far.
             plain = isinstance(source, Path) and source.suffix in (".csv", ".tsv", ".txt")
             shortest = min(len(",".join(cells)) + 1 for cells in self.head)
             bounded = plain and Path(str(source)).stat().st_size < most * shortest

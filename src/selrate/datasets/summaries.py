@@ -4,6 +4,7 @@ As with columns, a row is left out only if its label and its values agree. Eithe
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -27,6 +28,10 @@ _UNREMARKABLE = 0.2  # a column that matches by chance this often is no evidence
 _ROUNDING = 1e-3  # of the data from which a statistic was computed, as a share
 _ROWS_FOR_TIES = 1000
 _MOST_DECIMALS = 7
+# Places among the statistics: sum, mean, standard deviation, minimum and maximum.
+_SUM = 0
+_MEAN = 1
+_EXTREMES = slice(3, 5)
 
 
 def without_summaries(table: DataTable, factors: set[str]) -> DataTable:
@@ -106,7 +111,6 @@ def _chances(columns: list[Floats], tail: int, hinted: Flags) -> Floats:
     mentions a summary. Arrays are statistics × last rows × columns, or the end of that.
     """
     own = np.array([values[tail:] for values in columns]).T
-    count, mean, squares, low, high = np.array([_moments(values[:tail]) for values in columns]).T
     sampled = min(tail, _ROWS_FOR_TIES)
     ties = [(values[:sampled, None] == values[tail:]).sum(axis=0) for values in columns]
     tied = (np.transpose(ties) - 1) / sampled
@@ -115,35 +119,42 @@ def _chances(columns: list[Floats], tail: int, hinted: Flags) -> Floats:
         [own.round(d) == own for d in decimals], 0.1**decimals, 0.1**_MOST_DECIMALS
     )
     found = []
-    for row in own:
-        spread = np.sqrt(squares / (count - 1))
-        statistics = np.array([count * mean, mean, spread, low, high])[:, None]
+    for statistics in _running_statistics([values[:tail] for values in columns], own):
+        _, mean, spread, low, high = statistics
         gaps = np.abs(own - statistics)
         filled = np.isfinite(own) & (spread > 0)
-        # The first three may be rounded, and so may the data from which they were computed.
-        near = gaps == 0
-        near[:3] = gaps[:3] <= np.maximum(0.501 * last_digit, _ROUNDING * np.abs(statistics[:3]))
+        # A computed statistic may be rounded, and so may the data from which it was computed.
+        slack = np.maximum(0.501 * last_digit, _ROUNDING * np.abs(statistics))
+        slack[_EXTREMES] = 0
+        near = filled & (gaps <= slack)
         density = 1 / (spread + (own - mean) ** 2 / spread)
         chance = np.maximum(np.maximum(last_digit, 2 * gaps) * density, tied)
 
         # A designed experiment puts runs at its centre, which is the mean of the others: midway
         # between a factor's extremes, or at equal shares of a mixture's like components.
         midway = np.abs(own - (low + high) / 2) <= _ROUNDING * (high - low)
-        alike = pd.Index((mean + high).round(9)).duplicated(keep=False)
-        by_design = (midway | alike & near[1]) & ~hinted[:, None]
-        evidence = near & filled & (chance < _UNREMARKABLE)
+        alike = pd.Index((mean + high)[0].round(9)).duplicated(keep=False)
+        by_design = (midway | alike & near[_MEAN]) & ~hinted[:, None]
+        evidence = near & (chance < _UNREMARKABLE)
         # Only its response can match by luck too. Where more columns match, it is no such run.
         is_run = (evidence & ~by_design).sum(axis=2, keepdims=True) <= 1
         evidence &= ~(by_design & is_run)
         chance = np.where(evidence, chance, 1).prod(axis=2)
 
         # A summary matches in all its columns. A row of totals may also hold an overall ratio.
-        hits = (near & filled).sum(axis=2)
+        hits = near.sum(axis=2)
         wanted = np.maximum(filled.sum(axis=1), 2)
         fits = hits >= wanted
-        fits[0] = 2 * hits[0] > wanted
+        fits[_SUM] = 2 * hits[_SUM] > wanted
         found.append(np.where(fits, chance, 1).min(axis=0))
+    return np.array(found)
 
+
+def _running_statistics(above: list[Floats], last_rows: Floats) -> Iterator[Floats]:
+    """For each of the last rows, the statistics of all rows before it: statistics × 1 × columns."""
+    count, mean, squares, low, high = np.array(list(map(_moments, above))).T
+    for row in last_rows:
+        yield np.array([count * mean, mean, np.sqrt(squares / (count - 1)), low, high])[:, None]
         # Welford's update takes this row in among those that later rows may sum up.
         count = count + np.isfinite(row)
         step = np.nan_to_num(row - mean)
@@ -151,7 +162,6 @@ def _chances(columns: list[Floats], tail: int, hinted: Flags) -> Floats:
         squares = squares + step**2 * (count - 1) / count
         low = np.fmin(low, row)
         high = np.fmax(high, row)
-    return np.array(found)
 
 
 def _moments(values: Floats) -> Floats:
