@@ -1,6 +1,4 @@
-"""Average a study's measures over its shards, and compare its methods in pairs."""
-
-import pandas as pd
+"""Make a study's measures and paired differences, or its table of replicates, from its shards."""
 
 from selrate.pipeline.job import current_job
 from selrate.pipeline.shards import by_part
@@ -10,7 +8,6 @@ from selrate.support.tables import write_table
 
 with current_job() as job:
     study = SubsetStudy.parse(job.params.study)
-    tables = measure_shards(study, by_part(study.parts, job.input.shards))
-    for kind, path in vars(job.output).items():
-        # One method has no differences.
-        write_table(tables.get(kind, pd.DataFrame(columns=study.columns(kind))), path)
+    paths = vars(job.output)
+    for kind, table in measure_shards(study, by_part(job.input.shards), list(paths)).items():
+        write_table(table, paths[kind])

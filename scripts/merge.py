@@ -8,7 +8,7 @@ from selrate.support.tables import write_table
 
 with current_job() as job:
     study = parse_study(job.params.study)
-    rates = merge_shards(study, by_part(study.parts, job.input.shards), job.output.counts)
+    rates = merge_shards(study, by_part(job.input.shards), job.output.counts)
     write_table(rates, job.output.rates)
     if "failure" in rates:
         first = rates.dropna(subset="failure").iloc[0]

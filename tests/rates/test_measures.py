@@ -19,9 +19,10 @@ from selrate import (
 from selrate.rates.engine import drawing, run
 from selrate.rates.shards import estimate_shard, measure_shards
 from selrate.studies.measures import MEASURES
+from selrate.studies.sharding import divided
 
 ALL = ["size", "true_positives", "false_positives", "model_error", "inclusion"]
-ALL += ["bias", "rmse", "coverage"]
+ALL += ["bias", "rmse", "coverage", "false_discovery_rate", "relative_risk"]
 BETA = np.array([0.8, 0, 0.4])
 X = np.random.default_rng(0).gamma(2, size=(60, 3)) / 2
 
@@ -40,7 +41,11 @@ def plain_scores(sample, selected, family, second_moments):
         "true_positives": selected[[0, 2]].sum(),
         "false_positives": selected[1],
         "model_error": error @ second_moments @ error,
+        "false_discovery_rate": selected[1] / selected.sum() if selected.any() else 0,
     }
+    means = second_moments[0, 1:]
+    signal = BETA @ second_moments[1:, 1:] @ BETA - (BETA @ means) ** 2
+    scores["relative_risk"] = scores["model_error"] / signal
     each = {"inclusion": held, "bias": error, "rmse": error**2, "coverage": covered}
     return scores | {f"{name}_{j}": v[j] for name, v in each.items() for j in (1, 2, 3)}
 
@@ -66,15 +71,17 @@ def test_every_measure_and_difference_is_a_plain_loops(family, keys):
     }
     found = evaluate(study)
     assert list(found.measures) == ["n", "p", "method", "measure", "value", "se", "replicates"]
-    assert len(found.measures) == 3 * 17
+    assert len(found.measures) == 3 * 19
     for row in found.measures.itertuples():
         values = loops[row.method][row.measure].dropna()
         value, se = values.mean(), values.sem()
         if row.measure.startswith("rmse"):
             value, se = np.sqrt(value), se and se / 2 / np.sqrt(value)
+        if row.measure.startswith("coverage"):
+            se = np.sqrt(value * (1 - value) / max(len(values), 1))
         expected = pytest.approx([value, se, len(values)], abs=1e-5, nan_ok=True)
         assert [row.value, row.se, row.replicates] == expected, row
-    assert len(found.differences) == 6 * 5
+    assert len(found.differences) == 6 * 7
     for row in found.differences.itertuples():
         paired = loops[row.method][row.measure] - loops[row.versus][row.measure]
         assert [row.value, row.se] == pytest.approx([paired.mean(), paired.sem()], abs=1e-5), row
@@ -100,18 +107,25 @@ def test_shards_of_any_sizes_give_the_same_digits(family, tmp_path):
         family=family,
         intercept=0,
         criteria=["aic", "bic"],
-        methods=["full"],
-        measures=ALL,
+        methods=[{"name": "full", "seconds": 1}],
+        measures=[
+            *ALL,
+            {"name": "m", "measure": "size", "summary": "median", "relative_to": "full"},
+        ],
+        per_replicate=True,
         vary={"rho": [0, 0.5]},
         replicates=12,
     )
     shards = {}
     for cut, (name, part) in zip((1, 7), study.parts.items(), strict=True):
-        shards[name] = [tmp_path / f"{name}{i}" for i in range(2)]
-        for path, replicates in zip(shards[name], (range(cut), range(cut, 12)), strict=True):
-            estimate_shard(part, 0, replicates, None, path, threads=2)
+        shards[name] = []
+        for index, (piece, _) in enumerate(divided(part)):
+            shards[name].append(paths := [tmp_path / f"{name}{index}-{i}" for i in range(2)])
+            for path, replicates in zip(paths, (range(cut), range(cut, 12)), strict=True):
+                estimate_shard(piece, 0, replicates, None, path, threads=2)
+    assert [len(pieces) for pieces in shards.values()] == [1, 4]
     whole = evaluate(study)
-    for kind, table in measure_shards(study, shards).items():
+    for kind, table in measure_shards(study, shards, study.tables[1:]).items():
         pd.testing.assert_frame_equal(table, getattr(whole, kind), check_exact=True)
     assert set(whole.measures.measure) == set(study.measure_names())
     assert {"inclusion_2", "bias_2.2"} < set(study.measure_names())

@@ -69,7 +69,7 @@ def test_any_split_of_the_replicates_and_any_threads_give_the_same_counts(study,
     estimate_shard(study, 1, range(73), None, first)
     write_shard(study, 1, range(73, 200), data, threads=2)
     estimate_shard(study, 1, range(73, 200), data, second, threads=3)
-    merged = merge_shards(study, {"criteria": [first, second]}, tmp_path / "tally.npz")
+    merged = merge_shards(study, {"criteria": [[first, second]]}, tmp_path / "tally.npz")
     pd.testing.assert_frame_equal(merged, simulate(study, seed=1), check_exact=True)
     assert not merged.equals(simulate(study, seed=2))
 

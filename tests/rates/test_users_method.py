@@ -149,9 +149,9 @@ def test_a_function_that_never_returns_stops_the_run_with_its_traceback(tmp_path
         evaluate(study)
     with pytest.raises(Crash, match=message):
         rate(**KEYS, criterion=Method.parse(method))
-    shards = {name: [tmp_path / f"{name}.npy"] for name in study.parts}
+    shards = {name: [[tmp_path / f"{name}.npy"]] for name in study.parts}
     for name, part in study.parts.items():
-        estimate_shard(part, 0, range(study.replicates), None, *shards[name])
+        estimate_shard(part, 0, range(study.replicates), None, *shards[name][0])
     with pytest.raises(Crash, match=message):
         merge_shards(study, shards, tmp_path / "tally.npz")
     assert simulate(study.changed(n=[30, 40])).failed.tolist() == [0, 50, 0, 0]

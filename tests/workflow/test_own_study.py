@@ -1,10 +1,14 @@
 """A study with a design file, a method and a plugin of the user's own, beside its config."""
 
+from contextlib import chdir
+
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
-from selrate.support.tables import read_tables
+from selrate import SubsetStudy, evaluate
+from selrate.support.tables import read_table, read_tables
 
 CONFIG = """
 papers: false
@@ -65,3 +69,26 @@ def test_it_gives_the_same_bytes_on_any_cores_and_reruns_only_what_an_edit_touch
         path.write_bytes(before + b"\n")
         assert shards_due(own) == 3, name
         path.write_bytes(before)
+
+
+def test_seconds_change_no_byte_and_a_wider_grid_reruns_no_finished_point(own):
+    own.edit("study/own.yaml", '"1.10": 2}}', '"1.10": 2, same: 2}}\n    per_replicate: true')
+    own.edit("study/own.yaml", "[size]", "[bias, {name: r, measure: size, relative_to: bic}]")
+    replicates = "results/replicates/own.csv"
+    own.run(replicates, *OWN)
+    expected = own.results()
+    keys = yaml.safe_load((own / "study/own.yaml").read_text())["studies"]["own"]
+    with chdir(own / "study"):
+        in_python = evaluate(SubsetStudy(**keys, replicates=100)).replicates
+    pd.testing.assert_frame_equal(read_table(own / replicates), in_python, rtol=1e-12)
+
+    own.edit("study/own.yaml", 'pick"}', 'pick", seconds: 2}')
+    assert shards_due(own) == 2 * 2  # two of the three scenarios are the same
+    own.run(replicates, *OWN, "--cores", "2")
+    assert own.results() == expected
+
+    own.edit("study/own.yaml", "seconds: 2", "seconds: 0.5")
+    own.edit("study/own.yaml", "relative_to: bic", "summary: median")
+    own.edit("study/own.yaml", "[bic, ", "[")
+    own.edit("study/own.yaml", "same: 2}}", "same: 2, more: 3}}\n    n: [30, 40]")
+    assert shards_due(own) == 3 * 2 - 2

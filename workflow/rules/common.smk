@@ -5,12 +5,12 @@ from contextlib import suppress
 from os.path import basename, dirname
 
 from selrate.audit import plain
-from selrate.studies.sharding import shard_size, stores_data
+from selrate.studies.sharding import divided, stores_data
 from selrate.pipeline.backstop import python
 from selrate.pipeline.folder import public
 from selrate.pipeline.freshness import digest
 from selrate.pipeline.locations import LOGS, PROJECT, SHARDS, WORK, kept_folder, published_file
-from selrate.pipeline.shards import shard_names
+from selrate.pipeline.shards import replicates_of, shard_names
 from selrate.config.analyses import Confirmation
 from selrate.config.audit import papers_of
 from selrate.config.context import context_of
@@ -20,6 +20,7 @@ from selrate.support.schema import WITHOUT_LABELS
 THREADS = 2 if (workflow.resource_settings.cores or 4) >= 4 else 1
 
 MEASURED = [name for name, study in CONFIG.studies.items() if "measures" in study.tables]
+REPLICATED = [name for name in MEASURED if CONFIG.studies[name].per_replicate]
 FITS = [name for name, item in CONFIG.analyses.items() if item.folder == "fits"]
 ANALYSES = [name for name in CONFIG.analyses if name not in FITS]
 CONFIRMATIONS = [name for name in ANALYSES if isinstance(CONFIG.analyses[name], Confirmation)]
@@ -84,19 +85,45 @@ def settings_behind(names):
     return found
 
 
-# A part's folder is named by its settings, so going back to an earlier config finds its shards.
-PARTS = {
-    name: {
-        digest([settings_of(part, ["replicates"]), CONFIG.seed])[:12]: part
-        for part in study.parts.values()
-    }
-    for name, study in CONFIG.studies.items()
-}
+def shard_settings(part):
+    """A shard does not know how many replicates its study has, nor which keys it names as empty."""
+    optional = ("criteria", "listed_methods", "measures", "per_replicate")
+    unused = [key for key in optional if not getattr(part, key, None)]
+    return settings_of(part, unused) | {"replicates": 1}
+
+
+def folders_of(study):
+    """The folders of its shards, each with the study that is run there and the size of a shard.
+
+    They are named by their settings, so going back to an earlier config finds its shards.
+    """
+    return [
+        (f"{name}.{digest([shard_settings(piece), CONFIG.seed])[:12]}", piece, size)
+        for name, part in study.parts.items()
+        for piece, size in divided(part)
+    ]
+
+
+SHARD_FOLDERS = {name: folders_of(study) for name, study in CONFIG.studies.items()}
+PARTS = {(name, key): part for name in SHARD_FOLDERS for key, part, _ in SHARD_FOLDERS[name]}
 
 
 def part_settings(wildcards):
-    """A shard does not know how many replicates its study has."""
-    return settings_of(PARTS[wildcards.study][wildcards.part], ["replicates"])
+    return shard_settings(PARTS[wildcards.study, wildcards.part])
+
+
+def part_threads(wildcards):
+    """A user's function is called on one data set at a time, so a second core would stand idle."""
+    return 1 if PARTS[wildcards.study, wildcards.part].methods[0].python else THREADS
+
+
+def part_minutes(wildcards):
+    """An hour, or three times what `seconds` promises."""
+    part = PARTS[wildcards.study, wildcards.part]
+    if not part.methods[0].seconds:
+        return 60
+    fits = len(part.cells) * len(replicates_of(wildcards.replicates))
+    return max(60, round(3 * fits * part.methods[0].seconds / 60))
 
 
 def study_settings(wildcards):
@@ -105,7 +132,7 @@ def study_settings(wildcards):
 
 def part_files(wildcards):
     """A fixed design, and a method of your own."""
-    return tracked(PARTS[wildcards.study][wildcards.part].files)
+    return tracked(PARTS[wildcards.study, wildcards.part].files)
 
 
 def leads_its_family(wildcards):
@@ -117,7 +144,7 @@ def leads_its_family(wildcards):
 
 def stored_data(wildcards):
     """Without them, a shard draws its data sets as it goes."""
-    stored = stores_data(PARTS[wildcards.study][wildcards.part])
+    stored = stores_data(PARTS[wildcards.study, wildcards.part])
     return rules.generate.output.data.format(**wildcards) if stored else []
 
 
@@ -125,8 +152,8 @@ def counted_shards(wildcards):
     study = wildcards.study
     return [
         rules.estimate.output.counts.format(study=study, part=key, replicates=replicates)
-        for key, part in PARTS[study].items()
-        for replicates in shard_names(part.replicates, shard_size(part), SHARDS / study / key)
+        for key, part, size in SHARD_FOLDERS[study]
+        for replicates in shard_names(part.replicates, size, SHARDS / study / key)
     ]
 
 
@@ -202,6 +229,7 @@ def results():
     """All that the report describes."""
     return [
         *tables_of(COMPUTED, "measures", "differences"),
+        *expand(rules.replicates.output, study=REPLICATED),
         *exhibit_files(),
         *([*rules.audit.output, *rules.numbers.output] if CONFIG.audit else []),
         *expand(rules.compare_table.output, name=CONFIG.printed_tables),

@@ -1,5 +1,6 @@
 # A study has one part for its criteria and one for each other method, so adding a method recomputes
 # no other. A part's replicates are divided into shards, each about a minute's work at most.
+# A method with `seconds` has shards of its own at each n of each scenario.
 
 
 rule generate:
@@ -35,10 +36,10 @@ rule estimate:
         LOGS / "estimate/{study}/{part}/{replicates}.log",
     # Each shard of data is used up before more are drawn, which bounds the disk in use.
     priority: 2
-    threads: THREADS
+    threads: part_threads
     resources:
         mem_mb=1000,
-        runtime=60,
+        runtime=part_minutes,
     params:
         study=part_settings,
         seed=config["seed"],
@@ -67,7 +68,7 @@ rule merge:
 
 
 rule measure:
-    """Average a study's measures over its shards, and compare its methods in pairs."""
+    """Summarise a study's measures over its shards, and compare its methods in pairs."""
     input:
         shards=counted_shards,
         plugins=plugins,
@@ -78,6 +79,24 @@ rule measure:
         LOGS / "measure/{study}.log",
     wildcard_constraints:
         study=one_of(MEASURED),
+    localrule: True
+    params:
+        study=study_settings,
+    shell:
+        python("scripts/measure.py")
+
+
+rule replicates:
+    """List each method's measures and estimates in each of a study's data sets."""
+    input:
+        shards=counted_shards,
+        plugins=plugins,
+    output:
+        replicates="results/replicates/{study}.csv",
+    log:
+        LOGS / "replicates/{study}.log",
+    wildcard_constraints:
+        study=one_of(REPLICATED),
     localrule: True
     params:
         study=study_settings,

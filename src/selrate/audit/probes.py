@@ -107,7 +107,7 @@ def _narrowed(study: Study, probe: Probe, reading: Changes, most: int | None) ->
     kept: Changes = {"criteria": [c for c in study.criteria if c.name in probe.criteria]}
     if isinstance(study, SubsetStudy):
         methods = [method for method in study.listed_methods if method.name in probe.criteria]
-        kept |= {"methods": methods, "measures": ()}
+        kept |= {"methods": methods, "measures": (), "per_replicate": False}
     study = study.changed(**kept | reading | probe.changes)
     changes: Changes = {"replicates": min(study.replicates, most or study.replicates)}
     if isinstance(study, SubsetStudy) and not study.vary:

@@ -8,13 +8,12 @@ from selrate.config.analyses import Analysis, AnalysisKind, Derived
 from selrate.config.audit import Audit, Publication
 from selrate.config.exhibits import Exhibit, TableExhibit
 from selrate.config.style import Style
-from selrate.studies.sharding import SHARD_BYTES, replicate_bytes, shard_size
+from selrate.studies.sharding import MAX_SHARDS, SHARD_BYTES, divided, replicate_bytes
 from selrate.studies.study import DEFAULT_SEED, Replicates, Study
 from selrate.support.errors import InputError
 from selrate.support.schema import Name, Strict, Whole, as_sequence
 from selrate.support.wording import close_to
 
-MAX_SHARDS = 5_000
 ExhibitName = Annotated[
     str, Field(pattern=r"^[A-Za-z0-9][\w-]*(/[A-Za-z0-9][\w-]*)?$", max_length=100)
 ]
@@ -96,7 +95,8 @@ class Config(Preamble):
 def _check_size(key: str, study: Study) -> None:
     if replicate_bytes(study) > 4 * SHARD_BYTES:
         raise InputError(f"{key}.n: one replicate of this grid would pass 1 GB")
-    if study.replicates > (most := shard_size(study) * MAX_SHARDS):
+    most = MAX_SHARDS * min(size for _, size in divided(study))
+    if study.replicates > most:
         raise InputError(
             f"{key}.replicates: at most {most:,} for this grid ({MAX_SHARDS:,} shards), "
             f"not {study.replicates:,}"

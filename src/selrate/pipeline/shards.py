@@ -1,8 +1,6 @@
 """Which shards cover a study's replicates."""
 
-import itertools
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -31,7 +29,15 @@ def replicates_of(name: str) -> range:
     return range(*map(int, name.split("-")))
 
 
-def by_part(parts: Iterable[str], shards: list[Path]) -> dict[str, list[Path]]:
-    """Each part's shards are in a folder of their own."""
-    folders = [list(paths) for _, paths in itertools.groupby(shards, lambda path: path.parent)]
-    return dict(zip(parts, folders, strict=True))
+def by_part(shards: list[Path]) -> dict[str, list[list[Path]]]:
+    """For each part, the shards of each study into which it is `divided`.
+
+    A folder's name is the part's, a dot, and a digest of the settings.
+    """
+    parts: dict[str, list[list[Path]]] = {}
+    for path in shards:
+        studies = parts.setdefault(path.parent.stem, [])
+        if replicates_of(path.stem).start == 0:
+            studies.append([])
+        studies[-1].append(path)
+    return parts

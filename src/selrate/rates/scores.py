@@ -1,13 +1,14 @@
 """Each measure's value in each data set of a block."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from selrate.methods.data import DataSets, Selections
-from selrate.studies.measures import CORRECT, LeftOut, Measure
+from selrate.studies.measures import CORRECT, LeftOut, Measure, Selected
+from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
 from selrate.support.lazy import lazy
@@ -21,24 +22,22 @@ Scores = NDArray[np.float32]
 Moments = Callable[[], tuple[Floats, Floats]]
 
 
-def score(
-    measures: Sequence[Measure], data: DataSets, found: Selections, moments: Moments
-) -> Scores:
-    """A column a data set: the study's `named_measures`, then why any of them is `LeftOut`.
+def score(measures: Sequence[Measure], selected: "SelectedInBlock") -> Scores:
+    """A column a data set: each of the measures' rows, then why any of them is `LeftOut`.
 
     A data set in which the method failed is not correct, and is left out of the other measures.
     """
-    selected = SelectedInBlock(data, found, moments)
     rows = []
-    failed = list(found.failures)
+    failed = selected.failed
+    count = len(selected.left_out)
+    each = {None: (), "predictor": selected.truth.shape, "coefficient": (selected.beta.size,)}
     for measure in measures:
-        values = np.asarray(measure.value(selected), float)
-        each = {None: (), "predictor": (data.model.p,), "coefficient": (data.model.beta.size,)}
-        if values.shape != (expected := (len(data), *each[measure.each])):
+        values = np.asarray(measure.value(cast(Selected, selected)), float)
+        if values.shape != (expected := (count, *each[measure.each])):
             raise InputError(
                 f"the measure {measure.name!r} gave an array shaped {values.shape}, not {expected}"
             )
-        rows.append(values.reshape(len(data), -1).T.astype(np.float32))
+        rows.append(values.reshape(count, -1).T.astype(np.float32))
         rows[-1][:, failed] = 0 if measure is CORRECT else np.nan
     selected.left_out[failed] = LeftOut.METHOD_FAILED
     return np.concatenate([*rows, selected.left_out[None]])
@@ -50,20 +49,43 @@ class SelectedInBlock:
     `methods.refit` is imported only if a measure needs it.
     """
 
-    def __init__(self, data: DataSets, found: Selections, moments: Moments) -> None:
+    def __init__(
+        self,
+        data: DataSets,
+        found: Selections,
+        scenario: SubsetStudy,
+        sigma: float,
+        moments: Moments,
+    ) -> None:
         self._data = data
         self._found = found
         self._model = data.model
         self._moments = moments
+        self.scenario = scenario
+        self.sigma = sigma
+        self.n = data.model.n
+        self.beta = data.model.beta
+        self.failed = list(found.failures)
         self.truth = data.model.truth
         self.effects = data.model.effects
         self.left_out = np.zeros(len(data), np.float32)
         """What has gone wrong in the fits that measures have asked for so far."""
 
+    @property
+    def x_mean(self) -> Floats:
+        mean, _ = self._moments()
+        return mean[: len(self._model.predictors)]
+
+    @property
+    def x_covariance(self) -> Floats:
+        _, covariance = self._moments()
+        columns = len(self._model.predictors)
+        return covariance[:columns, :columns]
+
     @lazy
     def selected(self) -> Flags:
         selected = self._found.selected(self._model.p).copy()
-        selected[list(self._found.failures)] = self._model.kept
+        selected[self.failed] = self._model.kept
         return selected
 
     @lazy
@@ -114,7 +136,7 @@ class SelectedInBlock:
         if refitted.any():
             intercepts[refitted] = self._refit.intercept.reshape(count, each)[refitted]
         lacking = _any_nan(intercepts) & ~refitted
-        lacking[list(self._found.failures)] = False
+        lacking[self.failed] = False
         if lacking.any():
             fitted = intercepts_given(self._data, lacking, self._coefficients[lacking])
             intercepts[lacking] = fitted.reshape(-1, each)
@@ -122,21 +144,36 @@ class SelectedInBlock:
         return intercepts
 
     @lazy
+    def estimates(self) -> Floats:
+        return self._coefficients.reshape(len(self._data), -1)
+
+    @lazy
     def errors(self) -> Floats:
-        return self._coefficients.reshape(len(self._data), -1) - self._model.beta.ravel()
+        return self.estimates - self.beta.ravel()
+
+    @lazy
+    def standard_errors(self) -> Floats:
+        if not self._refitted.any():
+            return np.full(self.estimates.shape, np.nan)
+        of_refit = self._refit.standard_errors.reshape(self.estimates.shape)
+        return np.where(self._refitted[:, None], of_refit, np.nan)
+
+    @lazy
+    def df(self) -> Floats:
+        if not self._refitted.any():
+            return np.full(len(self._data), np.nan)
+        return np.where(self._refitted, self._refit.df, np.nan)
 
     @lazy
     def model_error(self) -> Floats:
         """e'Σe + (e'μ + the intercept's error)², for the errors e, and X's moments μ and Σ."""
         model = self._model
-        mean, covariance = self._moments()
-        columns = len(model.predictors)
         # einsum, unlike BLAS, gives a data set the same digits in a block of any size.
-        errors = self.errors.reshape(len(self._data), -1, columns)
-        shift = np.einsum("rlj,j->rl", errors, mean[:columns])
+        errors = self.errors.reshape(len(self._data), -1, len(model.predictors))
+        shift = np.einsum("rlj,j->rl", errors, self.x_mean)
         if model.has_intercept or model.family.has_thresholds:
             shift = shift + (self._intercepts - model.intercept)
-        weighted = np.einsum("rli,ij->rlj", errors, covariance[:columns, :columns])
+        weighted = np.einsum("rli,ij->rlj", errors, self.x_covariance)
         return (np.einsum("rlj,rlj->rl", weighted, errors) + shift**2).mean(axis=1)
 
     @lazy
@@ -148,7 +185,7 @@ class SelectedInBlock:
         self.left_out[(fit.df <= 0) & (self.left_out == LeftOut.NOT)] = LeftOut.TOO_WIDE
         df, index = np.unique(fit.df, return_inverse=True)  # the quantile is slow, and df are few
         reach = stdtrit(df, 0.975)[index, None] * fit.standard_errors.reshape(count, -1)
-        error = np.abs(fit.coefficients.reshape(count, -1) - self._model.beta.ravel())
+        error = np.abs(fit.coefficients.reshape(count, -1) - self.beta.ravel())
         return np.where(np.isnan(reach + error), np.nan, error <= reach)
 
 

@@ -19,8 +19,9 @@ from selrate.studies.study import Study, SubsetStudy
 if TYPE_CHECKING:
     import pandas as pd
 
-# For each of a study's parts, its files of results in the order of their replicates.
-Shards = Mapping[str, Sequence[Path]]
+# For each of a study's parts, and each study into which that is `divided`, the files of results in
+# the order of their replicates.
+Shards = Mapping[str, Sequence[Sequence[Path]]]
 
 # Each function imports what it alone needs: merging compiles nothing, and counting needs no pandas.
 
@@ -66,26 +67,36 @@ def merge_shards(study: Study, shards: Shards, tally_path: Path) -> "pd.DataFram
     """The table of rates. The whole study's tally is saved too."""
     from selrate.rates.tables import rate_table
 
-    parts = [functools.reduce(operator.add, map(_tally, shards[name])) for name in study.parts]
+    parts = [Tally.stacked([_total(paths) for paths in shards[name]]) for name in study.parts]
     tally = Tally.stacked(parts, methods=True)
     tally.save(tally_path)
     return rate_table(study, tally)
 
 
-def measure_shards(study: SubsetStudy, shards: Shards) -> dict[str, "pd.DataFrame"]:
-    """The study's other `tables`, by kind."""
+def measure_shards(
+    study: SubsetStudy, shards: Shards, kinds: Sequence[str]
+) -> dict[str, "pd.DataFrame"]:
+    """These of the study's other `tables`."""
     from selrate.rates.summaries import measure_tables
 
-    def by_point(part: SubsetStudy, paths: Sequence[Path]) -> Iterator[np.ndarray]:
+    parts = [_by_point(part, shards[name]) for name, part in study.parts.items()]
+    return measure_tables(study, zip(*parts, strict=True), kinds)
+
+
+def _by_point(part: SubsetStudy, divisions: Sequence[Sequence[Path]]) -> Iterator[np.ndarray]:
+    """Each point's scores. A file has some replicates of one point, or of several in turn."""
+    sizes = (scenario.point_rows for _, scenario in part.scenarios for _ in scenario.n)
+    for paths in divisions:
+        total = len(np.load(paths[0], "r"))
         start = 0
-        for scenario, *_ in points(part):
-            assert isinstance(scenario, SubsetStudy)
-            rows = slice(start, start + scenario.point_rows)
+        while start < total:
+            rows = slice(start, start + next(sizes))
             start = rows.stop
             yield np.concatenate([np.load(path, "r")[rows].copy() for path in paths], axis=1)
 
-    parts = [by_point(part, shards[name]) for name, part in study.parts.items()]
-    return measure_tables(study, zip(*parts, strict=True))
+
+def _total(paths: Sequence[Path]) -> Tally:
+    return functools.reduce(operator.add, map(_tally, paths))
 
 
 def _tally(path: Path) -> Tally:

@@ -22,6 +22,8 @@ class Evaluation:
     measures: pd.DataFrame | None = None
     differences: pd.DataFrame | None = None
     """Each method minus each other one, on the same data sets."""
+    replicates: pd.DataFrame | None = None
+    """With `per_replicate`: a row for each cell, method and data set."""
 
 
 def simulate(
@@ -53,8 +55,8 @@ def simulate(
     0    aic   0.4
     1    bic   0.8
     """
-    if isinstance(study, SubsetStudy) and study.measures:
-        study = study.changed(measures=())
+    if isinstance(study, SubsetStudy) and study.is_scored:
+        study = study.changed(measures=(), per_replicate=False)
     replicates = range(study.replicates)
     tally = count_simulated(study, seed, replicates, threads=threads, progress=progress)
     return rate_table(study, tally)
@@ -63,7 +65,7 @@ def simulate(
 def evaluate(
     study: Study, *, seed: int = DEFAULT_SEED, threads: int = 1, progress: bool = False
 ) -> Evaluation:
-    """The study's rates, measures and paired differences, as the workflow writes them.
+    """The study's rates and its other tables, as the workflow writes them.
 
     Parameters
     ----------
@@ -82,7 +84,7 @@ def evaluate(
     1    aic    3.0
     3    bic    2.0
     """
-    if not (isinstance(study, SubsetStudy) and study.measures):
+    if not (isinstance(study, SubsetStudy) and study.is_scored):
         return Evaluation(simulate(study, seed=seed, threads=threads, progress=progress))
     replicates = range(study.replicates)
     source = drawing(seed)
@@ -97,5 +99,5 @@ def evaluate(
 
     # The parts take turns, so their own limits would be undone out of order.
     with threadpool_limits(1):
-        tables = measure_tables(study, scores())
+        tables = measure_tables(study, scores(), study.tables[1:])
     return Evaluation(rate_table(study, Tally.stacked(tallies)), **tables)

@@ -8,7 +8,7 @@ import numpy as np
 
 from selrate.generate.data import Block
 from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
-from selrate.rates.scores import score
+from selrate.rates.scores import SelectedInBlock, score
 from selrate.rates.tally import CORRECT, OUTCOMES, OVERFIT, UNDERFIT, Tally
 from selrate.studies.methods import Method
 from selrate.studies.study import SubsetStudy
@@ -63,7 +63,8 @@ def subset_counter(
 ) -> Callable[[Block, range], tuple[Tally, np.ndarray]]:
     """A function from a block, and its replicates' indices, to their tally and their scores."""
     select = selector(study, n)
-    measures = study.scored_measures
+    measures = study.stored_measures
+    sigmas = [study.error_scale(truth, n) for _, truth in study.cells if measures]
     moments = cache(partial(study.x_moments, n))
     shape = len(study.cells), len(study.methods)
 
@@ -78,7 +79,8 @@ def subset_counter(
                 found = data.selections[method.name]
                 picks[cell, index] = classify(found.packed, data.model.packed_truth)
                 if measures:
-                    scores[cell, index] = score(measures, data, found, moments)
+                    selected = SelectedInBlock(data, found, study, sigmas[cell], moments)
+                    scores[cell, index] = score(measures, selected)
                 if found.failures:
                     failures[cell, index] = found.failures
                 separated[cell, index] = found.separated

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,34 +14,38 @@ from selrate.support.registry import Registry
 
 
 class Selected(Protocol):
-    """What a measure can read of one method's work on a batch. Arrays have a row a data set."""
+    """What a measure can read of one method's work on a batch, and of the batch's scenario."""
 
-    @property
-    def selected(self) -> Flags:
-        """Data sets × predictors."""
+    n: int
+    beta: Floats
+    """Each column's true coefficient."""
+    sigma: float
+    """What the errors are multiplied by, even where `snr` sets that."""
+    scenario: Any
+    """The study of this scenario alone, with its `design`, `rho`, `margins` and other keys."""
+    x_mean: Floats
+    x_covariance: Floats
+    """Of the columns: under the law of X, or over a fixed X's rows."""
+    truth: Flags
+    """The predictors of the correct model: those with an effect, and any that are kept."""
+    effects: Flags
+    """The predictors with an effect."""
 
-    @property
-    def truth(self) -> Flags:
-        """The predictors of the correct model: those with an effect, and any that are kept."""
-
-    @property
-    def effects(self) -> Flags:
-        """The predictors with an effect."""
-
-    @property
-    def errors(self) -> Floats:
-        """Estimated minus true coefficients. A dropped predictor's estimate is 0.
-
-        These three are NaN where the refit failed, or has no finite estimate.
-        """
-
-    @property
-    def model_error(self) -> Floats:
-        """The mean over X of (fitted − true linear predictor)²."""
-
-    @property
-    def covered(self) -> Floats:
-        """1 where the refitted model's 95% interval holds the true coefficient; NaN if dropped."""
+    selected: Flags
+    """Data sets × predictors. All that follow have a row a data set too."""
+    estimates: Floats
+    """A dropped predictor's is 0. They are NaN where the refit failed, or has no finite estimate,
+    and then so is what follows."""
+    errors: Floats
+    """Estimated minus true coefficients."""
+    standard_errors: Floats
+    """The refit's. NaN for a dropped predictor, and where the estimates are the method's own."""
+    df: Floats
+    """Their degrees of freedom: ∞ in a GLM."""
+    model_error: Floats
+    """The mean over X of (fitted − true linear predictor)²."""
+    covered: Floats
+    """1 where the refitted model's 95% interval holds the true coefficient; NaN if dropped."""
 
 
 class LeftOut(IntEnum):
@@ -52,6 +56,7 @@ class LeftOut(IntEnum):
     METHOD_FAILED = 2
     TOO_WIDE = 3
     NOT_CONVERGED = 4
+    NO_DIVISOR = 5
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,13 @@ class Measure:
         `higher` or `lower`, if either is. The report then says which method leads.
     among
         Which data sets it counts, if it leaves some out: "only the data sets …".
+    estimates
+        Whether it rests on the estimates, which a table of replicates then lists too.
+    ddof
+        What is taken from the number of data sets, in the variance behind its standard error.
+    median, relative_to
+        What an entry of a study's `measures` sets: the median is reported in place of the mean;
+        each value is divided by this method's in the same data set.
 
     Examples
     --------
@@ -98,10 +110,14 @@ class Measure:
     proportion: bool | None = None
     better: Literal["higher", "lower"] | None = None
     among: str = "in which it has a value"
+    estimates: bool = False
+    ddof: int = 1
+    median: bool = False
+    relative_to: str | None = None
 
     @property
     def is_single(self) -> bool:
-        """Is it one plain mean, so that two methods' values have a paired difference?"""
+        """Is it one plain mean or median, so that two methods' values have a paired difference?"""
         return not (self.each or self.root)
 
     def row_names(self, owners: list[int]) -> list[str]:
@@ -119,6 +135,24 @@ class Measure:
             names.append(f"{self.name}_{j + 1}" + f".{seen[j]}" * (sizes[j] > 1))
         return names
 
+
+def _false_discovery_rate(found: Selected) -> Floats:
+    false = (found.selected & ~found.truth).sum(axis=1)
+    return false / np.maximum(found.selected.sum(axis=1), 1)
+
+
+def _relative_risk(found: Selected) -> Floats:
+    """With no signal there is none. A multinomial model's Var(Xβ) is the mean of its logits'."""
+    signal = np.vecdot(found.beta @ found.x_covariance, found.beta).mean()
+    return found.model_error / (signal or np.nan)
+
+
+# What a table of replicates lists beside the measures.
+ESTIMATES = (
+    Measure("estimate", "Estimate", lambda s: s.estimates, "coefficient"),
+    Measure("se", "Standard error", lambda s: s.standard_errors, "coefficient"),
+    Measure("df", "Degrees of freedom", lambda s: s.df),
+)
 
 CORRECT = Measure(
     "correct",
@@ -156,9 +190,27 @@ MEASURES = Registry[Measure](
         better="lower",
     ),
     Measure(
+        "false_discovery_rate",
+        "False discovery rate",
+        _false_discovery_rate,
+        description="The mean share of noise among the predictors selected; 0 if there are none.",
+        proportion=False,
+        better="lower",
+    ),
+    Measure(
+        "relative_risk",
+        "Relative risk",
+        _relative_risk,
+        description="The model error over the variance of the true linear predictor.",
+        proportion=False,
+        better="lower",
+        estimates=True,
+    ),
+    Measure(
         "model_error",
         "Model error",
         lambda s: s.model_error,
+        estimates=True,
         description="The mean over X of (fitted − true linear predictor)².",
         proportion=False,
         better="lower",
@@ -175,6 +227,7 @@ MEASURES = Registry[Measure](
         "bias",
         "Bias",
         lambda s: s.errors,
+        estimates=True,
         each="coefficient",
         description="An estimate's mean error. A dropped predictor's estimate is 0.",
         proportion=False,
@@ -183,6 +236,7 @@ MEASURES = Registry[Measure](
         "rmse",
         "RMSE",
         lambda s: s.errors**2,
+        estimates=True,
         each="coefficient",
         root=True,
         description="An estimate's root mean squared error. A dropped predictor's estimate is 0.",
@@ -192,6 +246,8 @@ MEASURES = Registry[Measure](
         "coverage",
         "Coverage of 95% intervals",
         lambda s: s.covered,
+        estimates=True,
+        ddof=0,  # the binomial error of Morris, White and Crowther (2019), and of rsimsum
         each="coefficient",
         description="How often a kept predictor's refitted 95% interval holds its coefficient.",
         proportion=True,

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
@@ -197,6 +197,8 @@ class Method(Labelled):
     ('lasso', 10, 'Lasso, 10-fold CV')
     """
 
+    incidental: ClassVar[tuple[str, ...]] = ("label", "seconds")
+
     name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,79}$")]
     label: str
     """What figures and tables call it."""
@@ -214,6 +216,8 @@ class Method(Labelled):
     """Keywords for that function, or the settings of a built-in method, such as `alpha`."""
     files: Annotated[tuple[Path, ...], BeforeValidator(as_sequence)] = ()
     """The data files that it reads. An edit of one reruns the method."""
+    seconds: Annotated[float, Field(gt=0, le=1e6)] | None = None
+    """About how long one fit takes. It only divides the work."""
 
     @model_validator(mode="before")
     @classmethod

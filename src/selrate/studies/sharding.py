@@ -3,6 +3,7 @@
 Every replicate has its own stream, so none of these sizes affects a result.
 """
 
+import math
 from typing import NamedTuple
 
 from selrate.studies.methods import BEST_SUBSET, Method
@@ -15,6 +16,8 @@ BLOCK_COST = 2e8  # costs are in nanoseconds, roughly
 BLOCK_OF_PATHS = 500  # replicates, if a method may keep a whole path of models for each
 SHARD_BYTES = 256_000_000
 SHARD_COST = 4e10  # about a minute
+TIMED_SHARD_COST = 1.2e11  # a method with `seconds` may take several just to load
+MAX_SHARDS = 5_000  # of one part
 BATCHES = 10  # replicates are also counted by index modulo this, for resampling
 
 
@@ -52,10 +55,25 @@ def stores_data(study: Study) -> bool:
     return not study.vary and not getattr(study, "listed_methods", ())
 
 
-def shard_size(study: Study) -> int:
-    """The most replicates that one job takes."""
+def divided(part: Study) -> list[tuple[Study, int]]:
+    """The studies that one part's jobs run, and the most replicates that a job takes of each.
+
+    That is the part itself, unless its method has `seconds`. Then each point is a study of its own,
+    which stays the same whatever is added to the grid.
+    """
+    if not part.methods[0].seconds:
+        return [(part, shard_size(part))]
+    grid = points(part)
+    # Jobs grow longer where there would be too many of them.
+    least = math.ceil(part.replicates * len(grid) / MAX_SHARDS)
+    alone = (point.study.model_copy(update={"n": (point.n,)}) for point in grid)
+    return [(study, max(shard_size(study, TIMED_SHARD_COST), least)) for study in alone]
+
+
+def shard_size(study: Study, most: float = SHARD_COST) -> int:
+    """The replicates that cost about `most`, or fill a file."""
     by_disk = SHARD_BYTES / max(replicate_bytes(study), 1)
-    by_time = SHARD_COST / sum(cost(point.study, point.n) for point in points(study))
+    by_time = most / sum(cost(point.study, point.n) for point in points(study))
     size = max(1, int(min(by_disk, by_time)))
     # Rounded down to two figures, for the sake of the files' names.
     unit = 10 ** max(len(str(size)) - 2, 0)
@@ -68,7 +86,7 @@ def replicate_bytes(study: Study) -> int:
     total = 0
     for scenario, n, *_ in points(study):
         total += stored * _data_bytes(scenario, n)
-        if isinstance(scenario, SubsetStudy) and scenario.measures:
+        if isinstance(scenario, SubsetStudy):
             total += 4 * scenario.point_rows  # in single precision
     return total
 
@@ -104,7 +122,7 @@ def cost(study: Study, n: int) -> float:
         exact = [method for method in methods if method.is_exact]
         methods = (*exact[:1], *(method for method in methods if not method.is_exact))
     total = sum(_selecting(study, m, n, p, truth) for p, truth in study.cells for m in methods)
-    if study.measures:
+    if study.is_scored:
         refitting = sum(5 * min(n, p) ** 3 + p * p + 500 for p, _ in study.cells)
         total += len(methods) * refitting
     return total + n * _drawing(study, n)
@@ -121,6 +139,8 @@ def _drawing(study: SubsetStudy, n: int) -> float:
 
 def _selecting(study: SubsetStudy, method: Method, n: int, p: int, truth: int) -> float:
     """For one method in one cell."""
+    if method.seconds:
+        return 1e9 * method.seconds
     fits = 1 + (method.folds or 0)  # the whole data set, and each fold's training set
     if method.python:
         return method.searcher.work(n, p)

@@ -32,7 +32,16 @@ MAX_TABLE_ROWS = 10**6  # of a study with `vary` or `measures`
 TOO_MANY_ROWS = f"the study's tables would have over {MAX_TABLE_ROWS:,} rows; split it in several"
 
 Replicates = Annotated[Count, Field(le=MAX_REPLICATES)]
-NOT_OF_SCENARIOS = ("aims", "criteria", "methods", "measures", "replicates", "vary", "work_limit")
+NOT_OF_SCENARIOS = (
+    "aims",
+    "criteria",
+    "methods",
+    "measures",
+    "per_replicate",
+    "replicates",
+    "vary",
+    "work_limit",
+)
 _RESAMPLED = "resampled"
 
 
@@ -152,6 +161,8 @@ class StudyBase(Strict):
 
     def _with_less(self, **fields: Any) -> Self:
         """A copy that asks for less, and so need not be validated again."""
+        if all(getattr(self, name) == value for name, value in fields.items()):
+            return self
         copy = self.model_copy(update=fields)
         copy._scenarios = [(labels, s.model_copy(update=fields)) for labels, s in self._scenarios]
         return copy
@@ -261,7 +272,7 @@ class StudyBase(Strict):
     @property
     def parts(self) -> dict[str, Self]:
         """Studies of the same data sets that share out its methods, and can run apart."""
-        return {"criteria": self._with_less(aims="") if self.aims else self}
+        return {"criteria": self._with_less(aims="")}
 
     @property
     def files(self) -> list[Path]:

@@ -1,5 +1,7 @@
 """A study that selects among the columns of X, as Chaurasia's does."""
 
+from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
@@ -9,13 +11,15 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from selrate.families import Family
 from selrate.studies.criteria import Criterion
-from selrate.studies.measures import CORRECT, MEASURES, Measure
+from selrate.studies.measures import CORRECT, ESTIMATES, MEASURES, Measure
 from selrate.studies.methods import BEST_SUBSET, Method
 from selrate.studies.study_base import MAX_N, MAX_ROW_VALUES, MAX_TABLE_ROWS, TOO_MANY_ROWS
+from selrate.studies.summaries import Entry, Summary
 from selrate.studies.true_model import TrueModel
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
-from selrate.support.schema import as_sequence, one_of
+from selrate.support.schema import as_sequence
+from selrate.support.wording import close_to
 
 # Predictors in an exact search. Factors may make twice as many columns.
 MAX_P_LINEAR = 250
@@ -23,7 +27,10 @@ MAX_P_GLM = 60
 MAX_P_CV = 12
 MAX_P_INEXACT = 2000
 MAX_SCORES = 5 * 10**7  # replicates × methods × measures, at one n of one scenario
+MAX_REPLICATE_VALUES = 5 * 10**7  # rows × columns of the table of replicates
 WORK_LIMIT = 1e11
+# Columns that tables and exhibits have besides those of the rates.
+_RESERVED = ("measure", "value", "se", "versus", "predictor", "failure")
 
 
 class SubsetStudy(TrueModel):
@@ -46,9 +53,9 @@ class SubsetStudy(TrueModel):
         BeforeValidator(as_sequence, json_schema_input_type=list[str | Method]),
     ] = ()
     """They replace the default `criteria`, and follow any that are named."""
-    measures: Annotated[
-        tuple[Annotated[str, one_of(MEASURES)], ...], BeforeValidator(as_sequence)
-    ] = ()
+    measures: Annotated[tuple[Entry, ...], BeforeValidator(as_sequence)] = ()
+    per_replicate: bool = False
+    """Also give a table with a row for each method and data set."""
     work_limit: Annotated[float, Field(gt=0)] = WORK_LIMIT
     """The arithmetic operations after which one exact search is refused: 1e9 is about a second."""
 
@@ -58,6 +65,21 @@ class SubsetStudy(TrueModel):
         named = isinstance(value, dict) and len(as_sequence(value.get("methods", ())))
         return {"criteria": ()} | value if named else value
 
+    @model_validator(mode="after")
+    def _replicates_fit(self) -> Self:
+        """The one limit that is on all the scenarios together."""
+        if self.per_replicate:
+            cells = sum(len(s.n) * len(s.cells) for _, s in self.scenarios)
+            columns = self.columns("replicates")
+            _check_distinct(columns)
+            most = MAX_REPLICATE_VALUES // (cells * len(self.methods) * len(columns))
+            if self.replicates > most:
+                raise InputError(
+                    f"per_replicate: its table holds at most {MAX_REPLICATE_VALUES:,} numbers, "
+                    f"which is {most:,} replicates of these cells, methods and measures"
+                )
+        return self
+
     def _check(self) -> None:
         super()._check()
         self._check_sizes()
@@ -66,10 +88,21 @@ class SubsetStudy(TrueModel):
         for method in self.methods:
             self._check_method(method)
         self._check_n()
-        if self.measures:
+        if self.is_scored:
             self._check_measures()
 
     def _check_measures(self) -> None:
+        methods = [method.name for method in self.methods]
+        for entry in self._summaries:
+            if entry.relative_to not in (None, *methods):
+                raise InputError(
+                    f"measures: {entry.name} is relative to {entry.relative_to!r}, which is not "
+                    f"among the study's methods: {close_to(str(entry.relative_to), methods)}"
+                )
+            if entry.name in (*MEASURES, *self.columns(), *_RESERVED):
+                raise InputError(f"measures: {entry.name!r} is taken; choose another `name`")
+        if self._summaries:
+            _check_distinct([name for name, _ in self._rows(self.scored_measures, self.width)])
         if self.table_rows > MAX_TABLE_ROWS:
             raise InputError(f"measures: {TOO_MANY_ROWS}")
         most = MAX_SCORES // self.point_rows
@@ -167,7 +200,7 @@ class SubsetStudy(TrueModel):
     @property
     def counts_only(self) -> bool:
         """Is all that it needs the best subsets, with no coefficients?"""
-        return not self.measures and all(method.is_exact for method in self.methods)
+        return not self.is_scored and all(method.is_exact for method in self.methods)
 
     @property
     def min_n(self) -> int:
@@ -200,15 +233,14 @@ class SubsetStudy(TrueModel):
 
     @property
     def parts(self) -> dict[str, Self]:
-        if not self.listed_methods:
-            return super().parts
-        if len(self.methods) == 1 and not (self.criteria or self.aims):
-            return {f"method-{self.methods[0].name}": self}
-        parts = {"criteria": self._with_less(aims="", listed_methods=())} if self.criteria else {}
+        """A part only scores, so that it is the same whatever summaries are made of its scores."""
+        shares: dict[str, dict[str, Any]] = {}
+        if self.criteria:
+            shares["criteria"] = {"listed_methods": ()}
         for method in self.methods[len(self.criteria) :]:
-            alone = self._with_less(aims="", criteria=(), listed_methods=(method,))
-            parts[f"method-{method.name}"] = alone
-        return parts
+            shares[f"method-{method.name}"] = {"criteria": (), "listed_methods": (method,)}
+        scoring = {"measures": self._stored_names, "per_replicate": self._lists_estimates}
+        return {name: self._with_less(aims="", **scoring, **own) for name, own in shares.items()}
 
     @property
     def files(self) -> list[Path]:
@@ -232,31 +264,82 @@ class SubsetStudy(TrueModel):
         return criterion.penalty(n, sizes, encompassing, kept)
 
     @property
-    def scored_measures(self) -> list[Measure]:
-        """A study with any measure also has `correct`, its rate."""
-        names = dict.fromkeys([CORRECT.name, *self.measures] if self.measures else [])
-        return [MEASURES[name] for name in names]
+    def is_scored(self) -> bool:
+        """Does it keep values of each data set, and not only counts?"""
+        return bool(self.measures) or self.per_replicate
 
-    def named_measures(self, p: int) -> dict[str, Measure]:
-        """The rows that each method has in the table of measures, with p predictors."""
+    @property
+    def _summaries(self) -> list[Summary]:
+        return [entry for entry in self.measures if isinstance(entry, Summary)]
+
+    @property
+    def _entries(self) -> list[str | Summary]:
+        """A study that is scored at all also has `correct`, its rate."""
+        return list(dict.fromkeys([CORRECT.name, *self.measures])) * self.is_scored
+
+    @property
+    def scored_measures(self) -> list[Measure]:
+        """Those that it reports."""
+        labels = {method.name: method.label for method in self.methods}
+        return [
+            entry.as_measure(labels) if isinstance(entry, Summary) else MEASURES[entry]
+            for entry in self._entries
+        ]
+
+    @property
+    def _stored_names(self) -> tuple[str, ...]:
+        return tuple(sorted({e.measure if isinstance(e, Summary) else e for e in self._entries}))
+
+    @property
+    def _lists_estimates(self) -> bool:
+        return self.per_replicate and any(measure.estimates for measure in self.scored_measures)
+
+    @property
+    def stored_measures(self) -> list[Measure]:
+        """Those that are worked out in each data set. All that it reports comes from them."""
+        return [
+            *(MEASURES[name] for name in self._stored_names),
+            *ESTIMATES * self._lists_estimates,
+        ]
+
+    def _rows(self, measures: Sequence[Measure], p: int) -> list[tuple[str, Measure]]:
         owners = self.column_predictors[: self.column_count(p)].tolist()
         owners *= self.response_family.linear_predictors
-        return {name: m for m in self.scored_measures for name in m.row_names(owners)}
+        return [(name, measure) for measure in measures for name in measure.row_names(owners)]
 
-    def measure_names(self) -> list[str]:
-        """Those rows' names, of any scenario and p."""
+    def named_measures(self, p: int, kind: str = "measures") -> dict[str, Measure]:
+        """With p predictors: a method's rows of the measures, or its columns of the replicates."""
+        estimates = ESTIMATES * (kind == "replicates" and self._lists_estimates)
+        return dict(self._rows([*self.scored_measures, *estimates], p))
+
+    def measure_names(self, kind: str = "measures") -> list[str]:
+        """Their names, of any scenario and p."""
         # A grid has many scenarios, and few layouts of coefficients.
         shapes = {
             (s.column_predictors.tobytes(), s.response_family.linear_predictors): s
             for _, s in self.scenarios
         }
-        return list(dict.fromkeys(n for s in shapes.values() for n in s.named_measures(s.width)))
+        names = (name for s in shapes.values() for name in s.named_measures(s.width, kind))
+        return list(dict.fromkeys(names))
+
+    def stored_rows(self, p: int) -> dict[str, int]:
+        """For each of those names, the row of a method's scores that it comes from."""
+        stored = [name for name, _ in self._rows(self.stored_measures, p)]
+        rows = {name: row for row, name in enumerate(stored)}
+        for entry in self._summaries:
+            base = MEASURES[entry.measure]
+            for name, _ in self._rows([base], p):
+                rows[entry.name + name.removeprefix(base.name)] = rows[name]
+        return rows
 
     def score_rows(self, p: int) -> int:
-        """How many numbers one method leaves for each data set: those rows', and a `LeftOut`."""
+        """How many numbers one method leaves for each data set: the measures', and a `LeftOut`."""
+        return self._row_count(self.stored_measures, p) + self.is_scored
+
+    def _row_count(self, measures: Sequence[Measure], p: int) -> int:
         coefficients = self.column_count(p) * self.response_family.linear_predictors
         sizes = {None: 1, "predictor": p, "coefficient": coefficients}
-        return sum(sizes[measure.each] for measure in self.scored_measures) + bool(self.measures)
+        return sum(sizes[measure.each] for measure in measures)
 
     @property
     def point_rows(self) -> int:
@@ -265,20 +348,20 @@ class SubsetStudy(TrueModel):
 
     @property
     def table_rows(self) -> int:
-        methods = len(self.methods)
-        if not self.measures:
-            return len(self.n) * len(self.cells) * methods
-        compared = sum(measure.is_single for measure in self.scored_measures)
-        differences = len(self.cells) * methods * (methods - 1) * compared
-        return len(self.n) * (self.point_rows + differences)
+        measures = self.scored_measures
+        differences = (len(self.methods) - 1) * sum(measure.is_single for measure in measures)
+        of_method = sum(1 + self._row_count(measures, p) + differences for p, _ in self.cells)
+        return len(self.n) * len(self.methods) * of_method
 
     @property
     def tables(self) -> tuple[str, ...]:
-        if not self.measures:
-            return ("rates",)
-        if len(self.methods) == 1:
-            return ("rates", "measures")
-        return ("rates", "measures", "differences")
+        given = {
+            "rates": True,
+            "measures": self.is_scored,
+            "differences": self.is_scored and len(self.methods) > 1,
+            "replicates": self.per_replicate,
+        }
+        return tuple(kind for kind in given if given[kind])
 
     @property
     def cell_keys(self) -> list[dict[str, Any]]:
@@ -292,5 +375,13 @@ class SubsetStudy(TrueModel):
             keys = ("family", "design", "errors", "n", "p", "p_true", "criterion")
             return self._rate_columns(*keys, shares=("overfit", "underfit"))
         sizes = ("n", "p", "p_true") if self.p_true else ("n", "p")
+        if kind == "replicates":
+            return (*self.varied, *sizes, "method", "replicate", *self.measure_names(kind))
         methods = ("method", "versus") if kind == "differences" else ("method",)
         return (*self.varied, *sizes, *methods, "measure", "value", "se", "replicates")
+
+
+def _check_distinct(names: Sequence[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"measures: {name!r} is used twice; choose another `name`")

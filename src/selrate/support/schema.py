@@ -4,7 +4,7 @@ import functools
 import operator
 from collections.abc import Callable, Iterable
 from numbers import Real
-from typing import Annotated, Any, Self, cast, get_args
+from typing import Annotated, Any, ClassVar, Self, cast, get_args
 
 import numpy as np
 from pydantic import (
@@ -83,11 +83,15 @@ class Strict(BaseModel):
 class Labelled(Strict):
     """A model with a `label`, which is for exhibits and changes no number."""
 
+    incidental: ClassVar[tuple[str, ...]] = ("label",)
+    """All its keys that change no number."""
+
     @model_serializer(mode="wrap")
     def _dumped(self, dump: Callable[[Self], dict], info: SerializationInfo) -> dict[str, Any]:
         keys = dump(self)
         if info.context == WITHOUT_LABELS:
-            del keys["label"]
+            for key in self.incidental:
+                del keys[key]
         return keys
 
 

@@ -70,7 +70,7 @@ class Query:
         measures = []
         known = list(columns_of(source, sources))
         if isinstance(source, SubsetStudy):
-            measures = [*source.measures, *source.measure_names()]
+            measures = [*(m.name for m in source.scored_measures), *source.measure_names()]
         for name in self.values:
             if name in (*known, *measures):
                 continue
