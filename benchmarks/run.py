@@ -12,7 +12,7 @@ import sys
 from measure import missed
 
 # Each is a module of this folder, with a function `main`.
-SECTIONS = ["engine", "exact", "methods", "families", "reading", "commands", "workflow", "release"]
+SECTIONS = ["engine", "exact", "methods", "families", "reading", "commands", "workflow"]
 EVERY = [*SECTIONS, "scale"]
 
 if __name__ == "__main__":
