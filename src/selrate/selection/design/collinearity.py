@@ -28,7 +28,8 @@ def standardise_all(columns: Sequence[np.ndarray]) -> tuple[Floats, Floats, Floa
     # Subtracting a value of the column first loses no digits of a year or a time stamp.
     first, unit = matrix[:, 0].copy(), np.ones(len(matrix))
     matrix -= first[:, None]
-    mean = matrix.mean(axis=1)
+    rows = matrix.shape[1]
+    mean = matrix @ np.ones(rows) / rows  # twice as quick as mean()
     matrix -= mean[:, None]
     with np.errstate(over="ignore", under="ignore"):
         squares = np.vecdot(matrix, matrix)
@@ -36,7 +37,7 @@ def standardise_all(columns: Sequence[np.ndarray]) -> tuple[Floats, Floats, Floa
         unit[j] = np.abs(matrix[j]).max() or 1
         matrix[j] /= unit[j]
         squares[j] = matrix[j] @ matrix[j]
-    spread = np.sqrt(squares / matrix.shape[1])
+    spread = np.sqrt(squares / rows)
     # 0.1 + 0.2 and 0.3 are one value; scaling would turn their difference into a predictor.
     varies = unit * spread > 2 * np.spacing(np.abs(first))
     matrix *= np.divide(1, spread, out=np.zeros(len(spread)), where=varies)[:, None]

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from selrate.datasets.datafile import Column
 from selrate.datasets.limits import check_design_size
@@ -87,6 +88,9 @@ class Formula:
         """`rest` stands for the dot, and the column in `offset` joins the formula's offsets."""
         self._products: dict[str, Product] = {}
         self._offsets = list(map(syntax.column, offset))
+        if self.text is None:  # a shortcut, as in `evaluate`
+            self._products = {name: (syntax.column(name),) for name in rest}
+            return
         with self._errors():
             for product in sorted(expand(self.right, rest), key=len):  # main effects come first
                 name = name_of(product)
@@ -102,6 +106,11 @@ class Formula:
     def evaluate(self, values: Mapping[str, Column]) -> Evaluated:
         """The first data that it is given fix the levels, knots and coding for any later."""
         rows = len(values[self.left.columns[0]])
+        if self.text is None and not self._offsets and _are_plain(values):
+            # The usual case, where making terms one by one would add a tenth to the reading.
+            check_design_size(rows, len(self._products))
+            columns = {name: values[name] for name in self._products}
+            return Evaluated([Term(name, (name,)) for name in columns], columns, {})
         terms = []
         made: list[Floats] = []
         with self._errors():
@@ -159,6 +168,11 @@ class Formula:
         except ValueError as error:
             reason = str(error).rstrip(".")
             raise InputError(f"`formula=` {self.text!r} cannot be used: {reason}.") from None
+
+
+def _are_plain(values: Mapping[str, Column]) -> bool:
+    """Whether each is one column of the design, under its own name."""
+    return INTERCEPT not in values and pd.Categorical not in map(type, values.values())
 
 
 def _column_names(terms: list[Term]) -> list[str]:

@@ -106,7 +106,8 @@ def _response(
         column = _successes(column, extra)
     if column.ndim > 1:
         raise InputError(f"A response like {name} is for `family=` binomial, with no `trials=`.")
-    _refuse_infinite({name: column}, variables)
+    if model.text:
+        _refuse_infinite({name: column}, variables)
     if "trials" in extra and column.dtype.kind == "f":
         used = (extra["trials"] != 0) | (column != 0)
         if not used.all():
