@@ -202,10 +202,9 @@ def _in_order(labels: list[str], filled: list[str]) -> list[str]:
 
 def _days(name: str, dates: list[str]) -> Floats:
     """No date may be in doubt."""
-    days = np.array([np.nan])
-    if (day_first := cells.day_comes_first(dates)) is not None:
-        days = cells.read_dates(dates, day_first=day_first)
-    if np.isnan(days).any():
+    day_first = cells.day_comes_first(dates)
+    days = cells.read_dates(dates, day_first=bool(day_first))
+    if day_first is None or np.isnan(days).any():
         raise InputError(
             f"Not every value of {name} is a date that shows its year, month and day beyond "
             "doubt. Write them like 2024-01-31."
@@ -312,8 +311,8 @@ def _merge_spellings(
                 f"levels, give `factors=` {name}; if not, spell them alike."
             )
         table.notes.append(f"In {name}, {listing(map(repr, alike))} are read as one level.")
-    keys = sorted(spellings)
-    codes = np.array([*(keys.index(level_key(label)) for label in labels), -1])
+    keys = pd.Index(sorted(spellings))
+    codes = np.append(keys.get_indexer(list(map(level_key, labels))), -1)
     levels = [spellings[key][0] for key in keys]
     return pd.Categorical.from_codes(codes[column.set_categories(labels).codes], levels)
 

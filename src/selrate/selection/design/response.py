@@ -82,25 +82,20 @@ def _categories(
     name: str, column: Column, family: str, order: Names, notes: list[str]
 ) -> tuple[Floats, tuple[str, ...]]:
     kind = FAMILIES[family].response
-    if isinstance(column, pd.Categorical):
-        labels = column.categories.tolist()
-        codes = column.codes
-        ordered = column.ordered
-    else:
-        values, codes = np.unique(column, return_inverse=True)
-        labels = [as_label(value) for value in values[:1000].tolist()]  # enough to refuse by
-        ordered = True
+    if not isinstance(column, pd.Categorical):
+        column = pd.Categorical(column, ordered=True)
+    labels = list(map(as_label, column.categories[:1000].tolist()))  # enough to refuse by
     if len(labels) > (2 if kind == "binary" else MAX_CATEGORIES):
         need = "two values" if kind == "binary" else f"at most {MAX_CATEGORIES} categories"
         raise InputError(
             f"The {family} family needs a response of {need}, but {name} has "
-            f"{codes.max() + 1:,} values: {listing(labels)}. `missing=` drops rows with a stray "
-            "one; the binomial, ordinal and multinomial families take other responses."
+            f"{len(column.categories):,} values: {listing(labels)}. `missing=` drops rows with "
+            "a stray one; the binomial, ordinal and multinomial families take other responses."
         )
     if stated := split_names(order, labels):
         # A category that no row has is left out, as R does.
         places = [stated.index(find_name(label, stated, "order", "category")) for label in labels]
-    elif kind == "ordered" and not ordered:
+    elif kind == "ordered" and not column.ordered:
         raise InputError(
             f"The order of {name}'s categories ({listing(labels)}) is not known: they are text, or "
             "their codes have a gap. List them in `order=`, from the lowest to the highest, or "
@@ -114,4 +109,4 @@ def _categories(
         notes.append(
             f"The model is for the probability that {name} is {categories[1]}, not {categories[0]}."
         )
-    return np.argsort(ranked)[codes].astype(float), categories
+    return np.argsort(ranked)[column.codes].astype(float), categories
