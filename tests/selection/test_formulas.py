@@ -88,7 +88,7 @@ def test_an_interaction_is_kept_in_either_order():
         ("y ~ np.load('a') + x0", "selrate has no 'np.load'"),
         ("y ~ x0 + offset(poly(x1, 2))", "several columns stand where one must"),
         ("y ~ I(2)", "one value for each row"),
-        ("y ~ I(x0 - np.mean(x0))", "selrate has no 'np.mean'"),  # new data have another mean
+        ("y ~ np.mean(x0)", "one value for each row"),
         ("y ~ I(x0 - np.vecdot(x0, x1))", "selrate has no 'np.vecdot'"),
         ("y ~ x0 + 1/x1", "1 is no term"),  # R drops it without a word
         ("y ~ x0:(x1 + 1 - 1)", "1 is no term"),
@@ -109,8 +109,10 @@ def test_one_added_within_an_interaction_is_no_term():
     assert choose("y ~ x0:(1 + x1)").candidates == ["x0:x1"]
 
 
-def test_new_data_are_scaled_as_the_first_were():
-    result = choose("y ~ scale(x0, scale=FALSE)")
+def test_a_term_that_depends_on_other_rows_does_not_predict():
+    with pytest.raises(InputError, match="depends on other rows"):
+        choose("y ~ I(x0 - np.mean(x0))").predict(DATA.head())
+    result = choose("y ~ center(x0)")
     pd.testing.assert_series_equal(
         result.predict(DATA.head()), result.fitted.head(), check_names=False
     )

@@ -57,6 +57,10 @@ def scale(state: State, x: Floats, center: Any = True, scale: Any = True) -> Flo
     return x if scale is False else x / scale
 
 
+def center(state: State, x: Floats) -> Floats:
+    return scale(state, x, scale=False)
+
+
 def _splines(state: State, x: Floats, count: int, knots: Any, degree: int) -> Any:
     """With the inner `knots`, or else `count` of them at quantiles."""
     from scipy.interpolate import BSpline

@@ -13,7 +13,7 @@ from selrate.datasets.limits import check_design_size
 from selrate.datasets.options import find_name
 from selrate.selection.design import syntax
 from selrate.selection.design.bases import State
-from selrate.selection.design.functions import CONSTANTS, evaluate
+from selrate.selection.design.functions import CONSTANTS, OF_A_COLUMN, evaluate
 from selrate.selection.design.syntax import COLUMN, CONSTANT, DOT, Expression
 from selrate.selection.design.terms import (
     INTERCEPT,
@@ -129,7 +129,14 @@ class Formula:
 
     def needs(self, terms: Collection[str]) -> set[str]:
         """The columns that new data must have, for these terms and the offsets."""
-        return _columns_in([*map(self._products.__getitem__, terms), self._offsets])
+        for name in (*terms, *(part.text for part in self._offsets)):
+            # `a - np.mean(a)` would take the new data's mean, and so predict wrongly.
+            if any(f"np.{summary}(" in name for summary in OF_A_COLUMN):
+                raise InputError(
+                    f"{name} depends on other rows, so it cannot be computed for new data. Make "
+                    "it a column of the data, or use center() or scale()."
+                )
+        return _columns_in([*(self._products[name] for name in terms), self._offsets])
 
     def _term(
         self, name: str, product: Product, values: Mapping[str, Column]

@@ -84,9 +84,9 @@ def _known(x: Any) -> Floats:
     return numbers
 
 
-def _elementwise(function: np.ufunc, numbers: Callable = _numbers) -> Callable:
+def _elementwise(function: Callable, numbers: Callable = _numbers) -> Callable:
     """With just its own arguments, since NumPy would take one more as the place for the result."""
-    if function.nin == 1:
+    if getattr(function, "nin", 1) == 1:
         return lambda x: function(numbers(x))
     return lambda x, y: function(numbers(x), numbers(y))
 
@@ -161,17 +161,18 @@ def _ifelse(state: State, test: Any, yes: Any, no: Any) -> Column:
 
 
 _REMEMBERING: dict[str, Callable] = {
-    **{f.__name__: _basis(f) for f in (bases.bs, bases.ns, bases.poly, bases.scale)},
+    **{f.__name__: _basis(f) for f in (bases.bs, bases.ns, bases.poly, bases.scale, bases.center)},
     "factor": _factor,
     "C": _factor,
     "ifelse": _ifelse,
 }
 _OF_ONE_NUMBER = ("abs", "sqrt", "exp", "log2", "log10", "log1p", "sin", "cos")
-# One with a signature, such as np.vecdot, is not elementwise.
+OF_A_COLUMN = ("mean", "median", "std", "min", "max")
+# A ufunc with a signature, such as np.vecdot, is not elementwise.
 _NUMPY = {
     f"np.{name}": _elementwise(function)
     for name, function in vars(np).items()
-    if isinstance(function, np.ufunc) and not function.signature
+    if name in OF_A_COLUMN or (isinstance(function, np.ufunc) and not function.signature)
 }
 _LOGIC: dict[str, np.ufunc] = {
     "<": np.less,
