@@ -15,18 +15,24 @@ studies:
     intercept: 0
     n: [40, 60, 100, 200]
     vary: {sigma: [1, 3]}
-    methods: [aic, bic, backward-p0.157, lasso-cv10, adaptive-lasso-bic, oracle]
-    measures: [true_positives, false_positives, model_error, inclusion]
+    methods: [aic, bic, backward-p0.157, lasso-cv10, adaptive-lasso-bic, scad-cv10, oracle, full]
+    measures:
+      - true_positives
+      - false_positives
+      - model_error
+      - inclusion
+      # Their median relative model error: each method's over the full model's, in each data set.
+      - {name: mrme, label: MRME, measure: model_error, summary: median, relative_to: full}
     replicates: 1000
 
 exhibits:
   fan_li/measures:
     kind: curves
     source: fan_li
-    y: [rate, false_positives, model_error]
+    y: [rate, false_positives, mrme]
     facets: [measure, sigma]
     across: 2
-    caption: Correct selections, noise predictors kept, and the error of the fitted mean.
+    caption: Correct selections, noise predictors kept, and the median relative model error (MRME).
   fan_li/against_bic:
     kind: curves
     source: fan_li
@@ -45,6 +51,6 @@ exhibits:
     where: {n: 60}
     rows: [sigma, method]
     columns: measure
-    value: [rate, true_positives, false_positives, model_error]
+    value: [rate, true_positives, false_positives, model_error, mrme]
     se: true
     caption: The measures at n = 60, with Monte Carlo standard errors.
