@@ -105,47 +105,25 @@ class SelectedInBlock:
     @lazy
     def _refitted(self) -> Flags:
         """The data sets for which the method has no estimates of its own."""
-        if (own := self._found.coefficients) is None:
-            return np.ones(len(self._data), bool)
-        return _any_nan(own)
+        return _any_nan(self._own(self._found.coefficients, self.beta.size))
 
-    @lazy
-    def _coefficients(self) -> Floats:
-        own = self._found.coefficients
-        refitted = self._refitted
-        if own is None:
-            return self._refit.coefficients
-        if refitted.any():
-            own = own.copy()
-            own[refitted] = self._refit.coefficients[refitted]
-        return own
+    def _own(self, values: Floats | None, columns: int) -> Floats:
+        """A copy of something that the method returned; NaN if it did not."""
+        if values is None:
+            return np.full((len(self._data), columns), np.nan)
+        return np.array(values, float).reshape(-1, columns)
 
-    @lazy
-    def _intercepts(self) -> Floats:
-        """Data sets × the linear predictors, or an ordinal model's cumulative logits."""
-        from selrate.methods.refit import intercepts_given
-
-        family = self._model.family
-        refitted = self._refitted
-        count = len(self._data)
-        each = len(family.nuisance) if family.has_thresholds else family.linear_predictors
-        intercepts = np.full((count, each), np.nan)
-        if self._found.intercept is not None and not family.has_thresholds:
-            intercepts[:] = self._found.intercept.reshape(count, each)
-        # The method's own come first, then a refit's, and the rest are fitted given its slopes.
-        if refitted.any():
-            intercepts[refitted] = self._refit.intercept.reshape(count, each)[refitted]
-        lacking = _any_nan(intercepts) & ~refitted
-        lacking[self.failed] = False
-        if lacking.any():
-            fitted = intercepts_given(self._data, lacking, self._coefficients[lacking])
-            intercepts[lacking] = fitted.reshape(-1, each)
-            self.left_out[lacking & _any_nan(intercepts)] = LeftOut.SEPARATED
-        return intercepts
+    def _or_refit(self, name: str, columns: int, values: Floats | None = None) -> Floats:
+        """The method's own values, with the refit's `name` in the data sets that are refitted."""
+        values = self._own(values, columns)
+        if self._refitted.any():
+            of_refit = getattr(self._refit, name).reshape(values.shape)
+            np.copyto(values, of_refit, where=self._refitted[:, None])
+        return values
 
     @lazy
     def estimates(self) -> Floats:
-        return self._coefficients.reshape(len(self._data), -1)
+        return self._or_refit("coefficients", self.beta.size, self._found.coefficients)
 
     @lazy
     def errors(self) -> Floats:
@@ -153,16 +131,33 @@ class SelectedInBlock:
 
     @lazy
     def standard_errors(self) -> Floats:
-        if not self._refitted.any():
-            return np.full(self.estimates.shape, np.nan)
-        of_refit = self._refit.standard_errors.reshape(self.estimates.shape)
-        return np.where(self._refitted[:, None], of_refit, np.nan)
+        return self._or_refit("standard_errors", self.beta.size)
 
     @lazy
     def df(self) -> Floats:
-        if not self._refitted.any():
-            return np.full(len(self._data), np.nan)
-        return np.where(self._refitted, self._refit.df, np.nan)
+        return self._or_refit("df", 1)[:, 0]
+
+    @lazy
+    def _intercepts(self) -> Floats:
+        """Data sets × the linear predictors, or an ordinal model's cumulative logits."""
+        from selrate.methods.refit import intercepts_given
+
+        family = self._model.family
+        if family.has_thresholds:
+            intercepts = self._or_refit("intercept", len(family.nuisance))
+        else:
+            intercepts = self._or_refit(
+                "intercept", family.linear_predictors, self._found.intercept
+            )
+        # Where the method gave slopes and no intercept, it is fitted given them.
+        lacking = _any_nan(intercepts) & ~self._refitted
+        lacking[self.failed] = False
+        if lacking.any():
+            slopes = self.estimates[lacking].reshape(-1, *self.beta.shape)
+            fitted = intercepts_given(self._data, lacking, slopes)
+            intercepts[lacking] = fitted.reshape(len(slopes), -1)
+            self.left_out[lacking & _any_nan(intercepts)] = LeftOut.SEPARATED
+        return intercepts
 
     @lazy
     def model_error(self) -> Floats:
