@@ -1,25 +1,25 @@
 """What each method selects in each replicate."""
 
+from collections.abc import Callable, Mapping
 from functools import partial
-from itertools import chain
 
 import numpy as np
 import pandas as pd
 
-from selrate.generate.data import Sampler
-from selrate.generate.sampler import sampler
+from selrate.generate.data import Block
 from selrate.generate.samples import one_cell
 from selrate.rates.candidates import candidate_selector
-from selrate.rates.subsets import Selector, classify, selector
+from selrate.rates.engine import drawing
+from selrate.rates.subsets import classify, selector
 from selrate.rates.tables import candidate_outcomes
 from selrate.studies.sharding import Point, blocks
 from selrate.studies.study import DEFAULT_SEED, CandidateStudy, Study, SubsetStudy
-from selrate.support.arrays import Flags, Ints
 from selrate.support.parallel import in_order
 from selrate.support.schema import whole_number
 
-_OUTCOMES = np.array(["correct", "overfit", "underfit", "failed"])
-_Picks = tuple[Ints, np.ndarray, Flags]  # outcomes, failures and selections
+_OUTCOMES = np.array(["correct", "overfit", "underfit"])
+# Draws a block, and gives a table of each method's selections in it.
+_Tabulator = Callable[[Callable[[], Block]], list[pd.DataFrame]]
 
 
 def selections(
@@ -57,67 +57,64 @@ def selections(
     1    bic          1  correct  True  False
     """
     point = one_cell(study, n, p, p_true, case)
-    seed = whole_number("seed", seed)
     threads = whole_number("threads", threads, 1)
-    if isinstance(point.study, CandidateStudy):
-        return _of_candidates(point.study, point, seed, threads)
-    return _of_subsets(point, seed, threads)
+    tables = []
+    for part in point.study.parts.values():
+        own = point._replace(study=part)
+        tabulate = _of_candidates(own) if isinstance(part, CandidateStudy) else _of_subsets(own)
+        pieces = blocks(own, range(study.replicates))
+        tasks = (partial(tabulate, block) for block in drawing(seed)(own, pieces))
+        by_method = zip(*in_order(tasks, threads), strict=True)
+        for method, of_blocks in zip(part.methods, by_method, strict=True):
+            table = pd.concat(of_blocks, ignore_index=True).reset_index(names="replicate")
+            table.insert(0, "method", method.name)
+            tables.append(table)
+    return pd.concat(tables, ignore_index=True)
 
 
-def _of_candidates(study: CandidateStudy, point: Point, seed: int, threads: int) -> pd.DataFrame:
-    case = study.cases[point.case]
-    sample = sampler(point, seed)
-    select = candidate_selector(study, case, point.n)
-    pieces = blocks(point, range(study.replicates))
-    tasks = (partial(lambda piece: select(sample(piece)), piece) for piece in pieces)
-
-    picks = np.empty((len(study.criteria), study.replicates), int)
-    failure = np.full(picks.shape, None)
-    for piece, found in zip(pieces, in_order(tasks, threads), strict=True):
-        picks[:, piece] = found.candidates
-        for (_, criterion), reasons in found.failures.items():
-            failure[criterion, [piece[row] for row in reasons]] = list(reasons.values())
-
-    # A failed fit's pick is −1, which takes the last entry of each list.
-    outcomes = np.array([*candidate_outcomes(study, case.best, point.n).values(), "failed"])
-    names = np.array([*study.candidates, None], object)
-    table = _outcome_table(study, outcomes[picks.ravel()], failure.ravel())
-    return table.assign(candidate=pd.array(names[picks.ravel()], "str"))
-
-
-def _of_subsets(point: Point, seed: int, threads: int) -> pd.DataFrame:
+def _of_candidates(point: Point) -> _Tabulator:
     study = point.study
-    picks: dict[str, list[_Picks]] = {method.name: [] for method in study.methods}
-    for part in study.parts.values():
-        assert isinstance(part, SubsetStudy)
-        pieces = blocks(point._replace(study=part), range(study.replicates))
-        work = partial(_picks, sampler(point._replace(study=part), seed), selector(part, point.n))
-        tasks = (partial(work, piece) for piece in pieces)
-        for block in in_order(tasks, threads):
-            for method, found in block.items():
-                picks[method].append(found)
-    outcome, failure, selected = map(np.concatenate, zip(*chain(*picks.values()), strict=True))
-    flags = pd.DataFrame(selected, columns=[f"x{j + 1}" for j in range(selected.shape[1])])
-    return pd.concat([_outcome_table(study, _OUTCOMES[outcome], failure), flags], axis=1)
+    assert isinstance(study, CandidateStudy)
+    case = study.cases[point.case]
+    select = candidate_selector(study, case, point.n)
+    outcomes = np.array([*candidate_outcomes(study, case.best, point.n).values()])
+    names = pd.array(list(study.candidates), "str")
+
+    def tabulate(draw: Callable[[], Block]) -> list[pd.DataFrame]:
+        found = select(draw())
+        return [
+            _outcome_table(outcomes[picks], found.failures.get((0, index), {})).assign(
+                candidate=names.take(picks, allow_fill=True)  # a failed fit's pick is −1
+            )
+            for index, picks in enumerate(found.candidates)
+        ]
+
+    return tabulate
 
 
-def _outcome_table(study: Study, outcome: np.ndarray, failure: np.ndarray) -> pd.DataFrame:
-    methods = [method.name for method in study.methods]
-    columns = {
-        "method": np.repeat(methods, study.replicates),
-        "replicate": np.tile(np.arange(study.replicates), len(methods)),
-        "outcome": outcome,
-        "failure": pd.array(failure, "str"),
-    }
-    return pd.DataFrame(columns)
+def _of_subsets(point: Point) -> _Tabulator:
+    study = point.study
+    assert isinstance(study, SubsetStudy)
+    select = selector(study, point.n)
+    names = [f"x{j + 1}" for j in range(study.width)]
+
+    def tabulate(draw: Callable[[], Block]) -> list[pd.DataFrame]:
+        ((_, data),) = select(draw())
+        tables = []
+        for method in study.methods:
+            found = data.selections[method.name]
+            outcomes = _OUTCOMES[classify(found.packed, data.model.packed_truth)]
+            flags = found.selected(study.width).copy()
+            flags[list(found.failures)] = False
+            tables.append(
+                _outcome_table(outcomes, found.failures).join(pd.DataFrame(flags, columns=names))
+            )
+        return tables
+
+    return tabulate
 
 
-def _picks(sample: Sampler, select: Selector, replicates: range) -> dict[str, _Picks]:
-    ((_, data),) = select(sample(replicates))
-    picks = {}
-    for method, found in data.selections.items():
-        outcome, failed = classify(found.packed, data.model.packed_truth), list(found.failures)
-        selected, failure = found.selected(data.model.p).copy(), np.full(len(data), None)
-        outcome[failed], selected[failed], failure[failed] = -1, False, [*found.failures.values()]
-        picks[method] = outcome, failure, selected
-    return picks
+def _outcome_table(outcomes: np.ndarray, failures: Mapping[int, str]) -> pd.DataFrame:
+    table = pd.DataFrame({"outcome": outcomes}).assign(failure=pd.Series(failures, dtype="str"))
+    table.loc[list(failures), "outcome"] = "failed"
+    return table
