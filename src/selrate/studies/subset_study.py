@@ -30,7 +30,7 @@ MAX_SCORES = 5 * 10**7  # replicates × methods × measures, at one n of one sce
 MAX_REPLICATE_VALUES = 5 * 10**7  # rows × columns of the table of replicates
 WORK_LIMIT = 1e11
 # Columns that tables and exhibits have besides those of the rates.
-_RESERVED = ("measure", "value", "se", "versus", "predictor", "failure")
+_RESERVED = ("measure", "value", "se", "versus", "predictor", "failure", "replicate")
 
 
 class SubsetStudy(TrueModel):
@@ -66,13 +66,18 @@ class SubsetStudy(TrueModel):
         return {"criteria": ()} | value if named else value
 
     @model_validator(mode="after")
-    def _replicates_fit(self) -> Self:
-        """The one limit that is on all the scenarios together."""
+    def _tables_fit(self) -> Self:
+        """The checks that need all the scenarios together."""
+        if self._summaries or self.per_replicate:
+            measures = self._rows([*self.scored_measures, *ESTIMATES], self.width)
+            names = Counter([*self.columns(), *_RESERVED, *(name for name, _ in measures)])
+            ((name, count),) = names.most_common(1)
+            if count > 1:
+                raise InputError(f"measures: {name!r} is taken; choose another `name`")
         if self.per_replicate:
             cells = sum(len(s.n) * len(s.cells) for _, s in self.scenarios)
-            columns = self.columns("replicates")
-            _check_distinct(columns)
-            most = MAX_REPLICATE_VALUES // (cells * len(self.methods) * len(columns))
+            values = cells * len(self.methods) * len(self.columns("replicates"))
+            most = MAX_REPLICATE_VALUES // values
             if self.replicates > most:
                 raise InputError(
                     f"per_replicate: its table holds at most {MAX_REPLICATE_VALUES:,} numbers, "
@@ -99,10 +104,8 @@ class SubsetStudy(TrueModel):
                     f"measures: {entry.name} is relative to {entry.relative_to!r}, which is not "
                     f"among the study's methods: {close_to(str(entry.relative_to), methods)}"
                 )
-            if entry.name in (*MEASURES, *self.columns(), *_RESERVED):
+            if entry.name in MEASURES:
                 raise InputError(f"measures: {entry.name!r} is taken; choose another `name`")
-        if self._summaries:
-            _check_distinct([name for name, _ in self._rows(self.scored_measures, self.width)])
         if self.table_rows > MAX_TABLE_ROWS:
             raise InputError(f"measures: {TOO_MANY_ROWS}")
         most = MAX_SCORES // self.point_rows
@@ -355,13 +358,10 @@ class SubsetStudy(TrueModel):
 
     @property
     def tables(self) -> tuple[str, ...]:
-        given = {
-            "rates": True,
-            "measures": self.is_scored,
-            "differences": self.is_scored and len(self.methods) > 1,
-            "replicates": self.per_replicate,
-        }
-        return tuple(kind for kind in given if given[kind])
+        if not self.is_scored:
+            return ("rates",)
+        paired = ("differences",) * (len(self.methods) > 1)
+        return ("rates", "measures", *paired, *("replicates",) * self.per_replicate)
 
     @property
     def cell_keys(self) -> list[dict[str, Any]]:
@@ -379,9 +379,3 @@ class SubsetStudy(TrueModel):
             return (*self.varied, *sizes, "method", "replicate", *self.measure_names(kind))
         methods = ("method", "versus") if kind == "differences" else ("method",)
         return (*self.varied, *sizes, *methods, "measure", "value", "se", "replicates")
-
-
-def _check_distinct(names: Sequence[str]) -> None:
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise InputError(f"measures: {name!r} is used twice; choose another `name`")
