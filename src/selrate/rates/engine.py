@@ -76,19 +76,13 @@ def run(
         results = in_order(tasks(), whole_number("threads", threads, 1))
         for _, of_point in itertools.groupby(results, lambda result: result[0]):
             total = None
-            done = 0
+            scores = []
             for _, tally, scored in of_point:
-                rows, size = scored.shape
-                if total is None:
-                    total = tally
-                    scores = np.empty((rows, len(replicates)), scored.dtype)
-                else:
-                    total += tally
-                scores[:, done : done + size] = scored
-                done += size
-                advance(size)
-            assert total is not None
-            yield total, scores
+                total = total + tally if total else tally
+                scores.append(scored)
+                advance(scored.shape[1])
+            assert total
+            yield total, np.hstack(scores)
 
 
 def _counter(point: Point) -> Counter:
