@@ -7,6 +7,8 @@ import statsmodels.api as sm
 from scipy import stats
 
 from selrate import MEASURES, InputError, Measure, SubsetStudy, evaluate, samples, simulate
+from selrate.audit.run import run_audit
+from selrate.config.audit import Audit
 from selrate.rates.statistics import differences, median_and_error
 from selrate.studies.sharding import MAX_SHARDS, divided
 from selrate.studies.study import parse_study
@@ -179,3 +181,21 @@ def test_a_slow_methods_jobs_take_minutes_and_are_not_too_many():
     assert 100 <= min(sizes) <= max(sizes) <= 120
     slower = study.changed(methods=[slow | {"seconds": 1000}])
     assert sum(1000 / size for _, size in divided(slower)) <= MAX_SHARDS
+
+
+def test_the_audit_judges_a_printed_median():
+    study = SubsetStudy(**KEYS | {"replicates": 4000}, methods=["oracle", "full"], measures=[MRME])
+    ours = evaluate(study)
+    # An independent run stands for the paper's. Its mean ratio is not its median.
+    ratios = evaluate(study.changed(per_replicate=True), seed=1).replicates.query(
+        "method != 'full'"
+    )
+    table = {"file": "f.csv", "source": "s", "values": "mrme", "digits": 3, "replicates": 4000}
+    audit = Audit.parse({"tables": {"smith/table1": table}})
+    audit.check({"s": study})
+    tables = {"s": ours.rates, "measures/s": ours.measures}
+    described = {"s": study.model_dump(mode="json")}
+    for summary, verdict in {"median": "reproduced", "mean": "differs"}.items():
+        printed = pd.DataFrame({"method": ["oracle"], "mrme": round(ratios.mrme.agg(summary), 3)})
+        found = run_audit(audit, {"f.csv": printed}, [], tables=tables, described=described)
+        assert found.audit.verdict.tolist() == [verdict]
