@@ -134,6 +134,10 @@ def test_a_familys_setting_is_a_key_of_the_study_and_reaches_its_draws_and_fits(
             correct.append(np.argmin(values) == 1)
         assert rates[scenario.shape] == pytest.approx(np.mean(correct))
     assert rates[2.0] < rates[8.0]
+    model = {"beta": [0.3], "intercept": 0, "p": 2, "criterion": "aic", "family": "gamma"}
+    assert selrate.rate(**model, n=40, replicates=40, shape=8).rate == rates[8.0]
+    plans = [selrate.plan(**model, reliability=0.7, replicates=200, shape=k) for k in (1, 8)]
+    assert plans[0].n > 2 * plans[1].n
     assert Gamma(shape=4).information(np.zeros(1)) == 4
     for changes, message in [
         ({"family": "gamma"}, "shape: the gamma family needs"),

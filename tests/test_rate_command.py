@@ -76,7 +76,7 @@ def test_a_studys_keys_are_the_functions_keywords_and_the_commands_options(name)
     keywords = set(inspect.signature(getattr(selrate, name)).parameters)
     options = {option.name for option in main.commands[name].params}
     assert keys - keywords == ({"n"} if name == "plan" else set())
-    assert keywords - options <= {"progress", "curve", "file_format"}
+    assert keywords - options <= {"progress", "curve", "file_format", "settings"}
     assert options - keywords <= {"as_json", "plot", "resample", *files.FORMAT}
 
 

@@ -9,10 +9,10 @@ from click.testing import CliRunner
 from scipy import stats
 from tqdm import tqdm
 
-from selrate import rate
+from selrate import Method, rate
 from selrate.cli import main
 from selrate.planning.plan import plan
-from selrate.support.errors import InputError
+from selrate.support.errors import Crash, InputError
 
 QUICK = {"reliability": 0.8, "replicates": 10_000}
 
@@ -60,6 +60,20 @@ def test_aic_cannot_reach_the_papers_target():
     assert found["n"] is found["rate"] is found["published_n"] is None
     assert found["limit"] == pytest.approx(stats.chi2.cdf(2, 1) ** 8)
     assert "cannot reach" in run(*arguments).output
+
+
+def test_a_function_that_never_returns_stops_the_plan_and_one_that_needs_rows_does_not(tmp_path):
+    x = np.random.default_rng(0).normal(size=(300, 2))
+
+    def needing(rows):
+        body = f"    assert len(y) >= {rows}, 'too few'\n    return [True, False]\n"
+        (file := tmp_path / f"needs{rows}.py").write_text(f"def pick(x, y, rng):\n{body}")
+        return {"x": x, "beta": [1], "criterion": Method(name="mine", python=f"{file}:pick")}
+
+    with pytest.raises(Crash, match="(?s)'mine' failed in every data set.*too few"):
+        plan(**needing(10**9), reliability=0.8, replicates=100)
+    found = plan(**needing(100), reliability=0.8, replicates=100)
+    assert 100 <= found.n < 150
 
 
 def test_a_redefined_bic_has_no_published_answer():
@@ -138,6 +152,8 @@ def test_plot_is_written_with_or_without_an_answer(tmp_path, criterion):
         {"replicates": 99},
         {"intercept": False},
         {"goal": "all"},
+        {"sigm": 2},
+        {"vary": {"sigma": [1, 2]}},
     ],
     ids=str,
 )
@@ -155,7 +171,8 @@ def test_bad_numbers_are_refused_by_name(bad):
         ("--p 5 --beta 3 --reliability 0.8 --assurance 0.9", "need --pilot"),
         ("--p 5 --beta 3 --reliability 0.8 --decimal ,", "need --pilot"),
         ("--p 5 --beta 3 --reliability 0.8 --time-limit 0", "positive number of seconds"),
-        ("--p 5 --beta 3 --reliability 0.8 --plot no/such/folder.png", "cannot write"),
+        ("--p 5 --beta 3 --reliability 0.8 --plot no/such/folder.png", "no folder no/such"),
+        ("--p 5 --beta 3 --reliability 0.8 --plot plan.doc", "name a PDF"),
     ],
 )
 def test_bad_input_exits_2_and_names_the_cause(arguments, message):

@@ -5,6 +5,7 @@ import json
 import re
 import textwrap
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -50,6 +51,24 @@ work_limit = click.option(
     metavar="OPERATIONS",
     help="Of one exact search; 1e9 is about a second.",
 )
+
+
+def plot(what: str) -> Decorator:
+    return click.option(
+        "--plot",
+        type=click.Path(dir_okay=False, writable=True, path_type=Path),
+        callback=_checked_plot,
+        help=f"Draw {what} in this PDF, SVG or PNG file.",
+    )
+
+
+def _checked_plot(_: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+    """Refused now, and not after minutes of simulation."""
+    if path and path.suffix.lower() not in (".pdf", ".svg", ".png", ".eps", ".tif", ".tiff"):
+        raise click.BadParameter("name a PDF, SVG, PNG, EPS or TIFF file.")
+    if path and not path.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {path.parent}.")
+    return path
 
 
 def together(*decorators: Decorator) -> Decorator:

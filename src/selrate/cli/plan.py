@@ -39,11 +39,7 @@ if TYPE_CHECKING:
 )
 @options.seed
 @options.threads
-@click.option(
-    "--plot",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    help="Draw reliability against n in this .pdf, .png or .svg file.",
-)
+@options.plot("reliability against n")
 @options.as_json
 @click.option(
     "--pilot",

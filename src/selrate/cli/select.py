@@ -45,11 +45,7 @@ _HEADINGS = {"full_se": "SE", "low": "2.5%", "high": "97.5%"}
     metavar="SECONDS",
     help="End the bootstrap, and then the simulation, early after this long.",
 )
-@click.option(
-    "--plot",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Draw the inclusion and the coefficients to a PDF, SVG or PNG file.",
-)
+@options.plot("the inclusion and the coefficients")
 @options.seed
 @options.threads
 @files.reading
@@ -62,8 +58,8 @@ def command(data: Path, plot: Path | None, as_json: bool, **settings: Any) -> No
     """
     from selrate.selection import select
 
-    if plot:
-        _check_plot(plot, settings)
+    if plot and settings["replicates"] == 0 and not settings["bootstrap"]:
+        raise click.UsageError("--plot draws what --replicates 0 skips; add --bootstrap 1000.")
     form = files.take_format(settings)
     result = select(data, file_format=form, progress=sys.stderr.isatty(), **options.given(settings))
     flags = options.with_flags
@@ -78,15 +74,6 @@ def command(data: Path, plot: Path | None, as_json: bool, **settings: Any) -> No
         from selrate.render.selection import selection_figure
 
         selection_figure(result, save_as=plot)
-
-
-def _check_plot(plot: Path, settings: dict[str, Any]) -> None:
-    if settings["replicates"] == 0 and not settings["bootstrap"]:
-        raise click.UsageError("--plot draws what --replicates 0 skips; add --bootstrap 1000.")
-    if plot.suffix.lower() not in (".pdf", ".svg", ".png", ".eps", ".tif", ".tiff"):
-        raise click.BadParameter("name a PDF, SVG, PNG, EPS or TIFF file.", param_hint="--plot")
-    if not plot.parent.is_dir():
-        raise click.BadParameter(f"there is no folder {plot.parent}.", param_hint="--plot")
 
 
 def _headline(result: "Selection") -> Iterator[str]:

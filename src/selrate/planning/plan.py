@@ -81,6 +81,7 @@ def plan(
     seed: int = DEFAULT_SEED,
     threads: int = 1,
     progress: bool = False,
+    **settings: Any,
 ) -> Plan:
     """The smallest n at which a method picks the true model with a given probability.
 
@@ -121,6 +122,8 @@ def plan(
         Also trace reliability against n, for `selrate.render.plan.plot_plan`.
     seed, threads, progress
         As for `simulate`.
+    **settings
+        Those of a plugin's family.
 
     Returns
     -------
@@ -132,10 +135,11 @@ def plan(
     >>> found.status, found.n, found.published_n
     ('reached', 148, 159)
     """
-    given = {key: value for key, value in locals().items() if value is not None}
-    keys = study_keys(given)
+    keywords = dict(locals())
+    keys = study_keys(keywords)
+    given = {key: value for key, value in keywords.items() if value is not None}
     _check(given, keys)
-    method = {"methods": [method_of(search, criterion)]}
+    method: dict[str, Any] = {"methods": [method_of(search, criterion)]}
     effort: dict[str, Any] = {
         "seed": whole_number("seed", seed),
         "threads": whole_number("threads", threads, 1),
@@ -160,9 +164,10 @@ def plan(
 
         source = read_pilot(given)
         assurance = assurance or ASSURANCE
-        settings = method | study_keys({"work_limit": work_limit})
+        if work_limit is not None:
+            method["work_limit"] = work_limit
         assured = assure(
-            source, settings, solver_of, reliability=reliability, assurance=assurance, seed=seed
+            source, method, solver_of, reliability=reliability, assurance=assurance, seed=seed
         )
         report = _report(assured.solvers, assured.found, reliability, curve)
         return replace(

@@ -47,6 +47,7 @@ def rate(
     seed: int = DEFAULT_SEED,
     threads: int = 1,
     progress: bool = False,
+    **settings: Any,
 ) -> Rate:
     """How often a method picks exactly the predictors whose `beta` is not zero.
 
@@ -79,6 +80,8 @@ def rate(
         How many data sets, and the most work that one exact search may take.
     seed, threads, progress
         As for `simulate`.
+    **settings
+        Those of a plugin's family.
 
     Returns
     -------

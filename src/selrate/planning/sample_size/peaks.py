@@ -42,6 +42,7 @@ def find_peak(simulations: Simulations, theory: LargeSample, target: float) -> P
         if _clearly_above(seen, target):
             return Peak("reached", seen)
 
+    simulations.check_crashes()
     # The highest of many noisy rates flatters itself, so it gets more data sets.
     best = simulations.short(simulations.best.n)
     if best.high >= target:

@@ -2,9 +2,10 @@
 
 import bisect
 import math
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from typing import Literal
 
 from selrate.rates.engine import count_simulated
@@ -151,6 +152,10 @@ class Simulations:
             return found
         retained = round((found.rate + found.overfit) * found.replicates)
         return replace(found, **vars(found.of_count(retained, found.replicates)))
+
+    def check_crashes(self) -> None:
+        """A user's function that has raised in every data set, at every n, has no rate."""
+        reduce(operator.add, self._tallies.values()).check_crashes(self.study.methods)
 
     def _is_valid(self, n: int) -> bool:
         try:
