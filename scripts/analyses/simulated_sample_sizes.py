@@ -1,7 +1,7 @@
 """Simulate a table of sample sizes: what they deliver, corrected ones, or a check of those."""
 
 from selrate.pipeline.job import current_job
-from selrate.planning.delivered import confirmed, corrected, delivered
+from selrate.planning.delivered import confirmed, corrected, delivered, sample_size_table
 from selrate.support.tables import read_table, write_table
 
 KINDS = {
@@ -16,7 +16,8 @@ with current_job() as job:
     settings = {
         key: value for source in job.params.sources.values() for key, value in source.items()
     } | options
-    table = KINDS[options["kind"]](
+    table = sample_size_table(
+        KINDS[options["kind"]],
         read_table(job.input.tables[0]),
         **{key: settings[key] for key in ("criterion", "beta", "replicates")},
         seed=job.params.seed,

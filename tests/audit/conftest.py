@@ -16,7 +16,7 @@ from selrate.curves.published import sample_size_rows
 from selrate.pipeline.config import load_config
 from selrate.pipeline.locations import PROJECT
 from selrate.pipeline.overlays import overlaid
-from selrate.planning.delivered import delivered
+from selrate.planning.delivered import delivered, sample_size_table
 from selrate.rates.simulate import simulate
 from selrate.support.tables import read_table
 from selrate.support.yamlfiles import read_yaml
@@ -61,7 +61,9 @@ def compute(config, name):
         case "delivered-reliability":
             rows, criterion = table(item.source), config.analyses[item.source].criterion
             rows = rows[rows.p.isin([3, 6])]
-            return delivered(rows, criterion=criterion, beta=item.beta, replicates=item.replicates)
+            return sample_size_table(
+                delivered, rows, criterion=criterion, beta=item.beta, replicates=item.replicates
+            )
 
 
 @dataclass(frozen=True)

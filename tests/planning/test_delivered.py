@@ -1,15 +1,22 @@
 """Delivered and corrected sample sizes, against the beta law of one noise predictor."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from oracles import assert_binomial
 from scipy import stats
 
+from selrate import load_config
 from selrate.curves.published import sample_size_rows
-from selrate.planning.delivered import confirmed, corrected, delivered
+from selrate.planning import delivered as rows_of
 from selrate.support.errors import InputError
 
+delivered, corrected, confirmed = (
+    partial(rows_of.sample_size_table, row)
+    for row in (rows_of.delivered, rows_of.corrected, rows_of.confirmed)
+)
 STRONG_BIC = {"criterion": "bic", "beta": (1e3, 1e3)}
 
 
@@ -66,6 +73,10 @@ def test_a_row_depends_on_neither_threads_nor_other_rows(compute):
     pd.testing.assert_frame_equal(together, compute(rows.tail(1), **settings))
 
 
-def test_beta_must_fit_the_true_model():
-    with pytest.raises(InputError, match="true model has 9 coefficients"):
-        delivered(printed("aic", (10,), 1, (0.8,)), criterion="aic", beta=(3, 2))
+@pytest.mark.parametrize(
+    ("table", "beta"),
+    [("aic_delivered", [3, 2]), ("bic_corrected", [3, 2, 1]), ("bic_delivered", [3, 0])],
+)
+def test_beta_must_fit_the_true_model(table, beta):
+    with pytest.raises(InputError, match=f"{table}: beta"):
+        load_config({"analyses": {table: {"beta": beta}}})

@@ -1,8 +1,7 @@
 """The reliability that Chaurasia's printed sample sizes deliver, and sizes that do deliver.
 
-Each function takes rows with p, reliability, d_max and n, as `sample_size_rows` makes them, and
-passes over the dashes (n is NA). The true model has p − d_max coefficients: `beta`, whose one
-value is repeated if it has only one. X and the errors are independent standard normals.
+`sample_size_table` applies `delivered`, `corrected` or `confirmed` to each row of a table. The true
+model has p − d_max coefficients, and X and the errors are independent standard normals.
 
 A row's streams depend on the seed, its p and its reliability, so no other row affects it.
 """
@@ -13,6 +12,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from selrate.curves.bounds import rate_bound
@@ -26,9 +26,7 @@ from selrate.planning.sample_size.simulations import (
 )
 from selrate.planning.sample_size.solver import Solver
 from selrate.rates.rate import SimulatedRate
-from selrate.studies.criteria import Criterion
 from selrate.studies.study import DEFAULT_SEED, SubsetStudy
-from selrate.support.errors import InputError
 from selrate.support.parallel import in_order
 
 REPLICATES = 10_000
@@ -41,139 +39,108 @@ _KEYS = ["p", "reliability", "d_max"]
 _RATE = ["replicates", "rate", "low", "high", "standard_error", "failed"]
 
 
-class _Cell(NamedTuple):
+class Cell(NamedTuple):
     study: SubsetStudy
     reliability: float
     n: int
+    replicates: int
     seed: int
 
 
-def delivered(
-    printed: pd.DataFrame,
-    *,
-    criterion: str | Criterion,
-    beta: Sequence[float],
-    replicates: int = REPLICATES,
-    seed: int = DEFAULT_SEED,
-    threads: int = 1,
-) -> pd.DataFrame:
-    """The simulated rate at each printed n, the limit as n → ∞, and an exact upper `bound`.
+def delivered(cell: Cell) -> dict[str, Any]:
+    """The simulated rate at a printed n, the limit as n → ∞, and an exact upper `bound`.
 
     A row whose bound is below its reliability is proven to fall short, and is not simulated.
-
-    The standard error is at most that of `replicates` tosses of a fair coin (0.005 by default),
-    and half of that where the reliability is 0.95 or more. The number of data sets that this takes
-    is set before any is drawn, from the formula's rate moved ALLOWANCE towards one half.
     """
-
-    def row(cell: _Cell) -> dict[str, Any]:
-        theory = LargeSample(cell.study, seed=cell.seed)
-        bound = rate_bound(criterion, cell.n, cell.study.width, len(theory.noise_sizes))
-        known = {"n": cell.n, "limit": _limit(theory), "bound": bound}
-        if bound < cell.reliability:
-            return known
-        return known | _rate(_simulate(cell, replicates))
-
-    columns = ["n", *_RATE, "limit", "bound"]
-    return _table(printed, row, columns, criterion, beta, (seed, "delivered"), threads)
+    study = cell.study
+    theory = LargeSample(study, seed=cell.seed)
+    bound = rate_bound(study.criteria[0], cell.n, study.width, len(theory.noise_sizes))
+    known = {"n": cell.n, "limit": _limit(theory), "bound": bound}
+    if bound < cell.reliability:
+        return known
+    return known | _rate(_simulate(cell))
 
 
-def corrected(
-    printed: pd.DataFrame,
-    *,
-    criterion: str | Criterion,
-    beta: Sequence[float],
-    replicates: int = REPLICATES,
-    seed: int = DEFAULT_SEED,
-    threads: int = 1,
-) -> pd.DataFrame:
-    """For each printed n, one that delivers the reliability R; or NA, and a `status` as in `plan`.
+def corrected(cell: Cell) -> dict[str, Any]:
+    """For a printed n, one that delivers the reliability R; or NA, and a `status` as in `plan`.
 
     It leans to the safe side. n is where the formula reaches R plus two standard errors of
     `replicates` data sets, or an eighth of the way from R to the limit if that is less. If the
     simulation at n disagrees with the formula, n is found by simulation, as `plan` finds it. Near
     the limit a row's rate can be below R, by less than two standard errors.
     """
+    solver = Solver(Simulations(cell.study, replicates=cell.replicates, seed=cell.seed), MARGIN)
+    found = solver.solve(cell.reliability, with_range=False)
+    rate = _rate(found.simulated) if found.n and found.simulated else {}
+    return {
+        "published_n": cell.n,
+        "n": found.n,
+        "limit": _limit(solver.theory),
+        "status": found.status,
+    } | rate
 
-    def row(cell: _Cell) -> dict[str, Any]:
-        solver = Solver(Simulations(cell.study, replicates=replicates, seed=cell.seed), MARGIN)
-        found = solver.solve(cell.reliability, with_range=False)
-        rate = _rate(found.simulated) if found.n and found.simulated else {}
-        answer = {"n": found.n, "status": found.status, "limit": _limit(solver.theory)}
-        return {"published_n": cell.n, **answer, **rate}
 
-    columns = ["published_n", "n", "limit", *_RATE, "status"]
-    return _table(printed, row, columns, criterion, beta, (seed, "corrected"), threads)
+def confirmed(cell: Cell) -> dict[str, Any]:
+    """A corrected n, simulated again on streams that had no part in choosing it.
+
+    `holds` if the rate is at least R less three standard errors.
+    """
+    found = _simulate(cell)
+    # The error of a rate of R: that of the observed rate would widen as the rate fell short.
+    least = cell.reliability - TOLERANCE * standard_error(cell.reliability, found.replicates)
+    return {"n": cell.n, **_rate(found), "holds": found.rate >= least}
 
 
-def confirmed(
-    corrected_table: pd.DataFrame,
+def sample_size_table(
+    compute: Callable[[Cell], dict[str, Any]],
+    rows: pd.DataFrame,
     *,
-    criterion: str | Criterion,
+    criterion: str,
     beta: Sequence[float],
     replicates: int = REPLICATES,
     seed: int = DEFAULT_SEED,
     threads: int = 1,
 ) -> pd.DataFrame:
-    """Each corrected n, simulated again on streams that had no part in choosing it.
+    """`rows` has p, reliability, d_max and n. The dashes, where n is NA, are passed over.
 
-    `holds` if the rate is at least R less three standard errors. Replicates are as in `delivered`.
+    `beta` is repeated if it has only one value. The config has checked its length.
     """
-
-    def row(cell: _Cell) -> dict[str, Any]:
-        found = _simulate(cell, replicates)
-        # The error of a rate of R: that of the observed rate would widen as the rate fell short.
-        least = cell.reliability - TOLERANCE * standard_error(cell.reliability, found.replicates)
-        return {"n": cell.n, **_rate(found), "holds": found.rate >= least}
-
-    columns = ["n", *_RATE, "holds"]
-    return _table(corrected_table, row, columns, criterion, beta, (seed, "confirmed"), threads)
-
-
-def _table(
-    rows: pd.DataFrame,
-    compute: Callable[[_Cell], dict[str, Any]],
-    columns: list[str],
-    criterion: str | Criterion,
-    beta: Sequence[float],
-    stream: tuple[int, str],
-    threads: int,
-) -> pd.DataFrame:
     rows = rows.loc[rows["n"].notna(), [*_KEYS, "n"]].reset_index(drop=True)
     rows = rows.astype({"p": int, "reliability": float, "d_max": int, "n": int})
-    cells = [
-        _Cell(_study(p, d, n, criterion, beta), r, n, _seed(*stream, p, r))
-        for p, r, d, n in rows.itertuples(index=False)
-    ]
-    found = in_order((partial(compute, cell) for cell in cells), threads)
-    table = pd.DataFrame(list(found), columns=columns)
+
+    def row(p: int, reliability: float, noise: int, n: int) -> dict[str, Any]:
+        truth = np.resize(beta, p - noise).tolist()
+        study = study_without_n({"p": p, "beta": truth, "criteria": criterion})
+        # The function's name keeps the streams of the three tables apart.
+        own_seed = _seed(seed, compute.__name__, p, reliability)
+        return compute(Cell(study, reliability, n, replicates, own_seed))
+
+    found = in_order((partial(row, *keys) for keys in rows.itertuples(index=False)), threads)
+    table = pd.DataFrame(list(found), columns=_COLUMNS[compute])
     whole = dict.fromkeys(("n", "replicates", "failed"), "Int64")
     return rows[_KEYS].join(table.astype(whole))
 
 
-def _study(
-    p: int, noise: int, n: int, criterion: str | Criterion, beta: Sequence[float]
-) -> SubsetStudy:
-    truth = tuple(beta) * (p - noise) if len(beta) == 1 else tuple(beta)
-    if len(truth) != p - noise or 0 in truth:
-        raise InputError(
-            f"beta: at p = {p} and d_max = {noise} the true model has {p - noise} coefficients "
-            f"that are not zero; give that many, or one to repeat, not {list(beta)}"
-        )
-    if n <= p + 1:
-        raise InputError(f"n: {n} is too small at p = {p}; n must exceed p + 1")
-    return study_without_n({"p": p, "beta": truth, "criteria": criterion})
+_COLUMNS = {
+    delivered: ["n", *_RATE, "limit", "bound"],
+    corrected: ["published_n", "n", "limit", *_RATE, "status"],
+    confirmed: ["n", *_RATE, "holds"],
+}
 
 
 def _seed(*labels: int | float | str) -> int:
     return int.from_bytes(hashlib.sha256(" ".join(map(str, labels)).encode()).digest()[:8])
 
 
-def _simulate(cell: _Cell, replicates: int) -> SimulatedRate:
-    """With the replicates that give the standard error asked for, at the least favourable rate."""
+def _simulate(cell: Cell) -> SimulatedRate:
+    """The standard error is at most that of `replicates` tosses of a fair coin (0.005 by default).
+
+    It is half of that where the reliability is 0.95 or more. The number of data sets that this
+    takes is set before any is drawn, from the formula's rate moved ALLOWANCE towards one half.
+    """
     study = cell.study
     expected = formula_of(study, *study.cells[0])(study.criteria[0], cell.n)
-    allowed_variance = 0.25 / replicates
+    allowed_variance = 0.25 / cell.replicates
     if cell.reliability >= HIGH_RELIABILITY:
         allowed_variance /= 4
     needed = math.ceil(worst_variance(expected, ALLOWANCE) / allowed_variance)
