@@ -70,7 +70,7 @@ def test_a_function_that_never_returns_stops_the_plan_and_one_that_needs_rows_do
         (file := tmp_path / f"needs{rows}.py").write_text(f"def pick(x, y, rng):\n{body}")
         return {"x": x, "beta": [1], "criterion": Method(name="mine", python=f"{file}:pick")}
 
-    with pytest.raises(Crash, match="(?s)'mine' failed in every data set.*too few"):
+    with pytest.raises(Crash, match=r"(?s)'mine' failed in every data set.*too few"):
         plan(**needing(10**9), reliability=0.8, replicates=100)
     found = plan(**needing(100), reliability=0.8, replicates=100)
     assert 100 <= found.n < 150

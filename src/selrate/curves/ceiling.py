@@ -37,7 +37,7 @@ def rate_ceiling(study: SubsetStudy) -> float:
     if not noise:
         return 1.0
 
-    true = study.true_model(*study.cells[0])
+    true = study.correct_model
     columns = int(true[study.column_predictors].sum())
     starts = np.unique(np.geomspace(study.min_n, _LAST_INTERVAL, _INTERVALS).round())
     penalties = np.array([study.penalty(rule, n, study.width) for n in starts])
@@ -53,11 +53,11 @@ def rate_ceiling(study: SubsetStudy) -> float:
 
 def _independent_normal_noise(study: SubsetStudy) -> int:
     """d: how many noise predictors meet the theorem's conditions."""
-    linear = study.response_family.least_squares and study.candidates == "all-subsets"
+    linear = study.is_linear and study.candidates == "all-subsets"
     # Resampled errors can all be equal, which leaves no residual to correlate with.
     if not linear or study.x or study.residuals:
         return 0
-    true = study.true_model(*study.cells[0])
+    true = study.correct_model
     if study.normal_design:
         residual = regress_noise_on_true(true, study.covariance_matrix).residual
         # Those that are uncorrelated with all before them are uncorrelated with one another.

@@ -48,7 +48,7 @@ class Noise:
         if information is None:
             return None
         owners = np.tile(study.column_predictors, study.response_family.linear_predictors)
-        noise = np.flatnonzero(~study.true_model(*study.cells[0]))
+        noise = np.flatnonzero(~study.correct_model)
         blocks = [np.flatnonzero(owners == predictor) for predictor in noise]
         sizes = np.array([len(block) for block in blocks])
         given_truth = profiled(information, np.concatenate(blocks))
@@ -114,7 +114,7 @@ class Noise:
 
 def independent_of_truth(study: SubsetStudy) -> bool:
     """Are the noise predictors drawn independently of the true ones, with no mean in common?"""
-    true = study.true_model(*study.cells[0])
+    true = study.correct_model
     apart = study.x is None and not study.covariance_matrix[true][:, ~true].any()
     return apart and (_centred(study) or study.normal_design)
 

@@ -45,7 +45,7 @@ def beyond_formula(study: SubsetStudy, method: Method) -> str | None:
 
 def is_well_specified(study: SubsetStudy) -> bool:
     """Is a noise predictor's likelihood ratio χ² in a large sample?"""
-    if study.response_family.least_squares:
+    if study.is_linear:
         return True
     return has_right_mean(study) and study.true_family in (None, study.family)
 
@@ -63,7 +63,7 @@ def only_shrinks_slopes(study: SubsetStudy) -> bool:
 
 def is_normal_linear(study: SubsetStudy) -> bool:
     """Is it a linear model with normal X, for which the formula holds in small samples too?"""
-    return study.response_family.least_squares and study.normal_design
+    return study.is_linear and study.normal_design
 
 
 def formula_of(study: SubsetStudy, p: int, truth: int) -> Formula:
@@ -122,7 +122,7 @@ def rate_as_published(
     study: SubsetStudy, criterion: Criterion, n: int, p: int, truth: int
 ) -> float:
     """Eq. 8 or 9. They depend on n, p and the number of noise predictors alone."""
-    if not study.response_family.least_squares or study.candidates != "all-subsets":
+    if not study.is_linear or study.candidates != "all-subsets":
         raise InputError("the paper gives its constants for all subsets of linear models only")
     noise = p - study.true_size(truth)
     name = criterion.name if criterion.is_built_in else f"{criterion.name}={criterion.a}"

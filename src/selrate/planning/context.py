@@ -8,7 +8,8 @@ import numpy as np
 from selrate.curves.of_study import rate_as_published
 from selrate.curves.published import PUBLISHED, published_sample_size
 from selrate.planning.result import Curve
-from selrate.planning.sample_size.solver import SampleSize, Solver
+from selrate.planning.sample_size.peaks import SampleSize
+from selrate.planning.sample_size.solver import Solver
 from selrate.studies.criteria import Criterion
 from selrate.support.wording import counted
 
@@ -64,8 +65,8 @@ def cautions(solver: Solver, found: SampleSize, target: float) -> Iterator[str]:
         )
     elif found.n and seen and seen.rate < target:
         yield (
-            f"The rate shown is that of one simulation. n rests on all those near it"
-            f"{' and on theory' * found.uses_theory}, which together are more precise."
+            "The rate shown is that of one simulation. n rests on all those near it and on any "
+            "theory that applies, which together are more precise."
         )
     if found.n == sizes[0] > solver.simulations.ladder[0]:
         yield "Smaller samples may do too, but an exact search in them is too slow to simulate."
@@ -107,7 +108,7 @@ def _published_criterion(solver: Solver) -> Criterion | None:
     study = solver.study
     method = solver.theory.method
     rule = method.criterion
-    linear = study.response_family.least_squares and study.column_count() == study.width
+    linear = study.is_linear and study.column_count() == study.width
     all_subsets = method.is_exact and study.candidates == "all-subsets" and not study.keep
     printed = rule and rule.name in PUBLISHED and rule.is_built_in
     if linear and all_subsets and printed and solver.theory.goal == "exact":

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from selrate.planning import context
 from selrate.planning.options import require_model, study_keys
 from selrate.planning.result import Plan
+from selrate.planning.sample_size.peaks import SampleSize
 from selrate.planning.sample_size.simulations import Goal, Simulations, study_without_n
-from selrate.planning.sample_size.solver import SampleSize, Solver
+from selrate.planning.sample_size.solver import Solver
 from selrate.studies.criteria import Criterion
 from selrate.studies.methods import BEST_SUBSET, Method, method_of
 from selrate.studies.study import DEFAULT_SEED, SubsetStudy

@@ -97,6 +97,11 @@ class TrueModel(Predictors, StudyBase):
         model[:truth] |= np.array(self._has_effect[:truth], bool)
         return model
 
+    @property
+    def correct_model(self) -> Flags:
+        """The `true_model` of a study that has one cell."""
+        return self.true_model(*self.cells[0])
+
     def coefficients(self, p: int, truth: int) -> Floats:
         """Of each column; in a multinomial study, a row of them for each category but the first."""
         family = self.response_family

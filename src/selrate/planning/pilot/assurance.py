@@ -14,7 +14,8 @@ import numpy as np
 from selrate.planning.pilot.bootstrap import Strengths, approximate_sizes, resample
 from selrate.planning.pilot.model import Pilot
 from selrate.planning.result import PilotSummary, Sensitivity
-from selrate.planning.sample_size.solver import SampleSize, Solver, Z
+from selrate.planning.sample_size.peaks import SampleSize
+from selrate.planning.sample_size.solver import Solver, Z
 from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Floats
 

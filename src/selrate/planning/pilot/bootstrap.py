@@ -107,13 +107,14 @@ def approximate_sizes(pilot: Pilot, found: Strengths, solver: Solver, target: fl
 def _chances(pilot: Pilot, found: Strengths, theory: LargeSample, n: float) -> list[Floats]:
     """For each resample: that every true predictor passes its test, and that no other does."""
     coefficients = np.bincount(pilot.design.groups)[pilot.true] * pilot.family.linear_predictors
+    step = theory.step(n)
     noncentrality = n * found.strength**2 / len(pilot.y)
-    bar = np.sqrt(theory.thresholds(n, coefficients) / found.dispersion[:, None])
+    bar = np.sqrt(theory.thresholds(step, coefficients) / found.dispersion[:, None])
     # The root of a noncentral χ² is nearly normal, with variance 1.
     retained = special.ndtr(np.sqrt(noncentrality + coefficients - 1) - bar).prod(axis=1)
 
     # Each distinct χ² probability is worked out once.
     sizes, counts = np.unique(theory.noise_sizes, return_counts=True)
     dispersions, which = np.unique(found.dispersion.round(3), return_inverse=True)
-    stays_out = special.chdtr(sizes, theory.thresholds(n, sizes) / dispersions[:, None])
+    stays_out = special.chdtr(sizes, theory.thresholds(step, sizes) / dispersions[:, None])
     return [retained, (stays_out**counts).prod(axis=1)[which]]

@@ -139,7 +139,6 @@ class LocalCurve:
     sizes: list[int]
     """Where it may be trusted."""
     centre: int
-    uses_theory: bool
     extrapolates: bool
     """Does it hold at every larger n?"""
 
@@ -168,7 +167,7 @@ class LocalCurve:
         scales = (2 ** (power / 2) for power in range(LOWEST_POWER, highest + 1))
         trusted = sorted({min(around.size(scale), MAX_N) for scale in scales})
         factors = [factor for factor in (retention, no_overfit) if factor]
-        return cls(factors, trusted, centre, bool(by_theory), extrapolates)
+        return cls(factors, trusted, centre, extrapolates)
 
     def rate(self, n: int, errors: float = 0.0) -> float:
         """The estimate, moved by so many standard errors. The factors' errors are independent."""

@@ -14,7 +14,6 @@ from scipy import special
 
 from selrate.curves.limit import MOST_REPLICATES, Noise, independent_of_truth
 from selrate.curves.of_study import has_right_mean, is_well_specified, only_shrinks_slopes
-from selrate.planning.sample_size.dispersion import DispersedStudy
 from selrate.planning.sample_size.simulations import Goal
 from selrate.rates.intervals import Estimate
 from selrate.studies.expressions import names_in
@@ -48,12 +47,11 @@ class LargeSample:
         self.goal = goal
         self.seed = seed
         self.method = study.methods[0]
-        self.dispersion = study.dispersion if isinstance(study, DispersedStudy) else 1.0
+        self.dispersion = getattr(study, "dispersion", 1.0)  # a pilot's study has one
         columns = np.bincount(study.column_predictors)
         coefficients = columns * study.response_family.linear_predictors
         self.parameters = int(coefficients.sum()) + 1
-        self._true = study.true_model(*study.cells[0])
-        self.noise_sizes = coefficients[~self._true]
+        self.noise_sizes = coefficients[~study.correct_model]
         self._steps = functools.cache(self._steps_at)
         self._no_overfit = functools.cache(self._no_overfit_at)
 
@@ -81,17 +79,23 @@ class LargeSample:
         # A stepwise search among correlated noise depends on its path.
         return self.method.is_exact or self._noise.independent
 
-    def thresholds(self, n: float, sizes: Ints) -> Floats:
+    def step(self, n: float) -> float:
+        """From the true model to one with a further coefficient."""
+        return float(self._steps(n)[0])
+
+    def thresholds(self, step: float, sizes: Ints) -> Floats:
         """By how much predictors with so many coefficients must lower the deviance to enter."""
-        return self._thresholds(float(self._steps(n)[0]), sizes)
+        if self.method.level:
+            return special.chdtri(sizes, self.method.level)
+        return max(step, 0) * sizes.astype(float)
 
     def hazard(self, n: int) -> float:
         """−log P(no overfit), were the noise predictors uncorrelated."""
-        return self._hazard(float(self._steps(n)[0]))
+        return self._hazard(self.step(n))
 
     def effect_of_correlation(self, n: int) -> tuple[float, float]:
         """The log of the true hazard over `hazard`, and the variance of that estimate."""
-        wanted = float(self._steps(n)[0])
+        wanted = self.step(n)
         # It is simulated at the nearest of a few steps, so that many sizes share one simulation.
         step = STEP_RATIO ** round(math.log(np.clip(wanted, *STEP_RANGE), STEP_RATIO))
         while self._hazard(step) < RARE_OVERFIT and not self.method.level:
@@ -111,7 +115,7 @@ class LargeSample:
         if not (rule and rule.a and "n" in names_in(rule.a)) or rule.is_built_in:
             return []
         sizes = np.unique(np.geomspace(self.study.min_n, MAX_N, PENALTY_POINTS).round())
-        steps = np.minimum([self._steps(size)[0] for size in sizes], 1e300)
+        steps = np.minimum(list(map(self.step, sizes)), 1e300)
         moves = np.flatnonzero(~np.isclose(steps[1:], steps[:-1], rtol=1e-3))
         directions = np.sign(np.diff(steps)[moves])
         turns = moves[1:][np.diff(directions) != 0]
@@ -141,7 +145,7 @@ class LargeSample:
         """Infinite if the step diverges, but more slowly than n. None if it does neither."""
         far, further, furthest = map(self._steps, HUGE_SIZES)
         if not far.any() and np.allclose(self._steps(1e8), self._steps(1e9)):
-            return round(float(self._steps(1e9)[0]), 5)  # rounding loses GCV's log(1 − J/n)
+            return round(self.step(1e9), 5)  # rounding loses GCV's log(1 − J/n)
         if np.allclose([far, further], furthest[0]) and np.isfinite(furthest[0]):
             return float(furthest[0])
         # From one size to the next log log n gains a constant; what converges gains less and less.
@@ -159,19 +163,17 @@ class LargeSample:
         if rule is None or rule.cross_validates:
             return np.array([2.0])  # CV(1) is asymptotically AIC (Stone 1977)
         penalty = study.penalty(rule, n, study.width)
-        first = min(int(self._true[study.column_predictors].sum()), len(penalty) - 2)
+        first = min(int(study.correct_model[study.column_predictors].sum()), len(penalty) - 2)
         with np.errstate(invalid="ignore"):
             steps = np.diff(penalty[first:]) / study.response_family.linear_predictors
         return np.where(np.isnan(steps), np.inf, steps)
 
-    def _thresholds(self, step: float, sizes: Ints) -> Floats:
-        if self.method.level:
-            return special.chdtri(sizes, self.method.level)
-        return max(step, 0) * sizes.astype(float)
+    def _noise_thresholds(self, step: float) -> Floats:
+        """On the scale of a χ²."""
+        return self.thresholds(step, self.noise_sizes) / self.dispersion
 
     def _hazard(self, step: float) -> float:
-        thresholds = self._thresholds(step, self.noise_sizes) / self.dispersion
-        enters = np.minimum(special.chdtrc(self.noise_sizes, thresholds), _ALWAYS)
+        enters = np.minimum(special.chdtrc(self.noise_sizes, self._noise_thresholds(step)), _ALWAYS)
         return float(-np.log1p(-enters).sum())
 
     def _no_overfit_at(self, step: float) -> Estimate:
@@ -179,5 +181,4 @@ class LargeSample:
         if self.method.is_exact:
             nested = self.study.candidates == "nested"
             return self._noise.no_subset(step / self.dispersion, nested=nested)
-        thresholds = self._thresholds(step, self.noise_sizes) / self.dispersion
-        return self._noise.none_alone(thresholds)
+        return self._noise.none_alone(self._noise_thresholds(step))

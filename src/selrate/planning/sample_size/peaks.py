@@ -7,8 +7,8 @@ shows that there is none.
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -18,8 +18,6 @@ from selrate.rates.rate import SimulatedRate
 from selrate.studies.expressions import names_in
 from selrate.studies.sharding import cost
 
-Status = Literal["reached", "unreachable", "undecided", "not found"]
-
 PEAK_WORK = 3e6  # the most that one data set may take, if the limit is known to fall short
 REFINEMENTS = 3  # how often the gaps beside the highest rate are halved
 FEW_NOISE = 10  # a wide model is first tried with so many noise predictors
@@ -28,19 +26,29 @@ CLOSER = 4  # times the replicates, for a rate that is too close to call
 CLEARLY = 1.5  # half-widths of a 95% interval: the best of many noisy rates is asked for more
 
 
-class Peak(NamedTuple):
-    status: Status
-    best: SimulatedRate
-    """If the status is `reached`, it is clearly above the target."""
+@dataclass(frozen=True)
+class SampleSize:
+    """What the search found. docs/plan.md explains the statuses."""
+
+    status: Literal["reached", "unreachable", "undecided", "not found"]
+    n: int | None = None
+    simulated: SimulatedRate | None = None
+    """At n, if it was affordable. Without an n, at the best size that was tried, if any was."""
+    n_low: int | None = None
+    n_high: int | None = None
+    """A 95% range for the n at which the rate reaches the target. It may have no upper end."""
+    narrow: Simulations | None = None
+    """What was searched in place of a wide model: its first predictors alone."""
 
 
-def find_peak(simulations: Simulations, theory: LargeSample, target: float) -> Peak:
+def find_peak(simulations: Simulations, theory: LargeSample, target: float) -> SampleSize:
+    """Any n whose rate is clearly above the target, which need not be the least."""
     for n in _sizes_to_try(simulations, theory):
         seen = simulations.short(n, target)
         if seen.rate >= target and not _clearly_above(seen, target):
             seen = simulations.full(n)
         if _clearly_above(seen, target):
-            return Peak("reached", seen)
+            return SampleSize("reached", n, seen)
 
     simulations.check_crashes()
     # The highest of many noisy rates flatters itself, so it gets more data sets.
@@ -50,11 +58,11 @@ def find_peak(simulations: Simulations, theory: LargeSample, target: float) -> P
     if best.high >= target:
         best = simulations.run(best.n, CLOSER * simulations.affordable(best.n))
     if _clearly_above(best, target):
-        return Peak("reached", best)
+        return SampleSize("reached", best.n, best)
     limit = theory.limit
     if best.high >= target or (limit and limit.low <= target <= limit.high):
-        return Peak("undecided", best)
-    return Peak("not found", best)
+        return SampleSize("undecided", simulated=best)
+    return SampleSize("not found", simulated=best)
 
 
 def failed_with_less_noise(simulations: Simulations, target: float) -> Simulations | None:
@@ -69,7 +77,7 @@ def failed_with_less_noise(simulations: Simulations, target: float) -> Simulatio
         return None
     if rule.known_variance or names_in(rule.a) & {"p", "J_union"}:
         return None  # the criterion itself would change with p
-    true = np.flatnonzero(study.true_model(*study.cells[0]))
+    true = np.flatnonzero(study.correct_model)
     p = max(int(true.max(initial=0)) + 1, len(true) + FEW_NOISE)
     if p + FEW_NOISE > study.width:
         return None

@@ -90,8 +90,6 @@ class Simulations:
 
         An exact search is slowest when n is close to p, and drawing rows when n is large.
         """
-        if max(cost(self.study, n) for n in (self.ladder[0], self.ladder[-1])) < MAX_DATA_SET_WORK:
-            return self.ladder
         costs = {n: cost(self.study, n) for n in self.ladder}
         usual = min(USUAL_ROWS * self.study.column_count(), self.study.max_n)
         allowed = max(MAX_DATA_SET_WORK, cost(self.study, usual), min(costs.values()))

@@ -8,7 +8,7 @@
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
 from selrate.curves.ceiling import rate_ceiling
@@ -16,7 +16,7 @@ from selrate.curves.of_study import beyond_formula, formula_of, is_normal_linear
 from selrate.planning.sample_size.crossings import RateCurve
 from selrate.planning.sample_size.interpolation import THEORY_REACH, LocalCurve, are_near
 from selrate.planning.sample_size.large_sample import LargeSample
-from selrate.planning.sample_size.peaks import Status, failed_with_less_noise, find_peak
+from selrate.planning.sample_size.peaks import SampleSize, failed_with_less_noise, find_peak
 from selrate.planning.sample_size.simulations import Simulations, standard_error
 from selrate.rates.rate import SimulatedRate
 from selrate.studies.study import MAX_N
@@ -30,22 +30,6 @@ LIMIT_REPLICATES = 10  # times a full simulation's, for a simulated limit
 ROOM_SHARE = 1 / 8  # of the gap between target and limit, the most that the margin may take
 CLOSER = 16  # times the replicates, for a second look
 Z = 1.96  # standard errors on each side of a 95% range
-
-
-@dataclass(frozen=True)
-class SampleSize:
-    """What the search found. docs/plan.md explains the statuses."""
-
-    status: Status
-    n: int | None = None
-    simulated: SimulatedRate | None = None
-    """At n, if it was affordable. Without an n, at the best size that was tried, if any was."""
-    n_low: int | None = None
-    n_high: int | None = None
-    """A 95% range for the n at which the rate reaches the target. It may have no upper end."""
-    uses_theory: bool = False
-    narrow: Simulations | None = None
-    """What was searched in place of a wide model: its first predictors alone."""
 
 
 class Solver:
@@ -86,7 +70,8 @@ class Solver:
         limit = self.theory.limit
         if limit and limit.low > target:
             return None
-        # Where no limit is known, it is looked for only if large samples cost no more than small.
+        # Where no limit is known, a fall is sought only if no rows need be drawn. Every n up to
+        # MAX_N is then affordable.
         if limit is None and self.sizes[-1] < MAX_N:
             return None
         seen = RateCurve(lambda n: simulations.short(n).rate, self.sizes, simulations.start)
@@ -99,14 +84,14 @@ class Solver:
             return SampleSize("unreachable")
         if narrow := failed_with_less_noise(self.simulations, target):
             return SampleSize("not found", narrow=narrow)
-        status, best = find_peak(self.simulations, self.theory, target)
-        if status != "reached":
-            return SampleSize(status, simulated=best)
-        up_to_peak = [*(n for n in self.sizes if n < best.n), best.n]
-        found = self._from_bracket(target, up_to_peak, best.n)
+        peak = find_peak(self.simulations, self.theory, target)
+        if not peak.n:
+            return peak
+        up_to_peak = [*(n for n in self.sizes if n < peak.n), peak.n]
+        found = self._from_bracket(target, up_to_peak, peak.n)
         if found.n:
             return found
-        return SampleSize("reached", best.n, best, n_low=up_to_peak[0], n_high=best.n)
+        return replace(peak, n_low=up_to_peak[0], n_high=peak.n)
 
     def _from_formula(self, target: float, limit: float, with_range: bool) -> SampleSize | None:
         """Start where the formula reaches the target and the margin. None if it does nowhere.
@@ -133,7 +118,7 @@ class Solver:
             error /= math.sqrt(CLOSER)
         if seen.rate < min(aim - self.margin * error, target):
             return self._close_in(target, n, smallest=min(n + 1, self.sizes[-1]))
-        found = SampleSize("reached", n, seen, uses_theory=True)
+        found = SampleSize("reached", n, seen)
         if with_range:
             return _with_range(found, LocalCurve.around(n, self.simulations, self.theory), target)
         return found
@@ -162,7 +147,7 @@ class Solver:
         for trial in range(MAX_TRIALS):
             curve = LocalCurve.around(n, simulations, self.theory)
             crossing = curve.rise(target, -self.margin) or curve.rise(target)
-            found = SampleSize("reached", crossing, uses_theory=curve.uses_theory)
+            found = SampleSize("reached", crossing)
             if crossing is None or crossing > largest:
                 if crossing and curve.extrapolates:
                     return _with_range(found, curve, target)  # too large to simulate
