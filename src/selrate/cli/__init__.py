@@ -16,22 +16,27 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except InputError as error:
-            command = self.commands.get(ctx.invoked_subcommand or "", self)
-            raise _BadInput(options.with_flags(str(error), command)) from None
         except BrokenPipeError:
             raise  # click ends quietly, as after `| head`
-        except OSError as error:
-            raise _BadInput(str(error)) from None
+        except (InputError, OSError) as error:
+            command = self.commands.get(ctx.invoked_subcommand or "", self)
+            raise _BadInput(options.with_flags(str(error), command)) from None
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    commands=[
+        workflow.run,
+        workflow.init,
+        workflow.verify,
+        workflow.clean,
+        workflow.schema,
+        rate.command,
+        plan.command,
+        select.command,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="selrate")
 def main() -> None:
     """How often does a selection criterion pick the right model?"""
-
-
-for _command in (workflow.run, workflow.init, workflow.verify, workflow.clean, workflow.schema):
-    main.add_command(_command)
-for _module in (rate, plan, select):
-    main.add_command(_module.command)

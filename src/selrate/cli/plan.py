@@ -63,7 +63,7 @@ def command(plot: Path | None, as_json: bool, **given: Any) -> None:
     from selrate.planning.plan import plan
 
     found = plan(**_settings(given), curve=plot is not None, progress=sys.stderr.isatty())
-    found = dataclasses.replace(found, notes=list(map(with_flags, found.notes)))
+    found.notes[:] = map(with_flags, found.notes)
     if found.pilot:
         pilot = dataclasses.replace(found.pilot, assumes=with_flags(found.pilot.assumes))
         found = dataclasses.replace(found, pilot=pilot)

@@ -36,24 +36,20 @@ def run(arguments: tuple[str, ...]) -> None:
 
     Arguments go to Snakemake. Write targets before --configfile, which takes several files.
     """
+    from selrate.support.forkserver import RARE_COLLECTIONS
+
+    # Most of a short run is loading libraries. Searching them for garbage would add a fifth.
+    gc.set_threshold(RARE_COLLECTIONS)
+    atexit.register(gc.freeze)
     words = [*_packaged(arguments)]
     if profile := os.environ.get("SNAKEMAKE_PROFILE"):
         os.environ["SNAKEMAKE_PROFILE"] = str(located(profile))
     if profile in (None, "", "none") and not any(map(_SETS_CORES.match, words)):
         words = ["--cores=all", *words]
     ours = [f"--snakefile={PROJECT}/Snakefile", f"--workflow-profile={PROJECT}/profiles/default"]
-    _snakemake([*ours, *words])
-
-
-def _snakemake(words: list[str]) -> None:
-    from selrate.support.forkserver import RARE_COLLECTIONS
-
-    # Most of a short run is loading libraries. Searching them for garbage would add a fifth.
-    gc.set_threshold(RARE_COLLECTIONS)
-    atexit.register(gc.freeze)
+    sys.argv = ["snakemake", *ours, *words]
     from snakemake.cli import main
 
-    sys.argv = ["snakemake", *words]
     main()
 
 

@@ -81,27 +81,20 @@ def holds_values(path: tuple[Any, ...]) -> bool:
 def read_config(path: Path) -> dict[str, Any]:
     """A config file. The files that it names are sought beside it, then in the working folder."""
 
-    def anchored(key: Any, value: Any) -> Any:
-        if isinstance(value, dict):
-            found = {name: anchored(name, item) for name, item in value.items()}
-            if "python" in value and isinstance(value.get("args"), dict):
-                found["args"] = arguments(value["args"], as_sequence(value.get("files")))
-            return found
+    def anchored(key: Any, value: Any, files: tuple[Any, ...] | None = None) -> Any:
+        """`files` is given within a method's `args`, where just those values name files."""
         if isinstance(value, list):
-            return [anchored(key, item) for item in value]
-        if key in _PATHS and isinstance(value, str):
+            return [anchored(key, item, files) for item in value]
+        if isinstance(value, dict):
+            found = {name: anchored(name, item, files) for name, item in value.items()}
+            if "python" in value and "args" in value:
+                found["args"] = anchored("args", value["args"], as_sequence(value.get("files")))
+            return found
+        if isinstance(value, str) and (key in _PATHS if files is None else value in files):
             file = value.rpartition(":")[0] if key == "python" else value
             if (path.parent / file).is_file():
                 return str(path.parent / value)
         return value
-
-    def arguments(value: Any, files: tuple[Any, ...]) -> Any:
-        """A method's `args`. One that names any of its `files` leads to the tracked file."""
-        if isinstance(value, dict):
-            return {name: arguments(item, files) for name, item in value.items()}
-        if isinstance(value, list):
-            return [arguments(item, files) for item in value]
-        return anchored("file", value) if value in files else value
 
     keys = read_yaml(path)
     return {key: item if key == "custom" else anchored(key, item) for key, item in keys.items()}
