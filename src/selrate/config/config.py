@@ -95,6 +95,8 @@ class Config(Preamble):
 def _check_size(key: str, study: Study) -> None:
     if replicate_bytes(study) > 4 * SHARD_BYTES:
         raise InputError(f"{key}.n: one replicate of this grid would pass 1 GB")
+    if study.replicates <= MAX_SHARDS:
+        return  # a shard holds one at least, and every run would wait for its size
     most = MAX_SHARDS * min(size for _, size in divided(study))
     if study.replicates > most:
         raise InputError(

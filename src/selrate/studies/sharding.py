@@ -86,7 +86,7 @@ def replicate_bytes(study: Study) -> int:
     total = 0
     for scenario, n, *_ in points(study):
         total += stored * _data_bytes(scenario, n)
-        if isinstance(scenario, SubsetStudy):
+        if isinstance(scenario, SubsetStudy) and scenario.is_scored:
             total += 4 * scenario.point_rows  # in single precision
     return total
 
