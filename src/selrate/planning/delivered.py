@@ -121,7 +121,7 @@ def sample_size_table(
     return rows[_KEYS].join(table.astype(whole))
 
 
-_COLUMNS = {
+_COLUMNS: dict[Callable[[Cell], dict[str, Any]], list[str]] = {
     delivered: ["n", *_RATE, "limit", "bound"],
     corrected: ["published_n", "n", "limit", *_RATE, "status"],
     confirmed: ["n", *_RATE, "holds"],
