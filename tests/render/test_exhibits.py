@@ -5,12 +5,12 @@ import re
 import numpy as np
 import pytest
 import yaml
-from programs import typeset
+from programs import compile_latex, output, typeset
 from throwaway import ROOT
 
 import selrate
 from selrate.config.context import context_of
-from selrate.render.figures import drawing
+from selrate.render.figures import drawing, write_figure
 from selrate.render.tables import tabulate
 
 STUDY = {
@@ -145,9 +145,130 @@ def test_macros_quote_a_studys_own_numbers(made, tables, tmp_path):
     assert f"{100 * rate:.1f}% and {se.item():.4f}" in printed
 
 
+@pytest.mark.slow
+def test_a_wide_table_and_its_notes_stay_within_the_text(made, tmp_path):
+    where = {"sigma": 3, "beta": "sparse"}
+    keys = {"rows": "n", "columns": "method", "value": ["model_error", "size", "rate"]}
+    _, latex, layout = made(kind="table", where=where, scenario={"beta": [9] * 3}, **keys)
+    source = tmp_path / "wide.tex"
+    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    source.write_text(rf"{preamble}\begin{{table}}{latex}\end{{table}}\end{{document}}")
+    assert "Overfull" not in compile_latex(source)
+    printed = output("pdftotext", source.with_suffix(".pdf"), "-")
+    assert all(cell["text"] in printed and cell["se"] in printed for cell in layout["body"][1][1:])
+
+
+def test_coverage_says_which_data_sets_it_counts_and_how_many():
+    changes = {"vary": {}, "n": 200, "beta": [3, 0], "criteria": "bic", "measures": "coverage"}
+    config = configured({"kind": "table", "rows": "predictor", "value": "coverage"}, **changes)
+    found = selrate.evaluate(config.studies["s"])
+    exhibit = config.exhibits["shown"]
+    given = {"s": found.rates, "measures/s": found.measures}, context_of(exhibit, config.sources)
+    *_, layout = tabulate(exhibit.model_dump(), *given, ROOT / "workflow/templates/table.tex.j2")
+    kept = rows_of(found.measures, measure="coverage_2").replicates.item()
+    noise = layout["body"][1][1]
+    # BIC keeps a noise predictor only where its interval excludes 0.
+    assert (noise["text"], noise["se"].strip(), int(noise["of"])) == ("0.000", "—", kept)
+    assert 0 < kept < 20 and layout["body"][0][1]["of"] == "200"
+    said = "the data sets that kept the predictor count"
+    assert said in " ".join(layout["notes"])
+    assert said in note_of(selrate.figure(found.measures, x="predictor", y="coverage"))
+
+
+def test_a_studys_own_summaries_are_shown_as_its_measures_are():
+    ratio = {"name": "mrme", "measure": "model_error", "summary": "median", "relative_to": "bic"}
+    changes = {
+        "vary": {},
+        "beta": 1,
+        "measures": [ratio, ratio | {"name": "mb", "measure": "bias"}],
+    }
+    changes["measures"][1].pop("relative_to")
+    assert configured({"kind": "curves", "x": "predictor", "y": "mb"}, **changes)
+    assert configured({"kind": "curves", "y": "mrme", "versus": "aic"}, **changes)
+    keys = {"rows": "n", "value": "mrme", "where": {"method": "bic"}}
+    config = configured({"kind": "table"} | keys, **changes)
+    found = selrate.evaluate(config.studies["s"])
+    exhibit = config.exhibits["shown"]
+    given = {"s": found.rates, "measures/s": found.measures}, context_of(exhibit, config.sources)
+    *_, layout = tabulate(exhibit.model_dump(), *given, ROOT / "workflow/templates/table.tex.j2")
+    assert layout["body"][0][1]["se"] == "0.000"  # a ratio of exactly 1 is not a share
+
+
+def note_of(figure):
+    return " ".join(text.get_text() for text in figure.texts).replace("\n", " ")
+
+
+@pytest.mark.parametrize(
+    ("changes", "where", "said"),
+    [
+        ({}, {}, "independent normal predictors"),
+        ({"covariance": "independent"}, {}, "independent normal predictors"),
+        ({"design": "correlated-gamma"}, {}, "gamma predictors with equal correlations"),
+        (
+            {"margins": ["binary", "continuous"], "covariance": "ar1", "rho": 0.3},
+            {},
+            "binary and normal predictors with AR(1) latent correlations",
+        ),
+        ({"vary": {"margins": ["binary", "ordinal"]}}, {}, "independent predictors"),
+        (
+            {"vary": {"margins": ["binary", "ordinal"]}},
+            {"margins": "binary"},
+            "independent binary predictors",
+        ),
+    ],
+)
+def test_the_note_gives_the_law_of_x_in_words(tables, changes, where, said):
+    config = configured({"kind": "curves", "where": where}, **{"vary": {}, "beta": 1} | changes)
+    context = context_of(config.exhibits["shown"], config.sources)
+    with drawing(
+        {"kind": "curves", "source": "s", "where": CELL}, tables, context, config.style
+    ) as f:
+        assert f", {said}," in note_of(f) and "-normal" not in note_of(f)
+        assert ("ρ" in note_of(f)) == ("correlations" in said)
+
+
+def test_the_note_can_be_left_out_but_not_a_warning(made, tables):
+    assert note_of(made(kind="inclusion", where=CELL, note=False)) == ""
+    warned = made(kind="curves", where=CELL, note=False, scenario={"beta": [1, 0, 1]})
+    assert note_of(warned).startswith("Not the published")
+    quiet = {"where": CELL, "style": selrate.Style(note=False)}
+    assert note_of(selrate.figure(tables["s"], **quiet)) == ""
+    # A table alone cannot tell the predictors' margins.
+    assert "normal errors" in (said := note_of(selrate.figure(tables["s"], note=True, **quiet)))
+    assert said.count("normal") == 1
+
+
+@pytest.mark.parametrize("keys", [{"log_x": True}, {"x": "beta"}])
+def test_bars_at_one_x_stand_apart_and_references_cross_every_panel(made, keys):
+    figure = made(kind="curves", y="size", where={"sigma": 3}, reference=[2, 9], **keys)
+    for axis in figure.axes:
+        assert [line.get_ydata()[0] for line in axis.lines[3:]] == [2, 9]
+        assert axis.get_ylim()[1] > 9
+        bars = [b.get_transform().transform(b.get_segments()[0])[0, 0] for b in axis.collections]
+        points = [m.get_transform().transform(m.get_xydata())[0, 0] for m in axis.lines[:3]]
+        assert bars == pytest.approx(points)
+        assert (np.diff(bars) * 72 / figure.dpi > 1).all()  # in points, of which a bar takes 0.6
+
+
+def test_a_figures_csv_has_what_it_plots(tables):
+    config = configured({"kind": "curves", "where": {"sigma": 3}, "formula": True})
+    exhibit = config.exhibits["shown"]
+    given = exhibit.model_dump(), tables, context_of(exhibit, config.sources), config.style
+    rows = write_figure(*given, [])
+    with drawing(*given) as figure:
+        for axis, (_, panel) in zip(figure.axes, rows.groupby("panel"), strict=True):
+            listed = panel.groupby(["method", "curve"], dropna=False)
+            assert {tuple(line.value) for _, line in listed} == {
+                tuple(line.get_ydata()) for line in axis.lines
+            }
+    assert rows.low.notna().equals(rows.curve.isna())
+
+
 @pytest.mark.parametrize(
     ("exhibit", "message"),
     [
+        ({"kind": "curves", "log_y": True, "reference": 0}, "no place for zero"),
+        ({"kind": "inclusion", "reference": 0.5}, "reference"),
         ({"kind": "curves", "y": "bias"}, "add 'bias' to the `measures` of 's'"),
         ({"kind": "curves", "y": "model_eror"}, "did you mean 'model_error'"),
         ({"kind": "curves", "y": ["size", "inclusion"]}, "cannot be shown with others"),

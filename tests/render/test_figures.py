@@ -8,6 +8,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 import selrate
+from selrate.render.style import colour
 
 STUDY = selrate.SubsetStudy(n=[20, 40, 80, 160], p=[3, 5], beta=[3, 2], replicates=200)
 
@@ -109,6 +110,10 @@ def test_six_panels_fit_a_slide_and_a_columns_legend_is_small_with_no_swatch_twi
     assert figure.legends[0].get_window_extent().y1 < 0.25 * figure.bbox.y1
     handles = figure.legends[0].legend_handles
     assert len({(line.get_color(), str(line._unscaled_dash_pattern)) for line in handles}) == 3
+
+
+def test_no_two_lines_have_one_colour():
+    assert len({colour(selrate.Style(), index).lower() for index in range(64)}) == 64
 
 
 def test_labels_titles_height_and_legend_are_the_authors(rates):

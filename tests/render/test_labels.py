@@ -52,10 +52,20 @@ def test_the_report_is_of_that_study_alone_and_its_labels_are_text(visit, folder
     assert page.title() == page.inner_text("h1") == CONFIG["title"]
     assert page.locator("h2").all_inner_texts() == ["Studies", "Exhibits", "Provenance"]
     assert page.get_attribute("#exhibit-curves img", "alt") == CAPTION
+    assert page.locator("figcaption b").all_inner_texts() == ["Table 1.", "Figure 1."]
     for text in (*LABELS, CAPTION):
         assert text in page.inner_text("#exhibit-rates")
     for text in (CAPTION, CRITERION, TRUTH, "20, 40", "the penalty 2 for each parameter"):
         assert text in page.inner_text("#study-mine")
+
+
+@pytest.mark.slow
+def test_a_figures_link_gives_its_csv(browser, folder):
+    page = browser.new_context(offline=True).new_page()
+    page.goto((folder / "results/report.html").as_uri())
+    with page.expect_download() as download:
+        page.click("#exhibit-curves a.data")
+    assert download.value.path().read_bytes() == (folder / "figures/curves.csv").read_bytes()
 
 
 @pytest.mark.slow

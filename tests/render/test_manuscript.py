@@ -46,7 +46,7 @@ def test_the_example_compiles_with_every_exhibit_and_nothing_overfull(quick, tmp
     assert f"checked {len(audit):,} items" in text
     for name in ("joo/table1", "joo/table2"):
         table = (quick / f"results/manuscript/{name}.tex").read_text(encoding="utf-8")
-        pairs = re.findall(r"([\d.]+) {\\footnotesize\[([\d.]+)]}", table)
+        pairs = re.findall(r"([\d.]+)\\\\ {\\srAside {\[}([\d.]+)]}", table)
         cells = audit[audit.exhibit == name]
         wanted = zip(cells.computed, cells.published, strict=True)
         assert sorted(pairs) == sorted((f"{ours:.3f}", f"{its:.3f}") for ours, its in wanted)

@@ -47,6 +47,10 @@ def test_shows_every_exhibit_with_its_caption_and_marks_the_extensions(page):
 
 def test_every_link_leads_somewhere_and_the_page_fits_a_phone(page, quick):
     links = set(page.eval_on_selector_all("a", "all => all.map(a => a.getAttribute('href'))"))
+    files = {link for link in links if link.endswith(".csv")}
+    assert len(files) == page.locator("figure[id^=exhibit] img").count()
+    assert all((quick / "results" / link).is_file() for link in files)
+    links -= files
     targets = page.eval_on_selector_all("[id]", "all => all.map(element => '#' + element.id)")
     assert {link[link.index("#") :] for link in links} <= set(targets)
     assert len(targets) == len(set(targets))

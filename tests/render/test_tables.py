@@ -5,7 +5,7 @@ from programs import typeset
 from selrate import SubsetStudy
 from selrate.audit import macros
 from selrate.config.exhibits import TableExhibit
-from selrate.render.figures.facets import effort
+from selrate.render.notes import effort
 from selrate.render.report.fits import fitting_troubles
 from selrate.render.report.results import Results
 from selrate.render.rows import estimates, matching
@@ -84,7 +84,7 @@ def test_separated_data_sets_are_noted_only_where_they_are_left_out(value, noted
     rows = estimates(spec.query, tables := {"s": rates, "measures/s": measures})
     notes = lay_out(spec, rows, {"labels": {}, "departures": ""})["notes"]
     assert ("7 separated data sets" in " ".join(notes)) == noted
-    assert ("7 separated data sets" in effort(rows)) == noted
+    assert ("7 separated data sets" in " ".join(effort(rows, {}))) == noted
     study = SubsetStudy(n=50, p=2, beta=1, criteria="bic")
     troubles = fitting_troubles(Results({"s": study}, {}, tables, {}, {}, {}, {}))
     assert [each["separated"]["worst"]["replicates"] for each in troubles] == [100, 100]

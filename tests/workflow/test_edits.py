@@ -68,7 +68,7 @@ def test_a_second_run_does_nothing_even_without_snakemakes_records(quick, tmp_pa
 def test_a_change_of_style_redraws_and_no_more(built):
     rules = built.rebuilt(*TINY, "--config", "style={formats: [svg], greyscale: true}")
     assert rules == {"render_figure", "report", "provenance", "all"}
-    assert [path.name for path in (built / "figures").iterdir()] == ["figure.svg"]
+    assert {path.name for path in (built / "figures").iterdir()} == {"figure.csv", "figure.svg"}
     assert "config/tiny.yaml and --config" in built.selrate("verify")
 
 

@@ -21,7 +21,7 @@ rule render_table:
 
 
 rule render_figure:
-    """Draw a figure in each format. The report shows a PNG, whether or not one is asked for."""
+    """Draw a figure in each format, with a CSV of what it plots. The report needs a PNG."""
     input:
         tables=exhibit_tables,
         plugins=plugins,
@@ -30,6 +30,7 @@ rule render_figure:
         png=reported(
             "figures/{name}.png" if "png" in CONFIG.style.formats else WORK / "previews/{name}.png"
         ),
+        csv="figures/{name}.csv",
     log:
         LOGS / "render_figure/{name}.log",
     wildcard_constraints:

@@ -42,7 +42,7 @@ function visit(place) {
 
 // The browser would look for a link's row before the list has shown it.
 document.addEventListener("click", (event) => {
-  const link = event.target.closest("a[href]");
+  const link = event.target.closest("a[href]:not(.data)");
   if (!link || event.button || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   keepPlace();

@@ -91,8 +91,8 @@ def narrowed(name: str, factor: Factor, where: Where) -> Factor:
 
 def combinations(columns: Mapping[str, Any], keys: Iterable[str]) -> int:
     """How many different rows the table has in those of these keys that are its columns."""
-    texts = (map(as_text, columns[key]) for key in keys if key in columns)
-    return len(set(zip(*texts, strict=True))) or 1
+    rows = set(zip(*(columns[key] for key in keys if key in columns), strict=True))
+    return len({tuple(map(as_text, row)) for row in rows}) or 1
 
 
 def scenario_columns(columns: Iterable[str]) -> list[str]:

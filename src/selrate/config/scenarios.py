@@ -1,6 +1,7 @@
 """A study's scenarios in words, and where they depart from the published ones."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from typing import Any
 
 from selrate.config.analyses import Derived, Sources
@@ -9,7 +10,10 @@ from selrate.studies.study import CandidateStudy, Study, SubsetStudy
 from selrate.studies.study_base import NOT_OF_SCENARIOS
 from selrate.support.errors import InputError, under
 from selrate.support.schema import WITHOUT_LABELS
+from selrate.support.where import Where
 from selrate.support.wording import as_text, listing
+
+_CORRELATIONS = {"equicorrelated": "equal", "ar1": "AR(1)"}
 
 
 def studies_behind(item: Derived | Study, sources: Sources) -> Iterator[Study]:
@@ -44,21 +48,53 @@ def settings(study: Study, p_true: int | None = None) -> dict[str, list[Any]]:
     return {key: list(values.values()) for key, values in found.items()}
 
 
-def stated_settings(study: Study) -> dict[str, Any]:
-    """The keys that all scenarios share, and that a reader could not take for granted."""
-    stated: dict[str, Any]  # only its keys matter
-    stated = {"family": None, "errors": None}
-    for _, scenario in study.scenarios:
-        stated |= scenario.model_dump(exclude_defaults=True)
-        if isinstance(scenario, SubsetStudy) and not scenario.x:
-            stated["design"] = None
-            if laws.DESIGNS[scenario.design].correlated:
-                patterned = isinstance(scenario.covariance, str)
-                stated |= dict.fromkeys(["covariance", *["rho"] * patterned])
+def stated_settings(study: Study, where: Where | None = None) -> dict[str, Any]:
+    """The keys that all scenarios share, and that a reader could not take for granted.
+
+    `predictors` says in words what is common to the laws of X in the scenarios that `where` keeps.
+    """
+    wanted = {key: {*map(as_text, values)} for key, values in (where or {}).items()}
+    notable = {"family", "errors"}
+    laws_of_x = []
+    for labels, scenario in study.scenarios:
+        notable.update(scenario.model_dump(exclude_defaults=True))
+        if isinstance(scenario, SubsetStudy):
+            if _pattern(scenario) in _CORRELATIONS:
+                notable.add("rho")
+            if all(as_text(labels[key]) in wanted[key] for key in wanted.keys() & labels):
+                laws_of_x.append(_law_of_x(scenario))
+    notable -= {*study.varied, "design", "correlation"}
     shared = {key: values[0] for key, values in settings(study).items() if len(values) == 1}
-    return {
-        key: value for key, value in shared.items() if key in stated and key not in study.varied
-    }
+    if isinstance(shared.get("covariance"), str):
+        del shared["covariance"]
+    stated = {key: value for key, value in shared.items() if key in notable}
+    common = [words[0] for words in zip(*laws_of_x, strict=True) if len(set(words)) == 1]
+    if len(said := list(filter(None, common))) > 1:  # more than the noun
+        stated["predictors"] = " ".join(said)
+    return stated
+
+
+def _pattern(scenario: SubsetStudy) -> str:
+    """Of the predictors' correlations."""
+    return str(scenario.covariance) if laws.DESIGNS[scenario.design].correlated else "independent"
+
+
+def _law_of_x(scenario: SubsetStudy) -> tuple[str, str, str, str]:
+    """The parts of "independent binary predictors", or of "normal predictors with AR(1) …"."""
+    if x := scenario.x:
+        how = "resampled" if x.resample else "fixed, taken"
+        return "", "", "predictors", f"{how} from {PurePath(x.file or 'a matrix').name}"
+    kinds = [margin.kind for margin in scenario.margins] or [scenario.design.partition("-")[2]]
+    kind = " and ".join(dict.fromkeys(kinds)).replace("continuous", "normal")
+    if (pattern := _pattern(scenario)) == "independent":
+        return pattern, kind, "predictors", ""
+    latent = "latent " * (scenario.correlation == "latent" and not scenario.normal_design)
+    return (
+        "",
+        kind,
+        "predictors",
+        f"with {_CORRELATIONS.get(pattern, 'given')} {latent}correlations",
+    )
 
 
 def departures(exhibit: Any, sources: Sources) -> str:

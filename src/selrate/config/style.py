@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool
 
 from selrate.support.schema import Strict, as_sequence
 
@@ -25,6 +25,8 @@ class Style(Strict):
         come with matplotlib.
     legend
         `below`, `above`, `right`, `inside` (the first panel) or `none`.
+    note
+        Whether a line under each figure states its scenario and replicates.
     greyscale
         Tell lines apart by shade and dashes alone.
     formats, dpi
@@ -45,6 +47,7 @@ class Style(Strict):
     font: str = "STIXGeneral"
     font_size: Annotated[float, Field(ge=5, le=20)] = 9
     legend: LegendPlace = "below"
+    note: StrictBool = True
     greyscale: bool = False
     formats: Annotated[
         tuple[Literal["pdf", "png", "svg", "eps", "tiff"], ...],

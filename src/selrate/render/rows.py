@@ -8,31 +8,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from selrate.config.context import Traits, traits_of
 from selrate.config.exhibits.query import RATES, Query
-from selrate.config.labels import Labels
 from selrate.config.levels import scenario_columns
 from selrate.rates.intervals import wilson
-from selrate.render.wording import label
-from selrate.studies.measures import CORRECT, MEASURES
+from selrate.studies.measures import CORRECT, MEASURES, Measure
 from selrate.support.errors import InputError
 from selrate.support.where import Where, require, rows_where
-from selrate.support.wording import close_to, counted, interval, listing
+from selrate.support.wording import close_to, interval, listing
 
 Tables = Mapping[str, pd.DataFrame]
 ESTIMATE = ("value", "se", "low", "high", "replicates")
 _TROUBLES = ("separated", "left_out", "boundary", "failed", "failure", "all_failed")
-_RESULTS = (*ESTIMATE, *RATES, *_TROUBLES, "proportion")
+_RESULTS = (*ESTIMATE, *RATES, *_TROUBLES, "proportion", "among")
 FAILED = "failed"  # in the place of a number
-_Z = NormalDist().inv_cdf(0.975)
+Z = NormalDist().inv_cdf(0.975)
 
 
-def _proportions(rows: pd.DataFrame, name: str) -> pd.Series:
+def _proportions(rows: pd.DataFrame, declared: bool | None) -> pd.Series | bool:
     """Which rows of a measure are proportions of the data sets."""
-    measure = MEASURES.get(name) or MEASURES.get(name.rpartition("_")[0])
     if "versus" in rows:
-        return pd.Series(False, rows.index)
-    if measure and measure.proportion is not None:
-        return pd.Series(measure.proportion, rows.index)
+        return False
+    if declared is not None:
+        return declared
     # Values in [0, 1] with the mean m have the variance m(1 − m) only if each is 0 or 1.
     variance = rows.se.fillna(0) ** 2 * (rows.replicates - 1)
     return pd.Series(np.isclose(variance, rows.value * (1 - rows.value), atol=0), rows.index)
@@ -44,8 +42,8 @@ def _with_intervals(rows: pd.DataFrame, proportion: pd.Series | bool) -> pd.Data
     trials = rows.replicates.where(rows.proportion & (rows.replicates > 0))
     low, high = wilson((rows.value * trials).round(), trials)
     return rows.assign(
-        low=(rows.value - _Z * rows.se).mask(rows.proportion, low),
-        high=(rows.value + _Z * rows.se).mask(rows.proportion, high),
+        low=(rows.value - Z * rows.se).mask(rows.proportion, low),
+        high=(rows.value + Z * rows.se).mask(rows.proportion, high),
     )
 
 
@@ -66,17 +64,19 @@ def matching(table: pd.DataFrame, where: Where) -> pd.DataFrame:
     return table.iloc[rows_where(with_aliases(table), where)]
 
 
-def estimates(query: Query, tables: Tables) -> pd.DataFrame:
+def estimates(query: Query, tables: Tables, measures: Traits | None = None) -> pd.DataFrame:
     """A row for each number: its keys, `measure`, `value`, and its `se`, `low` and `high` if it was
     simulated, and whether it is a `proportion`. The index is its row in its own table.
 
-    Where every fit failed there is no number, and `all_failed` names the method.
+    Where every fit failed there is no number, and `all_failed` names the method. Where only some
+    data sets have a value, `among` says which. `measures` adds the study's own summaries.
     """
     where = {key: values for key, values in query.where.items() if key != "measure"}
+    known = traits_of(MEASURES.values()) | (measures or {})
     parts = [
         _of_column(matching(tables[query.source], where), name)
         if name in tables[query.source] and not query.versus
-        else matching(_of_measure(query, tables, name), where)
+        else matching(_of_measure(query, tables, name, known), where)
         for name in query.values
     ]
     rows = with_aliases(pd.concat(parts))
@@ -87,7 +87,8 @@ def _of_column(rows: pd.DataFrame, name: str) -> pd.DataFrame:
     is_rate = name.endswith(RATES)
     value = rows[name]
     found = rows.assign(value=value, measure=rows.get("measure", name))
-    found = found.assign(se=np.nan, low=np.nan, high=np.nan, proportion=is_rate, all_failed=np.nan)
+    found[["se", "low", "high", "all_failed", "among"]] = np.nan
+    found["proportion"] = is_rate
     if is_rate and {"replicates", "low"} <= {*rows}:
         simulated = rows.replicates.where(rows.low.notna())  # an exact rate has no interval
         se = np.sqrt(value * (1 - value) / simulated)
@@ -95,7 +96,7 @@ def _of_column(rows: pd.DataFrame, name: str) -> pd.DataFrame:
     return without_failed(found) if is_rate or name in ("low", "high") else found
 
 
-def _of_measure(query: Query, tables: Tables, name: str) -> pd.DataFrame:
+def _of_measure(query: Query, tables: Tables, name: str, known: Traits) -> pd.DataFrame:
     rates = tables[query.source]
     # In Python, the one table that a figure is given may itself be of measures or differences.
     if query.versus:
@@ -113,14 +114,18 @@ def _of_measure(query: Query, tables: Tables, name: str) -> pd.DataFrame:
         raise InputError(f"the table has no measure {name!r}: {close_to(name, {*table.measure})}")
     if "separated" in rows and table is not rates:
         rows = rows.assign(left_out=rows.separated)  # a rate keeps them
-    rows = _with_intervals(rows, _proportions(rows, stored)).assign(measure=name)
-    # A measure's own `replicates` are those that are left. A difference needs both its methods.
+    stem = stored if stored in known else stored.rpartition("_")[0]
+    proportion, among = known.get(stem, (None, Measure.among))
+    rows = _with_intervals(rows, _proportions(rows, proportion)).assign(measure=name, among=None)
+    # A measure's own `replicates` are those that are left of the study's.
     replicates = rates.replicates.max()
-    failed = all_failed(_with_laws(rows, rates), replicates)
-    if "versus" in rows:
-        others = _with_laws(rows.assign(method=rows.versus), rates)
+    rows.loc[rows.replicates < replicates, "among"] = among
+    described = _with_cells(rows, rates)
+    failed = all_failed(described, replicates)
+    if "versus" in rows:  # a difference needs both its methods
+        others = _with_cells(rows.assign(method=rows.versus), rates)
         failed = failed.fillna(all_failed(others, replicates))
-    return _blanked(_with_laws(rows, rates), failed)
+    return _blanked(described, failed)
 
 
 def all_failed(rows: pd.DataFrame, replicates: Any) -> pd.Series:
@@ -140,23 +145,7 @@ def _blanked(rows: pd.DataFrame, failed: pd.Series) -> pd.DataFrame:
     return rows.assign(**numbers.mask(failed.notna(), axis="index"), all_failed=failed)
 
 
-def failure_note(rows: pd.DataFrame, labels: Labels, mark: str = "") -> str:
-    """`Every fit of BIC failed in 2 cells.`, if so, and the `mark` that they have in a figure."""
-    failed = rows.dropna(subset="all_failed")
-    if failed.empty:
-        return ""
-    # A cell may have a row for each measure, predictor and candidate.
-    keys = [*scenario_columns(failed), "n", "p", "p_true", "truth", "x", "setting", "all_failed"]
-    cells = failed.filter(set(keys)).drop_duplicates().all_failed.value_counts(sort=False)
-    clauses = [
-        f"{label(labels, 'method', name)} failed in {counted(count, 'cell')}"
-        for name, count in cells.items()
-    ]
-    marked = f", marked {mark}" if mark else ""
-    return f"Every fit of {', and of '.join(clauses)}{marked}."
-
-
-def _with_laws(rows: pd.DataFrame, rates: pd.DataFrame) -> pd.DataFrame:
+def _with_cells(rows: pd.DataFrame, rates: pd.DataFrame) -> pd.DataFrame:
     """Adds what only the table of rates says of each cell, such as its family and failed fits."""
     more = [column for column in rates if column not in rows and column not in RATES]
     keys = [column for column in rates if column in rows and column not in _RESULTS]
@@ -165,9 +154,12 @@ def _with_laws(rows: pd.DataFrame, rates: pd.DataFrame) -> pd.DataFrame:
     return rows.merge(rates[keys + more], "left", keys, validate="many_to_one").set_axis(rows.index)
 
 
-def most(rows: pd.DataFrame, count: str) -> int:
-    """The largest of a count, such as `failed`, that not every table has."""
-    return int(rows[count].fillna(0).max()) if count in rows else 0
+def published_columns(rows: pd.DataFrame) -> pd.DataFrame:
+    """Of estimates, for a CSV: their keys, and each number with its error."""
+    keys = ["panel", *scenario_columns(rows), "family", "design", "errors", "truth", "x", "n", "p"]
+    keys += ["p_true", "method", "versus", "candidate", "measure", "predictor", "curve"]
+    failures = ["all_failed"] if rows.all_failed.notna().any() else []
+    return rows.filter(dict.fromkeys([*keys, *ESTIMATE, *failures]))
 
 
 def check_told_apart(rows: pd.DataFrame, keys: list[str], remedy: str) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
-from matplotlib.colors import to_rgb
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 
 from selrate.config.style import Style
@@ -16,6 +16,9 @@ from selrate.render.wording import plain as plain
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#000000", "#56B4E9", "#777777")
+# Then those of Paul Tol's that are least like them.
+_MORE = ("#882255", "#999933", "#332288", "#44AA99", "#AA4499", "#663300", "#EE8866", "#117733")
+_GOLDEN = 0.618034  # steps of this share of a scale never return to one place
 _GREYS = ("0.0", "0.55", "0.3", "0.65", "0.15", "0.45")
 _DASHES = (
     "-",
@@ -85,8 +88,12 @@ def _settings(style: Style) -> dict[Any, Any]:
 
 
 def colour(style: Style, index: int) -> str:
-    palette = _GREYS if style.greyscale else _COLOURS
-    return palette[index % len(palette)]
+    """No two lines have one colour. Greys do repeat, out of step with the dashes and markers."""
+    if style.greyscale:
+        return _GREYS[index % len(_GREYS)]
+    if index < len(palette := _COLOURS + _MORE):
+        return palette[index]
+    return to_hex(mpl.colormaps["turbo"](index * _GOLDEN % 1))
 
 
 def dashes(index: int) -> Any:

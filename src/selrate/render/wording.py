@@ -37,9 +37,8 @@ _NAMES = {
 }
 # Keys whose values need no name beside them.
 SELF_EXPLAINING = ("criterion", "method", "candidate", "measure")
-_PHRASES = dict.fromkeys((*SELF_EXPLAINING, "truth"), "{}") | {
+_PHRASES = dict.fromkeys((*SELF_EXPLAINING, "truth", "predictors"), "{}") | {
     "family": "{} model",
-    "design": "{} $X$",
     "errors": "{} errors",
     "response": "{} response",
     "candidates": "{} candidates",

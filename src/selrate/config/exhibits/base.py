@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, FiniteFloat, StrictBool
 
 from selrate.config.analyses import Derived, Sources
 from selrate.config.scenarios import departures
@@ -51,12 +51,13 @@ class FigureKind(ExhibitKind):
     x_label: str | None = None
     y_label: str | None = None
     width: Width | None = None
-    """In place of the style's, as are `height` and `legend`."""
+    """In place of the style's, as are `height`, `legend` and `note`."""
     height: Height | None = None
     legend: LegendPlace | None = None
+    note: StrictBool | None = None
 
     def styled(self, style: Style) -> Style:
-        own = self.model_dump(include={"width", "height", "legend"}, exclude_none=True)
+        own = self.model_dump(include={"width", "height", "legend", "note"}, exclude_none=True)
         return style.model_copy(update=own)
 
     def check_panels(self, count: int) -> None:
@@ -64,3 +65,10 @@ class FigureKind(ExhibitKind):
             raise InputError(f"{count} panels are too many; keep {MAX_PANELS} at most with `where`")
         if self.titles and len(self.titles) != count:
             raise InputError(f"titles: give one for each of the {count} panels")
+
+
+class Graph(FigureKind):
+    """A figure whose y axes are of numbers."""
+
+    reference: Annotated[tuple[FiniteFloat, ...], BeforeValidator(as_sequence)] = ()
+    """The heights of horizontal lines across every panel."""

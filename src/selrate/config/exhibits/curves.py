@@ -8,7 +8,7 @@ from pydantic import Field, StrictBool, model_validator
 
 from selrate.config import analyses
 from selrate.config.analyses import Sources, expect
-from selrate.config.exhibits.base import FigureKind, Names, Narrowed
+from selrate.config.exhibits.base import FigureKind, Graph, Names, Narrowed
 from selrate.config.exhibits.query import RATES, Query
 from selrate.config.levels import combinations, further_keys, keys_of
 from selrate.config.style import Style
@@ -67,7 +67,7 @@ class Faceted(Narrowed, FigureKind):
         self.check_panels(math.prod(combinations(f, self.panel_keys(f)) for f in found))
 
 
-class Curves(Faceted):
+class Curves(Faceted, Graph):
     """A study's rates or measures against one of its keys."""
 
     kind: Literal["curves"]
@@ -98,7 +98,9 @@ class Curves(Faceted):
     def _consistent(self) -> Self:
         if self.y_range and not -math.inf < self.y_range[0] < self.y_range[1]:
             raise InputError("y_range: expected [low, high]")
-        if self.log_y and (self.versus or (self.y_range and self.y_range[0] <= 0)):
+        if self.log_y and (
+            self.versus or any(y <= 0 for y in (*(self.y_range or ()), *self.reference))
+        ):
             raise InputError("log_y: a logarithmic axis has no place for zero")
         curved = self.mean_function or self.beside_published or self.formula
         if curved and (self.x, self.y, self.versus) != ("n", ("rate",), None):

@@ -6,14 +6,14 @@ from pydantic import Field
 
 from selrate.config import analyses
 from selrate.config.analyses import Sources, expect, same_criteria
-from selrate.config.exhibits.base import FigureKind, Narrowed
+from selrate.config.exhibits.base import FigureKind, Graph, Narrowed
 from selrate.config.exhibits.query import Query
 from selrate.config.levels import combinations
 from selrate.support.errors import InputError
 from selrate.support.schema import Count, Strict
 
 
-class ClosestFigure(Narrowed, FigureKind):
+class ClosestFigure(Narrowed, Graph):
     """Each true mean function with its closest polynomial."""
 
     kind: Literal["closest-polynomial"]
@@ -27,7 +27,7 @@ class ClosestFigure(Narrowed, FigureKind):
             self.check_panels(combinations(cases, ("truth", "x")))
 
 
-class ErrorRateFigure(FigureKind):
+class ErrorRateFigure(Graph):
     """Error rates against n, a panel for each setting and case."""
 
     kind: Literal["error-rates"]
@@ -51,7 +51,7 @@ class _OfPanels(FigureKind):
         return [panel.source for panel in self.panels]
 
 
-class ComparisonFigure(_OfPanels):
+class ComparisonFigure(_OfPanels, Graph):
     """Three curves against precise simulation: a column for each panel, a row a criterion."""
 
     kind: Literal["curve-comparison"]

@@ -5,18 +5,13 @@ from typing import Any
 
 from selrate.config.analyses import Sources, columns_of
 from selrate.config.levels import Factor, factors, keys_of, narrowed
-from selrate.studies.measures import CORRECT, MEASURES
+from selrate.studies.measures import CORRECT, MEASURES, Measure
 from selrate.studies.study import SubsetStudy
 from selrate.support.errors import InputError
 from selrate.support.where import Where, require
 from selrate.support.wording import close_to
 
 RATES = ("rate", "overfit", "underfit")
-
-
-def by_predictor(name: str) -> bool:
-    """Does the name stand for a measure of each predictor, as `bias` does for bias_1, bias_2, …?"""
-    return name in MEASURES and MEASURES[name].each is not None
 
 
 @dataclass(frozen=True)
@@ -42,50 +37,52 @@ class Query:
     def check(self, sources: Sources, *keys: str) -> list[Factor]:
         """Refuse what the source cannot give. Returns the factors of the rows that are left."""
         source = sources[self.source]
-        self._check_values(sources)
-        found = [*factors(source, sources), {"measure": [*self.values] or [""]}]
         columns = list(columns_of(source, sources))
+        scored = source.scored_measures if isinstance(source, SubsetStudy) else []
+        measures = {measure.name: measure for measure in scored}
+        self._check_values(source, [*columns, *measures])
+        if self.versus:
+            self._check_versus(source, self.versus, measures)
+        found = [*factors(source, sources), {"measure": [*self.values] or [""]}]
+        # `bias` stands for bias_1, bias_2, …, which the key `predictor` tells apart.
+        if by_predictor := [
+            name for name in self.values if name in measures and measures[name].each
+        ]:
+            if len(by_predictor) < len(self.values):
+                raise InputError("measures of each predictor cannot be shown with others")
+            names = (name.rpartition("_") for name in source.measure_names())
+            found.append({"predictor": [j for name, _, j in names if name == by_predictor[0]]})
         if len(self.reads(sources)) > 1:
             columns = keys_of(found)  # measures have none of the rates' other columns
         if "x_low" in columns:
             columns.append("x")
         if self.values:
             columns.append("measure")
-        if any(map(by_predictor, self.values)):
-            names = (name.rpartition("_") for name in source.measure_names())
-            found.append({"predictor": [j for name, _, j in names if name == self.values[0]]})
-            columns.append("predictor")
         require(columns, [*self.where, *keys], repr(self.source))
         found = [narrowed(self.source, factor, self.where) for factor in found]
         if self.versus:
             # The method that the others are set against has no row of its own.
-            others = [name for name in found[1]["method"] if name != self.versus]
+            methods = next(factor for factor in found if "method" in factor)
+            others = [name for name in methods["method"] if name != self.versus]
             if not others:
                 raise InputError(f"versus: `where` leaves no method to set against {self.versus}")
-            found[1] = dict.fromkeys(found[1], others)
+            methods.update(method=others, criterion=others)
         return found
 
-    def _check_values(self, sources: Sources) -> None:
-        source = sources[self.source]
-        measures = []
-        known = list(columns_of(source, sources))
-        if isinstance(source, SubsetStudy):
-            measures = [*(m.name for m in source.scored_measures), *source.measure_names()]
+    def _check_values(self, source: Any, known: list[str]) -> None:
+        if has_measures := isinstance(source, SubsetStudy):
+            known = [*known, *source.measure_names()]
         for name in self.values:
-            if name in (*known, *measures):
+            if name in known:
                 continue
-            if isinstance(source, SubsetStudy) and name in MEASURES:
+            if has_measures and name in MEASURES:
                 raise InputError(f"add {name!r} to the `measures` of {self.source!r}")
             raise InputError(
                 f"{self.source!r} has no column or measure {name!r}: "
-                f"{close_to(name, dict.fromkeys([*known, *measures]))}"
+                f"{close_to(name, dict.fromkeys(known))}"
             )
-        if len(set(map(by_predictor, self.values))) > 1:
-            raise InputError("measures of each predictor cannot be shown with others")
-        if self.versus:
-            self._check_versus(source, self.versus)
 
-    def _check_versus(self, source: Any, versus: str) -> None:
+    def _check_versus(self, source: Any, versus: str, measures: dict[str, Measure]) -> None:
         if "differences" not in getattr(source, "tables", ()):
             raise InputError(
                 f"versus: {self.source!r} must be a study with two methods and some `measures`, "
@@ -94,5 +91,5 @@ class Query:
         if versus not in (names := [method.name for method in source.methods]):
             raise InputError(f"versus: no method {versus!r}: {close_to(versus, names)}")
         for name in self.values:
-            if name != "rate" and (name not in MEASURES or by_predictor(name)):
+            if name != "rate" and not (name in measures and measures[name].is_single):
                 raise InputError(f"versus: no paired differences are kept for {name!r}")

@@ -9,7 +9,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from selrate.config import exhibits
-from selrate.config.context import Context
+from selrate.config.context import NO_CONTEXT, Context
+from selrate.config.exhibits.curves import Faceted
 from selrate.config.style import LegendPlace, Style
 from selrate.render.figures.closest import draw_closest
 from selrate.render.figures.comparison import draw_comparison
@@ -17,7 +18,8 @@ from selrate.render.figures.curves import draw_curves
 from selrate.render.figures.error_rates import draw_error_rates
 from selrate.render.figures.heat_map import draw_heat_map
 from selrate.render.figures.inclusion import draw_inclusion
-from selrate.render.rows import Tables, with_aliases
+from selrate.render.figures.panels import Drawn
+from selrate.render.rows import Tables, published_columns, with_aliases
 from selrate.render.style import save, styled
 from selrate.studies.measures import MEASURES
 from selrate.studies.methods import Method
@@ -27,7 +29,7 @@ from selrate.support.where import require
 from selrate.support.wording import close_to
 
 # Each kind's description, its drawing function, and a column that marks a table that it can draw.
-_KINDS: dict[str, tuple[type[exhibits.FigureKind], Callable[..., Figure], str]] = {
+_KINDS: dict[str, tuple[type[exhibits.FigureKind], Callable[..., Drawn], str]] = {
     "curves": (exhibits.Curves, draw_curves, "n"),
     "inclusion": (exhibits.InclusionFigure, draw_inclusion, "measure"),
     "closest-polynomial": (exhibits.ClosestFigure, draw_closest, "distance"),
@@ -35,6 +37,7 @@ _KINDS: dict[str, tuple[type[exhibits.FigureKind], Callable[..., Figure], str]] 
     "curve-comparison": (exhibits.ComparisonFigure, draw_comparison, "refitted"),
     "heat-map": (exhibits.HeatMap, draw_heat_map, "reliability"),
 }
+_FOR_DRAWING = ["value", "all_failed", "row", "column", "shade", "text", "bold", "boxed"]
 Keys = str | Sequence[str] | None
 
 
@@ -44,16 +47,19 @@ def write_figure(
     context: Context,
     style: Mapping[str, Any] | Style,
     paths: Iterable[Path],
-) -> None:
-    """Draw an exhibit, and save it in the format that each path's suffix names."""
+) -> pd.DataFrame:
+    """Draw an exhibit, save it in the format that each path's suffix names, and return its rows."""
     with drawing(exhibit, tables, context, Style.parse(style)) as drawn:
         save(drawn, *paths)
+    if issubclass(_KINDS[exhibit["kind"]][0], Faceted):
+        return published_columns(drawn.rows)
+    return drawn.rows.drop(columns=_FOR_DRAWING, errors="ignore")
 
 
 @contextlib.contextmanager
 def drawing(
     exhibit: Mapping[str, Any], tables: Tables, context: Context, style: Style
-) -> Iterator[Figure]:
+) -> Iterator[Drawn]:
     """An exhibit's figure, to be saved while its style is in force."""
     kind, draw, _ = _KINDS[exhibit["kind"]]
     spec = kind.parse(exhibit)
@@ -77,6 +83,7 @@ def figure(
     beside_published: bool | None = None,
     formula: SubsetStudy | None = None,
     y_range: tuple[float, float] | None = None,
+    reference: float | Sequence[float] | None = None,
     free_y: bool | None = None,
     log_x: bool | None = None,
     log_y: bool | None = None,
@@ -89,6 +96,7 @@ def figure(
     width: float | None = None,
     height: float | None = None,
     legend: LegendPlace | None = None,
+    note: bool | None = None,
     style: Style | None = None,
     save_as: str | Path | None = None,
 ) -> Figure:
@@ -119,14 +127,17 @@ def figure(
         The study of these rates, to add selrate's formula for it.
     y_range, free_y
         The ends of the y axis, or whether each panel has its own.
+    reference
+        The height of a horizontal line across every panel, or of several.
     log_x, log_y, log_n
         Logarithmic axes. `log_n` applies only where `x` is n.
     across
         Panels in a row.
     title, titles, x_label, y_label
         Plain text for the figure, for each panel, and for the axes.
-    width, height, legend
-        The size in inches and the legend's place, instead of the style's.
+    width, height, legend, note
+        The size in inches, the legend's place, and whether a line under the figure states its
+        scenario, instead of the style's.
     style
         Fonts, colours and resolution.
     save_as
@@ -185,4 +196,4 @@ def _bare_context(table: pd.DataFrame) -> Context:
             methods[name] = Method.parse(name).label
     labels = dict.fromkeys(("criterion", "method", "versus"), methods)
     labels["measure"] = {name: measure.label for name, measure in MEASURES.items()}
-    return {"labels": labels, "settings": {}, "departures": "", "truths": [], "study": None}
+    return NO_CONTEXT | {"labels": labels}

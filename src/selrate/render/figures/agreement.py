@@ -1,17 +1,17 @@
 """A picture of how the audit's computed values agree with the published ones."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from selrate.config.audit import Publication
+from selrate.config.context import NO_CONTEXT
 from selrate.config.exhibits import FigureKind
 from selrate.config.exhibits.base import MAX_PANELS
 from selrate.config.style import Style
+from selrate.render.figures.marks import draw_reference
 from selrate.render.figures.panels import Panels
 from selrate.render.style import colour
 from selrate.render.wording import plain
@@ -39,12 +39,12 @@ def draw_agreement(
     if not panels:
         return None
     titles, x, y = zip(*(_words(panel.iloc[0], papers) for panel in panels), strict=True)
-    grid = Panels(FigureKind(kind="agreement"), style, titles, x=x, y=y, across=3, share="")
-    entries: dict[str, Any] = {}
-    for axis, panel in zip(grid.axes, panels, strict=True):
-        entries |= _differences(axis, panel, style)
+    spec = FigureKind(kind="agreement")
+    grid = Panels(spec, style, NO_CONTEXT, panels, titles, x=x, y=y, across=3)
+    for axis, panel in grid:
+        _differences(axis, panel, grid)
     proved = "Where a bound settles a promise, the point is that bound: the truth is no higher"
-    return grid.finish(entries, [proved] * rows.basis.eq("proof").any().item(), aspect=1)
+    return grid.finish([proved] * rows.basis.eq("proof").any().item(), aspect=1)
 
 
 def _words(row: pd.Series, papers: Mapping[str, Publication]) -> tuple[str, str, str]:
@@ -56,17 +56,15 @@ def _words(row: pd.Series, papers: Mapping[str, Publication]) -> tuple[str, str,
     return f"{paper}: {what}", f"Published {what}", "Computed − published"
 
 
-def _differences(axis: Axes, rows: pd.DataFrame, style: Style) -> dict[str, Line2D]:
-    axis.axhline(0, color="0.6", lw=0.6)
+def _differences(axis: Axes, rows: pd.DataFrame, grid: Panels) -> None:
+    draw_reference(axis, 0)
+    gaps = rows.computed - rows.published
     if (rows.value == "n").all():
         axis.set_xscale("log")
-        reach = (rows.computed - rows.published).abs().max() + 1
+        reach = gaps.abs().max() + 1
         axis.set_ylim(-reach, reach)
-    entries = {}
     for verdict, (ink, shape) in _LOOKS.items():
-        if not (part := rows[rows.verdict == verdict]).empty:
-            look: dict[str, Any] = {"color": colour(style, ink), "ms": 4, "mew": 0.7}
-            (entries[verdict],) = axis.plot(
-                part.published, part.computed - part.published, shape, **look
+        if (own := rows.verdict == verdict).any():
+            (grid.entries[verdict],) = axis.plot(
+                rows.published[own], gaps[own], shape, color=colour(grid.style, ink), ms=4, mew=0.7
             )
-    return entries

@@ -1,15 +1,12 @@
 """selrate's formula, the published curve and a refitted one, against precise simulation."""
 
-from typing import Any
-
 import pandas as pd
-from matplotlib.figure import Figure
 
 from selrate.config.context import Context
 from selrate.config.exhibits import ComparisonFigure
 from selrate.config.style import Style
-from selrate.render.figures.facets import mark_failed, warning
-from selrate.render.figures.panels import Panels
+from selrate.render.figures.marks import draw_estimates, draw_reference
+from selrate.render.figures.panels import Drawn, Panels
 from selrate.render.rows import Tables, check_told_apart, without_failed
 from selrate.render.style import colour, dashes
 from selrate.render.wording import phrase, plain
@@ -19,41 +16,35 @@ _CURVES = {
     "published": "Published eq. 8 or 9",
     "refitted": "Eq. 5, refitted",
 }
+_POINTS = {"color": "black", "marker": "o", "ls": "", "mfc": "white", "mew": 0.6, "ms": 2.5}
 
 
 def draw_comparison(
     spec: ComparisonFigure, tables: Tables, context: Context, style: Style
-) -> Figure:
-    held = [(panel, tables[panel.source].criterion.unique()) for panel in spec.panels]
-    criteria = dict.fromkeys(name for _, names in held for name in names)
-    cells = [(name, panel) for name in criteria for panel, names in held if name in names]
+) -> Drawn:
     labels = context["labels"]
-    phrases = [
-        (phrase(labels, "criterion", name), plain(panel.title), phrase(labels, "p", panel.p))
-        for name, panel in cells
-    ]
-    titles = [", ".join(filter(None, parts)) for parts in phrases]
+    panels = []
+    titles = []
+    for criterion in pd.concat(tables[name].criterion for name in spec.sources()).unique():
+        for panel in spec.panels:
+            table = tables[panel.source]
+            rows = table[(table.criterion == criterion) & (table.p == panel.p)]
+            if not rows.empty:
+                check_told_apart(rows, ["n"], "a table of its own")
+                panels.append(without_failed(rows.assign(value=rows.rate)))
+                name = phrase(labels, "criterion", criterion)
+                size = phrase(labels, "p", panel.p)
+                titles.append(", ".join(filter(None, [name, plain(panel.title), size])))
     x = "Sample size $n$"
     y = "Success rate"
-    grid = Panels(spec, style, titles, x=x, y=y, across=len(spec.panels), share="")
-    entries: dict[str, Any] = {}
-    shown = []
-    for axis, (criterion, panel) in zip(grid.axes, cells, strict=True):
-        table = without_failed(tables[panel.source])
-        rows = table[(table.criterion == criterion) & (table.p == panel.p)]
-        check_told_apart(rows, ["n"], "a table of its own")
-        shown.append(rows)
-        mark_failed(axis, rows.n[rows.all_failed.notna()], "black", 0)
-        axis.vlines(rows.n, rows.low, rows.high, color="black", lw=0.6, zorder=3)
-        (entries["Simulated, with 95% interval"],) = axis.plot(
-            rows.n, rows.rate, "o", color="black", mfc="white", mew=0.6, ms=2.5
-        )
+    grid = Panels(spec, style, context, panels, titles, x=x, y=y, across=len(spec.panels))
+    for axis, rows in grid:
+        grid.entries["Simulated, with 95% interval"] = draw_estimates(axis, rows.n, rows, _POINTS)
         for index, (column, text) in enumerate(_CURVES.items()):
             if rows[column].notna().any():
-                (entries[text],) = axis.plot(
+                (grid.entries[text],) = axis.plot(
                     rows.n, rows[column], color=colour(style, index), ls=dashes(index), zorder=1
                 )
         if axis.get_ylim()[0] < 0:
-            axis.axhline(0, color="0.75", lw=0.5, zorder=0)
-    caveats = warning(pd.concat(shown), context)
-    return grid.finish(entries, warning=caveats, aspect=0.95, whole_x=True)
+            draw_reference(axis, 0)
+    return grid.finish(aspect=0.95, whole_x=True)

@@ -1,31 +1,30 @@
 """A study's rates or measures against one of its keys."""
 
-import math
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from selrate.config.context import Context
 from selrate.config.exhibits import Curves
 from selrate.config.exhibits.curves import METHOD
 from selrate.config.labels import Labels
 from selrate.config.style import Style
-from selrate.render.figures.facets import phrases, setting, split, warning
-from selrate.render.figures.lines import Entries, Lines
-from selrate.render.figures.panels import Panels
+from selrate.render.figures.facets import phrases, split
+from selrate.render.figures.lines import Lines
+from selrate.render.figures.marks import draw_reference, number_columns
+from selrate.render.figures.panels import Drawn, Panels
 from selrate.render.figures.smooth import formula_curves
+from selrate.render.notes import effort, setting
 from selrate.render.rows import Tables, estimates
 from selrate.render.wording import axis_label, label, measure_label, plain
 from selrate.support.where import require
 
-_MOST_PREDICTORS = 15  # that are numbered along a panel
 _HEADROOM = 0.03  # so that a line along the top is not cut in half
 
 
-def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) -> Figure:
-    rows = estimates(spec.query, tables)
+def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) -> Drawn:
+    rows = estimates(spec.query, tables, context["measures"])
     labels = context["labels"]
     if "candidate" in rows and not spec.by_candidate:
         rows = rows[rows.outcome == "correct"]
@@ -36,23 +35,32 @@ def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) ->
     y = [_y_label(spec, labels, panel) for panel in facets.panels]
     x = axis_label(spec.x)
     share = "x" if spec.free_y else "xy"
-    grid = Panels(spec, style, facets.titles, x=x, y=y, across=facets.across, share=share)
+    grid = Panels(
+        spec,
+        style,
+        context,
+        facets.panels,
+        facets.titles,
+        x=x,
+        y=y,
+        across=facets.across,
+        share=share,
+    )
 
     numeric = pd.api.types.is_numeric_dtype(rows[spec.x]) and rows[spec.x].nunique() > 1
     places = None if numeric else list(rows[spec.x].unique())
     formula = formula_curves(context["study"], rows) if context["study"] else None
     fits = tables.get(spec.mean_function or "")
-    lines = Lines(spec, style, facets.panels, series, places, fits, formula)
-    entries: Entries = {}
-    for axis, panel in zip(grid.axes, facets.panels, strict=True):
-        entries |= lines.draw(axis, panel)
-    for axis, panel in zip(grid.axes, facets.panels, strict=True):
+    lines = Lines(spec, grid, series, places, fits, formula)
+    for axis, panel in grid:
+        lines.draw(axis, panel)
+    for axis, panel in grid:
         _frame(axis, spec, panel, places, labels)
-    entries = {name: entries[name] for name in (*series, *entries) if name in entries}
+    grid.figure.rows = lines.plotted()
+    drawn = grid.entries
+    grid.entries = {name: drawn[name] for name in (*series, *drawn) if name in drawn}
     return grid.finish(
-        entries,
-        [setting(rows, context, facets.named), *lines.explained()],
-        warning=warning(rows, context),
+        [setting(rows, context, facets.named), *effort(rows, labels), *lines.explained()],
         whole_x=numeric and bool((rows[spec.x] % 1 == 0).all()),
     )
 
@@ -86,8 +94,10 @@ def _frame(
 ) -> None:
     if places is not None:
         texts = [plain(label(labels, spec.x, value)) for value in places]
-        step = math.ceil(len(places) / _MOST_PREDICTORS) if spec.x == "predictor" else 1
-        axis.set_xticks(range(0, len(places), step), texts[::step])
+        if spec.x == "predictor":
+            number_columns(axis, texts)
+        else:
+            axis.set_xticks(range(len(places)), texts)
         axis.set_xlim(-0.5, len(places) - 0.5)
     elif spec.log_x or (spec.log_n and spec.x == "n"):
         axis.set_xscale("log")
@@ -95,7 +105,7 @@ def _frame(
         axis.set_yscale("log", nonpositive="mask")
     measures = panel.measure.unique()
     if "versus" in panel or all(name.startswith("bias") for name in measures):
-        axis.axhline(0, color="0.6", lw=0.6, zorder=0)
+        draw_reference(axis, 0)
     shares = panel.proportion.all() and not (spec.log_y or spec.free_y)
     if spec.y_range or shares:
         low, high = spec.y_range or (0, 1)

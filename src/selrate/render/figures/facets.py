@@ -1,38 +1,20 @@
-"""Splitting a study's rows into panels, and saying in words what each and all of them show."""
+"""Splitting a study's rows into panels, and saying in words what each shows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import PurePath
-from typing import Any
 
 import pandas as pd
-from matplotlib.axes import Axes
 
-from selrate.config.context import Context
 from selrate.config.exhibits.curves import METHOD, Faceted
 from selrate.config.labels import Labels
-from selrate.config.levels import scenario_columns
-from selrate.config.scenarios import written
-from selrate.render.rows import check_told_apart, failure_note, most
-from selrate.render.wording import capitalised, phrase, plain, span
+from selrate.render.rows import check_told_apart
+from selrate.render.wording import phrase
 from selrate.support.where import require
 
 # A title names these even if all panels agree in them, as the papers' captions do.
 _ALWAYS_TITLED = ("criterion", "truth", "x", "candidate")
-_STATED_FIRST = (
-    "family",
-    "design",
-    "x",
-    "covariance",
-    "rho",
-    "errors",
-    "sigma",
-    "response",
-    "beta",
-)
 _MOST_IN_A_ROW = 4
-FAILURE_MARK = "F"
 
 
 @dataclass(frozen=True)
@@ -102,63 +84,3 @@ def _across(rows: pd.DataFrame, spec: Faceted, panels: list[pd.DataFrame]) -> in
     if len(panels) == 4:
         wishes.append(2)  # a square, and not three and one
     return next((count for count in wishes if 1 < count <= _MOST_IN_A_ROW), 3)
-
-
-def setting(rows: pd.DataFrame, context: Context, named: set[str]) -> str:
-    """What the panels share, so that a figure explains itself without its caption."""
-    stated = {
-        key: rows[key].iloc[0]
-        for key in (*scenario_columns(rows), "family", "design", "errors", "n", "p", "p_true")
-        if key in rows and rows[key].nunique() == 1
-    } | context["settings"]
-    beta = context["settings"].get("beta")
-    if beta and all(beta):  # the true models that are shown may keep only its first entries
-        stated["beta"] = beta[: rows.p_true.max()]
-    if isinstance(stated.get("x"), dict):
-        stated.pop("design", None)
-    parts = [
-        _stated(context["labels"], key, stated[key])
-        for key in dict.fromkeys([*_STATED_FIRST, *stated])
-        if key in stated and key not in named
-    ]
-    text = ", ".join(filter(None, parts))
-    return capitalised(text) if "family" in stated.keys() - named else text
-
-
-def _stated(labels: Labels, key: str, value: Any) -> str:
-    """Nothing for what is too long to state, such as a matrix."""
-    if key == "x" and isinstance(value, dict):
-        how = "resampled" if value["resample"] else "fixed"
-        return f"$X$ {how} from {plain(PurePath(value['file']).name)}"
-    items = value if isinstance(value, list) else [value]
-    if not items or value == "none" or any(isinstance(item, dict | list) for item in items):
-        return ""
-    return phrase(labels, key, written(value))
-
-
-def warning(rows: pd.DataFrame, context: Context) -> str:
-    """What a reader must not overlook: cells with no fit at all, and a changed scenario."""
-    failures = failure_note(rows, context["labels"], FAILURE_MARK)
-    return f"{failures} {context['departures']}".strip()
-
-
-def mark_failed(axis: Axes, x: Any, ink: str, line: int) -> None:
-    """Along the foot of a panel, in a row for each line."""
-    if len(x):
-        height = 0.05 + 0.06 * line  # of the panel's
-        look: dict[str, Any] = {"marker": rf"$\mathrm{{{FAILURE_MARK}}}$", "ms": 5, "mew": 0.3}
-        axis.plot(
-            x, [height] * len(x), ls="", color=ink, transform=axis.get_xaxis_transform(), **look
-        )
-
-
-def effort(rows: pd.DataFrame) -> str:
-    """`100 replicates`, with any failed fits, and separated data sets that were left out."""
-    rows = rows[rows.all_failed.isna()]  # `warning` tells of the others
-    if rows.empty or "replicates" not in rows:
-        return ""
-    nouns = {"failed": "failed fits", "left_out": "separated data sets left out"}
-    troubles = " and ".join(
-        f"up to {count:,} {noun}" for key, noun in nouns.items() if (count := most(rows, key))
-    )
-    return f"{span(rows.replicates.dropna())} replicates" + f", with {troubles}" * bool(troubles)

@@ -4,22 +4,27 @@ matplotlib's layout engines draw a figure's text twice over to measure it, and c
 height follow from what the figure holds.
 """
 
+import itertools
 import math
 import string
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.transforms import ScaledTranslation
 
+from selrate.config.context import Context
 from selrate.config.exhibits import FigureKind
 from selrate.config.style import Style
 from selrate.render.figures.margins import INCH, Strip, legend_column, legend_strip, text_strip
+from selrate.render.figures.marks import FAILURE_MARK, draw_reference
 from selrate.render.figures.text import Type
 from selrate.render.figures.ticks import crowded, fit_ticks, shown_ticks
-from selrate.render.wording import plain
+from selrate.render.notes import failure_note
+from selrate.render.wording import as_prose, plain
 from selrate.support.errors import InputError
 
 _LEFT_MARGIN = 3.2  # that a y axis usually takes, in ems
@@ -31,11 +36,16 @@ _WIDE = 170.0  # panels wider than this are made flatter, so that their rows fit
 _NARROWEST = 75.0  # panel that is worth reading in print
 
 
+class Drawn(Figure):
+    rows: pd.DataFrame
+    """What it plots, with the title of each row's `panel`."""
+
+
 class Panels:
-    """Draw on `axes`, then call `finish`.
+    """Iterate over it to draw each panel's rows on its axes, fill `entries`, then call `finish`.
 
     `x` and `y` label the axes, of all panels or of each. Panels with the same label share that
-    axis, unless `share` leaves it out. A narrow figure takes fewer than `across` panels in a row:
+    axis, if `share` names it. A narrow figure takes fewer than `across` panels in a row:
     each needs `ems` times the font's size.
     """
 
@@ -43,22 +53,29 @@ class Panels:
         self,
         spec: FigureKind,
         style: Style,
+        context: Context,
+        panels: Sequence[pd.DataFrame],
         titles: Sequence[str],
         *,
         x: str | Sequence[str],
         y: str | Sequence[str],
         across: int,
-        share: str = "xy",
+        share: str = "",
         ems: float = 7,
     ) -> None:
         spec.check_panels(count := len(titles))
         self.spec = spec
         self.style = style
+        self.context = context
+        self.entries: dict[str, Artist] = {}  # of the legend
         self.font = Type(style.font, style.font_size)
         self.titles = [plain(title) for title in spec.titles] or list(titles)
         if count > 1:
             letters = string.ascii_letters
             self.titles = [f"({letters[i]}) {title}".strip() for i, title in enumerate(self.titles)]
+        titled = zip(panels, self.titles, strict=True)
+        self.panels = [panel.assign(panel=as_prose(title)) for panel, title in titled]
+        self.table = pd.concat(self.panels)
         xs, ys = ([text] * count if isinstance(text, str) else list(text) for text in (x, y))
         self.x_labels = xs if spec.x_label is None else [plain(spec.x_label)] * count
         self.y_labels = ys if spec.y_label is None else [plain(spec.y_label)] * count
@@ -69,13 +86,17 @@ class Panels:
         self.across = min(across, count, self._most_across(ems))
         self.rows = math.ceil(count / self.across)
 
-        self.figure = Figure()
+        self.figure = Drawn()
+        self.figure.rows = self.table
         self.figure.set_layout_engine("none")
         FigureCanvasAgg(self.figure)
         self.axes: list[Axes] = []
         for index, leaders in enumerate(zip(self.x_groups, self.y_groups, strict=True)):
             x_of, y_of = (self.axes[first] if first < index else None for first in leaders)
             self.axes.append(self.figure.add_axes((0, 0, 1, 1), sharex=x_of, sharey=y_of))
+
+    def __iter__(self) -> Iterator[tuple[Axes, pd.DataFrame]]:
+        return zip(self.axes, self.panels, strict=True)
 
     def _most_across(self, ems: float) -> int:
         """How many panels fit in a row."""
@@ -93,22 +114,23 @@ class Panels:
 
     def finish(
         self,
-        entries: Mapping[str, Artist],
         notes: Iterable[str] = (),
         *,
-        warning: str = "",
         scale: Strip | None = None,
         aspect: float = 0.75,
         height: float | None = None,
         whole_x: bool = False,
-    ) -> Figure:
-        """Add the legend's `entries` and the notes, and put everything in its place.
+    ) -> Drawn:
+        """Add the legend and the notes, and put everything in its place.
 
         `notes` are the clauses of one sentence. A panel's height is `aspect` times its width, or
         else `height` in points.
         """
+        for axis, level in itertools.product(self.axes, getattr(self.spec, "reference", ())):
+            draw_reference(axis, level)
         figure = self.figure
         font = self.font
+        entries = self.entries
         where = self.style.legend if entries else "none"
         above = []
         if self.spec.title:
@@ -124,9 +146,11 @@ class Panels:
             beside, beside_height = legend_column(figure, font, entries)
         elif where == "inside":
             self.axes[0].legend(entries.values(), entries.keys(), fontsize="small")
-        if note := "; ".join(filter(None, notes)):
+        if self.style.note and (note := "; ".join(filter(None, notes))):
             below.append(text_strip(figure, font.small, f"{note}."))
-        if warning:
+        # What a reader must not overlook: cells with no fit at all, and a changed scenario.
+        failures = failure_note(self.table, self.context["labels"], FAILURE_MARK)
+        if warning := f"{failures} {self.context['departures']}".strip():
             below.append(text_strip(figure, font.small, plain(warning), "bold"))
 
         width = self.style.width * INCH - 2 * _EDGE - (beside.size if beside else 0)

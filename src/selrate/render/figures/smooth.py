@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
 from selrate.curves.published import MeanFunction, published_curve
 from selrate.curves.refitted import refitted_curve
 from selrate.render.rows import matching
 from selrate.studies.study import SubsetStudy
+from selrate.support.arrays import Floats
 from selrate.support.where import require
 from selrate.support.wording import as_text
 
@@ -36,22 +35,16 @@ def name_of_curve(rows: pd.DataFrame, fits: pd.DataFrame | None) -> str:
     return f"Published eq{'s' * (len(numbers) > 1)}. {' and '.join(map(str, numbers))}"
 
 
-def draw_curve(axis: Axes, line: pd.DataFrame, curve: MeanFunction, **look: Any) -> Line2D:
+def along(line: pd.DataFrame, curve: MeanFunction) -> tuple[Floats, Floats]:
+    """Sample sizes over the range of a line's, and the curve's rate at each."""
     p = line.p.iloc[0]
-    d = line.p.iloc[0] - line.p_true.iloc[0]
     # The curve starts just past n = p + r and is steepest there, so its points crowd there.
     first = max(line.n.min(), p + curve.r + 1e-3)
     n = first - 1 + np.geomspace(1, max(line.n.max() - first, 0) + 1, 200)
-    rates = curve.rate(n, p, d)
+    rates = curve.rate(n, p, p - line.p_true.iloc[0])
     if curve.r != 1:  # eq. 14 is fitted as zero wherever it is undefined or negative
-        n = np.r_[line.n.min(), n]
-        rates = np.r_[0, np.fmax(rates, 0)]
-    return axis.plot(n, rates, zorder=3, **look)[0]
-
-
-def draw_limit(axis: Axes, line: pd.DataFrame, curve: MeanFunction, ink: str) -> Line2D:
-    limit = curve.limit(line.p.iloc[0] - line.p_true.iloc[0])
-    return axis.axhline(float(limit), color=ink, ls=":", lw=0.8)
+        return np.r_[line.n.min(), n], np.r_[0, np.fmax(rates, 0)]
+    return n, rates
 
 
 def formula_curves(described: dict[str, Any], rows: pd.DataFrame) -> pd.DataFrame:

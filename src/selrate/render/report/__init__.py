@@ -9,6 +9,7 @@ from selrate.render.report.audit import describe_audit
 from selrate.render.report.crosscheck import describe_crosscheck
 from selrate.render.report.exhibits import exhibit_groups
 from selrate.render.report.fits import fitted_constants, fitting_troubles
+from selrate.render.report.leaders import describe_leaders
 from selrate.render.report.provenance import describe_run, describe_sources, outputs_by_job
 from selrate.render.report.results import Results
 from selrate.render.report.studies import describe_studies
@@ -31,6 +32,7 @@ def render_report(results: Results, templates: Mapping[str, str]) -> str:
         audit=describe_audit(results),
         crosscheck=describe_crosscheck(results.crosscheck),
         studies=describe_studies(results),
+        leaders=describe_leaders(results),
         groups=exhibit_groups(results),
         fits=fitted_constants(results),
         troubles=fitting_troubles(results),

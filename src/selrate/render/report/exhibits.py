@@ -1,29 +1,34 @@
 """The report's tables and figures, with the audit's rows set into the tables' cells."""
 
 import re
+from collections import Counter
 
 from selrate.config.analyses import CorrectedSampleSizes
 from selrate.config.scenarios import departures
 from selrate.render.report.images import embedded
 from selrate.render.report.results import Record, Results
 from selrate.render.tables.printed import with_checks
+from selrate.render.wording import capitalised
 
 
 def exhibit_groups(results: Results) -> dict[str, list[Record]]:
     """Each paper's exhibits, then the user's (under ""), then selrate's extensions."""
     groups: dict[str, list[Record]] = {folder: [] for folder in (*results.papers, "", "extensions")}
+    own = Counter[str]()
     for name in results.exhibits:
         folder, _, stem = name.rpartition("/")
-        if folder not in groups or not results.papers:
+        if not folder or folder not in groups or not results.papers:
+            # A user's name is a path, and seldom reads as words. So theirs are numbered.
             folder = ""
-            stem = name
+            kind = "figure" if name in results.pictures else "table"
+            own[kind] += 1
+            stem = f"{kind}{own[kind]}"
         groups[folder].append(_exhibit(results, name) | {"title": _title(stem)})
     return {folder: exhibits for folder, exhibits in groups.items() if exhibits}
 
 
 def _title(stem: str) -> str:
-    words = re.sub(r"(table|figure)(?=\d)", r"\1 ", stem).replace("_", " ")
-    return words[0].upper() + words[1:]
+    return capitalised(re.sub(r"(table|figure)(?=\d)", r"\1 ", stem).replace("_", " "))
 
 
 def _exhibit(results: Results, name: str) -> Record:

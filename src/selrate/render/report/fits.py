@@ -8,8 +8,9 @@ from selrate.config.analyses import MeanFunctionFit
 from selrate.config.labels import labels_of
 from selrate.config.scenarios import studies_behind
 from selrate.curves.published import PUBLISHED
+from selrate.render.notes import failure_note
 from selrate.render.report.results import Record, Results, records
-from selrate.render.rows import failure_note, without_failed
+from selrate.render.rows import without_failed
 from selrate.render.wording import as_prose, label, phrase
 
 # The rows of named candidates repeat their cell's tallies.

@@ -12,7 +12,12 @@ from selrate.studies.study import CandidateStudy, Study, SubsetStudy
 from selrate.studies.variation import options
 from selrate.support.wording import as_text, counted, interval
 
-_KEYS = {"design": "Law of X", "errors": "Law of the errors", "x": "Matrix X"}
+_KEYS = {
+    "design": "Law of X",
+    "predictors": "Law of X",
+    "errors": "Law of the errors",
+    "x": "Matrix X",
+}
 
 
 def describe_studies(results: Results) -> list[Record]:

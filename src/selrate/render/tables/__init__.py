@@ -8,8 +8,7 @@ import pandas as pd
 
 from selrate.config.context import Context
 from selrate.config.exhibits import Numbers, TableExhibit
-from selrate.config.levels import scenario_columns
-from selrate.render.rows import ESTIMATE, Tables, estimates, matching
+from selrate.render.rows import Tables, estimates, matching, published_columns
 from selrate.render.tables.latex import newcommands, render_latex
 from selrate.render.tables.layout import Layout, lay_out
 from selrate.render.tables.numbers import macro_rows, macros_layout
@@ -20,11 +19,11 @@ def tabulate(
 ) -> tuple[pd.DataFrame, str, Layout]:
     """An exhibit as a config describes it: the rows that it shows, its LaTeX and its layout."""
     if exhibit["kind"] == "numbers":
-        rows = macro_rows(Numbers.parse(exhibit), tables, context["labels"])
+        rows = macro_rows(Numbers.parse(exhibit), tables, context)
         commands = newcommands(dict(zip(rows.macro, rows.text, strict=True)))
         return rows, f"% Written by selrate.\n{commands}", macros_layout(rows, context)
     spec = TableExhibit.parse(exhibit)
-    rows = estimates(spec.query, tables)
+    rows = estimates(spec.query, tables, context["measures"])
     layout = lay_out(spec, rows, context)
     return _for_csv(spec, rows, tables), render_latex(template, **layout), layout
 
@@ -34,7 +33,4 @@ def _for_csv(spec: TableExhibit, rows: pd.DataFrame, tables: Tables) -> pd.DataF
     source = tables[spec.source]
     if {*spec.value} <= {*source} and not spec.versus and "measure" not in spec.where:
         return matching(source, spec.where)
-    keys = [*scenario_columns(source), "family", "design", "errors", "n", "p", "p_true"]
-    keys += ["method", "versus", "measure", "predictor"]
-    failures = ["all_failed"] if rows.all_failed.notna().any() else []
-    return rows.filter([*keys, *ESTIMATE, *failures])
+    return published_columns(rows)

@@ -19,6 +19,7 @@ _SPECIAL = {
     "*": "{*}",
     "\n": " ",
     "—": "---",
+    "\N{FIGURE SPACE}": r"\hphantom{0}",
 }
 _COMMANDS = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma "

@@ -1,7 +1,7 @@
 """A table's layout as cells of text, which LaTeX and the report both print."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -10,13 +10,22 @@ import pandas as pd
 
 from selrate.config.context import Context
 from selrate.config.exhibits import TableExhibit
-from selrate.config.exhibits.query import RATES
 from selrate.config.labels import Labels
-from selrate.render.rows import FAILED, check_told_apart, failure_note, most, require
-from selrate.render.wording import SELF_EXPLAINING, SYMBOLS, label, measure_label, name_of, span
+from selrate.render.notes import effort, failure_note
+from selrate.render.rows import FAILED, check_told_apart
+from selrate.render.wording import (
+    SELF_EXPLAINING,
+    SYMBOLS,
+    capitalised,
+    label,
+    measure_label,
+    name_of,
+)
+from selrate.support.where import require
 
 # A cell is {"text": plain text}. It may add a "symbol" (a letter and its subscript) to go before
-# the text, and for a number its "se", and the "row" and "value" that it shows of its source.
+# the text, and for a number its "se", how many data sets it is "of", and the "row" and "value" that
+# it shows of its source.
 Cell = dict[str, Any]
 # `header` rows of spanning cells, `body` rows, how many cells of each are `stubs`, the `gaps`
 # (rows that start a group) and `notes`.
@@ -24,6 +33,7 @@ Layout = dict[str, Any]
 
 COUNTS = ("n", "published_n", "replicates", "separated", "failed", "p", "p_true", "parameters")
 _DECIMALS = {"penalty": 2, "reliability": 2, "limit": 4}
+_DIGIT = "\N{FIGURE SPACE}"  # a blank as wide as a digit
 _RUN = 5  # rows between the gaps that guide the eye across a long table
 
 
@@ -44,6 +54,12 @@ def lay_out(spec: TableExhibit, rows: pd.DataFrame, context: Context) -> Layout:
     # Labels may repeat, so cells are placed by the values themselves.
     down = rows.groupby(list(spec.rows), sort=False, dropna=False).ngroup()
     across = _column_numbers(rows, spec.headings)
+    # If any number of a measure rests on only some data sets, each says on how many.
+    partial = rows.measure[rows.among.notna() & rows.all_failed.isna()]
+    rows["of"] = None
+    if not partial.empty:
+        counts = rows.replicates[rows.measure.isin(partial)].astype(int).astype(str)
+        rows["of"] = counts.str.rjust(counts.str.len().max(), _DIGIT)
     cells: dict[Hashable, Cell] = {
         (down[i], across[i]): _cell(spec, row, with_se) | {"row": in_source[i]}
         for i, row in enumerate(rows.to_dict("records"))
@@ -55,7 +71,11 @@ def lay_out(spec: TableExhibit, rows: pd.DataFrame, context: Context) -> Layout:
         + [cells.get((line, j), {"text": "—"}) for j in range(len(columns))]
         for i, line in down.drop_duplicates().items()
     ]
-    notes = [*_notes(spec, rows, with_se), failure_note(rows, labels), context["departures"]]
+    notes = [
+        *_notes(spec, rows, with_se, labels),
+        failure_note(rows, labels),
+        context["departures"],
+    ]
     return {
         "stubs": len(spec.rows),
         "header": _header(spec, columns, labels),
@@ -112,7 +132,12 @@ def _cell(spec: TableExhibit, row: dict[str, Any], with_se: bool) -> Cell:
     if isinstance(value, str | bool):
         return cell | {"text": str(value)}
     cell["text"] = rounded(value, 0 if name in COUNTS else spec.digits)
-    if with_se and row["se"] >= 0:
+    if pd.notna(row["of"]):
+        cell["of"] = row["of"]
+    if with_se and row["proportion"] and value in (0, 1):
+        # The formula gives 0, however few the data sets.
+        cell["se"] = "—".center(spec.digits + 1, _DIGIT)
+    elif with_se and row["se"] >= 0:
         unit = 10.0**-spec.digits
         tiny = 0 < row["se"] < unit / 2  # which would be printed as no error at all
         cell["se"] = "<" * tiny + rounded(unit if tiny else row["se"], spec.digits)
@@ -149,22 +174,17 @@ def _header(spec: TableExhibit, columns: list[tuple[str, ...]], labels: Labels) 
     return header
 
 
-def _notes(spec: TableExhibit, rows: pd.DataFrame, with_se: bool) -> Iterator[str]:
-    if not (simulated := rows[rows.se.notna()]).empty:
-        replicates = f"{span(simulated.replicates)} replicates"
-        if with_se:
-            paired = " of paired differences" * bool(spec.versus)
-            yield f"{replicates}; standard errors{paired} in parentheses."
-        else:
-            ends = (simulated[end] - simulated.value for end in ("low", "high"))
-            bound = math.ceil(1000 * max(end.abs().max() for end in ends)) / 1000
-            yield f"{replicates}; each 95% interval lies within ±{bound:.3f}."
-    if failed := most(rows[rows.all_failed.isna()], "failed"):
-        fate = (
-            "counted as misses"
-            if {*spec.value} <= {*RATES}
-            else "counted as misses in a rate and otherwise left out"
+def _notes(spec: TableExhibit, rows: pd.DataFrame, with_se: bool, labels: Labels) -> list[str]:
+    clauses = effort(rows, labels)
+    if with_se:
+        clauses[0] += (
+            f"; standard errors{' of paired differences' * bool(spec.versus)} in parentheses"
         )
-        yield f"Up to {failed:,} failed fits in a cell, {fate}."
-    if separated := most(rows, "left_out"):
-        yield f"Up to {separated:,} separated data sets in a cell, left out of its estimates."
+        if (rows.proportion & rows.value.isin([0, 1])).any():
+            clauses[0] += ", but none for a share of 0 or 1"
+    elif rows.se.notna().any():
+        reach = rows[["low", "high"]].sub(rows.value, axis="index").abs().max(axis=None)
+        clauses[0] += f"; each 95% interval lies within ±{math.ceil(1000 * reach) / 1000:.3f}"
+    if rows.of.notna().any():
+        clauses.append("after “of” is the number of data sets that count")
+    return [f"{capitalised(clause)}." for clause in clauses]

@@ -5,7 +5,8 @@ import pandas as pd
 from selrate.config.context import Context
 from selrate.config.exhibits.tables import Macro, Numbers
 from selrate.config.labels import Labels
-from selrate.render.rows import FAILED, Tables, estimates, failure_note
+from selrate.render.notes import failure_note
+from selrate.render.rows import FAILED, Tables, estimates
 from selrate.render.tables.layout import COUNTS, Layout, rounded
 from selrate.render.wording import as_prose, label, measure_label, phrase
 from selrate.support.errors import InputError, under
@@ -18,12 +19,13 @@ _PARTS = {
 }
 
 
-def macro_rows(spec: Numbers, tables: Tables, labels: Labels) -> pd.DataFrame:
+def macro_rows(spec: Numbers, tables: Tables, context: Context) -> pd.DataFrame:
     """A row for each macro: what it prints, the number in full, and what that number is."""
+    labels = context["labels"]
     rows = []
     for name, macro in spec.macros.items():
         with under(f"macros.{name}"):
-            found = estimates(spec.query(macro), tables)
+            found = estimates(spec.query(macro), tables, context["measures"])
             value = _one_number(found["value" if macro.part == "estimate" else macro.part])
         text = _text(macro, value)
         meaning = _meaning(spec, macro, labels)
