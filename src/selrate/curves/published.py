@@ -109,24 +109,18 @@ def published_sample_size(criterion: str, p: int, d: int, reliability: float) ->
     159
     """
     curve = published_curve(criterion)
+    w = Decimal(str(curve.w))
+    c = Fraction(str(curve.c))
     with localcontext(prec=DIGITS):
         limit = 2 ** (-_aic_exponent() * d) if criterion == "aic" else Decimal(1)
-    room = Fraction(limit) - Fraction(str(reliability))
-    if room <= 0 or d < 1:
-        return None
-    # w·d / m^c ≤ room, raised to a power that leaves only whole exponents.
-    c = Fraction(str(curve.c))
-    needed = (Fraction(str(curve.w)) * d / room) ** c.denominator
-    # Bisection for the least such m = n − p − 1: `low` is too small, and `high` is not.
-    low = 0
-    high = math.ceil(needed)
-    while high - low > 1:
-        middle = (low + high) // 2
-        if middle**c.numerator >= needed:
-            high = middle
-        else:
-            low = middle
-    return high + p + 1
+        room = limit - Decimal(str(reliability))
+        if room <= 0 or d < 1:
+            return None
+        # m = n − p − 1 must give w·d / m^c ≤ room.
+        m = round((w * d / room) ** (1 / Decimal(str(curve.c))))
+    # The root may be a whole number, so whole powers settle whether the nearest m is enough.
+    falls_short = m**c.numerator < (Fraction(w * d) / Fraction(room)) ** c.denominator
+    return m + falls_short + p + 1
 
 
 def aic_most_noise(reliability: float) -> int:

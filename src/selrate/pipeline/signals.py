@@ -24,11 +24,9 @@ def _stop(*_: object) -> None:
         signal.signal(number, signal.SIG_DFL)  # a second one kills the run
     print("\nStopped. Run it again to go on from the finished jobs.", file=sys.stderr)
     jobs = psutil.Process().children(recursive=True)
-    for job in jobs:
-        with suppress(psutil.Error):
-            job.terminate()
-    _, unmoved = psutil.wait_procs(jobs, timeout=_GRACE)
-    for job in unmoved:
-        with suppress(psutil.Error):
-            job.kill()
+    for ending in (signal.SIGTERM, signal.SIGKILL):
+        for job in jobs:
+            with suppress(psutil.Error):
+                job.send_signal(ending)
+        _, jobs = psutil.wait_procs(jobs, timeout=_GRACE)  # those that are left
     sys.exit(1)  # Snakemake catches this, and cancels its jobs on a cluster

@@ -144,9 +144,12 @@ def plan(
     effort: dict[str, Any] = {
         "seed": whole_number("seed", seed),
         "threads": whole_number("threads", threads, 1),
-        "replicates": replicates and int(replicates),
         "seconds": time_limit,
     }
+    if replicates is not None:
+        effort["replicates"] = whole_number(
+            "replicates", replicates, MIN_REPLICATES, MAX_REPLICATES
+        )
     if pilot is not None:
         effort |= PILOT_EFFORT
 
@@ -192,9 +195,6 @@ def _check(given: dict[str, Any], keys: dict[str, Any]) -> None:
     _check_between("assurance", given.get("assurance", ASSURANCE), 1, probability)
     if "time_limit" in given:
         _check_between("time_limit", given["time_limit"], math.inf, "a positive number of seconds")
-    replicates = whole_number("replicates", given.get("replicates", MIN_REPLICATES), MIN_REPLICATES)
-    if replicates > MAX_REPLICATES:
-        raise InputError(f"`replicates=` is at most {MAX_REPLICATES:,}")
     if given.get("goal") not in get_args(Goal):
         raise InputError(f"`goal=` is exact or retain, not {given.get('goal')!r}")
     if "pilot" not in given:

@@ -119,11 +119,11 @@ def select(
     ['a', 'b', 'a:b']
     """
     method = _method(search, criterion)
-    runners_up = _count("runners_up", runners_up, limits.MAX_RUNNERS_UP)
+    runners_up = whole_number("runners_up", runners_up, 0, limits.MAX_RUNNERS_UP)
     if bootstrap is not None:
-        bootstrap = _count("bootstrap", bootstrap, limits.MAX_RESAMPLES)
+        bootstrap = whole_number("bootstrap", bootstrap, 0, limits.MAX_RESAMPLES)
     if replicates is not None:
-        replicates = _count("replicates", replicates, limits.MAX_REPLICATES)
+        replicates = whole_number("replicates", replicates, 0, limits.MAX_REPLICATES)
     seed = whole_number("seed", seed)
     threads = whole_number("threads", threads, 1)
     for name, limit in (
@@ -190,12 +190,6 @@ def _method(search: str, criterion: str | Criterion) -> Method:
         return Method.of(Criterion.parse(criterion))
     except InputError as error:
         raise InputError(f"`criterion=`: {error}") from None
-
-
-def _count(name: str, value: int, most: int) -> int:
-    if whole_number(name, value) > most:
-        raise InputError(f"`{name}=` must be from 0 to {most:,}.")
-    return int(value)
 
 
 def _fields(selector: Selector, found: Best) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Building blocks of every validated description: strict models, counts, grids, plain messages."""
 
 import functools
+import math
 import operator
 from collections.abc import Callable, Iterable
 from numbers import Real
@@ -112,10 +113,12 @@ def _holds_boolean(value: Any) -> bool:
     return isinstance(value, bool) or getattr(value, "dtype", None) == np.bool_
 
 
-def whole_number(name: str, value: Any, least: int = 0) -> int:
-    """The value of a function's option `name`, if it is a whole number from `least` up."""
+def whole_number(name: str, value: Any, least: int = 0, most: float = math.inf) -> int:
+    """The value of a function's option `name`, if it is a whole number from `least` to `most`."""
     if _holds_boolean(value) or not isinstance(value, Real) or value % 1 != 0 or value < least:
         raise InputError(f"`{name}=` must be a whole number, at least {least} (got {value!r})")
+    if value > most:
+        raise InputError(f"`{name}=` must be from {least} to {most:,}.")
     return int(cast(int, value))
 
 

@@ -48,6 +48,7 @@ def read_tables(paths: list[Path]) -> dict[str, pd.DataFrame]:
 def _read_own(path: Path) -> pd.DataFrame:
     """A scenario may be called `01` or `1.10`. That is text, as we would not write a number so."""
     table = read_table(path)
+    # The varied keys come first. Those that were taken for numbers are read again, as text.
     first = itertools.takewhile(lambda key: key not in ("n", "criterion"), table)
     keys = [key for key in first if table[key].dtype != "str" and table[key].notna().all()]
     typed = read_table(path, keys) if keys else table

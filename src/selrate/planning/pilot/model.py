@@ -55,15 +55,20 @@ class Pilot:
         return pilot
 
     @cached_property
+    def _held(self) -> Flags:
+        """Which of the design's columns the true model has."""
+        return (self.true | self.kept)[self.design.groups]
+
+    @cached_property
     def owners(self) -> Ints:
         """The term of each of the true model's columns; −1 for the intercept."""
-        held = self.design.groups[(self.true | self.kept)[self.design.groups]]
+        held = self.design.groups[self._held]
         return held if self.family.has_thresholds else np.insert(held, 0, -1)
 
     @cached_property
     def x(self) -> Floats:
         """The true model's columns."""
-        held = self.design.x[:, (self.true | self.kept)[self.design.groups]]
+        held = self.design.x[:, self._held]
         return held if self.family.has_thresholds else np.insert(held, 0, 1, axis=1)
 
     @cached_property
@@ -130,6 +135,8 @@ class Pilot:
             "keep": (np.flatnonzero(self.kept) + 1).tolist(),
             "dispersion": dispersion,
         }
+        # A data set has its trials row by row, all equal, and its θ may be estimated as infinite.
+        # A study takes one finite number for each.
         if "trials" in model:
             model["trials"] = int(np.max(model["trials"]))
         if "theta" in model:
@@ -143,7 +150,7 @@ class Pilot:
 
     def in_own_units(self, coefficients: Floats) -> dict[str, float]:
         """Slopes by column. A multinomial model's are numbered by category, from the second."""
-        held = (self.true | self.kept)[self.design.groups]
+        held = self._held
         names = np.array([name for term in self.design.terms for name in term.columns])[held]
         slopes = coefficients[:, self.owners >= 0] * self.unit / self.design.scale[held]
         return {
