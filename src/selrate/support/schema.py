@@ -117,9 +117,10 @@ def whole_number(name: str, value: Any, least: int = 0, most: float = math.inf) 
     """The value of a function's option `name`, if it is a whole number from `least` to `most`."""
     if _holds_boolean(value) or not isinstance(value, Real) or value % 1 != 0 or value < least:
         raise InputError(f"`{name}=` must be a whole number, at least {least} (got {value!r})")
-    if value > most:
+    number = int(cast(int, value))
+    if number > most:
         raise InputError(f"`{name}=` must be from {least} to {most:,}.")
-    return int(cast(int, value))
+    return number
 
 
 def describe(error: ValidationError) -> str:
