@@ -23,7 +23,8 @@
 # We handle $J$ data sets at once, so `X` is an array of $J \times n \times p$ numbers and `y` one
 # of $J \times n$. Then `X[j]` is the $j$th data set's matrix, `X.mT @ X` is $X'X$ for each, and
 # `np.matvec(X, beta)` is $X\beta$ for each. `axis=1` means "along the second index", `[:k]` is
-# "the first $k$", `[k:]` is "the rest", and `~` is "not".
+# "the first $k$", `[k:]` is "the rest", a lone `:` is "all", and `~` is "not". `study["rho"]` is
+# `study$rho`, and `X.shape` is `dim(X)`. In a `def` line, what follows `:` or `->` only names a type.
 
 # %% tags=["plain"]
 import itertools
@@ -50,7 +51,7 @@ from scipy.special import expit, ndtr
 # | `design`, `rho` | The law $\mathcal{F}$ of a row of $X$, and any two columns' correlation |
 # | `errors`, `sigma` | The law of $\varepsilon$, and a factor on it, which is 1 in the paper |
 # | `beta` | The true coefficients, 3, 2, 1, 0.5; the true model has the first $p_*$ of them |
-# | `cells` | The few $(n, p, p_*)$ that we simulate here, out of the paper's thousands |
+# | `cells` | The few $(n, p, p_*)$ that we simulate here, such as `(20, 5, 4)`, out of the paper's thousands |
 # | `criteria` | AIC and BIC |
 # | `replicates` | $J$, the number of data sets in a cell, which is 100 in the paper |
 #
@@ -101,7 +102,8 @@ def exponentials_correlation(r: float) -> float:
     u, v = np.meshgrid(nodes, nodes)  # a grid for two independent standard normals
     x1 = to_exponential(u)
     x2 = to_exponential(r * u + np.sqrt(1 - r**2) * v)  # this normal has the correlation r with u
-    return (weights @ (x1 * x2) @ weights - 2 * 2) / 4  # each has mean 2 and variance 4
+    mean_product = weights @ (x1 * x2) @ weights  # E(x1 x2), as a weighted sum over the grid
+    return (mean_product - 2 * 2) / 4  # each has mean 2 and variance 4
 
 
 def draw_X(study: dict, J: int, n: int, p: int, rng: Generator) -> np.ndarray:
@@ -109,7 +111,8 @@ def draw_X(study: dict, J: int, n: int, p: int, rng: Generator) -> np.ndarray:
         return rng.normal(size=(J, n, p))
     if study["design"] == "correlated-normal":
         return correlated_normals(study["rho"], J, n, p, rng)
-    r = brentq(lambda r: exponentials_correlation(r) - study["rho"], -1, 1)  # finds the root
+    # Correlated Gamma. brentq is R's uniroot: it finds the r at which this difference is 0.
+    r = brentq(lambda r: exponentials_correlation(r) - study["rho"], -1, 1)
     return to_exponential(correlated_normals(r, J, n, p, rng))
 
 
@@ -122,12 +125,13 @@ def correlated_normals(r: float, J: int, n: int, p: int, rng: Generator) -> np.n
 # %% [markdown]
 # ### The response (eq. 1, §7)
 #
-# The model is $y = X\beta + \varepsilon$, with no intercept. Only the first $p_*$ columns of $X$
-# have an effect. The errors are standard normal or, in §7, Student's $t_5$ or standard Laplace.
+# The model is $y = X\beta + \varepsilon$. Only the first $p_*$ columns of $X$ have an effect. The
+# errors are standard normal or, in §7, Student's $t_5$ or standard Laplace.
 #
-# **Reading:** the fourth coefficient, which our copy garbles, is 0.5. **Reading:** §7 does not say
-# how the errors enter a logistic response. We take $y = 1$ where $X\beta + \varepsilon > 0$, and
-# $y = 0$ elsewhere.
+# - **Reading:** no model has an intercept, since eq. 1 shows none.
+# - **Reading:** the fourth coefficient is 0.5. Our copy has "3" there, as it often does for ½.
+# - **Reading:** §7 does not say how the errors enter a logistic response. We take $y = 1$ where
+#   $X\beta + \varepsilon > 0$, and $y = 0$ elsewhere.
 
 
 # %% tags=["plain"]
@@ -173,17 +177,20 @@ def subsets(p: int) -> np.ndarray:
 # $$S_{ij} - S_{i1} S_{1j} / S_{11},$$
 #
 # as for a partial covariance. Do the same with $x_2$, and so on. When only $y$ is left, its entry
-# is the subset's residual sum of squares. No subset is skipped, and Part 2 checks the result
-# against one regression for each.
+# is the subset's residual sum of squares. So `residual_sums` deals with the first predictor both
+# ways, and calls itself on each of the two smaller matrices. This is far quicker than $2^p$ separate
+# regressions, but it skips no subset, and Part 2 checks it against those regressions.
 
 
 # %% tags=["plain"]
 def residual_sums(S: np.ndarray) -> list[np.ndarray]:
     """For each subset, in the order of `subsets`. An entry S[i, j] holds all J data sets' sums."""
-    if len(S) == 1:
+    if len(S) == 1:  # only y is left
         return [S[0, 0]]
     without_first = S[1:, 1:]
-    with_first = S[1:, 1:] - S[1:, :1] * S[:1, 1:] / S[0, 0]
+    first_column = S[1:, :1]
+    first_row = S[:1, 1:]
+    with_first = S[1:, 1:] - first_column * first_row / S[0, 0]  # column * row is an outer product
     return residual_sums(without_first) + residual_sums(with_first)  # + joins the two lists
 
 
@@ -192,7 +199,7 @@ def linear_deviances(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     _, n, _ = X.shape
     Xy = np.dstack([X, y])  # y becomes the last column
     S = np.moveaxis(Xy.mT @ Xy, 0, -1).copy()  # the data sets' index goes last
-    rss = np.array(residual_sums(S)).T
+    rss = np.column_stack(residual_sums(S))
     return n * np.log(rss / n)
 
 
@@ -209,7 +216,8 @@ def linear_deviances(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 # Two things need care. A full step can overshoot, so we halve it until the fit is no worse. And in
 # small samples a candidate often *separates* the zeros from the ones: some $\beta$ has
 # $z_i'\beta > 0$ in every row. Ever larger multiples of that $\beta$ take $-2 \ln L$ down to 0, so
-# 0 is the candidate's value. Such data sets are kept, and count like any other.
+# 0 is the candidate's value. Such data sets are kept, and count like any other. (Quasi-complete
+# separation has probability 0, since the predictors are continuous.)
 #
 # All $J$ data sets take their steps together. Each leaves the loop once it is separated or has
 # stopped improving.
@@ -232,11 +240,12 @@ def least_deviance(Z: np.ndarray) -> np.ndarray:
     while len(unfinished) > 0:
         pi = expit(np.matvec(Z, beta))
         gradient = np.matvec(Z.mT, 1 - pi)
-        information = Z.mT @ (Z * (pi * (1 - pi))[:, :, np.newaxis])
+        weight = (pi * (1 - pi))[:, :, np.newaxis]  # the new axis repeats it along its row of Z
+        information = Z.mT @ (weight * Z)
         step = np.matvec(np.linalg.inv(information), gradient)
 
         after = deviance_at(beta + step, Z)
-        worse = after > deviance + 1e-10
+        worse = after > deviance + 1e-10  # by more than rounding error
         while worse.any():
             step[worse] /= 2
             after[worse] = deviance_at(beta[worse] + step[worse], Z[worse])
@@ -246,14 +255,17 @@ def least_deviance(Z: np.ndarray) -> np.ndarray:
         separated = (np.matvec(Z, beta) > 0).all(axis=1)
         least[unfinished] = np.where(separated, 0, after)
         go_on = ~separated & (after < deviance - 1e-8)  # not separated, and still improving
-        unfinished, Z, beta, deviance = unfinished[go_on], Z[go_on], beta[go_on], after[go_on]
+        unfinished = unfinished[go_on]
+        Z = Z[go_on]
+        beta = beta[go_on]
+        deviance = after[go_on]
     return least
 
 
 def logistic_deviances(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """−2 ln L, with a row for each data set and a column for each subset."""
     _, _, p = X.shape
-    Z = X * (2 * y - 1)[:, :, np.newaxis]
+    Z = X * (2 * y - 1)[:, :, np.newaxis]  # the rows with y = 0 change sign
     return np.column_stack([least_deviance(Z[:, :, subset]) for subset in subsets(p)])
 
 
@@ -272,8 +284,10 @@ def logistic_deviances(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 def scores(study: dict, X: np.ndarray, y: np.ndarray) -> dict[str, np.ndarray]:
     """For each criterion, a row for each data set and a column for each subset."""
     _, n, p = X.shape
-    fit = {"linear": linear_deviances, "logistic": logistic_deviances}[study["family"]]
-    deviances = fit(X, y)
+    if study["family"] == "logistic":
+        deviances = logistic_deviances(X, y)
+    else:
+        deviances = linear_deviances(X, y)
     p_c = subsets(p).sum(axis=1)
     penalty = {"aic": 2 * p_c, "bic": p_c * np.log(n)}
     return {criterion: deviances + penalty[criterion] for criterion in study["criteria"]}
@@ -283,7 +297,7 @@ def winners(score: np.ndarray, rng: Generator) -> np.ndarray:
     """In each data set, the number of the subset with the smallest score."""
     is_best = score == score.min(axis=1, keepdims=True)
     winner = is_best.argmax(axis=1)  # the first of the best
-    for j in np.flatnonzero(is_best.sum(axis=1) > 1):
+    for j in np.flatnonzero(is_best.sum(axis=1) > 1):  # flatnonzero is R's which
         winner[j] = rng.choice(np.flatnonzero(is_best[j]))
     return winner
 
@@ -319,16 +333,17 @@ def selection_rates(study: dict, rng: Generator) -> dict[tuple, float]:
 #
 # $$\phi_n = 2^{-a d} - \frac{w \, d^k}{(n - p - 1)^c}.$$
 #
-# Eq. 8 gives AIC's constants $a, w, k, c$, and eq. 9 gives BIC's. Solving $\phi_n \ge \mathcal{R}$
-# for $n$ gives the least sample size with the reliability $\mathcal{R}$:
+# AIC has $a = (1 + \sqrt{2}) / 10$, $w = 0.25$ and $k = c = 1$ (eq. 8). BIC has $a = 0$, $w = 0.5$,
+# $k = 1$ and $c = 0.6$ (eq. 9). Solving $\phi_n \ge \mathcal{R}$ for $n$ gives the least sample size
+# with the reliability $\mathcal{R}$:
 #
 # $$n_{\min} = \left\lceil \left( \frac{w \, d^k}{2^{-a d} - \mathcal{R}} \right)^{1/c} + p + 1
 #   \right\rceil.$$
 #
 # Table 1, for BIC, takes the smallest true model, $p_* = 2$, so that $d = p - 2$. AIC's rate never
 # passes $2^{-a d}$, so Table 2 takes the largest $d$ that leaves $\mathcal{R}$ within reach,
-# $d_{\max} = \lfloor -\log_2(\mathcal{R}) / a \rfloor$. It has no entry where that would leave no
-# true predictor.
+# $d_{\max} = \lfloor -\log_2(\mathcal{R}) / a \rfloor$. Its smallest true model has $p_* = 1$, so it
+# has no entry where $d_{\max} > p - 1$.
 #
 # In some cells the number under the ceiling is exactly whole, and the least rounding error would
 # add 1 to $n_{\min}$. So we use `Decimal` numbers, which have 28 digits, and disregard an excess
@@ -345,11 +360,13 @@ CONSTANTS = {  # a, w, k, c
 def sample_size(criterion: str, p: int, least_p_true: int, reliability: float) -> int | None:
     a, w, k, c = CONSTANTS[criterion]
     R = Decimal(str(reliability))
-    d = p - least_p_true
+    most_noise = p - least_p_true
     if criterion == "aic":
-        d = math.floor(-math.log2(R) / float(a))
-    if not 1 <= d <= p - least_p_true:
-        return None
+        d = math.floor(-math.log2(R) / float(a))  # eq. 13
+    else:
+        d = most_noise
+    if not 1 <= d <= most_noise:
+        return None  # no entry
     n = (w * d**k / (2 ** (-a * d) - R)) ** (1 / c) + p + 1
     return math.ceil(n - Decimal("1e-12"))
 
@@ -372,7 +389,7 @@ from IPython.display import Markdown, display
 #
 # Here are all eight candidates in a single data set with $n = 20$, $p = 3$ and $p_* = 2$. A
 # criterion is correct if its smallest score is in the row `x1 x2`. The last column is AIC again,
-# from a separate least-squares fit of each subset.
+# from a separate least-squares fit of each subset. This illustration has settings of its own.
 
 # %%
 example: dict = {
@@ -414,9 +431,9 @@ for name, study in studies.items():
 # %% [markdown]
 # ### Figure 3
 #
-# The points are rates from 100 data sets like the `example` above, with IID Normal predictors and
-# $p_* = 2$, at every fifth of the paper's sample sizes. The curves are eqs. 8 and 9. AIC's rate
-# soon levels off, and more noise predictors lower that level. BIC's climbs slowly towards 1.
+# The points are the IID Normal study's rates with $p_* = 2$, at every fifth of the paper's sample
+# sizes. The curves are eqs. 8 and 9. With the paper's settings AIC's rate soon levels off, and more
+# noise predictors lower that level. BIC's climbs slowly towards 1.
 
 
 # %%
@@ -426,20 +443,29 @@ def phi_n(criterion: str, n: np.ndarray, p: int, p_true: int) -> np.ndarray:
     return 2 ** (-a * d) - w * d**k / (n - p - 1) ** c
 
 
-sizes = np.arange(20, 2001, 100)
-fine = np.arange(20, 2001)
-figure, panels = plt.subplots(1, 2, figsize=(6.5, 2.8), sharey=True, layout="constrained")
-for p, marker in {3: "o", 5: "s", 8: "^"}.items():
-    study = example | {"cells": [(n, p, 2) for n in sizes], "replicates": 100}
-    simulated = selection_rates(study, rng)
-    for panel, criterion in zip(panels, ["aic", "bic"], strict=True):
-        correct = [simulated[n, p, 2, criterion, "correct"] for n in sizes]
-        (points,) = panel.plot(sizes, correct, marker, markersize=3, label=f"p = {p}")
-        panel.plot(fine, phi_n(criterion, fine, p, 2), color=points.get_color())
-        panel.set(title=criterion.upper(), xlabel="n", ylim=(0, 1.02))
-panels[0].set(ylabel="rate of picking the true model")
-panels[1].legend()
-plt.show()
+def draw_figure_3(study: dict) -> None:
+    sizes = np.arange(20, 2001, 100)
+    fine = np.arange(20, 2001)
+    _, panels = plt.subplots(1, 2, figsize=(6.5, 2.8), sharey=True, layout="constrained")
+    for p, marker in {3: "o", 5: "s", 8: "^"}.items():
+        cells = [(n, p, 2) for n in sizes]
+        # The same study, with other cells.
+        simulated = selection_rates(study | {"cells": cells, "criteria": ["aic", "bic"]}, rng)
+        for panel, criterion in zip(panels, ["aic", "bic"], strict=True):
+            correct = [simulated[n, p, 2, criterion, "correct"] for n in sizes]
+            (points,) = panel.plot(sizes, correct, marker, markersize=3, label=f"p = {p}")
+            panel.plot(fine, phi_n(criterion, fine, p, 2), color=points.get_color())
+            panel.set(title=criterion.upper(), xlabel="n", ylim=(0, 1.02))
+    panels[0].set(ylabel="rate of picking the true model")
+    panels[1].legend()
+    plt.show()
+
+
+iid_normal = studies.get("chaurasia_iid_normal")
+if iid_normal and iid_normal["family"] == "linear" and len(iid_normal["beta"]) >= 2:
+    draw_figure_3(iid_normal)
+else:
+    display(Markdown("This run has no linear study with two true predictors to draw it from."))
 
 # %% [markdown]
 # ### Tables 1 and 2

@@ -20,6 +20,8 @@
 # `results/audit/crosscheck.csv` has the outcome.
 #
 # If you think in R: `A @ B` is a matrix product, `x**2` is a power, and counting starts at 0.
+# `study["n"]` is `study$n`. `axis=0` works down each column of a matrix, and `axis=1` along each
+# row. In a `def` line, what follows `:` or `->` only names a type, and you can skip it.
 
 # %% tags=["plain"]
 import numpy as np
@@ -34,7 +36,7 @@ from numpy.random import Generator
 #
 # | Key | Meaning | In the paper |
 # |---|---|---|
-# | `cases` | Each true model, with a range of $x$ | T1 on [1, 3] and [3, 5]; T2 on [3, 5] |
+# | `cases` | Each true model with a range of $x$, such as `("T1", 1, 3)` | T1 on [1, 3] and [3, 5]; in Table 1 also T2 on [3, 5] |
 # | `n` | The sample sizes | 50 and 100 |
 # | `sigma` | The errors' standard deviation | 0.15 |
 # | `candidates` | The models that compete | spline, quadratic; in Table 2 also exact |
@@ -70,7 +72,7 @@ not_covered: dict[str, str] = {}
 def true_mean(truth: str, x: np.ndarray) -> np.ndarray:
     if truth == "T1":
         return 1 + np.sin(x) + 3 * np.cos(x) + 4 * np.log(x)
-    return 1 + x + x**2
+    return 1 + x + x**2  # T2
 
 
 def draw(study: dict, truth: str, x: np.ndarray, rng: Generator) -> np.ndarray:
@@ -90,13 +92,16 @@ def draw(study: dict, truth: str, x: np.ndarray, rng: Generator) -> np.ndarray:
 # | $\mathcal{M}_3$ | exact | $1,\ \sin x,\ \cos x,\ \log x$ | 4 |
 #
 # The spline is that of the paper's Example 2, where $(u)_+ = \max(0, u)$. Its two equally spaced
-# knots $t_1$ and $t_2$ cut the range of $x$ into thirds.
+# knots $t_1$ and $t_2$ cut the range of $x$ into thirds. The *exact* model has the form of T1, but
+# its coefficients are estimated like any others.
 
 
 # %% tags=["plain"]
 def design_matrix(candidate: str, x: np.ndarray) -> np.ndarray:
     one = np.ones_like(x)
-    _, t1, t2, _ = np.linspace(x.min(), x.max(), 4)
+    third = (x.max() - x.min()) / 3
+    t1 = x.min() + third
+    t2 = x.max() - third
     columns = {
         "spline": [one, x, x**2, x**3, np.maximum(0, x - t1) ** 3, np.maximum(0, x - t2) ** 3],
         "quadratic": [one, x, x**2],
@@ -118,7 +123,7 @@ def design_matrix(candidate: str, x: np.ndarray) -> np.ndarray:
 def max_log_likelihood(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     """One value for each data set, that is, for each column of Y."""
     n = len(Y)
-    theta = np.linalg.lstsq(X, Y)[0]
+    theta = np.linalg.lstsq(X, Y)[0]  # least-squares coefficients, a column for each data set
     sigma2 = np.mean((Y - X @ theta) ** 2, axis=0)
     return -n / 2 * (np.log(2 * np.pi * sigma2) + 1)
 
@@ -138,7 +143,8 @@ def max_log_likelihood(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
 #   1.53, which are $\log \log n$.
 # - RIC has $\log J^{\mathcal{M}_\cup}$, where $\mathcal{M}_\cup$ is the model that encompasses all
 #   the candidates. Both tables print 1.79, which is $\log 6$, although Table 2's three candidates
-#   have 9 different columns among them.
+#   have 9 different columns among them. That 6 is the spline's coefficients, so here the paper
+#   does not count $\sigma^2$. In $J$ it makes no difference, since every candidate has it.
 
 
 # %% tags=["plain"]
@@ -156,7 +162,7 @@ def scores(study: dict, x: np.ndarray, Y: np.ndarray) -> dict[str, np.ndarray]:
     """For each criterion, IC with a row for each data set and a column for each candidate."""
     designs = [design_matrix(candidate, x) for candidate in study["candidates"]]
     ell = np.column_stack([max_log_likelihood(X, Y) for X in designs])
-    J = np.array([X.shape[1] + 1 for X in designs])
+    J = np.array([X.shape[1] + 1 for X in designs])  # the columns of X, and σ²
 
     IC = {}
     for criterion in study["criteria"]:
@@ -173,6 +179,7 @@ def scores(study: dict, x: np.ndarray, Y: np.ndarray) -> dict[str, np.ndarray]:
 
 # %% tags=["plain"]
 def selection_rates(study: dict, rng: Generator) -> dict[tuple, float]:
+    """A rate for each true model, range of x, n, criterion and candidate."""
     rates = {}
     for truth, x_low, x_high in study["cases"]:
         for n in study["n"]:
@@ -205,7 +212,7 @@ from scipy.optimize import minimize
 # Here are the scores in a single data set of 50 points from T1 on [3, 5]. Each criterion picks the
 # largest number in its column. The spline always has a larger $\ell$ than the quadratic, which it
 # contains. It beats the quadratic only if that gain is more than $3 a(n)$, the price of three more
-# coefficients (eq. 4).
+# coefficients (eq. 4). This illustration has settings of its own, which are the paper's.
 
 # %%
 example: dict = {
