@@ -68,6 +68,10 @@ with current_job() as job, styled(Style()):
             cell.source = f"seed = {job.params.seed}"
         if "settings" in tags and job.wildcards.name in SOURCES:
             variables = notebook_settings(job.wildcards.name, job.params.sources)
-            cell.source = "\n".join(f"{k} = {literal(value)}" for k, value in variables.items())
+            cell.source = "\n".join(
+                f"{name} = {literal(value)}"
+                for name, value in variables.items()
+                if name in cell.source  # only Chaurasia's declares `tables`
+            )
         cell.update(outputs=execute(shell, cell.source), execution_count=count)
     job.output.notebook.write_text(v4.writes(notebook) + "\n", encoding="utf-8")

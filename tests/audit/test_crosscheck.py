@@ -96,7 +96,7 @@ def test_plain_gamma_predictors_have_the_papers_law(plain):
 @pytest.mark.parametrize(("first", "second"), [(0, 0), (0, 9), (40, 60), (55, 55), (100, 93)])
 def test_the_p_value_is_fishers(first, second):
     expected = stats.fisher_exact([[first, 100 - first], [second, 100 - second]]).pvalue
-    assert p_value(first, second, 100) == pytest.approx(expected)
+    assert p_value(first / 100, second / 100, 100) == pytest.approx(expected)
 
 
 @pytest.mark.slow
@@ -178,6 +178,13 @@ def test_a_study_beyond_the_plain_code_is_not_checked(name, key, value):
     assert row.check == "not checked"
     assert pd.isna(row.agrees)
     assert f"`{key}`" in row.note
+
+
+@pytest.mark.parametrize("names", [("joo_two", "chaurasia_t5"), ("chaurasia_t5", "joo_two")])
+def test_a_study_of_the_other_papers_kind_is_not_checked(names):
+    name, other = names
+    table = crosscheck(NOTEBOOKS, {name: described(other)[other]}, {}, seed=0)
+    assert table.check.tolist() == ["not checked"]
 
 
 @pytest.mark.slow

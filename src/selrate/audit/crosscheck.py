@@ -8,7 +8,7 @@ There are three checks, each a kind of row in the table:
 - `size`: a cell of Chaurasia's Table 1 or 2 is what the paper's equations give.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,19 +17,12 @@ import numpy as np
 import pandas as pd
 from scipy.stats import hypergeom
 
-from selrate.audit.plain import (
-    SOURCES,
-    TABLES,
-    NotCovered,
-    Settings,
-    plain_settings,
-    table_settings,
-)
+from selrate.audit.plain import Settings, notebook_settings
 from selrate.generate.samples import samples
 from selrate.rates.selections import selections
 from selrate.rates.simulate import simulate
 from selrate.studies.study import Study, SubsetStudy, parse_study
-from selrate.support.arrays import Floats, Ints
+from selrate.support.arrays import Floats
 
 FALSE_ALARM = 0.001  # the chance that a sound engine fails any comparison of rates in a run
 TOLERANCE = 1e-4  # of a choice's score, on the scale of −2 log-likelihood
@@ -43,6 +36,14 @@ COLUMNS = (
     *("plain", "engine", "p_value", "excess", "limit", "agrees", "note"),
 )
 Row = dict[str, Any]
+_Cell = tuple[tuple, str, pd.DataFrame, dict[str, Floats], pd.DataFrame]
+"""The engine's side of a cell of the plain code:
+
+1. its key there, and 2. its label;
+3. the engine's rates, by criterion and outcome;
+4. the plain scores of the engine's data sets, by criterion, as −2 log-likelihood plus penalty;
+5. the engine's selections, each with its `column` in those scores.
+"""
 
 
 def plain_code(notebook: str) -> SimpleNamespace:
@@ -68,15 +69,15 @@ def crosscheck(
     rows = []
     for paper, source in notebooks.items():
         plain = plain_code(source)
-        for name in filter(described.__contains__, SOURCES[paper]):
-            try:
-                if name in TABLES:
-                    found = list(_sizes(plain, table_settings(described[name]), tables[name]))
-                else:
-                    found = list(_study(plain, paper, described[name], seed))
-            except NotCovered as reason:
-                found = [{"check": "not checked", "note": str(reason)}]
-            rows += [{"paper": paper, "study": name} | row for row in found]
+        studies, sizes, not_covered = notebook_settings(paper, described).values()
+        found: dict[str, Iterable[Row]] = {}
+        for name, settings in studies.items():
+            found[name] = _study(plain, settings, parse_study(described[name]), seed)
+        for name, settings in sizes.items():
+            found[name] = _sizes(plain, settings, tables[name])
+        for name, reason in not_covered.items():
+            found[name] = [{"check": "not checked", "note": reason}]
+        rows += [{"paper": paper, "study": name} | row for name in found for row in found[name]]
 
     # Bonferroni's division holds however the rates depend on one another.
     rates = [row for row in rows if row["check"] == "rate"]
@@ -86,106 +87,84 @@ def crosscheck(
     return pd.DataFrame(rows, columns=COLUMNS, dtype=object)
 
 
-def p_value(first: int, second: int, replicates: int) -> float:
-    """Fisher's exact two-sided test that two counts, each of `replicates`, have the same rate."""
-    tail = hypergeom.cdf(min(first, second), 2 * replicates, first + second, replicates)
-    return min(1.0, 2 * float(tail))
+def p_value(first: float, second: float, replicates: int) -> float:
+    """Fisher's exact two-sided test that two rates, each from `replicates`, have the same mean."""
+    counts = np.rint(np.array([first, second]) * replicates)
+    tail = hypergeom.cdf(counts.min(), 2 * replicates, counts.sum(), replicates)
+    return min(1.0, 2 * tail)
 
 
-def _study(plain: SimpleNamespace, paper: str, described: Settings, seed: int) -> Iterator[Row]:
-    settings = plain_settings(paper, described)
-    study = parse_study(described)
-    share = min(study.replicates / _FULL_CHECK_FROM, 1)
-    replicates = round(REPLICATES[study.family] * share)
+def _study(plain: SimpleNamespace, settings: Settings, study: Study, seed: int) -> Iterator[Row]:
+    """The engine runs the config's own study, so a slip in `settings` cannot reach both sides."""
+    replicates = round(REPLICATES[study.family] * min(study.replicates / _FULL_CHECK_FROM, 1))
     rates = plain.selection_rates(
         settings | {"replicates": replicates}, np.random.default_rng(seed)
     )
-
-    # The engine runs the config's own study, so a slip in `settings` cannot reach both sides.
-    compare = {"joo": _joo, "chaurasia": _chaurasia}[paper]
-    yield from compare(plain, settings, rates, study.changed(replicates=replicates), seed)
+    study = study.changed(replicates=replicates)
+    fewer = study.changed(replicates=replicates // _CHOICE_SHARE)
+    cells = _chaurasia if isinstance(study, SubsetStudy) else _joo
+    for key, label, engine, scores, picks in cells(plain, settings, study, fewer, seed):
+        for criterion, score in scores.items():
+            about = {"cell": label, "criterion": criterion}
+            for outcome, by_engine in engine.loc[criterion].items():
+                by_plain = rates[*key, criterion, outcome]
+                yield about | {
+                    "check": "rate",
+                    "outcome": outcome,
+                    "replicates": replicates,
+                    "plain": by_plain,
+                    "engine": by_engine,
+                    "p_value": p_value(by_plain, by_engine, replicates),
+                }
+            yield about | _choice(score, picks[picks.method == criterion])
 
 
 def _joo(
-    plain: SimpleNamespace, settings: Settings, rates: dict, study: Study, seed: int
-) -> Iterator[Row]:
-    study = study.changed(n=settings["n"])
-    keys = ["truth", "x_low", "x_high", "n", "criterion", "candidate"]
-    engine = simulate(study, seed=seed).set_index(keys).rate
-    for key, rate in rates.items():
-        *case, n, criterion, candidate = key
-        yield _rate(_joo_cell(case, n), criterion, candidate, rate, engine[key], study.replicates)
-
-    fewer = study.changed(replicates=study.replicates // _CHOICE_SHARE)
+    plain: SimpleNamespace, settings: Settings, study: Study, fewer: Study, seed: int
+) -> Iterator[_Cell]:
+    rates = simulate(study.changed(n=settings["n"]), seed=seed).pivot_table(
+        "rate", ["truth", "x_low", "x_high", "n", "criterion"], "candidate"
+    )
     for number, case in enumerate(settings["cases"]):
         for n in settings["n"]:
             data = list(samples(fewer, n, seed=seed, case=number))
             responses = np.column_stack([sample.y for sample in data])
+            scores = plain.scores(settings, data[0].x[:, 0], responses)
+            scores = {criterion: -2 * score for criterion, score in scores.items()}
             picks = selections(fewer, n, seed=seed, case=number)
-            for criterion, score in plain.scores(settings, data[0].x[:, 0], responses).items():
-                picked = picks[picks.method == criterion]
-                chosen = pd.Index(settings["candidates"]).get_indexer(picked.candidate)
-                yield _choice(_joo_cell(case, n), criterion, -2 * score, chosen, picked)
-
-
-def _joo_cell(case: Sequence, n: int) -> str:
-    truth, x_low, x_high = case
-    return f"{truth} on [{x_low:g}, {x_high:g}], n = {n}"
+            picks["column"] = pd.Index(settings["candidates"]).get_indexer(picks.candidate)
+            key = (*case, n)
+            yield key, "{} on [{:g}, {:g}], n = {}".format(*key), rates.loc[key], scores, picks
 
 
 def _chaurasia(
-    plain: SimpleNamespace, settings: Settings, rates: dict, study: Study, seed: int
-) -> Iterator[Row]:
-    assert isinstance(study, SubsetStudy)
-    for n, p, p_true in settings["cells"]:
-        cell = f"n = {n}, p = {p}, p* = {p_true}"
+    plain: SimpleNamespace, settings: Settings, study: Any, fewer: Study, seed: int
+) -> Iterator[_Cell]:
+    for key in settings["cells"]:
+        n, p, p_true = key
         # A study's searches start from those among more predictors, so let these do the same.
         widths = [width for width in (p, p + 1) if width in study.p]
-        engine = simulate(study.changed(n=n, p=widths, p_true=p_true), seed=seed)
-        engine = engine[engine.p == p].rename(columns={"rate": "correct"}).set_index("criterion")
-        for criterion in settings["criteria"]:
-            for outcome in ("correct", "overfit", "underfit"):
-                plain_rate = rates[n, p, p_true, criterion, outcome]
-                engine_rate = engine.loc[criterion, outcome]
-                yield _rate(cell, criterion, outcome, plain_rate, engine_rate, study.replicates)
+        rates = simulate(study.changed(n=n, p=widths, p_true=p_true), seed=seed)
+        rates = rates[rates.p == p].set_index("criterion")[["rate", "overfit", "underfit"]]
 
-        fewer = study.changed(p=p, p_true=p_true, replicates=study.replicates // _CHOICE_SHARE)
-        data = list(samples(fewer, n, seed=seed))
+        one = fewer.changed(p=p, p_true=p_true)
+        data = list(samples(one, n, seed=seed))
         x = np.array([sample.x for sample in data])
         y = np.array([sample.y for sample in data], float)
-        picks = selections(fewer, n, seed=seed)
-        numbers = {tuple(subset): number for number, subset in enumerate(plain.subsets(p).tolist())}
-        for criterion, score in plain.scores(settings, x, y).items():
-            picked = picks[picks.method == criterion]
-            subsets = picked[[f"x{j + 1}" for j in range(p)]].to_numpy().tolist()
-            chosen = np.array([numbers[tuple(subset)] for subset in subsets])
-            yield _choice(cell, criterion, score, chosen, picked)
+        picks = selections(one, n, seed=seed)
+        chosen = pd.MultiIndex.from_frame(picks.filter(regex=r"^x\d"))
+        picks["column"] = pd.MultiIndex.from_arrays(plain.subsets(p).T).get_indexer(chosen)
+        rates = rates.rename(columns={"rate": "correct"})
+        yield key, "n = {}, p = {}, p* = {}".format(*key), rates, plain.scores(settings, x, y), picks
 
 
-def _rate(
-    cell: str, criterion: str, outcome: str, plain: float, engine: float, replicates: int
-) -> Row:
-    return {
-        "check": "rate",
-        "cell": cell,
-        "criterion": criterion,
-        "outcome": outcome,
-        "replicates": replicates,
-        "plain": plain,
-        "engine": engine,
-        "p_value": p_value(round(plain * replicates), round(engine * replicates), replicates),
-    }
-
-
-def _choice(cell: str, criterion: str, score: Floats, chosen: Ints, picks: pd.DataFrame) -> Row:
+def _choice(score: Floats, picks: pd.DataFrame) -> Row:
     """Scores are compared, and not models, since any of several tied models is a right choice."""
-    excess = score[np.arange(len(score)), chosen] - score.min(axis=1)
-    excess[(picks.outcome == "failed").to_numpy()] = np.inf
+    excess = score[picks.replicate, picks.column] - score.min(axis=1)
+    excess[picks.outcome == "failed"] = np.inf
     agrees = bool(excess.max() <= TOLERANCE)
     return {
         "check": "choice",
-        "cell": cell,
-        "criterion": criterion,
         "replicates": len(score),
         "excess": excess.max(),
         "limit": TOLERANCE,
@@ -198,12 +177,13 @@ def _sizes(plain: SimpleNamespace, settings: Settings, table: pd.DataFrame) -> I
     engine = table.dropna(subset="n").set_index(["p", "reliability"]).n.astype(object).to_dict()
     for p in settings["p"]:
         for reliability in settings["reliability"]:
-            n = plain.sample_size(settings["criterion"], p, settings["p_true"], reliability)
+            by_plain = plain.sample_size(settings["criterion"], p, settings["p_true"], reliability)
+            by_engine = engine.get((p, reliability))
             yield {
                 "check": "size",
                 "cell": f"p = {p}, reliability {reliability:g}",
                 "criterion": settings["criterion"],
-                "plain": n,
-                "engine": engine.get((p, reliability)),
-                "agrees": n == engine.get((p, reliability)),
+                "plain": by_plain,
+                "engine": by_engine,
+                "agrees": by_plain == by_engine,
             }

@@ -4,13 +4,14 @@ The notebooks know the papers' set-ups and no others. So each key of a study mus
 read, or have the one value that they assume; a key that selrate gains later is then safe too.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from selrate.studies.study import CandidateStudy, SubsetStudy, parse_study
 
 # The studies and tables of each notebook, by their names in the config.
-STUDIES = {
+TABLES = ("chaurasia_bic_sizes", "chaurasia_aic_sizes")
+SOURCES = {
     "joo": ("joo_two", "joo_three"),
     "chaurasia": (
         "chaurasia_iid_normal",
@@ -20,10 +21,9 @@ STUDIES = {
         "chaurasia_laplace",
         "chaurasia_logistic_t5",
         "chaurasia_logistic_laplace",
+        *TABLES,
     ),
 }
-TABLES = ("chaurasia_bic_sizes", "chaurasia_aic_sizes")
-SOURCES = {"joo": STUDIES["joo"], "chaurasia": (*STUDIES["chaurasia"], *TABLES)}
 
 # The (n, p, p*) to simulate, or the nearest that a study has. Small samples tell the laws apart.
 _CELLS = {
@@ -53,36 +53,27 @@ class NotCovered(Exception):
     """A study that the plain code cannot simulate. The message says why."""
 
 
-def plain_settings(paper: str, described: Settings) -> Settings:
-    """A study as its paper's notebook reads it, with no more replicates than the paper's."""
-    study = parse_study(described)
-    if paper == "joo" and isinstance(study, CandidateStudy):
-        return _joo(study)
-    if paper == "chaurasia" and isinstance(study, SubsetStudy):
-        return _chaurasia(study)
-    raise NotCovered("it is another kind of study than the paper's")
-
-
-def table_settings(described: Settings) -> Settings:
-    if described.get("kind") != "published-sample-sizes":
-        raise NotCovered("it is another kind of analysis than the paper's")
-    return {key: described[key] for key in ("criterion", "p", "p_true", "reliability")}
-
-
 def notebook_settings(paper: str, described: Mapping[str, Settings]) -> dict[str, Settings]:
-    """The variables of a notebook's settings cell."""
-    variables: dict[str, Settings] = {"studies": {}, "tables": {}, "not_covered": {}}
-    for name, keys in described.items():
+    """The variables of a notebook's settings cell. No study has more replicates than the paper."""
+    # A study of the other paper's kind is turned away by its keys, like any other.
+    readers: dict[str, Callable[[Any], Settings]] = {"joo": _joo, "chaurasia": _chaurasia}
+    studies = {}
+    tables = {}
+    not_covered = {}
+    for name in filter(described.__contains__, SOURCES[paper]):
         try:
             if name in TABLES:
-                variables["tables"][name] = table_settings(keys)
+                tables[name] = _table(described[name])
             else:
-                variables["studies"][name] = plain_settings(paper, keys)
+                studies[name] = readers[paper](parse_study(described[name]))
         except NotCovered as reason:
-            variables["not_covered"][name] = str(reason)
-    if paper == "joo":
-        del variables["tables"]
-    return variables
+            not_covered[name] = str(reason)
+    return {"studies": studies, "tables": tables, "not_covered": not_covered}
+
+
+def _table(described: Settings) -> Settings:
+    _require("kind", described.get("kind") == "published-sample-sizes")
+    return {key: described[key] for key in ("criterion", "p", "p_true", "reliability")}
 
 
 def _joo(study: CandidateStudy) -> Settings:
@@ -132,8 +123,8 @@ def _chaurasia(study: SubsetStudy) -> Settings:
 def _cells(study: SubsetStudy) -> list[tuple[int, int, int]]:
     sizes = [n for n in study.n if n <= _MAX_N]
     models = [(p, p_true) for p, p_true in study.cells if p <= _MAX_P[study.family]]
-    _require("n", bool(sizes))
-    _require("p", bool(models))
+    _require("n", sizes)
+    _require("p", models)
     cells = set()
     for n, p, p_true in _CELLS[study.family]:
         nearest_n = min(sizes, key=lambda size: abs(size - n))
@@ -154,6 +145,6 @@ def _require_defaults(study: CandidateStudy | SubsetStudy, but: set[str]) -> Non
         _require(key, False)
 
 
-def _require(key: str, covered: bool) -> None:
+def _require(key: str, covered: object) -> None:
     if not covered:
         raise NotCovered(f"its `{key}` is beyond the plain code")
