@@ -24,7 +24,8 @@
 # of $J \times n$. Then `X[j]` is the $j$th data set's matrix, `X.mT @ X` is $X'X$ for each, and
 # `np.matvec(X, beta)` is $X\beta$ for each. `axis=1` means "along the second index", `[:k]` is
 # "the first $k$", `[k:]` is "the rest", a lone `:` is "all", and `~` is "not". `study["rho"]` is
-# `study$rho`, and `X.shape` is `dim(X)`. In a `def` line, what follows `:` or `->` only names a type.
+# `study$rho`, and `X.shape` is `dim(X)`. In a `def` line, what follows `:` or `->` only names
+# a type, and you can skip it.
 
 # %% tags=["plain"]
 import itertools
@@ -51,7 +52,7 @@ from scipy.special import expit, ndtr
 # | `design`, `rho` | The law $\mathcal{F}$ of a row of $X$, and any two columns' correlation |
 # | `errors`, `sigma` | The law of $\varepsilon$, and a factor on it, which is 1 in the paper |
 # | `beta` | The true coefficients, 3, 2, 1, 0.5; the true model has the first $p_*$ of them |
-# | `cells` | The few $(n, p, p_*)$ that we simulate here, such as `(20, 5, 4)`, out of the paper's thousands |
+# | `cells` | A few of the paper's thousands of $(n, p, p_*)$, such as `(20, 5, 4)` |
 # | `criteria` | AIC and BIC |
 # | `replicates` | $J$, the number of data sets in a cell, which is 100 in the paper |
 #
@@ -178,8 +179,8 @@ def subsets(p: int) -> np.ndarray:
 #
 # as for a partial covariance. Do the same with $x_2$, and so on. When only $y$ is left, its entry
 # is the subset's residual sum of squares. So `residual_sums` deals with the first predictor both
-# ways, and calls itself on each of the two smaller matrices. This is far quicker than $2^p$ separate
-# regressions, but it skips no subset, and Part 2 checks it against those regressions.
+# ways, and calls itself on each of the two smaller matrices. This is far quicker than $2^p$
+# separate regressions, but it skips no subset, and Part 2 checks it against those regressions.
 
 
 # %% tags=["plain"]
@@ -334,16 +335,16 @@ def selection_rates(study: dict, rng: Generator) -> dict[tuple, float]:
 # $$\phi_n = 2^{-a d} - \frac{w \, d^k}{(n - p - 1)^c}.$$
 #
 # AIC has $a = (1 + \sqrt{2}) / 10$, $w = 0.25$ and $k = c = 1$ (eq. 8). BIC has $a = 0$, $w = 0.5$,
-# $k = 1$ and $c = 0.6$ (eq. 9). Solving $\phi_n \ge \mathcal{R}$ for $n$ gives the least sample size
-# with the reliability $\mathcal{R}$:
+# $k = 1$ and $c = 0.6$ (eq. 9). Solving $\phi_n \ge \mathcal{R}$ for $n$ gives the least sample
+# size with the reliability $\mathcal{R}$:
 #
 # $$n_{\min} = \left\lceil \left( \frac{w \, d^k}{2^{-a d} - \mathcal{R}} \right)^{1/c} + p + 1
 #   \right\rceil.$$
 #
 # Table 1, for BIC, takes the smallest true model, $p_* = 2$, so that $d = p - 2$. AIC's rate never
 # passes $2^{-a d}$, so Table 2 takes the largest $d$ that leaves $\mathcal{R}$ within reach,
-# $d_{\max} = \lfloor -\log_2(\mathcal{R}) / a \rfloor$. Its smallest true model has $p_* = 1$, so it
-# has no entry where $d_{\max} > p - 1$.
+# $d_{\max} = \lfloor -\log_2(\mathcal{R}) / a \rfloor$. Its smallest true model has $p_* = 1$,
+# so it has no entry where $d_{\max} > p - 1$.
 #
 # In some cells the number under the ceiling is exactly whole, and the least rounding error would
 # add 1 to $n_{\min}$. So we use `Decimal` numbers, which have 28 digits, and disregard an excess
@@ -361,10 +362,9 @@ def sample_size(criterion: str, p: int, least_p_true: int, reliability: float) -
     a, w, k, c = CONSTANTS[criterion]
     R = Decimal(str(reliability))
     most_noise = p - least_p_true
+    d = most_noise  # Table 1
     if criterion == "aic":
-        d = math.floor(-math.log2(R) / float(a))  # eq. 13
-    else:
-        d = most_noise
+        d = math.floor(-math.log2(R) / float(a))  # Table 2, by eq. 13
     if not 1 <= d <= most_noise:
         return None  # no entry
     n = (w * d**k / (2 ** (-a * d) - R)) ** (1 / c) + p + 1

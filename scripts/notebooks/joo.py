@@ -36,7 +36,7 @@ from numpy.random import Generator
 #
 # | Key | Meaning | In the paper |
 # |---|---|---|
-# | `cases` | Each true model with a range of $x$, such as `("T1", 1, 3)` | T1 on [1, 3] and [3, 5]; in Table 1 also T2 on [3, 5] |
+# | `cases` | Each true model and range of $x$ | `("T1", 1, 3)`, `("T1", 3, 5)`, `("T2", 3, 5)` |
 # | `n` | The sample sizes | 50 and 100 |
 # | `sigma` | The errors' standard deviation | 0.15 |
 # | `candidates` | The models that compete | spline, quadratic; in Table 2 also exact |

@@ -155,7 +155,13 @@ def _chaurasia(
         chosen = pd.MultiIndex.from_frame(picks.filter(regex=r"^x\d"))
         picks["column"] = pd.MultiIndex.from_arrays(plain.subsets(p).T).get_indexer(chosen)
         rates = rates.rename(columns={"rate": "correct"})
-        yield key, "n = {}, p = {}, p* = {}".format(*key), rates, plain.scores(settings, x, y), picks
+        yield (
+            key,
+            "n = {}, p = {}, p* = {}".format(*key),
+            rates,
+            plain.scores(settings, x, y),
+            picks,
+        )
 
 
 def _choice(score: Floats, picks: pd.DataFrame) -> Row:
