@@ -32,9 +32,17 @@ def reread(
 ) -> tuple[list[Row], pd.DataFrame]:
     """The final rows, and the table of every row under every reading that reaches it.
 
-    A verdict that changes under a plausible reading becomes undetermined.
+    A reading is ruled out if a printed number that is reproduced as configured differs under it.
+    A verdict that changes under any other reading becomes undetermined.
     """
-    reruns, ruled_out = decisions.reruns()
+    reruns = list(decisions.reruns())
+    ruled_out = defaultdict(list)  # by a reading's name, the rows that refute it
+    for joint, row, other in reruns:
+        refutes = row.kind != "claim" and (row.verdict, other.verdict) == (REPRODUCED, DIFFERS)
+        if refutes and len(joint) == 1:
+            ruled_out[name_of(joint)].append(row.id)
+    # One that is ruled out is shown alone, and not in combination with others.
+    reruns = [r for r in reruns if len(r.joint) == 1 or r.joint.isdisjoint(ruled_out)]
     asked = {
         name: _completed(name, questions.get(name) or Question(question=name), decisions.run)
         for name in {name for rerun in reruns for name in rerun.joint}
@@ -42,7 +50,7 @@ def reread(
     of_row = defaultdict(list)
     for rerun in reruns:
         of_row[rerun.row.id].append(rerun)
-    rows = [_settled(row, of_row[row.id], asked, ruled_out) for row in decisions.rows]
+    rows = [_settled(row, of_row[row.id], asked, ruled_out) for row in decisions.rows.values()]
 
     # Single readings come first, in the config's order.
     order = list(decisions.run.readings)
@@ -64,7 +72,9 @@ def _settled(
         if verdicts.get(joint - {name}, verdict) != verdict
     }
     row = replace(row, depends_on=SEPARATOR.join(sorted(depends_on)))
-    plausible = [rerun for rerun in reruns if rerun.changes and rerun.joint.isdisjoint(ruled_out)]
+    plausible = [
+        r for r in reruns if r.other.verdict != row.verdict and r.joint.isdisjoint(ruled_out)
+    ]
     if not plausible:
         return row
     # The most telling is a definite verdict, under the fewest alternatives.

@@ -9,7 +9,7 @@ from selrate.audit.evidence import Evidence, Record
 from selrate.audit.observed import records, simulated
 from selrate.audit.printed import ABSENT, Printed
 from selrate.audit.rows import Row, series
-from selrate.audit.verdicts import DIFFERS, Computed, compare
+from selrate.audit.verdicts import DIFFERS, Computed
 from selrate.support.errors import InputError
 from selrate.support.wording import as_text, interval
 
@@ -80,8 +80,8 @@ class CellChecks:
             return
         worst = max(complete, key=lambda lines: abs(math.fsum(lines.rate) - 1))
         lines = records(worst)
-        statement = "The total of one setting's rates, where furthest from 1"
-        statement += f": {_setting(lines[0], setting)}"
+        where = _setting(lines[0], setting)
+        statement = f"The total of one setting's rates, where furthest from 1: {where}"
         row = self.printed.row("total", "number", statement, round(worst.rate.sum(), 9))
         row = self._compared(row, Computed.exact(1), 10.0**-options.digits / 2 * len(lines))
         if row.verdict == DIFFERS:
@@ -132,15 +132,14 @@ class CellChecks:
         if ours.replicates and not ours.binomial and not options.resolution:
             # A mean has units of its own, so the yardstick is the paper's precision.
             resolution = math.inf if ours.replicates >= (options.replicates or 0) else 0
-        decision = compare(
-            row.published,
+        return row.compared(
             ours,
+            explain=False,
             rounding=rounding or 10.0**-options.digits / 2,
             replicates=None if rounding else options.replicates,
             alpha=self.alpha,
             resolution=resolution,
         )
-        return row.compared(decision, explain=False)
 
 
 def _name(line: Record, keys: list[str]) -> str:

@@ -1,6 +1,5 @@
 """The numbers that a summary or a manuscript may quote, as text by the name of their macro."""
 
-import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +13,7 @@ from selrate.audit.ledger import Ledger, Value
 from selrate.audit.quantities import compute
 from selrate.audit.rows import SEPARATOR
 from selrate.audit.verdicts import VERDICTS
-from selrate.support.errors import InputError
+from selrate.support.errors import InputError, under
 from selrate.support.wording import close_to
 
 UNKNOWN = "??"  # as LaTeX marks a reference that it cannot resolve
@@ -35,11 +34,10 @@ def value_table(ledgers: Sequence[Ledger], decisions: Decisions) -> pd.DataFrame
         for name, value in ledger.values.items():
             evidence = decisions.evidence(frozenset(value.readings))
             try:
-                found = _value(value, evidence)
+                with under(f"the ledger of {ledger.paper}, {name}"):
+                    found = _value(value, evidence)
             except NoEvidence:
                 found = {"text": UNKNOWN}
-            except InputError as error:
-                raise InputError(f"the ledger of {ledger.paper}, {name}: {error}") from None
             described = {
                 "id": f"{ledger.paper}-{name}",
                 "macro": ledger.macro(name),
@@ -67,16 +65,15 @@ def _value(value: Value, evidence: Evidence) -> dict[str, Any]:
 def _setting(evidence: Evidence, path: str) -> Any:
     """A whole number in the path is a place in a list: 0 is the first, and -1 the last."""
     name, *keys = path.split(".")
-    if name not in evidence.run.described:
+    found = evidence.run.described.get(name)
+    if found is None:
         raise InputError(f"the audit reads no {name!r}: {close_to(name, evidence.run.described)}")
     try:
-        return functools.reduce(
-            lambda at, key: at[int(key) if isinstance(at, list) else key],
-            keys,
-            evidence.run.described[name],
-        )
+        for key in keys:
+            found = found[int(key) if isinstance(found, list) else key]
     except (LookupError, TypeError, ValueError):
         raise NoEvidence from None
+    return found
 
 
 def macros(audit: pd.DataFrame, values: pd.DataFrame) -> dict[str, str]:

@@ -4,7 +4,6 @@ One that is simulated shares its error probability `alpha` among its cells (Bonf
 intervals hold together whatever data sets the cells have in common.
 """
 
-import functools
 import inspect
 import itertools
 import math
@@ -39,18 +38,12 @@ def compute(evidence: Evidence, alpha: float, how: MeasureSpec) -> list[Computed
     context = {"evidence": evidence, "alpha": alpha}
     taken = {name: value for name, value in context.items() if name in wanted}
     try:
-        cells = _validating(kind)(**taken | arguments)
+        cells = QUANTITIES[kind](**taken | arguments)
     except ValidationError as error:
         raise InputError(f"{kind}: {describe(error)}") from None
     if not cells or any(math.isnan(cell.value) for cell in cells):
         raise NoEvidence("This run gives no value for it.")
     return cells
-
-
-@functools.cache
-def _validating(kind: str) -> Callable[..., list[Computed]]:
-    config = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True)
-    return validate_call(config=config)(QUANTITIES[kind])
 
 
 def formula(
@@ -115,4 +108,7 @@ _ALL: list[Callable[..., Any]] = [
     chaurasia_tables.least_size,
     *joo.QUANTITIES,
 ]
-QUANTITIES = {function.__name__.replace("_", "-"): function for function in _ALL}
+_VALIDATED = validate_call(
+    config=ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True, defer_build=True)
+)
+QUANTITIES = {function.__name__.replace("_", "-"): _VALIDATED(function) for function in _ALL}

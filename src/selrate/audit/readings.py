@@ -17,12 +17,16 @@ Joint = frozenset[str]
 def joint_readings(names: Iterable[str], readings: Readings) -> list[Joint]:
     """Each of these alone, then each set of them that gives no key two values."""
     names = sorted(names)
-    # What each reading replaces: pairs of a study and one of its keys.
-    keys = {name: [(s, key) for s in readings[name] for key in readings[name][s]] for name in names}
     joints = []
     for size in range(1, len(names) + 1):
         for chosen in combinations(names, size):
-            changed = [key for name in chosen for key in keys[name]]
+            # What they replace: pairs of a study and one of its keys.
+            changed = [
+                (study, key)
+                for name in chosen
+                for study, keys in readings[name].items()
+                for key in keys
+            ]
             if len(set(changed)) == len(changed):
                 joints.append(frozenset(chosen))
     return joints

@@ -2,9 +2,17 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
-from selrate.audit.verdicts import DIFFERS, EXPLAINED, REPRODUCED, UNDETERMINED, Decision
+from selrate.audit.verdicts import (
+    DIFFERS,
+    EXPLAINED,
+    REPRODUCED,
+    UNDETERMINED,
+    Computed,
+    Decision,
+    compare,
+)
 
 SEPARATOR = ", "  # between the names in one column
 # How the finding on a claim opens, and that on a printed number.
@@ -43,30 +51,34 @@ class Row:
     extrapolated: bool = False
 
     def decided(self, decision: Decision, finding: str, note: str = "") -> Self:
-        ours = decision.computed
+        verdict, ours, tolerance, z = decision
         row = self
         if ours.low < ours.high:
             row = replace(row, low=ours.low, high=ours.high)
         return replace(
             row,
             computed=ours.value,
-            tolerance=decision.tolerance,
-            z=decision.z,
-            verdict=decision.verdict,
+            tolerance=tolerance,
+            z=z,
+            verdict=verdict,
             finding=finding,
             basis=ours.basis,
         ).noted(note)
 
-    def compared(self, decision: Decision, *, explain: bool = True) -> Self:
-        """Decided as a printed number. Without `explain`, plain agreement gets no note."""
-        ours = decision.computed
+    def compared(self, ours: Computed, *, explain: bool = True, **rule: Any) -> Self:
+        """Decided as a printed number, by `compare` with the options in `rule`.
+
+        Without `explain`, plain agreement gets no note.
+        """
+        decision = compare(self.published, ours, **rule)
         pair = f"printed {figure(self.published, 6)}, computed {figure(ours.value)}"
-        finding = f"{PRINTED[decision.verdict]}: {pair}."
-        if decision.verdict == REPRODUCED and not explain:
-            return self.decided(decision, finding)
-        note = f"Computed {figure(ours.value, 6)}{budget(ours.replicates)}; "
-        note += f"the tolerance is {figure(decision.tolerance, 2)}."
-        return self.decided(decision, finding, note)
+        row = self.decided(decision, f"{PRINTED[decision.verdict]}: {pair}.")
+        if row.verdict == REPRODUCED and not explain:
+            return row
+        return row.noted(
+            f"Computed {figure(ours.value, 6)}{budget(ours.replicates)}; "
+            f"the tolerance is {figure(row.tolerance, 2)}."
+        )
 
     def with_cause(self, cause: str, verdicts: set[str], check: str) -> Self:
         """A row that differs is explained if the checks of a cause have all been reproduced."""
@@ -81,8 +93,8 @@ class Row:
     def unchecked(self, reason: str) -> Self:
         return replace(self, finding="Not checked in this run.").noted(reason)
 
-    def noted(self, *notes: str) -> Self:
-        return replace(self, note=" ".join(filter(None, [self.note, *notes])))
+    def noted(self, note: str) -> Self:
+        return replace(self, note=f"{self.note} {note}".strip())
 
 
 def figure(value: float, significant: int = 4) -> str:
@@ -100,6 +112,6 @@ def budget(replicates: int) -> str:
     return f" from {replicates:,} replicates" if replicates else ""
 
 
-def series(items: list[str], last: str = "and") -> str:
+def series(items: list[str]) -> str:
     """`a, b and c`."""
-    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

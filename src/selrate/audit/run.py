@@ -76,8 +76,8 @@ def _checks(
         else:
             values = CellChecks(table, options.false_alarm / max(cells, 1), options.resolution)
             checks += [values.cells, values.penalties, values.totals, values.exact_cells]
-    entries = [(ledger, name) for ledger in ledgers for name in ledger.entries]
+    entries = [(ledger, *named) for ledger in ledgers for named in ledger.entries.items()]
     return checks + [
-        EntryCheck(ledger, name, options.false_alarm / len(entries), options.resolution)
-        for ledger, name in entries
+        EntryCheck(*entry, options.false_alarm / len(entries), options.resolution)
+        for entry in entries
     ]

@@ -50,9 +50,7 @@ class _Said(NamedTuple):
 
     @property
     def heading(self) -> str:
-        if self.verdict == DIFFERS and (self.rows.basis == SIMULATION).any():
-            return HEADINGS[SIMULATION]
-        return HEADINGS[self.verdict]
+        return HEADINGS[SIMULATION if self.rows.unproven.any() else self.verdict]
 
     @property
     def accounted(self) -> list[str]:
@@ -63,6 +61,8 @@ def summarise(
     audit: pd.DataFrame, readings: pd.DataFrame, ledgers: Sequence[Ledger], texts: Mapping[str, str]
 ) -> pd.DataFrame:
     """A row a sentence, in reading order. `texts` holds each macro's text."""
+    # What only a simulation contradicts is told apart from what is proven wrong.
+    audit = audit.assign(unproven=(audit.verdict == DIFFERS) & (audit.basis == SIMULATION))
     lines = []
     for paper, rows in audit.set_index("id").groupby("paper", sort=False):
         own = [ledger for ledger in ledgers if ledger.paper == paper]
@@ -83,10 +83,9 @@ def summary_texts(summary: pd.DataFrame) -> pd.DataFrame:
     lines = []
     for paper, rows in summary.groupby("paper", sort=False):
         for heading in (OPENING, *HEADINGS.values()):
-            words = heading.lower().split()
-            macro = re.sub("[^A-Za-z]", "", paper) + "".join(map(str.title, words))
+            macro = re.sub("[^A-Za-z]", "", paper + heading.title())
             text = " ".join(rows.text[rows.heading == heading]) or "Nothing."
-            lines.append(("-".join([paper, *words]), macro, text))
+            lines.append((f"{paper}-{heading.lower().replace(' ', '-')}", macro, text))
     return pd.DataFrame(lines, columns=["id", "macro", "text"])
 
 
@@ -134,21 +133,25 @@ def _opening(written: Sequence[_Said | None], rows: pd.DataFrame) -> list[_Said]
 def _stock(rest: pd.DataFrame, rows: pd.DataFrame) -> Iterator[_Said]:
     """On the rows that no sentence covers."""
     totals = rows.groupby(["location", "kind"]).size()
-    for (location, kind), cells in rest[rest.kind.isin(_NOUNS)].groupby(["location", "kind"]):
-        for verdict, part in _by_heading(cells):
-            if (kind, verdict) != ("penalty", REPRODUCED):
-                total = counted(totals[location, kind], _NOUNS[kind])
-                text = f"{location}: of {total}, {_are(len(part))} {_PREDICATES[verdict]}."
-                yield _Said(verdict, text, part)
+    in_tables = rest.kind.isin(_NOUNS)
+    for (location, kind, verdict, _), part in rest[in_tables].groupby(
+        ["location", "kind", "verdict", "unproven"]
+    ):
+        if (kind, verdict) != ("penalty", REPRODUCED):
+            total = counted(totals[location, kind], _NOUNS[kind])
+            text = f"{location}: of {total}, {_are(len(part))} {_PREDICATES[verdict]}."
+            yield _Said(verdict, text, part)
 
     # By kind, so that each tally is a line of the report's table of counts.
-    for kind, of_kind in rows[~rows.kind.isin(_NOUNS)].groupby("kind"):
+    for kind, noun in _TALLIED.items():
+        of_kind = rows[rows.kind == kind]
         agreeing = of_kind[of_kind.verdict == REPRODUCED]
         if len(agreeing):
-            total = counted(len(of_kind), _TALLIED[kind])
+            total = counted(len(of_kind), noun)
             yield _Said(REPRODUCED, f"Of {total}, {_are(len(agreeing))} reproduced.", agreeing)
 
-    for verdict, part in _by_heading(rest[~rest.kind.isin(_NOUNS) & (rest.verdict != REPRODUCED)]):
+    failing = rest[~in_tables & (rest.verdict != REPRODUCED)]
+    for (verdict, _), part in failing.groupby(["verdict", "unproven"]):
         if len(part) > SPELLED_OUT:
             count = f"{len(part):,}"
             if len(rest) < len(rows):  # a ledger's sentences have told of others
@@ -158,12 +161,6 @@ def _stock(rest: pd.DataFrame, rows: pd.DataFrame) -> Iterator[_Said]:
             for key, row in part.iterrows():
                 text = f"{row.location}, “{row.statement}”. {row.finding}"
                 yield _Said(verdict, text, part.loc[[key]])
-
-
-def _by_heading(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """By verdict, with the rows that only a simulation contradicts apart from the proven."""
-    simulated = (rows.verdict == DIFFERS) & (rows.basis == SIMULATION)
-    return ((verdict, part) for (verdict, _), part in rows.groupby([rows.verdict, simulated]))
 
 
 def _to_settle(rows: pd.DataFrame, readings: pd.DataFrame) -> Iterator[_Said]:

@@ -183,12 +183,11 @@ def decide_claim(
         """Positive if `low` is under the claimed range, or `high` over it."""
         return max(floor - low, high - ceiling)
 
-    def least_favourable(among: list[Computed]) -> Computed:
-        return max(among, key=lambda cell: excess(cell.value, cell.value))
+    def doubt(cell: Computed) -> int:
+        """0 if its interval lies in the range, 2 if it lies wholly outside, and 1 in between."""
+        if excess(cell.high, cell.low) > FLOAT_NOISE:  # even its better end is outside
+            return 2
+        return 0 if excess(cell.low, cell.high) <= FLOAT_NOISE else 1
 
-    # An interval lies wholly outside if even its top is too low, or its bottom too high.
-    if refuting := [cell for cell in cells if excess(cell.high, cell.low) > FLOAT_NOISE]:
-        return Decision(DIFFERS, least_favourable(refuting), margin)
-    if unsettled := [cell for cell in cells if not excess(cell.low, cell.high) <= FLOAT_NOISE]:
-        return Decision(UNDETERMINED, least_favourable(unsettled), margin)
-    return Decision(REPRODUCED, least_favourable(cells), margin)
+    worst = max(cells, key=lambda cell: (doubt(cell), excess(cell.value, cell.value)))
+    return Decision((REPRODUCED, UNDETERMINED, DIFFERS)[doubt(worst)], worst, margin)

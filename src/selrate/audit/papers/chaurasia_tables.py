@@ -21,6 +21,7 @@ from selrate.audit.verdicts import (
 from selrate.curves.bounds import rate_bound
 from selrate.curves.published import published_curve
 from selrate.support.schema import Count, Probability
+from selrate.support.wording import as_text
 
 KEYS = ["p", "reliability"]
 CONDITION = "with independent normal predictors"
@@ -43,16 +44,16 @@ class SizeChecks:
     """For one delivered reliability."""
 
     def cells(self, evidence: Evidence) -> Iterator[Row]:
-        criterion = self._options(evidence)["criterion"]
-        for cell, ours in self.printed.beside(evidence.table(self.printed.options.source), KEYS):
-            statement = f"Sample size for {criterion.upper()} at {_setting(cell)}"
+        source = self.printed.options.source
+        criterion = evidence.description(source)["criterion"]
+        for cell, ours in self.printed.beside(evidence.table(source), KEYS):
+            setting = "p = {p}, R = {reliability:.2f}".format_map(cell)
+            statement = f"Sample size for {criterion.upper()} at {setting}"
             row = self.printed.row(f"cell-{_name(cell)}", "cell", statement, cell["n"], digits=0)
             row = replace(row, exhibit=self.printed.exhibit, value="n")
             if ours:
                 row = _matched(replace(row, row=ours["index"]), ours["n"])
-                if row.verdict == DIFFERS:
-                    row = _by_float_rounding(row, criterion, ours)
-                yield row
+                yield _by_float_rounding(row, criterion, ours)
             else:
                 yield row.unchecked(ABSENT)
 
@@ -74,7 +75,7 @@ class SizeChecks:
         """Does each printed n give the reliability at the head of its column? Proof comes first."""
         if not (name := self.printed.options.delivered):
             return
-        options = self._options(evidence)
+        options = evidence.description(self.printed.options.source)
         for cell, ours in self.printed.beside(evidence.table(name), KEYS, ["n"]):
             n = int(cell["n"])
             p = cell["p"]
@@ -92,9 +93,6 @@ class SizeChecks:
                 yield self._simulated(row, ours, evidence)
             else:
                 yield row.unchecked("This run does not simulate the printed sample size.")
-
-    def _options(self, evidence: Evidence) -> Record:
-        return evidence.description(self.printed.options.source)
 
     def _promised(self, cell: Record, criterion: str, where: dict[str, int]) -> Row:
         statement = (
@@ -161,18 +159,19 @@ def _refuted(row: Row, bound: float, limit: float) -> Row:
 
 def _matched(row: Row, computed: float) -> Row:
     """Whole numbers agree exactly or not at all. A dash is NaN, and matches only a dash."""
-    printed, ours = ("a dash" if math.isnan(n) else f"{n:.0f}" for n in (row.published, computed))
-    verdict = REPRODUCED if row.published == computed or printed == ours == "a dash" else DIFFERS
-    finding = f"{PRINTED[verdict]}: printed {printed}, and the equation gives {ours}."
+    printed, ours = ("a dash" if math.isnan(n) else as_text(n) for n in (row.published, computed))
+    verdict = REPRODUCED
     note = ""
-    if verdict == DIFFERS:
+    if printed != ours:
+        verdict = DIFFERS
         note = f"The equation, in exact arithmetic, gives {ours}."
+    finding = f"{PRINTED[verdict]}: printed {printed}, and the equation gives {ours}."
     return row.decided(Decision(verdict, Computed.exact(computed), 0), finding, note)
 
 
 def _by_float_rounding(row: Row, criterion: str, ours: Record) -> Row:
     """The registered cause: the value is a whole number, and floating point lands just above it."""
-    if math.isnan(ours["n"]):
+    if row.verdict != DIFFERS or math.isnan(ours["n"]):
         return row
     curve = published_curve(criterion)
     room = float(curve.limit(ours["d_max"])) - ours["reliability"]
@@ -189,7 +188,3 @@ def _by_float_rounding(row: Row, criterion: str, ours: Record) -> Row:
 
 def _name(cell: Record) -> str:
     return f"p{cell['p']}-R{cell['reliability']:.2f}"
-
-
-def _setting(cell: Record) -> str:
-    return f"p = {cell['p']}, R = {cell['reliability']:.2f}"
