@@ -146,6 +146,7 @@ def _chaurasia(
         widths = [width for width in (p, p + 1) if width in study.p]
         rates = simulate(study.changed(n=n, p=widths, p_true=p_true), seed=seed)
         rates = rates[rates.p == p].set_index("criterion")[["rate", "overfit", "underfit"]]
+        rates = rates.rename(columns={"rate": "correct"})
 
         one = fewer.changed(p=p, p_true=p_true)
         data = list(samples(one, n, seed=seed))
@@ -154,14 +155,7 @@ def _chaurasia(
         picks = selections(one, n, seed=seed)
         chosen = pd.MultiIndex.from_frame(picks.filter(regex=r"^x\d"))
         picks["column"] = pd.MultiIndex.from_arrays(plain.subsets(p).T).get_indexer(chosen)
-        rates = rates.rename(columns={"rate": "correct"})
-        yield (
-            key,
-            "n = {}, p = {}, p* = {}".format(*key),
-            rates,
-            plain.scores(settings, x, y),
-            picks,
-        )
+        yield key, f"n = {n}, p = {p}, p* = {p_true}", rates, plain.scores(settings, x, y), picks
 
 
 def _choice(score: Floats, picks: pd.DataFrame) -> Row:
