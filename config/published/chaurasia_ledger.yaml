@@ -732,7 +732,9 @@ values:
   rho:
     quantity: the correlation of the correlated normal predictors, as assumed
     setting: chaurasia_correlated_normal.rho
-  rho-lower: {setting: audit_rates.readings.rho.chaurasia_correlated_normal.rho}
+  rho-lower:
+    quantity: a lower correlation, which the text allows too
+    setting: audit_rates.readings.rho.chaurasia_correlated_normal.rho
   rho-lowest: {setting: audit_rates.readings.rho_half.chaurasia_correlated_normal.rho}
   gamma-rho: {setting: chaurasia_correlated_gamma.rho}
   small-n: {setting: chaurasia_iid_normal.n.0}
@@ -840,7 +842,7 @@ values:
     measure: {kind: rate, of: correlated_three, where: {criterion: bic, n: 20, p: 4}}
     digits: 2
   bic-three-weaker:
-    quantity: that rate at a correlation of 0.7
+    quantity: that rate at the lower correlation
     measure: {<<: *at_forty, of: correlated_three}
     readings: rho
     digits: 2
@@ -885,9 +887,9 @@ opening:
     rows: chaurasia-?ic-sizes-short
     text: >-
       Yet with such predictors their sample sizes often provably miss the promised reliability:
-      {bic-proven} of {bic-promises} for BIC, by a median of {bic-median-shortfall}, and {aic-proven}
-      of {aic-promises} for AIC, by {aic-median-shortfall}. Of the latter, {aic-beyond-grid} lie
-      beyond their simulations.
+      {bic-proven} of {bic-promises} for BIC, by a median of at least {bic-median-shortfall}, and
+      {aic-proven} of {aic-promises} for AIC, by {aic-median-shortfall}. Of the latter,
+      {aic-beyond-grid} lie beyond their simulations.
   - verdict: undetermined
     rows: [chaurasia-curves-four-correlated, chaurasia-logistic-form-*]
     text: Our copy of the text leaves correlated normal predictors and logistic regression undecided.
@@ -934,8 +936,9 @@ summary:
     covers: chaurasia-table1-delivered-*
     text: >-
       With independent normal predictors, {bic-proven} of Table 1's {bic-promises} sample sizes
-      cannot give BIC the promised reliability, whatever the coefficients. The proven shortfalls
-      are small: {bic-median-shortfall} at the median and {bic-largest-shortfall} at most.
+      cannot give BIC the promised reliability, whatever the coefficients. The proof gives a
+      lower bound on each shortfall. Those bounds are small: their median is {bic-median-shortfall},
+      and the largest is {bic-largest-shortfall}.
   - verdict: differs
     rows: chaurasia-table1-delivered-p5-R0.70
     covers: chaurasia-table1-delivered-*
@@ -949,9 +952,10 @@ summary:
     text: >-
       With independent normal predictors, {aic-proven} of Table 2's {aic-promises} sample sizes
       cannot give AIC the promised reliability, whatever the coefficients, and neither can those of
-      the examples in §6. The table's shortfalls are large, {aic-median-shortfall} at the median and
-      up to {aic-largest-shortfall}. But {aic-beyond-grid} of its cells lie beyond the paper's own
-      simulations, and among the rest the median is {aic-shortfall-in-grid}.
+      the examples in §6. Here the lower bounds on the table's shortfalls are large: their median is
+      {aic-median-shortfall}, and the largest is {aic-largest-shortfall}. But {aic-beyond-grid} of its
+      cells lie beyond the paper's own simulations, and among the rest the median is
+      {aic-shortfall-in-grid}.
   - verdict: differs
     rows: chaurasia-curve-minimum
     text: Eq. 9 is not always a proportion, since it gives {curve-minimum} at n = 20, p = 12 and p* = 2.
@@ -969,7 +973,7 @@ summary:
       Whether the law of the predictors matters in small samples depends on the correlation of the
       normal ones, which our copy does not give. At n = 40, p = 4 and p* = 3, BIC's rate is
       {bic-three-independent} with independent predictors, {bic-three-correlated} at a correlation
-      of {rho} and {bic-three-weaker} at 0.7. Only at the higher correlation does AIC beat BIC, at
+      of {rho} and {bic-three-weaker} at {rho-lower}. Only at the higher correlation does AIC beat BIC, at
       n = 20 ({aic-at-twenty} to {bic-at-twenty}).
   - verdict: undetermined
     rows: [chaurasia-?ic-curve-correlated, chaurasia-same-limit, chaurasia-curves-*-correlated, chaurasia-logistic*-form*]

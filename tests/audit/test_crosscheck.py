@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import jupytext
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -61,6 +62,24 @@ def test_the_default_config_is_covered_in_full():
         found = notebook_settings(paper, {n: sources[n].model_dump(mode="json") for n in names})
         assert [*found["studies"], *found.get("tables", ())] == list(names)
         assert all(len(s["cells"]) >= 3 for s in found["studies"].values() if "cells" in s)
+
+
+def test_figure_3_follows_the_configs_study(monkeypatch):
+    shown = []
+    monkeypatch.setattr(plt, "show", lambda: shown.append(plt.gcf()))
+    # Signals this weak are never both found, where the paper's nearly always are.
+    keys = described("chaurasia_iid_normal", beta=[1e-4] * 4, replicates=10)
+    names = {}
+    for cell in jupytext.reads(NOTEBOOKS["chaurasia"], "py:percent").cells:
+        if "settings" in cell.metadata.get("tags", ()):
+            names |= notebook_settings("chaurasia", keys)
+        elif cell.cell_type == "code":
+            exec(re.sub(r"(?m)^%.*", "", cell.source), names)
+    (figure,) = shown
+    plt.close(figure)
+    points = [line.get_ydata() for line in figure.axes[1].lines if line.get_marker() != "None"]
+    assert len(points) == 3
+    assert np.mean(points) < 0.05
 
 
 def test_plain_linear_deviances_are_those_of_least_squares(plain):

@@ -65,9 +65,16 @@ def test_the_papers_openings_are_short_and_have_no_symbol():
     texts = [config.publications[ledger.paper].cite for ledger in ledgers]
     texts += [PLACEHOLDER.sub("0", said.text) for ledger in ledgers for said in ledger.opening]
     words = " ".join(texts).split()
-    assert 50 < len(words) <= 140  # the cross-check's sentence takes the rest of 150
+    assert 50 < len(words) <= 139  # the cross-check's sentence takes the rest of 150
     plain = r"\(?(a|[A-Za-z'-]{2,}|\d+)\)?[.,:;]?"
     assert [word for word in words if not re.fullmatch(plain, word) or word == "eq."] == []
+
+
+def test_a_shortfall_from_the_bound_is_called_a_lower_bound():
+    ledger = Ledger.parse(read_yaml(published_file("chaurasia_ledger.yaml")))
+    texts = [said.text for said in (*ledger.opening, *ledger.summary) if "-shortfall}" in said.text]
+    assert len(texts) == 3
+    assert all(re.search("at least|lower bound", text) for text in texts)
 
 
 @pytest.mark.parametrize("name", ["joo_ledger.yaml", "chaurasia_ledger.yaml"])

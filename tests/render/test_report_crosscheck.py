@@ -22,7 +22,8 @@ def test_agreement_is_on_the_first_screen_and_links_to_its_section(quick, visit)
     page = visit(quick / "results/report.html")
     checks = len(pd.read_csv(quick / "results/audit/crosscheck.csv"))
     expect(page.locator("#crosschecked")).to_be_in_viewport()
-    assert f"agrees in all {checks:,} checks" in page.inner_text("#crosschecked")
+    said = f"Our results match a second, plain implementation in all {checks:,} checks."
+    assert page.inner_text("#crosschecked").strip() == said
     page.click("#crosschecked a")
     expect(page.locator("#crosscheck h2")).to_be_in_viewport()
 
