@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from selrate.config.analyses import (
     AnalysisKind,
@@ -13,12 +13,12 @@ from selrate.config.analyses import (
     columns_of,
     expect,
 )
+from selrate.config.exhibits.base import Names
 from selrate.studies.study import CandidateStudy, Replicates, SubsetStudy
 from selrate.support.errors import InputError
-from selrate.support.schema import Count, Grid, Name, Probability, Strict, Whole, as_sequence
+from selrate.support.schema import Count, Grid, Name, Probability, Strict, Whole
 from selrate.support.wording import close_to
 
-Names = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
 Changes = dict[str, Any]
 MAX_READINGS = 6  # of one study, since a probe is run under every combination of them
 

@@ -10,7 +10,7 @@ from selrate.config.exhibits import Exhibit, TableExhibit
 from selrate.config.style import Style
 from selrate.studies.sharding import MAX_SHARDS, SHARD_BYTES, divided, replicate_bytes
 from selrate.studies.study import DEFAULT_SEED, Replicates, Study
-from selrate.support.errors import InputError
+from selrate.support.errors import InputError, under
 from selrate.support.schema import Name, Strict, Whole, as_sequence
 from selrate.support.wording import close_to
 
@@ -66,15 +66,13 @@ class Config(Preamble):
         return self
 
     def _check(self, key: str, item: Derived | Audit) -> None:
-        try:
+        with under(key):
             for name in item.sources():
                 if name not in self.sources:
                     raise InputError(
                         f"no study or analysis {name!r}: {close_to(name, self.sources)}"
                     )
             item.check(self.sources)
-        except InputError as error:
-            raise InputError(f"{key}: {error}") from None
 
     @property
     def sources(self) -> dict[str, Study | AnalysisKind]:

@@ -1,13 +1,11 @@
 """Writing a figure's files. The same figure always gives the same bytes."""
 
+import copy
 import io
 import re
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 import matplotlib as mpl
-import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
@@ -23,7 +21,7 @@ def write_files(figure: Figure, paths: tuple[Path, ...]) -> None:
     for path in paths:
         if path.suffix.lower() not in _SUFFIXES:
             raise InputError(f"{path}: a figure is saved as {', '.join(_SUFFIXES)}")
-    image, dpi = None, (mpl.rcParams["savefig.dpi"],) * 2
+    image = None
     for path in paths:
         match path.suffix.lower():
             case ".pdf":
@@ -32,10 +30,11 @@ def write_files(figure: Figure, paths: tuple[Path, ...]) -> None:
                 figure.savefig(path, metadata={"Date": None})
             case ".eps":
                 path.write_bytes(_postscript(figure))
-            case ".png":
-                (image := image or pixels(figure)).save(path, dpi=dpi, compress_level=3)
             case _:
-                (image := image or pixels(figure)).save(path, dpi=dpi, compression="tiff_lzw")
+                image = image or pixels(figure)
+                dpi = (mpl.rcParams["savefig.dpi"],) * 2
+                # Pillow takes `compress_level` for a PNG, and `compression` for a TIFF.
+                image.save(path, dpi=dpi, compress_level=3, compression="tiff_lzw")
 
 
 def pixels(figure: Figure) -> Image.Image:
@@ -50,13 +49,9 @@ def pixels(figure: Figure) -> Image.Image:
 
 def _postscript(figure: Figure) -> bytes:
     """PostScript has no transparency, so a band is outlined, lest it hide another."""
-    undo: list[Callable[[], object]] = []
+    figure = copy.deepcopy(figure)
     for band in figure.findobj(PolyCollection):
-        if alpha := band.get_alpha():
-            fill = np.asarray(band.get_facecolor())
-            band.set(alpha=None, facecolor="none", edgecolor=fill[:, :3], linewidth=0.3)
-            undo.append(partial(band.set, alpha=alpha, facecolor=fill, linewidth=0))
+        if band.get_alpha():
+            band.set(alpha=None, edgecolor=band.get_facecolor()[0][:3], facecolor="none", lw=0.3)
     figure.savefig(file := io.BytesIO(), format="eps")
-    for step in undo:
-        step()
     return re.sub(rb"%%CreationDate: .*\n", b"", file.getvalue(), count=1)

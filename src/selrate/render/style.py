@@ -29,6 +29,14 @@ _DASHES = (
     (0, (7, 1, 1, 1, 1, 1)),
     (0, (3, 1, 3, 1, 1, 1)),
 )
+_TICKS = {
+    "major.width": 0.6,
+    "major.size": 2.5,
+    "major.pad": 2.5,
+    "minor.width": 0.4,
+    "minor.size": 1.5,
+    "labelsize": "small",
+}
 _MARKERS = "os^DvPX<>"
 
 
@@ -60,19 +68,7 @@ def _settings(style: Style) -> dict[Any, Any]:
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.linewidth": 0.6,
-        **{
-            f"{axis}tick.{key}": value
-            for axis in "xy"
-            for key, value in (
-                ("major.width", 0.6),
-                ("major.size", 2.5),
-                ("minor.width", 0.4),
-                ("minor.size", 1.5),
-                ("labelsize", "small"),
-            )
-        },
-        "xtick.major.pad": 2.5,
-        "ytick.major.pad": 2.5,
+        **{f"{axis}tick.{key}": value for axis in "xy" for key, value in _TICKS.items()},
         "lines.linewidth": 1.1,
         "lines.markersize": 3,
         "legend.frameon": False,

@@ -1,7 +1,8 @@
 """What exhibits call keys and their values. Between dollar signs is matplotlib's mathematics."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from selrate.config.labels import Labels
@@ -113,6 +114,15 @@ def phrase(labels: Labels, key: str, value: Any) -> str:
     return (
         f"{name} {'∈' if key == 'x' else '='} {text.replace('-', '−') if key in SYMBOLS else text}"
     )
+
+
+def phrases(labels: Labels, rows: Any, keys: Sequence[str]) -> list[str]:
+    """For each row of a table, its values of these keys in words."""
+    values = list(map(tuple, rows[list(keys)].astype(object).to_numpy()))
+    said = {row: ", ".join(map(partial(phrase, labels), keys, row)) for row in set(values)}
+    if labels and len(set(said.values())) < len(said):
+        return phrases({}, rows, keys)  # labels may repeat, and names cannot
+    return [said[row] for row in values]
 
 
 def _symbol(key: str) -> str:

@@ -37,15 +37,21 @@ class Faceted(Narrowed, FigureKind):
 
     @property
     def placed(self) -> tuple[str, ...]:
-        """The keys that vary within a panel."""
+        """The keys that vary within a panel: the one along x, then those of its lines or rows."""
         raise NotImplementedError
+
+    @property
+    def by_candidate(self) -> bool:
+        """Does it show how often each named candidate is picked, and not just the right one?"""
+        return bool({"candidate", "outcome"} & {*self.placed, *self.facets, *self.where})
 
     def panel_keys(self, columns: Mapping[str, Any]) -> list[str]:
         """The keys that tell panels apart, the slowest first."""
         named = list(self.facets)
         if "measure" not in (*self.placed, *self.facets):
             named.insert(0, "measure")
-        return [*named, *further_keys(columns, [*self.placed, *named])]
+        shown = {key: columns[key] for key in columns if self.by_candidate or key != "candidate"}
+        return [*named, *further_keys(shown, [*self.placed, *named])]
 
     def reads(self, sources: Sources, style: Style) -> list[str]:
         return self.query.reads(sources)
@@ -121,15 +127,6 @@ class Curves(Faceted, Graph):
     def placed(self) -> tuple[str, ...]:
         return (self.x, *self.line_keys)
 
-    @property
-    def by_candidate(self) -> bool:
-        """Does it show how often each named candidate is picked, and not just the right one?"""
-        return bool({"candidate", "outcome"} & {*self.placed, *self.facets, *self.where})
-
-    def panel_keys(self, columns: Mapping[str, Any]) -> list[str]:
-        kept = [key for key in columns if self.by_candidate or key != "candidate"]
-        return super().panel_keys({key: columns[key] for key in kept})
-
     def sources(self) -> list[str]:
         return [self.source, *filter(None, [self.mean_function])]
 
@@ -187,9 +184,5 @@ class InclusionFigure(Faceted):
         return Query(self.source, self.where, ("inclusion",))
 
     @property
-    def row_keys(self) -> tuple[str, ...]:
-        return self.rows or self._methods_unless([])
-
-    @property
     def placed(self) -> tuple[str, ...]:
-        return ("predictor", *self.row_keys)
+        return ("predictor", *(self.rows or self._methods_unless([])))

@@ -10,26 +10,21 @@ from selrate.config.exhibits import Curves
 from selrate.config.exhibits.curves import METHOD
 from selrate.config.labels import Labels
 from selrate.config.style import Style
-from selrate.render.figures.facets import phrases, split
+from selrate.render.figures.facets import series_of, split
 from selrate.render.figures.lines import Lines
 from selrate.render.figures.marks import draw_reference, number_columns
 from selrate.render.figures.panels import Drawn, Panels
 from selrate.render.figures.smooth import formula_curves
 from selrate.render.notes import effort, setting
-from selrate.render.rows import Tables, estimates
+from selrate.render.rows import Tables
 from selrate.render.wording import axis_label, label, measure_label, plain
-from selrate.support.where import require
 
 _HEADROOM = 0.03  # so that a line along the top is not cut in half
 
 
 def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) -> Drawn:
-    rows = estimates(spec.query, tables, context["measures"])
+    rows = series_of(spec, tables, context)
     labels = context["labels"]
-    if "candidate" in rows and not spec.by_candidate:
-        rows = rows[rows.outcome == "correct"]
-    require(rows, spec.placed)
-    rows = rows.assign(series=phrases(labels, rows, spec.line_keys))
     series = _looks(spec, rows, labels)
     facets = split(rows, spec, labels, titled=spec.line_keys * (len(series) == 1))
     y = [_y_label(spec, labels, panel) for panel in facets.panels]

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import pandas as pd
 
+from selrate.config.context import Context
 from selrate.config.exhibits.curves import METHOD, Faceted
 from selrate.config.labels import Labels
-from selrate.render.rows import check_told_apart
-from selrate.render.wording import phrase
+from selrate.render.rows import Tables, check_told_apart, estimates
+from selrate.render.wording import phrases
 from selrate.support.where import require
 
 # A title names these even if all panels agree in them, as the papers' captions do.
@@ -26,9 +26,17 @@ class Facets:
     """The keys whose values the titles or the panels show."""
 
 
+def series_of(spec: Faceted, tables: Tables, context: Context) -> pd.DataFrame:
+    """A figure's estimates, each with the name of its `series`: a line, or a row of cells."""
+    rows = estimates(spec.query, tables, context["measures"])
+    require(rows, [*spec.placed, *spec.facets])
+    if "candidate" in rows and not spec.by_candidate:
+        rows = rows[rows.outcome == "correct"]
+    return rows.assign(series=phrases(context["labels"], rows, spec.placed[1:]))
+
+
 def split(rows: pd.DataFrame, spec: Faceted, labels: Labels, titled: Sequence[str] = ()) -> Facets:
     """`titled` are keys that vary within no panel, and so belong in its title."""
-    require(rows, [*spec.placed, *spec.facets])
     keys = spec.panel_keys({column: rows[column].tolist() for column in rows})
     check_told_apart(rows, [*keys, *spec.placed], "`lines`, `facets` or `where`")
     # Panels go by the measure and the named facets, then by the true model, then as the rows do.
@@ -41,9 +49,10 @@ def split(rows: pd.DataFrame, spec: Faceted, labels: Labels, titled: Sequence[st
     )
     panels = [panel for _, panel in rows.groupby(keys, sort=False, dropna=False)]
 
+    # A title names the facets, then the other keys: the method first, and p last.
     placed = {_canonical(key) for key in spec.placed}
     usual = [key for key in _ALWAYS_TITLED if key in rows and key not in placed]
-    usual = [key for key in usual if key != "candidate" or getattr(spec, "by_candidate", False)]
+    usual = [key for key in usual if key != "candidate" or spec.by_candidate]
     others = sorted(map(_canonical, [*usual, *keys]), key=_title_rank)
     named = [
         key
@@ -52,15 +61,6 @@ def split(rows: pd.DataFrame, spec: Faceted, labels: Labels, titled: Sequence[st
     ]
     titles = [phrases(labels, panel[:1], named)[0] for panel in panels]
     return Facets(panels, titles, spec.across or _across(rows, spec, panels), {*named, *placed})
-
-
-def phrases(labels: Labels, rows: pd.DataFrame, keys: Sequence[str]) -> list[str]:
-    """For each row, its values of these keys in words."""
-    values = list(zip(*(rows[key] for key in keys), strict=True)) or [()] * len(rows)
-    said = {row: ", ".join(map(partial(phrase, labels), keys, row)) for row in set(values)}
-    if labels and len(set(said.values())) < len(said):
-        return phrases({}, rows, keys)  # labels may repeat, and names cannot
-    return [said[row] for row in values]
 
 
 def _canonical(key: str) -> str:

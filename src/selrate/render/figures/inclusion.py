@@ -12,20 +12,18 @@ from selrate.config.context import Context
 from selrate.config.exhibits import InclusionFigure
 from selrate.config.style import Style
 from selrate.render.figures.cells import draw_cells
-from selrate.render.figures.facets import phrases, split
+from selrate.render.figures.facets import series_of, split
 from selrate.render.figures.panels import Drawn, Panels
 from selrate.render.notes import effort, setting
-from selrate.render.rows import Tables, estimates
+from selrate.render.rows import Tables
 from selrate.support.arrays import Flags
-from selrate.support.where import NoRows, require, rows_where
+from selrate.support.where import NoRows, rows_where
 
 
 def draw_inclusion(spec: InclusionFigure, tables: Tables, context: Context, style: Style) -> Drawn:
-    rows = estimates(spec.query, tables, context["measures"])
-    require(rows, spec.placed)
-    names = phrases(context["labels"], rows, spec.row_keys)
+    rows = series_of(spec, tables, context)
     rows = rows.assign(
-        row=pd.Categorical(names, list(dict.fromkeys(names))),  # the same in every panel
+        row=pd.Categorical(rows.series, rows.series.unique()),  # the same in every panel
         column=rows.predictor.astype(int),
         shade=rows.value,
         text=rows.value.map("{:.2f}".format).str.removeprefix("0"),

@@ -13,6 +13,7 @@ from matplotlib.transforms import Affine2D, Transform
 
 from selrate.render.figures.text import Type
 from selrate.render.fonts import set_type
+from selrate.support.arrays import Floats
 
 INCH = 72  # points
 # A legend's lengths, in ems: of a sample line, from that to its text, and between columns.
@@ -63,9 +64,9 @@ def legend_strip(figure: Figure, font: Type, entries: Mapping[str, Artist]) -> S
     # matplotlib fills a legend column by column.
     by_column = [i for column in range(columns) for i in range(column, len(texts), columns)]
     shown = [handles[i] for i in by_column], [texts[i] for i in by_column]
-    legend = _legend(figure, *shown, loc="upper center", ncols=columns)
+    legend, (_, height) = _legend(figure, *shown, loc="upper center", ncols=columns)
     return Strip(
-        _measured(figure, legend)[1],
+        height,
         lambda top: legend.set_bbox_to_anchor((width / 2, top), in_points(figure)),
     )
 
@@ -74,13 +75,15 @@ def legend_column(figure: Figure, font: Type, entries: Mapping[str, Artist]) -> 
     """A legend at the right, and its height."""
     width = figure.get_figwidth() * INCH
     texts = [font.wrapped(text, width / 4) for text in entries]
-    legend = _legend(figure, list(entries.values()), texts, loc="center right")
-    across, down = _measured(figure, legend)
+    legend, (across, down) = _legend(figure, list(entries.values()), texts, loc="center right")
     return Strip(across, lambda y: legend.set_bbox_to_anchor((width, y), in_points(figure))), down
 
 
-def _legend(figure: Figure, handles: list[Artist], texts: list[str], **place: Any) -> Legend:
-    return figure.legend(
+def _legend(
+    figure: Figure, handles: list[Artist], texts: list[str], **place: Any
+) -> tuple[Legend, Floats]:
+    """With its width and height."""
+    legend = figure.legend(
         handles,
         texts,
         handlelength=_HANDLE,
@@ -91,12 +94,8 @@ def _legend(figure: Figure, handles: list[Artist], texts: list[str], **place: An
         borderaxespad=0,
         **place,
     )
-
-
-def _measured(figure: Figure, legend: Legend) -> tuple[float, float]:
     set_type(legend)
-    box = legend.get_window_extent()
-    return box.width * INCH / figure.dpi, box.height * INCH / figure.dpi
+    return legend, legend.get_window_extent().size * INCH / figure.dpi
 
 
 def scale_strip(

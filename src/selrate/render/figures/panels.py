@@ -86,9 +86,8 @@ class Panels:
         self.across = min(across, count, self._most_across(ems))
         self.rows = math.ceil(count / self.across)
 
-        self.figure = Drawn()
+        self.figure = Drawn(layout="none")
         self.figure.rows = self.table
-        self.figure.set_layout_engine("none")
         FigureCanvasAgg(self.figure)
         self.axes: list[Axes] = []
         for index, leaders in enumerate(zip(self.x_groups, self.y_groups, strict=True)):

@@ -5,15 +5,12 @@ closest rival is the one over which its lead is the fewest standard errors, and 
 method whose lead over its closest rival is the most: no other is ahead of it.
 """
 
-from collections.abc import Iterable
-from typing import Any
-
 import pandas as pd
 
 from selrate.config.labels import Labels, labels_of
 from selrate.render.report.results import Record, Results, records
 from selrate.render.rows import Z
-from selrate.render.wording import as_prose, phrase
+from selrate.render.wording import as_prose, phrase, phrases
 from selrate.studies.measures import Measure
 from selrate.studies.study import SubsetStudy
 
@@ -58,7 +55,7 @@ def _answer(study: SubsetStudy, measure: Measure, differences: pd.DataFrame) -> 
     labels = labels_of([study])
     varying = [key for key in keys if cells[key].nunique() > 1] or ["n"]
     cells = cells.assign(
-        cell=[_named(labels, varying, row) for row in cells[varying].to_numpy(object)],
+        cell=list(map(as_prose, phrases(labels, cells, varying))),
         method=cells.method.map(labels["method"]),
         versus=cells.versus.map(labels["method"]),
     )
@@ -76,17 +73,14 @@ def _answer(study: SubsetStudy, measure: Measure, differences: pd.DataFrame) -> 
     }
 
 
-def _named(labels: Labels, keys: list[str], values: Iterable[Any]) -> str:
-    return ", ".join(as_prose(phrase(labels, *pair)) for pair in zip(keys, values, strict=True))
-
-
 def _where(labels: Labels, own: pd.DataFrame, cells: pd.DataFrame, keys: list[str]) -> str:
     """Some of the cells in words. A key's value stands for all the cells that have it."""
     places = []
     for key in keys:
         counts = own[key].value_counts(sort=False)
         whole = counts.index[counts == cells[key].value_counts().reindex(counts.index)]
-        places += [_named(labels, [key], [value]) for value in whole]
-        cells, own = (rows[~rows[key].isin(whole)] for rows in (cells, own))
+        places += [as_prose(phrase(labels, key, value)) for value in whole]
+        own = own[~own[key].isin(whole)]
+        cells = cells[~cells[key].isin(whole)]
     places += list(own.cell)
     return "; ".join(places[:_MOST_PLACES]) + "; and others" * (len(places) > _MOST_PLACES)

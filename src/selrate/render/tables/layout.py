@@ -1,7 +1,6 @@
 """A table's layout as cells of text, which LaTeX and the report both print."""
 
 import math
-from collections.abc import Hashable
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -47,30 +46,22 @@ def lay_out(spec: TableExhibit, rows: pd.DataFrame, context: Context) -> Layout:
     measured = spec.versus or any(name not in rows for name in spec.value)
     wants_se = measured if spec.se is None else spec.se
     with_se = bool(wants_se) and rows.se.notna().any()
-    # For each number, the texts of its row's stub and of its column's head.
-    texts = {key: [_key(key, value, labels) for value in rows[key]] for key in keys}
-    stubs = list(zip(*(texts[key] for key in spec.rows), strict=True))
-    heads = list(zip(*(texts[key] for key in spec.headings), strict=True)) or [()] * len(rows)
-    # Labels may repeat, so cells are placed by the values themselves.
-    down = rows.groupby(list(spec.rows), sort=False, dropna=False).ngroup()
-    across = _column_numbers(rows, spec.headings)
     # If any number of a measure rests on only some data sets, each says on how many.
     partial = rows.measure[rows.among.notna() & rows.all_failed.isna()]
     rows["of"] = None
     if not partial.empty:
         counts = rows.replicates[rows.measure.isin(partial)].astype(int).astype(str)
         rows["of"] = counts.str.rjust(counts.str.len().max(), _DIGIT)
-    cells: dict[Hashable, Cell] = {
-        (down[i], across[i]): _cell(spec, row, with_se) | {"row": in_source[i]}
-        for i, row in enumerate(rows.to_dict("records"))
-    }
-    firsts = across.drop_duplicates().sort_values().index
-    columns = [heads[i] for i in firsts]
-    body = [
-        [{"text": text} for text in stubs[i]]
-        + [cells.get((line, j), {"text": "—"}) for j in range(len(columns))]
-        for i, line in down.drop_duplicates().items()
+    # Labels may repeat, so cells are placed by the values themselves.
+    down = rows.groupby(list(spec.rows), sort=False, dropna=False).ngroup()
+    across = _column_numbers(rows, spec.headings)
+    stubs = _keys(rows, spec.rows, down, labels)
+    columns = _keys(rows, spec.headings, across, labels)
+    body: list[list[Cell]] = [
+        [{"text": text} for text in (*stub, *"—" * len(columns))] for stub in stubs
     ]
+    for row, i, j, place in zip(rows.to_dict("records"), down, across, in_source, strict=True):
+        body[i][len(spec.rows) + j] = _cell(spec, row, with_se) | {"row": place}
     notes = [
         *_notes(spec, rows, with_se, labels),
         failure_note(rows, labels),
@@ -80,7 +71,7 @@ def lay_out(spec: TableExhibit, rows: pd.DataFrame, context: Context) -> Layout:
         "stubs": len(spec.rows),
         "header": _header(spec, columns, labels),
         "body": body,
-        "gaps": _gaps([stubs[i] for i in down.drop_duplicates().index]),
+        "gaps": _gaps(stubs),
         "notes": list(filter(None, notes)),
     }
 
@@ -105,6 +96,14 @@ def _column_numbers(rows: pd.DataFrame, columns: tuple[str, ...]) -> pd.Series:
     }
     ranked = pd.DataFrame(ranks or {"only": 0}, rows.index)
     return ranked.groupby(list(ranked)).ngroup()
+
+
+def _keys(
+    rows: pd.DataFrame, keys: tuple[str, ...], numbers: pd.Series, labels: Labels
+) -> list[tuple[str, ...]]:
+    """The texts that head each row or column of the table, given the number of each estimate's."""
+    firsts = numbers.drop_duplicates().sort_values().index
+    return [tuple(_key(key, rows.at[i, key], labels) for key in keys) for i in firsts]
 
 
 def _key(column: str, value: Any, labels: Labels) -> str:
