@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
@@ -52,6 +53,7 @@ def _postscript(figure: Figure) -> bytes:
     figure = copy.deepcopy(figure)
     for band in figure.findobj(PolyCollection):
         if band.get_alpha():
-            band.set(alpha=None, edgecolor=band.get_facecolor()[0][:3], facecolor="none", lw=0.3)
+            ink = np.asarray(band.get_facecolor())[:, :3]
+            band.set(alpha=None, facecolor="none", edgecolor=ink, linewidth=0.3)
     figure.savefig(file := io.BytesIO(), format="eps")
     return re.sub(rb"%%CreationDate: .*\n", b"", file.getvalue(), count=1)

@@ -48,8 +48,7 @@ def setting(rows: pd.DataFrame, context: Context, named: set[str]) -> str:
         for key in _STATED | stated
         if key not in named and _is_brief(stated.get(key))
     ]
-    text = ", ".join(parts)
-    return capitalised(text) if "family" in stated.keys() - named else text
+    return capitalised(", ".join(parts))
 
 
 def _is_brief(value: Any) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
@@ -95,7 +96,7 @@ def _legend(
         **place,
     )
     set_type(legend)
-    return legend, legend.get_window_extent().size * INCH / figure.dpi
+    return legend, np.multiply(legend.get_window_extent().size, INCH / figure.dpi)
 
 
 def scale_strip(

@@ -86,7 +86,8 @@ class Panels:
         self.across = min(across, count, self._most_across(ems))
         self.rows = math.ceil(count / self.across)
 
-        self.figure = Drawn(layout="none")
+        self.figure = Drawn()
+        self.figure.set_layout_engine("none")
         self.figure.rows = self.table
         FigureCanvasAgg(self.figure)
         self.axes: list[Axes] = []

@@ -83,4 +83,4 @@ def _where(labels: Labels, own: pd.DataFrame, cells: pd.DataFrame, keys: list[st
         own = own[~own[key].isin(whole)]
         cells = cells[~cells[key].isin(whole)]
     places += list(own.cell)
-    return "; ".join(places[:_MOST_PLACES]) + "; and others" * (len(places) > _MOST_PLACES)
+    return "; at ".join(places[:_MOST_PLACES]) + "; and elsewhere" * (len(places) > _MOST_PLACES)
