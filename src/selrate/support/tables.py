@@ -26,10 +26,11 @@ def read_table(path: Path, text: Iterable[str] = ()) -> pd.DataFrame:
 def write_table(table: pd.DataFrame, path: Path) -> None:
     table = table.infer_objects()
     for column in table.select_dtypes("str"):
-        risky = (
-            table[column].str.match(_FORMULA) & pd.to_numeric(table[column], errors="coerce").isna()
-        )
-        table[column] = table[column].mask(risky, "'" + table[column])
+        # Keys repeat, so each text is judged once.
+        texts = table[column].drop_duplicates()
+        risky = texts[texts.str.match(_FORMULA) & pd.to_numeric(texts, errors="coerce").isna()]
+        if not risky.empty:
+            table[column] = table[column].mask(table[column].isin(risky), "'" + table[column])
     for column in table.select_dtypes("float"):
         if column in _COUNTS and (table[column].dropna() % 1 == 0).all():
             table[column] = table[column].astype("Int64")

@@ -14,6 +14,7 @@ from selrate.support.where import require
 from selrate.support.wording import as_text
 
 _EQUATIONS = {"aic": 8, "bic": 9}
+_CURVE_POINTS = 80
 _FORMULA_POINTS = 30
 
 
@@ -40,7 +41,7 @@ def along(line: pd.DataFrame, curve: MeanFunction) -> tuple[Floats, Floats]:
     p = line.p.iloc[0]
     # The curve starts just past n = p + r and is steepest there, so its points crowd there.
     first = max(line.n.min(), p + curve.r + 1e-3)
-    n = first - 1 + np.geomspace(1, max(line.n.max() - first, 0) + 1, 200)
+    n = first - 1 + np.geomspace(1, max(line.n.max() - first, 0) + 1, _CURVE_POINTS)
     rates = curve.rate(n, p, p - line.p_true.iloc[0])
     if curve.r != 1:  # eq. 14 is fitted as zero wherever it is undefined or negative
         return np.r_[line.n.min(), n], np.r_[0, np.fmax(rates, 0)]
