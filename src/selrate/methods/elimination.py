@@ -17,6 +17,7 @@ from selrate.methods.moves import Steps, lot, should_drop
 from selrate.methods.sweep import Source
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import entry, finite_kernel, inlined_kernel
+from selrate.support.vectors import fill
 
 LANES = 48
 MAX_COLUMNS = 32  # wider factors outgrow the processor's cache
@@ -145,8 +146,7 @@ def _load(
 @finite_kernel
 def _cheapest(columns: _Columns, least: Floats, leaving: Ints) -> None:
     """In each lane, the column that costs least to drop, and that cost."""
-    for lane in range(len(least)):
-        least[lane] = _STAYS
+    fill(least, _STAYS)
     for j in range(len(columns.variance)):
         for lane in range(len(least)):
             b = columns.coefficient[j, lane]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from selrate.families.rows import ESTIMATE, INFORMATION
+from selrate.families.rows import ESTIMATE
 from selrate.methods.moves import (
     EVERY_SIZE,
     STOP,
@@ -27,6 +27,7 @@ from selrate.search.glm.newton_step import DELTA, THETA
 from selrate.search.masks import TIE
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import entry, kernel
+from selrate.support.vectors import assign, fill
 
 _MARGIN = 10 * TIE  # a fit is given up only when it is surely not tied with the best
 _NO_TERM = np.int64(STOP)  # as a plain constant, numba would compile `_fit` a second time
@@ -40,16 +41,9 @@ class Visited(NamedTuple):
     endings: Ints
     """As `newton` numbers them. A search that failed has that in its first place."""
     parameters: Floats
-    """Every column's coefficient in each linear predictor in turn, then the nuisance parameters."""
-
-    @classmethod
-    def empty(cls, count: int, models: int, terms: int, parameters: int) -> "Visited":
-        return cls(
-            np.zeros((count, models, terms), bool),
-            np.full((count, models), np.inf),
-            np.full((count, models), CONVERGED),
-            np.zeros((count, models, parameters)),
-        )
+    """Every column's coefficient in each linear predictor in turn."""
+    nuisance: Floats
+    """By replicate: the estimates in the model that was recorded last."""
 
 
 class _Place(NamedTuple):
@@ -64,9 +58,17 @@ class _Place(NamedTuple):
 def newton_steps(part: BatchPart, terms: TermColumns, steps: Steps, keys: Keys) -> Visited:
     """Search each data set of the part. `terms` count the intercept's column among the kept."""
     count = terms.widths.shape[1]
-    parameters = part.batch.start.shape[1] + len(part.family.nuisance)
-    visited = Visited.empty(len(keys), steps.models(count), count, parameters)
-    place = _Place(np.empty(count, bool), np.empty(parameters), np.empty(count))
+    coefficients = part.batch.start.shape[1]
+    extra = len(part.family.nuisance)
+    shape = len(keys), steps.models(count)
+    visited = Visited(
+        included=np.zeros((*shape, count), bool),
+        deviances=np.full(shape, np.inf),
+        endings=np.full(shape, CONVERGED),
+        parameters=np.zeros((*shape, coefficients)),
+        nuisance=np.zeros((len(keys), extra)),
+    )
+    place = _Place(np.empty(count, bool), np.empty(coefficients + extra), np.empty(count))
     work = part.workspace()
     _search(part.kernels, part.batch, terms, steps, steps.limit, keys, visited, place, work)
     return visited
@@ -90,10 +92,9 @@ def _search(
         terms = terms_of(all_terms, r)
         least = visited.deviances[r]
         newton.load(family, batch, r, work)
-        for g in range(len(included)):
-            included[g] = not steps.adds
-            after[g] = -math.inf
-        _clear(parameters)
+        fill(included, not steps.adds)
+        fill(after, -math.inf)
+        fill(parameters, 0.0)
         count = 0 if steps.adds else len(included)  # of the terms that are included
         intercepts = len(x) + 1 - len(steps.penalty)  # a column of x that penalties do not count
 
@@ -107,9 +108,11 @@ def _search(
             if deviance < least[m] or steps.until != EVERY_SIZE:
                 least[m] = deviance
                 visited.endings[r, m] = ending
-                _record(place, work, visited.included[r, m], visited.parameters[r, m])
+                assign(visited.included[r, m], included)
+                assign(visited.parameters[r, m], parameters)
+                assign(visited.nuisance[r], work.nuisance[ESTIMATE])
             if ending != CONVERGED:
-                _clear(parameters)  # a point on the way to infinity is no place to start from
+                fill(parameters, 0.0)  # a point on the way to infinity is no place to start from
 
             # 2. Fit its neighbours.
             size -= intercepts
@@ -192,15 +195,14 @@ def _fit(
 ) -> tuple[int, float, int]:
     """The ending, deviance and number of columns of the model in hand, with one term moved."""
     size = terms.starts[0]
-    for a in range(size):
-        work.columns[a] = terms.columns[a]  # the kept ones
+    assign(work.columns[:size], terms.columns)  # the kept ones
     for g in range(len(place.included)):
         if place.included[g] != (g == moved):
             for j in terms.columns[terms.starts[g] : terms.starts[g + 1]]:
                 work.columns[size] = j
                 size += 1
     # Start from the estimates of the model in hand.
-    for j in range(family.predictors * size + len(work.nuisance) - INFORMATION):
+    for j in range(newton.parameters(family, size, work)):
         work.vectors[THETA, j] = place.parameters[_position(family, len(x), size, j, work)]
     ending, deviance = newton.fit(family, x, size, math.inf, hopeless, work)
     return ending, deviance, size
@@ -211,16 +213,10 @@ def _keep(
     family: Kernels, p: int, size: int, ending: int, parameters: Floats, work: Workspace
 ) -> None:
     """Store the estimates of the last fit."""
-    _clear(parameters)
-    for j in range(family.predictors * size + len(work.nuisance) - INFORMATION):
+    fill(parameters, 0.0)
+    for j in range(newton.parameters(family, size, work)):
         last_step = work.vectors[DELTA, j] if ending == CONVERGED else 0.0
         parameters[_position(family, p, size, j, work)] = work.vectors[THETA, j] + last_step
-
-
-@kernel
-def _clear(values: Floats) -> None:
-    for j in range(len(values)):
-        values[j] = 0.0
 
 
 @kernel
@@ -229,12 +225,3 @@ def _position(family: Kernels, p: int, size: int, j: int, work: Workspace) -> in
     if j >= family.predictors * size:
         return j + family.predictors * (p - size)
     return j // size * p + work.columns[j % size]
-
-
-@kernel
-def _record(place: _Place, work: Workspace, included: Flags, parameters: Floats) -> None:
-    for g in range(len(included)):
-        included[g] = place.included[g]
-    first = len(parameters) - (len(work.nuisance) - INFORMATION)
-    for j in range(len(parameters)):
-        parameters[j] = place.parameters[j] if j < first else work.nuisance[ESTIMATE, j - first]

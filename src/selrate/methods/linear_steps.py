@@ -22,6 +22,7 @@ from selrate.methods.moves import (
 from selrate.methods.sweep import INVERSE, OUT, Source, Tableau
 from selrate.support.arrays import Flags, Floats, Keys
 from selrate.support.jit import entry, inlined_kernel
+from selrate.support.vectors import assign, fill
 
 ROUNDING = 1e-15  # no move is known to leave a smaller share of the RSS than this
 CANCELLED = 1e-5  # once subtractions have left this share of an RSS, it is worked out afresh
@@ -89,8 +90,7 @@ def _search(
         size = sweep.start(table, form, matrix)
         for j in terms.columns[: terms.starts[0]]:
             size = sweep.enter(table, size, form, matrix, j)
-        for g in range(len(included)):
-            included[g] = form == INVERSE
+        fill(included, form == INVERSE)
         count = len(included) if form == INVERSE else 0  # of the terms that are included
         rss = fresh_rss = sweep.respond(table, size, source, r)
 
@@ -120,8 +120,7 @@ def _search(
                 rss = fresh_rss = max(sweep.respond(table, size, source, r), LEAST_RSS)
 
         if not ended:
-            for m in range(len(least)):
-                least[m] = math.nan
+            fill(least, math.nan)
         elif steps.until != EVERY_SIZE:
             _record(walk, rss, reached, r, 0)
 
@@ -153,7 +152,6 @@ def _rss_after_moves(
 def _record(walk: _Walk, rss: float, reached: Reached, r: int, m: int) -> None:
     """Store the model in hand as replicate r's model m."""
     reached.rss[r, m] = rss
-    for g in range(len(walk.included)):
-        reached.included[r, m, g] = walk.included[g]
+    assign(reached.included[r, m], walk.included)
     for j in range(reached.coefficients.shape[2]):
         reached.coefficients[r, m, j] = 0.0 if walk.table.slots[j] == OUT else walk.table.cross[j]

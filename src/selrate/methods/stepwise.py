@@ -102,8 +102,7 @@ def _glm(data: DataSets, steps_in: Callable[[Family], Steps]) -> Path:
         deviances[rows] = found.deviances
         coefficients[rows, :, -columns:] = found.parameters[..., :columns]
         separated[rows] = found.endings != CONVERGED
-        nuisance = found.parameters[:, 0, part.batch.start.shape[1] :]
-        return found.endings[:, 0], nuisance
+        return found.endings[:, 0], found.nuisance
 
     endings, _ = batch.solve(run)
     return Path(

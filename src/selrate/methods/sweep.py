@@ -18,11 +18,12 @@ import numpy as np
 from selrate.search.glm.design_sums import combine
 from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import finite_kernel, inlined_kernel, kernel
+from selrate.support.rank import ALIASED
+from selrate.support.vectors import add_multiple, assign, dot, multiply
 
 # What `Source.matrix` holds: X'X; the columns of X, a row each; or the full model's (X'X)⁻¹.
 GRAM, COLUMNS, INVERSE = range(3)
 OUT = -1
-ALIASED = 1e-10  # a column cannot enter once this share of its sum of squares is all that is left
 
 
 class Source(NamedTuple):
@@ -106,8 +107,8 @@ def respond(table: Tableau, size: int, source: Source, r: int) -> float:
     sums = table.scratch
     beta = source.beta
     rss = source.rss[r]
-    for i in range(len(beta)):
-        table.cross[i] = sums[i] = source.cross[r, i]
+    assign(sums, source.cross[r])
+    assign(table.cross, sums)
     if source.form == INVERSE:
         return rss
     # With u = e + the part of Xβ that the model leaves out, `sums` becomes X'u and `rss` u'u.
@@ -135,8 +136,7 @@ def enter(table: Tableau, size: int, form: int, matrix: Floats, j: int) -> int:
     # coefficients on those that are in.
     row = table.rows[size]
     if form == GRAM:
-        for i in range(len(row)):
-            table.scratch[i] = matrix[j, i]
+        assign(table.scratch, matrix[j])
     else:
         products(matrix, table.columns, matrix[j], table.scratch)
     _regress(table, size, row)
@@ -146,8 +146,7 @@ def enter(table: Tableau, size: int, form: int, matrix: Floats, j: int) -> int:
     table.slots[j] = size
     _pivot(table, size, j, 1.0)
     scale = -table.diagonal[j]
-    for i in range(len(row)):
-        row[i] *= scale
+    multiply(row, scale)
     row[j] = -scale
     return size + 1
 
@@ -209,8 +208,7 @@ def _pivot(table: Tableau, others: int, j: int, sign: float) -> None:
     along = cross[j]
     for s in range(others):
         ratio = rows[s, j] * reciprocal
-        for i in range(len(pivot)):
-            rows[s, i] -= ratio * pivot[i]
+        add_multiple(rows[s], -ratio, pivot)
         rows[s, j] = sign * ratio
     for i in range(len(pivot)):
         diagonal[i] -= pivot[i] * reciprocal * pivot[i]
@@ -249,11 +247,3 @@ def products(x: Floats, columns: Ints, vector: Floats, out: Floats) -> None:
         out[a], out[a + 1], out[a + 2], out[a + 3] = s0, s1, s2, s3
     for a in range(count - count % 4, count):
         out[a] = dot(x[columns[a]], vector)
-
-
-@finite_kernel
-def dot(a: Floats, b: Floats) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total

@@ -9,6 +9,7 @@ from selrate.generate.variates import STEP, U64, scramble
 from selrate.search.masks import TIE, words
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import kernel
+from selrate.support.vectors import assign
 
 MOST_WORK = 2**62  # stands for no limit, in an integer
 
@@ -75,11 +76,9 @@ def insert(value: float, model: Keys, key: U64, values: Floats, packed: Keys) ->
             return
         if i + 1 < len(values):
             values[i + 1] = values[i]
-            for w in range(len(model)):
-                packed[i + 1, w] = packed[i, w]
+            assign(packed[i + 1], packed[i])
         values[i] = value
-        for w in range(len(model)):
-            packed[i, w] = model[w]
+        assign(packed[i], model)
 
 
 @kernel

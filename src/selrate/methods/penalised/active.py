@@ -17,6 +17,7 @@ from selrate.methods.penalised.penalties import Penalty, concavity_at
 from selrate.search.glm.design_sums import combine
 from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import inlined_kernel, kernel
+from selrate.support.vectors import multiply
 
 _ALIASED = 1e-9  # the least share of its curvature that a column is taken to add to the members'
 _LEAST_CONVEXITY = 0.1  # the share of that which their concavity is allowed to leave
@@ -72,8 +73,7 @@ def admit(objective: Objective, fit: Fit, active: Active, size: int, j: int) -> 
     v = active.direction[: size + 1]
     loss.hessian_column(problem, fit, members, j, active.spare)
     times(active, active.spare, v[:size])
-    for a in range(size):
-        v[a] = -v[a]
+    multiply(v, -1.0)
     v[size] = 1.0
 
     convex = loss.curvature_along(problem, fit, members, v)
@@ -92,11 +92,9 @@ def admit(objective: Objective, fit: Fit, active: Active, size: int, j: int) -> 
 @kernel
 def follow_weights(active: Active, size: int, ratio: float) -> None:
     """Correct M as if every row's weight had been multiplied by `ratio`."""
-    shrink = 1 / ratio
     for a in range(size):
         active.softened[active.members[a]] *= ratio
-        for b in range(size):
-            active.matrix[a, b] *= shrink
+        multiply(active.matrix[a, :size], 1 / ratio)
 
 
 @inlined_kernel

@@ -7,6 +7,7 @@ points downhill, and a poor estimate costs only more steps. A matrix here is the
 
 from selrate.support.arrays import Floats
 from selrate.support.jit import finite_kernel, kernel
+from selrate.support.vectors import add_multiple, assign, dot
 
 _MOST_STRETCH = 10.0  # what one correction may multiply a diagonal entry of M by
 
@@ -25,11 +26,9 @@ def append(matrix: Floats, v: Floats, curvature: float) -> None:
 def remove(matrix: Floats, a: int, spare: Floats) -> None:
     """Hold member a fixed, and give its place to the last member."""
     last = len(spare) - 1
-    for b in range(len(spare)):
-        spare[b] = matrix[a, b]
+    assign(spare, matrix[a])
     _add_square(matrix, spare, -1 / spare[a])
-    for b in range(len(spare)):
-        matrix[a, b] = matrix[last, b]
+    assign(matrix[a, : len(spare)], matrix[last])
     for b in range(len(spare)):
         matrix[b, a] = matrix[b, last]
 
@@ -39,8 +38,7 @@ def soften(matrix: Floats, a: int, amount: float, spare: Floats) -> float:
     """Take `amount` off member a's entry of the Hessian's diagonal, by Sherman and Morrison's
     formula. Returns how much was taken, which is less where convexity would be lost."""
     amount = min(amount, (1 - 1 / _MOST_STRETCH) / matrix[a, a])
-    for b in range(len(spare)):
-        spare[b] = matrix[a, b]
+    assign(spare, matrix[a])
     _add_square(matrix, spare, amount / (1 - amount * spare[a]))
     return amount
 
@@ -49,10 +47,8 @@ def soften(matrix: Floats, a: int, amount: float, spare: Floats) -> float:
 def learn(matrix: Floats, step: Floats, change: Floats, image: Floats) -> None:
     """The BFGS update, after which M·change = step. `change` is what the step did to the gradient,
     and `image` is M·change before the update (Nocedal and Wright 2006, eq. 6.17)."""
-    along = expected = 0.0
-    for a in range(len(step)):
-        along += step[a] * change[a]
-        expected += image[a] * change[a]
+    along = dot(step, change)
+    expected = dot(image, change)
     if not along > 0:
         return
     # With u as below, the update is step·u' + u·step'.
@@ -71,7 +67,4 @@ def learn(matrix: Floats, step: Floats, change: Floats, image: Floats) -> None:
 def _add_square(matrix: Floats, v: Floats, scale: float) -> None:
     """Add scale·vv'."""
     for a in range(len(v)):
-        row = matrix[a]
-        multiple = scale * v[a]
-        for b in range(len(v)):
-            row[b] += multiple * v[b]
+        add_multiple(matrix[a, : len(v)], scale * v[a], v)

@@ -16,6 +16,7 @@ from selrate.methods.penalised.grid import Grid, fill, is_last
 from selrate.methods.sweep import OUT, Source, Tableau
 from selrate.support.arrays import Floats
 from selrate.support.jit import entry, inlined_kernel, kernel
+from selrate.support.vectors import add_multiple
 
 _MOST_EVENTS_A_COLUMN = 50  # far more than a path has, unless rounding sends it round in a circle
 
@@ -103,19 +104,13 @@ def _move(
         pull[j] = math.copysign(weight, table.cross[j])
         size = sweep.enter(table, size, form, matrix, j)
         along = pull[j] - slope[j]
-        _tilt(slope, table.rows[size - 1], along)
+        add_multiple(slope, along, table.rows[size - 1])
         slope[j] = along * table.diagonal[j]
         return size
     along = -slope[j] / table.diagonal[j]
-    _tilt(slope, table.rows[table.slots[j]], along)
+    add_multiple(slope, along, table.rows[table.slots[j]])
     slope[j] = pull[j] + along
     return sweep.leave(table, size, j)
-
-
-@kernel
-def _tilt(slope: Floats, row: Floats, along: float) -> None:
-    for i in range(len(slope)):
-        slope[i] += along * row[i]
 
 
 @kernel

@@ -21,10 +21,11 @@ from selrate.families.rows import (
     WEIGHT,
     WIDTH,
 )
-from selrate.methods.sweep import dot, products
+from selrate.methods.sweep import products
 from selrate.search.glm.design_sums import combine
 from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import inlined_kernel, kernel
+from selrate.support.vectors import assign, dot
 
 Likelihood = Any  # a family's `Kernels`, or None for least squares
 _ROUNDING = 1e-15  # the least share of y'y that an RSS from cross-products can be told from
@@ -104,8 +105,7 @@ def evaluate(likelihood: Likelihood, problem: Problem, fit: Fit, members: Ints) 
             rows[RESIDUAL, i] = rows[RESPONSE, i] - rows[OFFSET, i]
         deviance = dot(rows[RESIDUAL], rows[RESIDUAL])
     else:
-        for i in range(rows.shape[1]):
-            rows[PREDICTOR, i] = rows[OFFSET, i]
+        assign(rows[PREDICTOR], rows[OFFSET])
         deviance = likelihood.evaluate(rows, fit.nuisance, 1, False)
     _raise_ceilings(fit.ceiling, fit.norm, rows[RESIDUAL], fit.earlier_residual)
     renew_scores(problem, fit, members)
@@ -127,11 +127,8 @@ def _evaluate_gram(problem: Problem, fit: Fit, members: Ints) -> float:
 @kernel
 def _raise_ceilings(ceiling: Floats, norm: Floats, residual: Floats, earlier: Floats) -> None:
     """Any c gives true ceilings. That of a regression on the earlier residuals gives the lowest."""
-    along = length = 0.0
-    for i in range(len(residual)):
-        along += residual[i] * earlier[i]
-        length += earlier[i] * earlier[i]
-    c = along / length if length > 0 else 1.0
+    length = dot(earlier, earlier)
+    c = dot(earlier, residual) / length if length > 0 else 1.0
     moved = 0.0
     for i in range(len(residual)):
         moved += (residual[i] - c * earlier[i]) ** 2

@@ -29,6 +29,7 @@ from selrate.methods.penalised.loss import Fit, Likelihood, Problem
 from selrate.methods.penalised.penalties import value_and_slope
 from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import inlined_kernel, kernel
+from selrate.support.vectors import assign
 
 TOLERANCE = 1e-5  # of the optimality conditions, in standard deviations of a column's score
 EXACT = 1e-9  # where M is exact, so is a step, and this only allows for rounding
@@ -123,7 +124,8 @@ def solve(
             size = _enter(objective, rescales, size, work.entering[:count], work)
 
         # 4. Step.
-        _remember(work)
+        assign(work.origin, fit.theta)
+        assign(work.earlier_gradient, active.gradient)
         if likelihood is not None and iteration == 0 and _follow_trend(size, work):
             _assess(objective, deviance, size, work)
         size, straight = step(objective, fit, active, size)
@@ -201,14 +203,6 @@ def _enter(objective: Objective, rescales: bool, size: int, columns: Ints, work:
             size += 1
     follow_concavity(objective, fit, active, size)  # MCP bends from zero on
     return size
-
-
-@inlined_kernel
-def _remember(work: Work) -> None:
-    """Note where a step starts from."""
-    for j in range(len(work.origin)):
-        work.origin[j] = work.fit.theta[j]
-        work.earlier_gradient[j] = work.active.gradient[j]
 
 
 @inlined_kernel

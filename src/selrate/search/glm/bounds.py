@@ -26,6 +26,7 @@ from selrate.search.glm.newton_step import DELTA
 from selrate.search.glm.nodes import BOUNDS, OPTIMUM, POINT, Cursor, Stack
 from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import kernel, step
+from selrate.support.vectors import add_multiple, assign
 
 # To allow for the excess, a bound aims past its mark: by a factor on the rise, plus a deviance.
 OVERSHOOT_FACTOR = 1.25
@@ -135,8 +136,8 @@ def limit_coefficients(
             sign = 1.0 - 2 * side
             for _ in range(LIMIT_ATTEMPTS):
                 tau = errors / math.sqrt(root[j, j])
-                for k in range(len(target)):
-                    target[k] = root[OPTIMUM, k] + sign * tau * root[j, k]
+                assign(target, root[OPTIMUM])
+                add_multiple(target, sign * tau, root[j])
                 gains = 0.0, errors * errors * (1 + 2 * SLACK)
                 bound = _certified(family, x, cursor, root, base, target, gains, np.inf, work)
                 limits.intercepts[side, j] = sign * root[OPTIMUM, j] + (base - bound) / (2 * tau)
@@ -215,5 +216,4 @@ def _ascend(table: Floats, owners: Ints, free: int, limits: Limits) -> None:
                 best = t[j] + target[j] / table[j, j]
                 change = min(max(best, extremes[1, j]), extremes[0, j]) - t[j]
                 t[j] += change
-                for k in range(len(owners)):
-                    target[k] -= change * table[j, k]
+                add_multiple(target[: len(owners)], -change, table[j])

@@ -2,6 +2,7 @@
 
 from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import finite_kernel
+from selrate.support.vectors import add_multiple, fill
 
 SPARE_PLACES = 2  # by which a last block of three can overhang
 
@@ -9,8 +10,7 @@ SPARE_PLACES = 2  # by which a last block of three can overhang
 @finite_kernel
 def combine(x: Floats, columns: Ints, size: int, weights: Floats, out: Floats) -> None:
     """out = Σ weights[j] · x[columns[j]], over j < size. Four at a time saves passes over `out`."""
-    for i in range(len(out)):
-        out[i] = 0.0
+    fill(out, 0.0)
     for j in range(0, size - 3, 4):
         x0 = x[columns[j]]
         x1 = x[columns[j + 1]]
@@ -23,10 +23,7 @@ def combine(x: Floats, columns: Ints, size: int, weights: Floats, out: Floats) -
         for i in range(len(out)):
             out[i] += w0 * x0[i] + w1 * x1[i] + w2 * x2[i] + w3 * x3[i]
     for j in range(size - size % 4, size):
-        x0 = x[columns[j]]
-        w0 = weights[j]
-        for i in range(len(out)):
-            out[i] += w0 * x0[i]
+        add_multiple(out, weights[j], x[columns[j]])
 
 
 @finite_kernel

@@ -28,6 +28,7 @@ from selrate.search.glm.newton_step import (
 )
 from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import kernel, step
+from selrate.support.vectors import add_multiple, assign, fill
 
 STRIDE = 0.35  # in ν
 NEAR_POISSON = 0.01  # the last ν of a scan downwards; at 0 the profile has no slope to read
@@ -74,8 +75,7 @@ def solve_dispersed(
 
     summaries[SCANNED] = peak
     for direction in (-1.0, 1.0):
-        for j in range(size):
-            trial[j] = theta[j]
+        assign(trial, theta)
         nu = abs(theta[size] + origin)
         previous = peak
         while previous < peak + DEPTH and _may_go_on(nu, direction):
@@ -118,8 +118,8 @@ def _climb(
     hold: bool,
 ) -> float:
     """Newton's method on vectors[TRIAL], with ν held or free. Returns the deviance."""
-    trial = vectors[TRIAL]
-    before = vectors[BEFORE]
+    trial = vectors[TRIAL, : size + 1]
+    before = vectors[BEFORE, : size + 1]
     predictors = len(nuisance) - INFORMATION  # for a plain 1, numba would compile the calls again
     previous = math.inf
     for _ in range(MAX_EVALUATIONS):
@@ -134,13 +134,11 @@ def _climb(
         if hold:  # with no score, and no tie to the coefficients, ν takes no step
             nuisance[SCORE, 0] = 0.0
             nuisance[INFORMATION, 0] = 1.0
-            for i in range(rows.shape[1]):
-                rows[_CROSS, i] = 0.0
+            fill(rows[_CROSS], 0.0)
         decrement, _ = _solve(x, columns, size, predictors, rows, nuisance, vectors, matrices)
         nuisance[SCORE, 0] = slope
         if not decrement > CONVERGED + ROUNDING * deviance:
             break
-        for j in range(size + 1):
-            before[j] = trial[j]
-            trial[j] += vectors[DELTA, j]
+        assign(before, trial)
+        add_multiple(trial, 1.0, vectors[DELTA])
     return previous

@@ -35,6 +35,7 @@ from selrate.search.glm.newton_step import DELTA, INVERSE, ORIGIN, THETA, VECTOR
 from selrate.support.arrays import Flags, Floats, Ints
 from selrate.support.jit import entry, kernel, step
 from selrate.support.records import Record
+from selrate.support.vectors import add_multiple, assign, fill
 
 # How a fit ends.
 CONVERGED = 0
@@ -154,13 +155,10 @@ def parameters(family: Kernels, size: int, work: Workspace) -> int:
 def load(family: Kernels, batch: Batch, r: int, work: Workspace) -> None:
     """Make replicate r the data set in hand."""
     rows, _, vectors, _, _, scalars = work
-    for row, source in ((RESPONSE, batch.y), (PRIOR, batch.prior), (OFFSET, batch.offset)):
-        new = rows[row]
-        old = of_replicate(source, r)
-        for i in range(len(new)):
-            new[i] = old[i]
-    for j in range(vectors.shape[1]):
-        vectors[THETA, j] = 0.0
+    assign(rows[RESPONSE], of_replicate(batch.y, r))
+    assign(rows[PRIOR], of_replicate(batch.prior, r))
+    assign(rows[OFFSET], of_replicate(batch.offset, r))
+    fill(vectors[THETA], 0.0)
     scalars.precision = 0.0  # marks the data set as fresh
     scalars.at_zero = evaluate(family, rows, ZERO, vectors[THETA], work)  # no column of x is read
     information = 0.0
@@ -203,9 +201,10 @@ def fit(
     step to its optimum, its value there and the inverse of the information.
     """
     rows, nuisance, vectors, matrices, columns, scalars = work
-    theta = vectors[THETA]
     count = parameters(family, size, work)
-    previous = np.inf  # the deviance at vectors[ORIGIN], where the latest step began
+    theta = vectors[THETA, :count]
+    origin = vectors[ORIGIN, :count]
+    previous = np.inf  # the deviance at the origin, where the latest step began
     length = 1.0  # the share of that step that has been taken
     trusted = False
     iteration = 0
@@ -215,8 +214,7 @@ def fit(
         if deviance == SEPARATING:
             return SEPARATED, 0.0
         if evaluation == 0 and not deviance <= scalars.at_zero + scalars.precision:
-            for j in range(count):
-                theta[j] = 0.0
+            fill(theta, 0.0)
             continue
         if iteration == 0 and not abs(deviance) < MAX_DEVIANCE:
             return OVERFLOWED, np.nan
@@ -224,8 +222,8 @@ def fit(
         precision = scalars.precision + OF_DEVIANCE * abs(lower)
         if not (deviance <= previous + precision or trusted):
             length *= BACKTRACK
-            for j in range(count):
-                theta[j] = vectors[ORIGIN, j] + length * vectors[DELTA, j]
+            assign(theta, origin)
+            add_multiple(theta, length, vectors[DELTA])
             continue
 
         # 2. Solve for the next step, and see how far the approximation can be believed.
@@ -257,9 +255,8 @@ def fit(
         previous = deviance
         length = 1.0
         trusted = reach < TRUSTED and abs(excess) < TRUSTED * decrement
-        for j in range(count):
-            vectors[ORIGIN, j] = theta[j]
-            theta[j] += vectors[DELTA, j]
+        assign(origin, theta)
+        add_multiple(theta, length, vectors[DELTA])
     return STALLED, np.nan
 
 
@@ -336,8 +333,7 @@ def fit_each(
 
         # A fit ends one step short of its estimates. Take that step, and update what depends on it.
         if ending == CONVERGED:
-            for j in range(count):
-                theta[j] += vectors[DELTA, j]
+            add_multiple(theta[:count], 1.0, vectors[DELTA])
             if estimates.covariances.size or estimates.nuisance.size:
                 evaluate(family, x, size, theta, work)
             if estimates.covariances.size:
@@ -348,8 +344,7 @@ def fit_each(
 @step
 def _store(work: Workspace, size: int, count: int, estimates: Estimates, r: int) -> None:
     """Put a fit's `count` coefficients in their columns' places."""
-    for k in range(estimates.nuisance.shape[1]):
-        estimates.nuisance[r, k] = work.nuisance[ESTIMATE, k]
+    assign(estimates.nuisance[r], work.nuisance[ESTIMATE])
     for j in range(count):
         a = j // size
         column = work.columns[j % size]

@@ -23,6 +23,7 @@ from selrate.families.rows import (
 from selrate.search.glm.design_sums import combine, cross_products
 from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import kernel, step
+from selrate.support.vectors import add_multiple, assign, dot, fill
 
 # Rows of `vectors`. DIAGONAL is the information's, and ORIGIN is where a step began. TRIAL and
 # BEFORE are for `dispersion.py`.
@@ -51,10 +52,7 @@ def predict(
         combine(x, columns, size, parameters[a * size :], rows[target + STRIDE * a])
     is_point = target == PREDICTOR
     if is_point:
-        eta = rows[PREDICTOR]
-        offset = rows[OFFSET]
-        for i in range(len(eta)):
-            eta[i] += offset[i]
+        add_multiple(rows[PREDICTOR], 1.0, rows[OFFSET])
     for k in range(len(nuisance) - INFORMATION):
         nuisance[VALUE if is_point else CHANGE, k] = parameters[predictors * size + k]
 
@@ -108,13 +106,8 @@ def solve_joint(
         score[count] = nuisance[SCORE, k]
         cross = rows[mixed(1, 1, k)]
         for j in range(size):
-            column = x[columns[j]]
-            total = 0.0
-            for i in range(len(cross)):
-                total += cross[i] * column[i]
-            information[count, j] = total
-        for other in range(k + 1):
-            information[count, size + other] = nuisance[INFORMATION + k, other]
+            information[count, j] = dot(cross, x[columns[j]])
+        assign(information[count, size : count + 1], nuisance[INFORMATION + k])
         count += 1
 
     decrement, inflation, pivot = _solve(information, count, vectors)
@@ -123,8 +116,7 @@ def solve_joint(
         # Move on along its profile, and report a decrement that keeps the fit from stopping.
         last = count - 1
         shift = math.copysign(ESCAPE, delta[last]) - delta[last]
-        for j in range(count):
-            delta[j] += shift * information[last, j] / information[last, last]
+        add_multiple(delta[:count], shift / information[last, last], information[last])
         decrement += 1
     return decrement, inflation
 
@@ -152,8 +144,7 @@ def solve_stiff(
         diagonal[j] = TINY
         for i in range(len(weight)):
             diagonal[j] += weight[i] * x[columns[j], i] ** 2
-        for k in range(size + 1):
-            factor[j, k] = 0.0
+        fill(factor[j], 0.0)
         factor[j, j] = PIVOT_FLOOR * math.sqrt(diagonal[j])
     for i in range(len(weight)):
         root = math.sqrt(weight[i])

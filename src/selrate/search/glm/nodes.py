@@ -15,6 +15,7 @@ from selrate.search.grouping import Grouping
 from selrate.support.arrays import Floats, Ints, Keys
 from selrate.support.jit import kernel, step
 from selrate.support.records import Record
+from selrate.support.vectors import fill
 
 # The last two rows of a table.
 OPTIMUM = -1  # b
@@ -149,8 +150,7 @@ def listed(bits: Ints, mask: int, predictors: int, columns: Ints, owners: Ints) 
         columns[count] = j
         count += bits[j] & ~mask == 0
     columns[count] = 0  # `cross_products` reads past the end
-    for j in range(len(owners)):
-        owners[j] = 0  # a nuisance parameter belongs to no group
+    fill(owners, 0)  # a nuisance parameter belongs to no group
     for a in range(predictors):
         for j in range(count):
             owners[a * count + j] = bits[columns[j]]

@@ -52,6 +52,7 @@ from selrate.search.masks import EMPTY, TIE
 from selrate.search.ranking import contains, insert
 from selrate.support.arrays import Floats, Ints, Keys
 from selrate.support.jit import entry, step
+from selrate.support.vectors import assign, fill
 
 PAUSE = 2e8  # the work after which the kernel returns, to show progress and heed Ctrl-C
 ORDERING_PASSES = 3  # the work of ordering a node's children, in passes over its table
@@ -159,9 +160,10 @@ def _start(
     root.hopeless = np.inf
     start = of_replicate(batch.start, cursor.replicate)
     cursor.parameters = len(stack.owners)
-    for j in range(cursor.parameters):
-        stack.tables[0, OPTIMUM, j] = start[j] if j < len(start) else 0.0
-        stack.owners[j] = 0
+    theta = stack.tables[0, OPTIMUM]
+    fill(theta, 0.0)
+    assign(theta[: len(start)], start)
+    fill(stack.owners, 0)
 
 
 @step
@@ -218,8 +220,7 @@ def _approximate(
         source, table, parent.approximation, owners, dropped, child.free
     )
     if not dropped:  # the parent's own model, for which `drop` writes nothing
-        for j in range(cursor.parameters):
-            table[OPTIMUM, j] = source[OPTIMUM, j]
+        assign(table[OPTIMUM], source[OPTIMUM])
     return child.approximation - centre.approximation
 
 
@@ -295,8 +296,7 @@ def _record(
     if cursor.depth != EMPTY and ending < STALLED:
         return child.free != 0 and deviance <= child.hopeless
     results.endings[r] = ending
-    for k in range(results.nuisance.shape[1]):
-        results.nuisance[r, k] = work.nuisance[ESTIMATE, k]
+    assign(results.nuisance[r], work.nuisance[ESTIMATE])
     return True
 
 

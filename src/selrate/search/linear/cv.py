@@ -18,6 +18,7 @@ from selrate.search.masks import FORCED, WORD
 from selrate.search.ranking import MOST_WORK, Ranking, insert
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import entry, finite_kernel, kernel, step
+from selrate.support.vectors import add_multiple, assign, dot, multiply
 
 LEAST_SPARE = 1e-12  # a row with 1 − hᵢᵢ below this is fitted by itself
 TINY = 1e-300  # keeps a column of zeros from dividing by 0
@@ -150,8 +151,7 @@ def _search(
 
 @step
 def _add_group(model: Keys, group: int, larger: Keys) -> None:
-    for w in range(len(model)):
-        larger[w] = model[w]
+    assign(larger, model)
     if group != FORCED:
         larger[group // WORD] |= U64(1) << U64(group % WORD)
 
@@ -184,46 +184,31 @@ def _regress_omitted(
 ) -> None:
     """A model's residuals, from the noise and only that part of the signal which it omits."""
     beta, groups, _ = columns
-    for i in range(len(noise)):
-        residuals[i] = noise[i]
+    assign(residuals, noise)
     for j in range(len(beta)):
         if beta[j] != 0 and (j >= untried or not _holds(model, groups[j])):
-            for i in range(len(noise)):
-                residuals[i] += beta[j] * x[j, i]
+            add_multiple(residuals, beta[j], x[j])
     _project_out(residuals, frame)
 
 
 @finite_kernel
 def _project_out(vector: Floats, frame: Floats) -> None:
     for k in range(len(frame)):
-        along = dot(vector, frame[k])
-        for i in range(len(vector)):
-            vector[i] -= along * frame[k, i]
+        add_multiple(vector, -dot(vector, frame[k]), frame[k])
 
 
 @finite_kernel
 def _extend(column: Floats, frame: Floats, residuals: Floats, spare: Floats, d: int) -> None:
     """Add a column to the model at depth d, making the one at the next depth."""
     new = frame[d]
-    for i in range(len(new)):
-        new[i] = column[i]
+    assign(new, column)
     _project_out(new, frame[:d])
-    scale = 1 / math.sqrt(max(dot(new, new), TINY))
-    for i in range(len(new)):
-        new[i] *= scale
+    multiply(new, 1 / math.sqrt(max(dot(new, new), TINY)))
     along = dot(new, residuals[d])
     for i in range(len(new)):
         residuals[d + 1, i] = residuals[d, i] - new[i] * along
     for i in range(len(new)):
         spare[d + 1, i] = spare[d, i] - new[i] ** 2
-
-
-@finite_kernel
-def dot(a: Floats, b: Floats) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
 
 
 @kernel

@@ -22,6 +22,7 @@ from selrate.search.masks import WORD
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import inlined_kernel, kernel, step
 from selrate.support.records import Record
+from selrate.support.vectors import add_multiple, assign
 
 OPEN, KEEP, DROP = range(3)
 COEFFICIENTS = -1  # the row of a table that holds b
@@ -129,8 +130,7 @@ def duplicate(stack: Stack, depth: int) -> None:
             tables[above, i, j] = tables[depth, i, j]
         tables[above, COEFFICIENTS, i] = tables[depth, COEFFICIENTS, i]
         members[above, i] = members[depth, i]
-    for w in range(models.shape[1]):
-        models[above, w] = models[depth, w]
+    assign(models[above], models[depth])
 
 
 @kernel
@@ -196,8 +196,7 @@ def gather(table: Floats, members: Ints, free: int, widths: Ints, starts: Ints) 
                 # Take from estimate i its regression on estimate j.
                 ratio = table[i, j] / table[j, j]
                 table[COEFFICIENTS, i] -= ratio * table[COEFFICIENTS, j]
-                for k in range(free):
-                    table[i, k] -= ratio * table[j, k]
+                add_multiple(table[i, :free], -ratio, table[j])
                 table[i, j] = 0.0
                 for k in range(free):
                     table[k, i] = table[i, k]

@@ -21,6 +21,7 @@ import numpy as np
 from selrate.search.linear.nodes import COEFFICIENTS
 from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import inlined_kernel, kernel, step
+from selrate.support.vectors import add_multiple, assign, fill
 
 SHORTENED = 0.7  # a shorter move into T loses little of its own term, and does less harm
 SWEEPS = 3  # and one more for every GROUPS_A_SWEEP groups
@@ -70,7 +71,7 @@ def relax(
     rise, dropped = _own_terms(table, starts, count, slope, moves)
     interactions = table
     if count < starts[count]:
-        _merge(table, starts, count, moves.t, moves.residual, moves.merged)
+        _merge(table, starts, count, moves.t, moves.residual[: starts[count]], moves.merged)
         interactions = moves.merged
     loss = _share_harm(interactions, count, moves)
     suited = min(SHRINKAGE_A_LOSS * loss / (loss + abs(rise) + TINY), MOST_SHRINKAGE)
@@ -82,12 +83,11 @@ def _choose_likely_set(
     table: Floats, starts: Ints, count: int, slope: float, shrinkage: float, moves: Moves
 ) -> None:
     """Gauss–Seidel sweeps: given the others' t, a group joins T if it costs less than the slope."""
-    t = moves.t
-    residual = moves.residual
     free = starts[count]
-    for j in range(free):
-        t[j] = 0.0
-        residual[j] = table[COEFFICIENTS, j]
+    t = moves.t[:free]
+    residual = moves.residual[:free]
+    fill(t, 0.0)
+    assign(residual, table[COEFFICIENTS])
     for _ in range(SWEEPS + count // GROUPS_A_SWEEP):
         for g in range(count):
             first = starts[g]
@@ -102,8 +102,7 @@ def _choose_likely_set(
                 change = best * (1 - shrinkage) * joins - t[j]
                 if change != 0:
                     t[j] += change
-                    for k in range(free):
-                        residual[k] -= change * table[j, k]
+                    add_multiple(residual, -change, table[j])
 
 
 @step
@@ -137,18 +136,15 @@ def _own_terms(
 def _merge(table: Floats, starts: Ints, count: int, d: Floats, row: Floats, merged: Floats) -> None:
     """Sum the interactions by group, within which they partly cancel. They absorb d, leaving 1s."""
     for g in range(count):
-        for k in range(starts[count]):
-            row[k] = 0.0
+        fill(row, 0.0)
         for j in range(starts[g], starts[g + 1]):
-            for k in range(starts[count]):
-                row[k] += d[j] * table[j, k]
+            add_multiple(row, d[j], table[j])
         for h in range(count):
             total = 0.0
             for k in range(starts[h], starts[h + 1]):
                 total += row[k] * d[k]
             merged[g, h] = total
-    for g in range(count):
-        d[g] = 1.0
+    fill(d[:count], 1.0)
 
 
 @step

@@ -36,11 +36,12 @@ from selrate.search.linear.nodes import (
     spread,
 )
 from selrate.search.linear.pruning import PRUNE, SETTLED, SPOILT, Scratch, settle
-from selrate.search.masks import EMPTY, TIE
+from selrate.search.masks import EMPTY, FORCED, TIE
 from selrate.search.ranking import contains, insert
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import entry, step
 from selrate.support.records import Record
+from selrate.support.vectors import assign, fill
 
 
 class Space(NamedTuple):
@@ -131,10 +132,8 @@ def _start_pass(
 ) -> None:
     """Put the full model on the stack, with all but its FORCED columns free."""
     sound = plant(problems, r, space.of_column, stack)
-    for w in range(len(space.full)):
-        stack.models[0, w] = space.full[w]
-    for group in range(len(space.widths)):
-        verdicts[group] = OPEN
+    assign(stack.models[0], space.full)
+    fill(verdicts[:FORCED], OPEN)
     cursor.depth = 0
     release(stack, cursor.depth, verdicts)
     if not sound:
@@ -146,8 +145,7 @@ def _end_pass(values: Floats, cursor: Cursor) -> None:
     """A replicate is finished after its second pass, or after one that rounding has spoilt."""
     if cursor.depth == SPOILT:
         for ranking in range(len(values)):
-            for place in range(values.shape[1]):
-                values[ranking, place] = np.nan
+            fill(values[ranking], np.nan)
         cursor.depth = EMPTY
         cursor.eliminating = False
     if not cursor.eliminating:
@@ -190,8 +188,7 @@ def _is_ranked(stack: Stack, depth: int, verdicts: Ints, values: Floats, packed:
     if len(values) > 1:
         return False
     left = stack.models[-1]  # the spare
-    for w in range(len(left)):
-        left[w] = stack.models[depth, w]
+    assign(left, stack.models[depth])
     for j in range(stack.nodes[depth].free):
         group = stack.members[depth, j]
         if verdicts[group] == OPEN:

@@ -21,6 +21,7 @@ from selrate.search.masks import FORCED
 from selrate.support.arrays import Flags, Floats, Ints
 from selrate.support.jit import entry, kernel, step
 from selrate.support.records import Record
+from selrate.support.vectors import multiply
 
 
 class _Model(Record):
@@ -208,7 +209,5 @@ def _rescale(tree: _Tree, factor: float) -> None:
     models, _, multipliers, _, absent = tree
     for depth in range(len(models)):
         models[depth].weight *= factor
-        for k in range(multipliers.shape[1]):
-            multipliers[depth, k] *= factor
-    for group in range(len(absent)):
-        absent[group] *= factor
+        multiply(multipliers[depth], factor)
+    multiply(absent, factor)
