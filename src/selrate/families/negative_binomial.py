@@ -111,6 +111,9 @@ class NegativeBinomial(Poisson):
         total, first, second = _saturated(y, prior, nuisance[TALLIES], theta)
         for i in range(len(y)):
             weight[i] = exp(eta[i])
+        # With ratio = (1 + αμ) / (1 + αy) = 1 + z, half a row's deviance is
+        # y·log(ratio·y / μ) + θ·log(ratio). `half` is its first term, and `bend`, which is
+        # θ·(log(1 + z) − z / (1 + z)), is minus its derivative in log α.
         for i in range(len(y)):
             mean = weight[i]
             over_y = 1 / (1 + alpha * y[i])

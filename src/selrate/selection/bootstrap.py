@@ -44,6 +44,9 @@ def bootstrap(
         )
         return None
     resampler = _Resampler(selector, best)
+    drawing = 20 * rows
+    gram = rows * (columns + 2) ** 2 / 4
+    own_design = _OWN_DESIGN_WORK * selector.subsets.criterion.cross_validates
     batches = runner.run(
         resampler.select,
         ["bootstrap"],
@@ -51,10 +54,7 @@ def bootstrap(
         option="bootstrap",
         asked=asked,
         usual=RESAMPLES,
-        work=20 * rows
-        + rows * (columns + 2) ** 2 / 4
-        + 3 * selector.fit_work
-        + _OWN_DESIGN_WORK * selector.subsets.criterion.cross_validates,
+        work=drawing + gram + 3 * selector.fit_work + own_design,
         values=(rows if selector.method.is_exact else rows * columns) + 4 * (columns + 2) ** 2,
     )
     if not batches:
@@ -90,6 +90,7 @@ class _Resampler:
         counts = self._counts(streams)
         size = len(self.basis)
         grams = np.array([self.basis * row @ self.basis.T for row in counts])
+        # A slight ridge lets the factorisation finish, and show which resamples are singular.
         factors = np.linalg.cholesky(grams + 1e-12 * counts.max() * np.eye(size))
         usual = factors.diagonal(axis1=1, axis2=2).min(axis=1) > _THIN * np.sqrt(counts.max())
         if selector.method.is_exact:

@@ -43,7 +43,7 @@ class LinearSelector(Selector):
         shifted = design.y if design.offset is None else design.y - design.offset
         self.y, self.y_centre, self.y_scale = standardise(shifted)
         self.plain = design.offset is None and design.weights is None
-        if self.plain:
+        if self.plain:  # the design has the factor of [x, y], which are centred
             root = np.zeros((len(design.root) + 1,) * 2)
             root[0, 0] = math.sqrt(self.n)
             root[1:, 1:] = design.root
@@ -129,7 +129,8 @@ class LinearSelector(Selector):
         sigma = scale * np.sqrt(rss / (self.n - size))
         with np.errstate(over="ignore"):
             deviance = rss * scale * scale
-        return Fits(models, values, deviance, coefficients[:, None], sigma[:, None], size < 0)
+        separated = np.zeros(len(models), bool)
+        return Fits(models, values, deviance, coefficients[:, None], sigma[:, None], separated)
 
     def error_directions(self, fit: Fits) -> Floats:
         held = np.array([True, *fit.models[0, self.design.groups]])
@@ -171,11 +172,8 @@ class LinearSelector(Selector):
         constant = n * (2 * math.log(self.y_scale) - math.log(n))
         if criterion.cross_validates:
             return constant
-        return (
-            constant
-            + n * math.log(2 * math.pi * math.e)
-            - (0 if weights is None else np.log(weights).sum())
-        )
+        constant += n * math.log(2 * math.pi * math.e)
+        return constant if weights is None else constant - np.log(weights).sum()
 
     def _standardised(self, truth: Fits) -> tuple[Floats, float]:
         return truth.coefficients[0, 0, 1:] / self.y_scale, truth.nuisance[0, 0] / self.y_scale

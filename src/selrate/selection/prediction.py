@@ -30,9 +30,7 @@ class FittedModel:
         coefficients = self.fit.coefficients[0]
         predictor = linear_predictor(design, coefficients, x, offset)
         if scale == "link":
-            if (
-                family.has_thresholds
-            ):  # they, and not η, take the columns' means in the data's units
+            if family.has_thresholds:  # in the data's units they, not η, take the columns' means
                 predictor = predictor + coefficients[0, 1:] @ (design.centre / design.scale)
             if family.response == "unordered":
                 return pd.DataFrame(predictor[0].T, rows, design.categories[1:])
@@ -58,9 +56,8 @@ class FittedModel:
         model = self.fit.models[0]
         values, complete = design.recipe.read(data, [t.name for t in compress(design.terms, model)])
         made = design.recipe.formula.evaluate(values)
-        x = (
-            np.array([made.columns[name] for name in design.columns], float).T - design.centre
-        ) / design.scale
+        x = np.array([made.columns[name] for name in design.columns], float).T
+        x = (x - design.centre) / design.scale
         x[:, ~model[design.groups]] = 0
         x[~complete.to_numpy()] = np.nan
         rows = data.index if isinstance(data, pd.DataFrame) else complete.index

@@ -18,6 +18,7 @@ _FEW_MODELS = 1e6  # if fitting them all takes no more work than this, no search
 _EASY_TERMS = 20
 _SPARE_FINALISTS = 5
 _BATCH_WORK = 2e7
+_ROUNDING = 1e3 * TIE  # by which a search's score may differ from its refit's
 _ILL_CONDITIONED = (
     "The predictors are too nearly collinear to rank the models. Leave some out with `exclude=`."
 )
@@ -67,10 +68,16 @@ def best_models(
         )
     if linear and not subsets.criterion.cross_validates and every <= _FEW_MODELS:
         return Best(fit_all(selector, every_model(subsets)).in_order()[:places], every / 100)
+    return _searched(selector, places, max_work, progress)
+
+
+def _searched(selector: Selector, places: int, max_work: float, progress: Progress) -> Best:
+    """Find finalists by the exact search, and rank them by their refits."""
     # The search's scores lose digits to collinearity, so more finalists than needed are refitted.
-    spare = _SPARE_FINALISTS if linear and selector.design.inverse_root is None else 0
+    collinear = selector.family.least_squares and selector.design.inverse_root is None
+    spare = _SPARE_FINALISTS if collinear else 0
     # The best alone is found much sooner than its runners-up, and so is the limit.
-    first = 1 + spare if subsets.free > _EASY_TERMS else places + spare
+    first = 1 + spare if selector.subsets.free > _EASY_TERMS else places + spare
     found = _search(selector, first, max_work, progress)
     work = found.work
     if found.solved[0] and first < places + spare:
@@ -78,6 +85,7 @@ def best_models(
         found = more if more.solved[0] else found
     if not found.solved[0]:
         raise InputError(_unfinished(selector, found, max_work))
+
     settled = (found.values[0] < np.inf) & (found.values[0] <= found.unexplored[0])
     fits = fit_all(selector, found.models[0, settled])
     errors = fits.values - found.values[0, settled]
@@ -86,7 +94,7 @@ def best_models(
     # finalists' range, a model that the search left out could belong among those shown.
     if spare and len(fits) == places + spare:
         margin = fits.values[-1] - fits.values[places - 1]
-        if np.ptp(errors) > max(margin, 1e3 * TIE):
+        if np.ptp(errors) > max(margin, _ROUNDING):
             raise InputError(_ILL_CONDITIONED)
     finished = found.unexplored[0] == np.inf and found.values.shape[1] >= places
     return Best(

@@ -26,6 +26,7 @@ from selrate.support.rank import EXACT
 # A search squares the condition number. The second is accepted if the first needs too many parts.
 _CONDITIONS = (1e4, 1e6)
 _SPLITTING_WORK = 2e9
+_MOST_PARTS = (32, 2_000)  # that work allows a number in this range
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,7 @@ class Subsets:
     def _parts(self) -> list[Part]:
         if self.design.inverse_root is not None:
             return [self._part(self.kept, ~self.kept, None)]
-        most = int(np.clip(_SPLITTING_WORK / len(self.design.groups) ** 3, 32, 2_000))
+        most = int(np.clip(_SPLITTING_WORK / len(self.design.groups) ** 3, *_MOST_PARTS))
         for condition in _CONDITIONS:
             found = self._split(self.kept, ~self.kept, condition)
             if 0 < len(parts := list(itertools.islice(found, most + 1))) <= most:
@@ -141,34 +142,37 @@ class Subsets:
         )
 
     def _split(self, forced: Flags, free: Flags, condition: float) -> Iterator[Part]:
+        """Well-conditioned parts that together have the models with these forced and free terms."""
         groups = self.design.groups
         root = self.design.root[:, :-1] / np.sqrt(len(self.design.y))
         basis = np.eye(len(groups))
         held = forced[groups]
-        lost = None
-        for term in [None, *np.flatnonzero(free)]:
-            own = held if term is None else groups == term
-            if term is not None:
-                basis[:, own] -= basis[:, held] @ ((root @ basis[:, held]).T @ root[:, own])
-            triangle = triangular_factor(root @ basis[:, own])
-            if np.abs(triangle.diagonal()).min(initial=1) > EXACT:
-                basis[:, own] = basis[:, own] @ np.linalg.inv(triangle)
-            elif term is None:
-                return
-            else:
-                lost = term
-        if lost is None and free.any():
+
+        # 1. Make the forced columns orthonormal, and then what each free term adds to them.
+        if not _orthonormalise(basis, held, root):
+            return  # the forced terms are dependent, so there is no such model
+        culprit = None
+        for term in np.flatnonzero(free):
+            own = groups == term
+            basis[:, own] -= basis[:, held] @ ((root @ basis[:, held]).T @ root[:, own])
+            if not _orthonormalise(basis, own, root):
+                culprit = term
+
+        # 2. If each adds something but together they are collinear, blame the most involved.
+        if culprit is None and free.any():
             _, singular, directions = np.linalg.svd(root @ basis[:, free[groups]])
             if singular[0] > condition * singular[-1]:
-                lost = groups[free[groups]][np.abs(directions[-1]).argmax()]
-        if lost is None:
+                culprit = groups[free[groups]][np.abs(directions[-1]).argmax()]
+        if culprit is None:
             yield self._part(forced, free, basis[:, (forced | free)[groups]])
             return
-        alone = np.arange(len(free)) == lost
+
+        # 3. Split on that term: the models without it, and those with it.
+        alone = np.arange(len(free)) == culprit
         needed = needing = alone
         if self.requires is not None:
-            needed = alone | self.requires[lost]
-            needing = alone | self.requires[:, lost]
+            needed = alone | self.requires[culprit]
+            needing = alone | self.requires[:, culprit]
         yield from self._split(forced, free & ~needing, condition)
         yield from self._split(forced | needed, free & ~needed, condition)
 
@@ -180,3 +184,12 @@ class Subsets:
         columns = (forced | free)[design.groups]
         requires = None if self.requires is None else self.requires[np.ix_(terms, terms)]
         return Part(forced, terms, columns, group[design.groups[columns]], requires, basis)
+
+
+def _orthonormalise(basis: Floats, columns: Flags, root: Floats) -> bool:
+    """Change these columns of the basis so that X @ them is orthonormal. False if it cannot be."""
+    triangle = triangular_factor(root @ basis[:, columns])
+    independent = np.abs(triangle.diagonal()).min(initial=1) > EXACT
+    if independent:
+        basis[:, columns] = basis[:, columns] @ np.linalg.inv(triangle)
+    return independent

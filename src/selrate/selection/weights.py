@@ -54,11 +54,9 @@ def criterion_weights(selector: Selector, best: Fits, progress: Progress) -> Wei
     fits = fit_all(selector, np.unique(models, axis=0), progress)
     finished = bool(found.unexplored[0] == np.inf and not np.isnan(found.values[0, 0]))
     weights = _summed(selector, fits, fits.values)
-    return (
-        weights
-        if finished and len(fits) < places
-        else weights._replace(models=len(fits), best=finished)
-    )
+    if finished and len(fits) < places:  # there are no more
+        return weights
+    return weights._replace(models=len(fits), best=finished)
 
 
 def _summed(selector: Selector, fits: Fits, values: Floats) -> Weights:
@@ -100,7 +98,8 @@ def _all_linear_models(selector: LinearSelector) -> Weights:
     log_total = float(np.logaddexp.reduce(totals))
     shares = np.exp(np.array(totals) - log_total)
     mean = shares @ slopes
-    coefficients = selector.y_scale * np.array([(y[0] - root[0, 1:] @ mean) / root[0, 0], *mean])
+    intercept = (y[0] - root[0, 1:] @ mean) / root[0, 0]  # from the factor's first row
+    coefficients = selector.y_scale * np.append(intercept, mean)
     coefficients[0] += selector.y_centre
     estimates = in_data_units(selector.design, coefficients[None, None], np.zeros(0))[0]
     return Weights(log_total - selector.constant / 2, np.minimum(shares @ inclusions, 1), estimates)
