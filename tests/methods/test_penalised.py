@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from methods.plain import Fitter, batch, fold_numbers, in_r
+from methods.plain import Fitter, batch, fold_numbers, in_r, picks
 from programs import output
 from scipy.linalg import hadamard
 from sklearn.linear_model import Lasso
@@ -84,6 +84,34 @@ def test_every_fit_of_a_path_meets_the_conditions_for_a_minimum(settings, name):
     if penalty.alpha:
         assert not path.coefficients[:, 0, ~model.kept].any()
     assert path.coefficients[:, 1, ~model.kept].any(axis=-1).all()
+
+
+@pytest.mark.parametrize("name", ["scad", "mcp"])
+def test_a_rescaled_path_goes_on_through_fits_that_are_saddle_points(name):
+    settings = {"n": 80, "p": 10, "beta": [1.5, 0, 1, 0, 0, -1], "rho": 0.8, "family": "logistic"}
+    _, path = path_of(batch([], range(60), intercept=0, **DESIGN | settings), PENALTIES[name][0])
+    assert np.isfinite(path.losses[:, -1]).sum() >= 59  # as many as ncvreg's
+
+
+@pytest.mark.parametrize("p", [8, 60])
+def test_what_the_kept_predictors_leave_is_searched_alike_however_small_it_is(p):
+    methods = ["lasso-cv3", "scad-cv3", "mcp-cv3"]
+    settings = {"n": 30, "p": p, "beta": [1, 0.5], "intercept": 1, "keep": [1, 2]}
+    # At these σ the lasso's path ends at its fifth point, having explained 99.9% from the first.
+    usual, tiny = (batch(methods, sigma=sigma, **settings) for sigma in (1e-2, 1e-5))
+    for name in methods:
+        assert picks(tiny, name) == picks(usual, name)
+    lost = batch(["scad-cv3"], sigma=1e-9, **settings).selections["scad-cv3"]
+    assert set(lost.failures.values()) == {"the kept predictors fit y to six digits"}
+
+
+@pytest.mark.parametrize("beta", [[], [1, 0.5]])
+def test_counts_of_any_size_that_can_be_drawn_are_fitted(beta):
+    methods = ["lasso-cv3", "scad-bic", "elastic-net-bic"]
+    data = batch(methods, n=30, p=6, beta=beta, intercept=42, family="poisson")
+    for name in methods:
+        assert not data.selections[name].failures
+    assert all(found >= set(range(len(beta))) for found in picks(data, "lasso-cv3"))
 
 
 @pytest.mark.parametrize(

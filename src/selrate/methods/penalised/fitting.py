@@ -13,8 +13,6 @@ from selrate.methods.penalised.penalties import LASSO, Penalty
 from selrate.search.glm.family_kernels import kernels_of
 from selrate.support.arrays import Floats
 
-_NOT_CONVERGED = "the penalised fit did not converge"
-
 
 def penalised_path(
     data: DataSets, penalty: Penalty, factors: Floats, lambdas: Floats, grid: Grid
@@ -34,10 +32,10 @@ def penalised_path(
         source = least_squares.from_empty_model(data)
         coefficients, rss = exact_path(source, n, n * factors * scales, lambdas, grid)
         why = "X is too nearly singular to follow the lasso's path"
+        failures = failed(np.isnan(rss).any(axis=1), why)
     else:
         coefficients, rss = _linear(data, penalty, factors, scales, lambdas, grid)
-        why = _NOT_CONVERGED
-    failures = failed(np.isnan(rss).any(axis=1), why)
+        failures = _failures(rss, grid, "the kept predictors fit y to six digits")
     return Path(coefficients, least_squares.intercepts(data, coefficients), rss, failures)
 
 
@@ -81,14 +79,16 @@ def _glm(
     batch = Problem(x, y, factors, prior, float(prior.sum()), False, ones)
     coefficients, deviances = solve_paths(kernels_of(model.family), batch, penalty, lambdas, grid)
 
-    failures = failed(np.isnan(deviances).any(axis=1), _NOT_CONVERGED)
-    if grid.ratio > 0:
-        constant = np.isnan(deviances[:, 0])
-        failures |= failed(constant, "y is constant, or the kept predictors separate it")
+    failures = _failures(deviances, grid, "y is constant, or the kept predictors separate it")
     slopes = coefficients[..., ones:]
     slopes *= 1 / scales[:, None]
     intercepts = ones * coefficients[..., 0] - np.matvec(slopes, data.means[:, 1:])
     return Path(slopes, intercepts, deviances, failures)
+
+
+def _failures(losses: Floats, grid: Grid, nothing_to_explain: str) -> dict[int, str]:
+    failures = failed(np.isnan(losses).any(axis=1), "the penalised fit did not converge")
+    return failures | failed(np.isnan(losses[:, 0]) & (grid.ratio > 0), nothing_to_explain)
 
 
 def _standardised(data: DataSets, scales: Floats, ones: int) -> Floats:

@@ -15,7 +15,9 @@ from selrate.support.jit import entry, kernel
 
 _HUGE_LAMBDA = 1e100
 _LEAST_ALPHA = 1e-3  # glmnet's, for the first λ of a ridge
-_NOTHING_TO_EXPLAIN = 1e-6  # a deviance
+# A path needs more than this much left to explain: of a GLM's deviance; of a linear model's y'y.
+_LEAST_DEVIANCE = 1e-6
+_LEAST_SHARE = 1e-12
 
 
 def solve_paths(
@@ -62,11 +64,16 @@ def _paths(
 
         # Fit the intercept alone, and then the kept columns too.
         intercept = Problem(x[r], y[r], factors[r, :intercepts], prior, n, gram, intercepts)
-        now = solve(likelihood, Objective(intercept, lasso, _HUGE_LAMBDA), 0.0, now, work)
+        now = solve(likelihood, Objective(intercept, lasso, _HUGE_LAMBDA), 1.0, 0.0, now, work)
         null = now.deviance
-        now = solve(likelihood, Objective(problem, lasso, _HUGE_LAMBDA), 0.0, now, work)
+        now = solve(likelihood, Objective(problem, lasso, _HUGE_LAMBDA), 1.0, 0.0, now, work)
+        sigma = 1.0
+        least = _LEAST_DEVIANCE
+        if likelihood is None:
+            sigma = math.sqrt(now.deviance / n)
+            least = _LEAST_SHARE * n
         if grid.ratio > 0:
-            if not now.deviance > _NOTHING_TO_EXPLAIN:
+            if not now.deviance > least:
                 deviances[r, 0] = math.nan
                 continue
             fill(grid, lambdas[r], _first_lambda(problem, work) / max(penalty.alpha, _LEAST_ALPHA))
@@ -79,7 +86,8 @@ def _paths(
                 q = lambdas[r, k] / lambdas[r, k - 1] if k > len(past) else 0.0
                 _extrapolate(fit.theta, q, past[0], work.trend[0])
                 _extrapolate(fit.score, q, past[1], work.trend[1])
-            now = solve(likelihood, Objective(problem, penalty, lambdas[r, k]), floor, now, work)
+            objective = Objective(problem, penalty, lambdas[r, k])
+            now = solve(likelihood, objective, sigma, floor, now, work)
             # Near saturation a rescaled fit may cease to exist. ncvreg's path ends there too.
             if k > 0 and grid.saturated > 0 and not now.deviance >= floor:
                 break

@@ -47,3 +47,11 @@ def concavity_at(penalty: Penalty, lam: float, t: float) -> float:
     """Minus the second derivative, without the ridge's part."""
     bending = (penalty.bend * lam <= t) & (t < penalty.flat * lam)
     return penalty.concavity if bending else 0.0
+
+
+@inlined_kernel
+def threshold(penalty: Penalty, lam: float, z: float) -> float:
+    """The t that minimises (t − z)² / 2 + penalty(t), for z ≥ 0 and no ridge."""
+    soft = max(z - lam, 0.0)
+    firm = (soft - penalty.concavity * penalty.bend * lam) / (1 - penalty.concavity)
+    return min(max(soft, firm), z)

@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from selrate.families.rows import WEIGHT
+from selrate.families.rows import RESIDUAL, WEIGHT
 from selrate.methods.penalised import inverse, loss
 from selrate.methods.penalised.active import (
     Active,
@@ -26,20 +26,19 @@ from selrate.methods.penalised.active import (
     times,
 )
 from selrate.methods.penalised.loss import Fit, Likelihood, Problem
-from selrate.methods.penalised.penalties import value_and_slope
+from selrate.methods.penalised.penalties import threshold, value_and_slope
 from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import inlined_kernel, kernel
-from selrate.support.vectors import assign
+from selrate.support.vectors import assign, dot
 
 TOLERANCE = 1e-5  # of the optimality conditions, in standard deviations of a column's score
 EXACT = 1e-9  # where M is exact, so is a step, and this only allows for rounding
-MAX_ITERATIONS = 400
+MAX_ITERATIONS = 2000
 _ROUNDING = 1e-12  # relative differences this small are not real
 _RETREAT = 0.25  # what is kept of a step that went uphill
 _USUAL_STEPS = 3  # a λ that takes more shows that M has gone stale
 _STEPS_A_MEMBER = 0.3  # what working M out afresh costs
-_UNDAMPED_STEPS = 10
-_DAMPING = 0.3
+_PATIENCE = 20  # the steps after which a rescaled fit goes over to coordinate descent
 
 
 class Progress(NamedTuple):
@@ -74,37 +73,52 @@ class Work(NamedTuple):
 
 @kernel
 def solve(
-    likelihood: Likelihood, objective: Objective, floor: float, start: Progress, work: Work
+    likelihood: Likelihood,
+    objective: Objective,
+    sigma: float,
+    floor: float,
+    start: Progress,
+    work: Work,
 ) -> Progress:
-    """Move θ to the optimum, or until the deviance falls below `floor`."""
+    """Move θ to the optimum, or until the deviance falls below `floor`.
+
+    A column's score has the standard deviation sigma·‖x‖·√(mean weight).
+    """
     fit, active = work[:2]
     problem, penalty, _ = objective
     rescales = likelihood is not None and penalty.concavity > 0
     precision = EXACT if likelihood is None and penalty.alpha == 1 else TOLERANCE
     size, deviance, modelled_weight, wasted = start
-    previous = math.inf
-    straight = settled = False
+    patience = _PATIENCE if rescales else MAX_ITERATIONS
+    weight = modelled_weight
+    previous = math.inf  # the objective before the last step
+    straight = False  # whether that step met no obstacle, so that M can learn from it
     for iteration in range(MAX_ITERATIONS):
         # 1. Go back if the last step went uphill. The first may follow a trend that was false.
-        value, gap = _assess(objective, deviance, size, work)
-        if not value <= previous + _ROUNDING * (problem.n + abs(previous)):
-            size = _retreat(work, _RETREAT if iteration > 1 else 0.0)
+        if iteration:
             deviance = loss.evaluate(likelihood, problem, fit, active.members[:size])
+        value, gap = _assess(objective, deviance, size, work)
+        rounding = _ROUNDING * (problem.n + previous + math.sqrt(weight * previous))
+        if not value <= previous + rounding and iteration <= patience:
+            size = _retreat(work, _RETREAT if iteration > 1 else 0.0)
             wasted = math.inf
             continue
-        damped = rescales and iteration >= _UNDAMPED_STEPS and not settled
         if rescales:
-            _rescale(problem, active.members[:size], _DAMPING if damped else 1.0, work)
+            _rescale(problem, active.members[:size], work)
             value, gap = _assess(objective, deviance, size, work)
-        previous = value
+        previous = abs(value)
 
         # 2. Test the optimality conditions. At a new λ, the members take a step before others try.
         weight = loss.total_weight(problem, fit)
-        tolerance = precision * math.sqrt(weight / problem.n)
+        tolerance = _tolerance(precision * sigma, weight / problem.n)
         settled = gap <= tolerance
         count = _find_entering(objective, tolerance, work) if iteration or settled else 0
-        if (settled and count == 0 and not damped) or deviance < floor:
+        if (settled and count == 0) or deviance < floor:
             return Progress(size, deviance, modelled_weight, wasted)
+        if iteration >= patience:
+            size = _cycle(objective, size, count, work)
+            wasted = math.inf
+            continue
 
         # 3. Bring M up to date: afresh, once its staleness has cost as much as that does.
         wasted += iteration >= _USUAL_STEPS
@@ -129,8 +143,13 @@ def solve(
         if likelihood is not None and iteration == 0 and _follow_trend(size, work):
             _assess(objective, deviance, size, work)
         size, straight = step(objective, fit, active, size)
-        deviance = loss.evaluate(likelihood, problem, fit, active.members[:size])
     return Progress(size, math.nan, modelled_weight, wasted)
+
+
+@inlined_kernel
+def _tolerance(precision: float, mean_weight: float) -> float:
+    """For a gradient over ‖x‖. With huge counts, the rounding of the means sets a floor."""
+    return max(precision * math.sqrt(mean_weight), _ROUNDING * mean_weight)
 
 
 @inlined_kernel
@@ -149,17 +168,40 @@ def _assess(objective: Objective, deviance: float, size: int, work: Work) -> tup
 
 
 @inlined_kernel
-def _rescale(problem: Problem, columns: Ints, share: float, work: Work) -> None:
+def _rescale(problem: Problem, columns: Ints, work: Work) -> None:
     """ncvreg's adaptive rescaling: in a GLM, a coefficient is measured against its information.
 
     The penalty of θⱼ is penalty(v·|θⱼ|) / v, with v = x'Wx / n at the fit itself. Then γ means what
-    it means in a linear model, where v is 1 (Breheny and Huang 2011). Since v and θ can chase each
-    other round, v moves only this `share` of the way.
+    it means in a linear model, where v is 1 (Breheny and Huang 2011).
     """
-    stiffness = work.active.stiffness
     for j in columns:
-        v = loss.weighted_square(problem.x[j], work.fit.rows[WEIGHT]) / problem.n
-        stiffness[j] += share * (v - stiffness[j])
+        information = loss.weighted_square(problem.x[j], work.fit.rows[WEIGHT])
+        work.active.stiffness[j] = information / problem.n
+
+
+@kernel
+def _cycle(objective: Objective, size: int, count: int, work: Work) -> int:
+    """One cycle of ncvreg's coordinate descent, over the members and `count` entering columns.
+
+    The rescaled fit may be a saddle point of the objective at its own v. Steps that minimise at a
+    fixed v then jump to and fro across it, but these short moves, which v follows, converge to it.
+    Returns the new size.
+    """
+    fit, active = work[:2]
+    problem, penalty, lam = objective
+    columns = active.members[: min(size + count, len(active.matrix))]
+    assign(columns[size:], work.entering)
+    _rescale(problem, columns, work)
+    residual = fit.rows[RESIDUAL]
+    for j in columns:
+        v = active.stiffness[j]
+        unpenalised = v * fit.theta[j] + dot(problem.x[j], residual) / problem.n
+        shrunken = threshold(penalty, lam * problem.factors[j], abs(unpenalised))
+        change = math.copysign(shrunken, unpenalised) / v - fit.theta[j]
+        fit.theta[j] += change
+        for i in range(len(residual)):
+            residual[i] -= change * fit.rows[WEIGHT, i] * problem.x[j, i]
+    return _list_members(fit, active)
 
 
 @inlined_kernel
@@ -190,7 +232,7 @@ def _enter(objective: Objective, rescales: bool, size: int, columns: Ints, work:
     """Make these columns members, as far as there is room. Returns the new size."""
     fit, active = work[:2]
     if rescales:
-        _rescale(objective.problem, columns, 1.0, work)
+        _rescale(objective.problem, columns, work)
     for j in columns:
         # A copy of a member would share its coefficient to no purpose. Its gradient gives it away.
         copied = False
@@ -242,9 +284,16 @@ def _learn(size: int, work: Work) -> None:
 def _retreat(work: Work, kept: float) -> int:
     """Keep only this share of the last step. That brings back any member that left."""
     fit, active, origin = work[:3]
-    size = 0
     for j in range(len(origin)):
         fit.theta[j] = origin[j] + kept * (fit.theta[j] - origin[j])
+    return _list_members(fit, active)
+
+
+@kernel
+def _list_members(fit: Fit, active: Active) -> int:
+    """Those whose coefficients are not zero. Returns how many."""
+    size = 0
+    for j in range(len(fit.theta)):
         active.sign[j] = np.sign(fit.theta[j])
         if fit.theta[j] != 0:
             active.members[size] = j
