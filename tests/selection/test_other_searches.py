@@ -104,6 +104,34 @@ def test_the_bootstrap_is_a_plain_loop_over_the_resamples(family, search, criter
     assert result.estimates["b"].median == pytest.approx(median, rel=1e-5)
 
 
+@pytest.mark.parametrize("search", ["backward", "forward", "scad"])
+@pytest.mark.parametrize("unit", [1e-170, 1e160])
+def test_the_responses_unit_changes_nothing(search, unit):
+    data = made(0).drop(columns="g")
+    options = {"search": search, "bootstrap": 20, "replicates": 20}
+    plain = selrate.select(data, "y", **options)
+    scaled = selrate.select(data.assign(y=unit * data.y), "y", **options)
+    assert (scaled.bootstrap, scaled.reliability) == (plain.bootstrap, plain.reliability)
+    assert scaled.sigma / unit == pytest.approx(plain.sigma)
+    np.testing.assert_allclose(scaled.table().selected / unit, plain.table().selected)
+
+
+@pytest.mark.parametrize("search", ["backward", "forward"])
+def test_a_signal_that_dwarfs_the_noise_leaves_the_choice_among_the_rest_as_it_was(search):
+    data = made(0)
+    options = {"search": search, "criterion": "aic", "keep": "e", "bootstrap": 20, "replicates": 0}
+    plain = selrate.select(data, "y", **options)
+    dwarfed = selrate.select(data.assign(y=data.y + 1e9 * data.e), "y", **options)
+    assert dwarfed.selected == plain.selected
+    assert dwarfed.sigma == pytest.approx(plain.sigma, rel=1e-5)
+
+
+def test_shrinkage_is_not_taken_for_overdispersion():
+    data = made(0).drop(columns="g")
+    data["y"] = np.random.default_rng(0).poisson(np.exp(15 + data.a / 9))
+    assert selrate.select(data, "y", family="poisson", search="lasso", replicates=0).notes == []
+
+
 def test_the_reliability_is_the_rate_of_a_study_at_the_same_x():
     data = made(4).drop(columns="g")
     result = selrate.select(data, "y", search="backward", criterion="aic", bootstrap=0)

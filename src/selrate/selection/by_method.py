@@ -7,7 +7,7 @@ from selrate.generate.streams import Streams
 from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
 from selrate.selection.design import Design
 from selrate.selection.selector import DATA_KEY, Batch, Fits, Selector, linear_predictor
-from selrate.support.arrays import Floats, Ints, Keys
+from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.errors import InputError
 from selrate.support.wording import listing
 
@@ -81,12 +81,19 @@ def on_simulated(selector: Selector, truth: Fits, streams: Streams) -> Selection
 
 
 def _run(selector: Selector, x: Floats, y: Floats, keys: Keys) -> Selections:
-    """x is data sets × columns × n. To a method, this is a study whose true model is empty."""
+    """x is data sets × columns × n. The estimates are for the standardised response.
+
+    To a method this is a study. In a linear one the full model's fit stands for the truth, so that
+    the sums of squares are of its residuals, which rounding would lose in those of y.
+    """
     subsets = selector.subsets
     method = selector.method
     family = selector.family
     if "trials" in family.settings and not trials_differ(selector.design):
         family = family_named(family.name, trials=np.max(getattr(family, "trials", 1)))
+    beta = np.zeros(x.shape[1])
+    if family.least_squares:
+        beta = selector.fit(subsets.largest()[None]).coefficients[0, 0, 1:] / selector.y_scale
     model = Model(
         family,
         n=y.shape[1],
@@ -94,12 +101,13 @@ def _run(selector: Selector, x: Floats, y: Floats, keys: Keys) -> Selections:
         kept=subsets.kept,
         has_intercept=True,
         nested=False,
-        beta=np.zeros(x.shape[1]),
+        beta=beta,
         intercept=np.zeros(()),
         penalty=lambda criterion, family=None: subsets.penalty_of(family or selector.family),
     )
-    if selector.family.least_squares:
-        columns = np.concatenate([y[:, None], x], axis=1)
+    if family.least_squares:
+        noise = (y - selector.y_centre) / selector.y_scale - beta @ x
+        columns = np.concatenate([noise[:, None], x], axis=1)
         means = columns.mean(axis=-1)
         rows = columns - means[..., None]
         block = {"rows": rows, "means": means, "factor": np.linalg.cholesky(rows @ rows.mT)}
@@ -117,13 +125,21 @@ def _fitted(selector: Selector, found: Selections, batch: Batch) -> Fits:
     if found.coefficients is None or found.intercept is None:
         fits = selector.fit(models, batch)
     else:
-        coefficients = np.column_stack([found.intercept, found.coefficients])
-        predictors = found.intercept[:, None] + found.coefficients @ design.x.T
-        # Only the user's own data need these two, so they are of the design's rows.
-        deviance = design.family.deviance(design.y, predictors).sum(axis=1)
-        sigma = np.sqrt(deviance / (len(design.y) - 1 - models.sum(axis=1)))
-        nuisance = sigma[:, None][:, : len(design.family.nuisance)]
-        values = np.zeros(len(models))
-        fits = Fits(models, values, deviance, coefficients[:, None], nuisance, values > 0)
+        fits = _shrunken(selector, models, found.intercept, found.coefficients)
     fits.values[list(found.failures)] = np.nan
     return fits
+
+
+def _shrunken(selector: Selector, models: Flags, intercepts: Floats, slopes: Floats) -> Fits:
+    """Only the user's own data need the deviance and σ, so they are of the design's rows."""
+    design = selector.design
+    scale = selector.y_scale
+    y = (design.y - selector.y_centre) / scale
+    deviance = design.family.deviance(y, intercepts[:, None] + slopes @ design.x.T).sum(axis=1)
+    sigma = scale * np.sqrt(deviance / (len(y) - 1 - models.sum(axis=1)))
+    nuisance = sigma[:, None][:, : len(design.family.nuisance)]  # a GLM has none
+    coefficients = np.column_stack([selector.y_centre + scale * intercepts, scale * slopes])
+    values = np.zeros(len(models))
+    with np.errstate(over="ignore"):
+        deviance = deviance * scale * scale
+    return Fits(models, values, deviance, coefficients[:, None], nuisance, values > 0)

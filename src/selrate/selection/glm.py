@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from selrate.families import Family
 from selrate.generate.streams import Streams
 from selrate.search.glm.search import GlmFit, fit_glm, search_glm
 from selrate.search.ranking import Ranking
@@ -15,6 +14,9 @@ from selrate.selection.subsets import Part, Subsets
 from selrate.support.arrays import Flags, Floats, Keys
 
 _NO_INFORMATION = 1e-8  # a row that a diverging fit predicts this well is predicted perfectly
+_OVERDISPERSED = 2  # Pearson's statistic over its degrees of freedom
+_UNINFORMED = 1e-7  # a direction with this share of the largest singular value is not fixed
+_UNMOVED = 1e-6  # an estimate that such directions change by this share of the most does not move
 
 
 class Responses(NamedTuple):
@@ -43,7 +45,7 @@ class GlmSelector(Selector):
             self._x(part),
             batch.y,
             self.family,
-            lambda family: self._penalty(family)[None, : len(part.groups) + 1],
+            lambda family: self.subsets.penalty_of(family)[None, : len(part.groups) + 1],
             keys,
             intercept=True,
             groups=part.groups,
@@ -127,12 +129,12 @@ class GlmSelector(Selector):
         fixed_variance = family.response == "count" and family.link and family.is_plain
         if not fixed_variance or np.max(getattr(family, "trials", 2)) < 2:
             return
-        predictor = self._predictor(best)
+        predictor = self._predictor(self.fit(best.models))  # shrinkage would look like dispersion
         variance = np.maximum(family.information(predictor), _NO_INFORMATION)
         squares = (design.y - family.mean(predictor)) ** 2 / variance
         spare = len(squares) - best.models[0, design.groups].sum() - 1
         pearson = np.sum(squares * (1 if design.weights is None else design.weights)) / spare
-        if pearson > 2:
+        if pearson > _OVERDISPERSED:
             remedy = " `family=` negative-binomial allows for that." * (family.link == "log")
             yield (
                 f"The counts vary {pearson:.1f} times as much as {family.label} counts would, so "
@@ -159,10 +161,6 @@ class GlmSelector(Selector):
         slopes = own[..., 1:] if part.basis is None else own[..., 1:] @ part.basis.T
         return np.concatenate([own[..., :1], slopes], axis=-1)
 
-    def _penalty(self, family: Family) -> Floats:
-        """A data set that lacks a category has fewer parameters."""
-        return self.subsets.penalty if family is self.family else self.subsets.penalty_of(family)
-
     def _x(self, part: Part) -> Floats:
         return part.transformed(self.design.x).T[None]
 
@@ -170,22 +168,32 @@ class GlmSelector(Selector):
         return linear_predictor(self.design, fit.coefficients[0], self.design.x, self.design.offset)
 
     def _diverging(self, fit: Fits, used: Flags | bool) -> Flags:
-        """Which estimates of a separated fit are not fixed by the rows that it fits imperfectly."""
+        """Which estimates of a separated fit are not fixed by the rows that it fits imperfectly.
+
+        Those rows fix some combinations of the parameters. An estimate is infinite if it changes
+        along a direction that leaves all of those as they are.
+        """
         design = self.design
         family = self.family.at(fit.nuisance[0])
+
+        # 1. The combinations of its linear predictors and thresholds about which each row informs.
         information = family.joint_information(self._predictor(fit))
         spectrum, vectors = np.linalg.eigh(information.reshape(-1, *information.shape[-2:]))
         informs = (spectrum > _NO_INFORMATION) & np.reshape(used, (-1, 1)) & (fit.deviance > 0)
         rows, which = np.nonzero(informs)
         count = family.linear_predictors
         directions = vectors[rows, :, which]
+
+        # 2. The same in terms of the parameters. The first `fixed` rows of `basis` span them.
         held = np.array([not family.has_thresholds, *fit.models[0, design.groups]])
         x = np.column_stack([np.ones(len(rows)), design.x[rows]])[:, held]
         slopes = (directions[:, :count, None] * x[:, None]).reshape(len(x), count * x.shape[1])
         root = triangular_factor(np.column_stack([slopes, directions[:, count:]]))
         _, singular, basis = np.linalg.svd(root)
-        fixed = np.count_nonzero(singular > 1e-7 * singular.max(initial=0))
+        fixed = np.count_nonzero(singular > _UNINFORMED * singular.max(initial=0))
+
+        # 3. What a step along each row of the basis does to each estimate.
         steps = np.zeros((len(basis), count, len(held)))
         steps[..., held] = basis[:, : slopes.shape[1]].reshape(len(basis), count, -1)
         changes = np.abs(in_data_units(design, steps, basis[:, slopes.shape[1] :]))
-        return changes[fixed:].max(axis=0, initial=0) > 1e-6 * changes.max(axis=0)
+        return changes[fixed:].max(axis=0, initial=0) > _UNMOVED * changes.max(axis=0)

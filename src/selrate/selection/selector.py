@@ -79,6 +79,9 @@ class Selector(ABC):
     """The user's data, as a batch of one."""
     fit_work: float
     """A rough cost of fitting one model."""
+    y_centre = 0.0
+    y_scale = 1.0
+    """These standardise a linear model's response."""
 
     def __init__(self, subsets: Subsets) -> None:
         self.subsets = subsets
