@@ -19,7 +19,8 @@ from selrate.render.rows import estimates
 from selrate.studies.plugins import load_plugins
 
 # The manual's own example.
-PLUGIN = re.search(r"<<'END'\n(.*?)\nEND", (ROOT / "docs/extending.md").read_text("utf-8"), re.S)[1]
+PAGE = (ROOT / "docs/extending.md").read_text("utf-8")
+PLUGIN = re.search(r"plugin.py <<'END'\n(.*?)\nEND", PAGE, re.S)[1]
 STUDY = {"family": "exponential", "beta": [0.5, 0.3], "intercept": 0, "p": 3, "n": 60}
 STUDY |= {"methods": ["bic", "screening"], "measures": ["fdr"], "replicates": 30}
 CONFIG = f"""
