@@ -199,6 +199,11 @@ def test_a_study_beyond_the_plain_code_is_not_checked(name, key, value):
     assert f"`{key}`" in row.note
 
 
+def test_listing_the_replicates_leaves_a_study_checked():
+    listed = notebook_settings("chaurasia", described("chaurasia_t5", per_replicate=True))
+    assert listed == notebook_settings("chaurasia", described("chaurasia_t5"))
+
+
 @pytest.mark.parametrize("names", [("joo_two", "chaurasia_t5"), ("chaurasia_t5", "joo_two")])
 def test_a_study_of_the_other_papers_kind_is_not_checked(names):
     name, other = names

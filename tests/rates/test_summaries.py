@@ -53,7 +53,9 @@ def test_every_summary_is_one_of_the_table_of_replicates(found):
         if row.measure.startswith(("mrme", "middle")):
             ordered = np.sort(values)
             k = int(stats.binom.ppf(0.025, len(values), 0.5))
-            expected = values.median(), (ordered[-k] - ordered[k - 1]) / 2 / stats.norm.ppf(0.975)
+            sides = np.diff([ordered[k - 1], values.median(), ordered[-k]])
+            reach = sides.mean() if sides.all() else sides.max()
+            expected = values.median(), reach / stats.norm.ppf(0.975)
         elif row.measure.startswith("rmse"):
             root = np.sqrt(values.mean())
             expected = root, root and values.sem() / 2 / root
@@ -106,6 +108,13 @@ def test_a_medians_interval_covers(law, replicates):
         assert error.mean() == pytest.approx(median.std(), rel=0.1)
 
 
+@pytest.mark.parametrize("law", [stats.bernoulli(0.48), stats.poisson(2.7)])
+def test_the_interval_of_a_counts_median_covers_where_it_could_be_either_of_two(law):
+    draws = law.rvs((2000, 100), random_state=0).astype(float)
+    median, error = np.transpose([median_and_error(values) for values in draws])
+    assert np.mean(abs(median - law.median()) <= 1.96 * error) >= 0.93
+
+
 @pytest.mark.parametrize("rho", [0, 0.8, 0.98])
 def test_the_paired_error_of_two_medians_is_their_differences_spread(rho):
     z = np.random.default_rng(0).normal(size=(2, 2000, 400))
@@ -115,14 +124,16 @@ def test_the_paired_error_of_two_medians_is_their_differences_spread(rho):
     assert np.mean(abs(value + 0.5) <= 1.96 * error) >= 0.93
 
 
-def test_a_ratio_to_zero_is_counted_and_explained():
+def test_a_ratio_to_zero_is_left_out_and_is_no_failed_fit():
     entry = {"name": "r", "measure": "false_positives", "relative_to": "aic", "summary": "median"}
     keys = {"methods": ["full", "aic"], "measures": ["false_positives", entry]}
-    found = evaluate(SubsetStudy(**KEYS, **keys, per_replicate=True))
+    study = SubsetStudy(**KEYS, **keys, per_replicate=True)
+    found = evaluate(study)
     zero = found.replicates.query("method == 'aic' and false_positives == 0").replicate
     row = found.measures.set_index(["method", "measure"]).loc["full", "r"]
-    assert 0 < row.failed == len(zero) == 41 - row.replicates
-    assert row.failure.startswith(f"replicate {zero.iloc[0]}: the method that this measure is")
+    assert 0 < len(zero) == 41 - row.replicates
+    assert "failed" not in found.measures
+    assert study.scored_measures[-1].among == "in which AIC has a value other than 0"
     assert "estimate_1" not in found.replicates
 
 

@@ -44,7 +44,16 @@ _JOO_CANDIDATES = {
     "exact": {"terms": ("1", "sin(x)", "cos(x)", "log(x)")},
 }
 # Keys that change no choice of a criterion, and those that every notebook reads.
-_ALWAYS = {"aims", "measures", "work_limit", "n", "sigma", "criteria", "replicates"}
+_ALWAYS = {
+    "aims",
+    "measures",
+    "per_replicate",
+    "work_limit",
+    "n",
+    "sigma",
+    "criteria",
+    "replicates",
+}
 
 Settings = dict[str, Any]
 

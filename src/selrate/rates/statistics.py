@@ -60,7 +60,12 @@ def median_and_error(values: Floats) -> tuple[float, float]:
     k = int((count + 1 - _Z * math.sqrt(count)) / 2)
     if k < 1:
         return median, math.nan
-    return median, (ordered[-k] - ordered[k - 1]) / (2 * _Z)
+    low = ordered[k - 1]
+    high = ordered[-k]
+    # With ties, as of a count, the median may be at one end. Its interval must reach the other.
+    if median in (low, high):
+        return median, (high - low) / _Z
+    return median, (high - low) / (2 * _Z)
 
 
 def _median_difference(first: Floats, second: Floats) -> tuple[float, float]:

@@ -22,7 +22,6 @@ _REASONS = {
     LeftOut.METHOD_FAILED: "the method failed, as its rates say",
     LeftOut.TOO_WIDE: "the selected model has too many coefficients for its rows",
     LeftOut.NOT_CONVERGED: "the refit of the selected model did not converge",
-    LeftOut.NO_DIVISOR: "the method that this measure is relative to has the value 0, or none",
 }
 
 
@@ -56,18 +55,18 @@ class Cell:
             values = self.values(method, names)
             summary = summarised(values, [self.measures[name] for name in names])
             troubled = self.scores[method][-1].any()
-            for name, row, *numbers in zip(names, values, *summary, strict=True):
+            for name, *numbers in zip(names, *summary, strict=True):
                 left_out: tuple = (0, 0, None)
-                if troubled or self.measures[name].relative_to:
-                    left_out = self._left_out(method, name, np.isnan(row))
+                if troubled:
+                    left_out = self._left_out(method, name)
                 yield *self.keys, method, name, *numbers, *left_out
 
-    def _left_out(self, method: str, name: str, lacking: np.ndarray) -> tuple[int, int, str | None]:
+    def _left_out(self, method: str, name: str) -> tuple[int, int, str | None]:
         """How many data sets were separated, how many failed, and the first of those."""
         scores = self.scores[method]
+        lacking = np.isnan(scores[self.rows[name]])
         # A trouble counts only where it cost this measure its value, or made `correct` 0.
         why = np.where(lacking | (scores[-1] == LeftOut.METHOD_FAILED), scores[-1], LeftOut.NOT)
-        why[lacking & ~np.isnan(scores[self.rows[name]])] = LeftOut.NO_DIVISOR
         failed = np.flatnonzero(why >= LeftOut.METHOD_FAILED)
         first = None
         if len(failed):

@@ -56,7 +56,6 @@ class LeftOut(IntEnum):
     METHOD_FAILED = 2
     TOO_WIDE = 3
     NOT_CONVERGED = 4
-    NO_DIVISOR = 5
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,7 @@ class Measure:
     description: str = ""
     proportion: bool | None = None
     better: Literal["higher", "lower"] | None = None
-    among: str = "in which it has a value"
+    among: str = "with a value"
     estimates: bool = False
     ddof: int = 1
     median: bool = False

@@ -25,16 +25,20 @@ class Summary(Labelled):
     def as_measure(self, method_labels: dict[str, str]) -> Measure:
         base = MEASURES[self.measure]
         what = base.label
+        among = base.among
         if self.relative_to:
-            what += f" relative to {method_labels[self.relative_to]}"
+            divisor = method_labels[self.relative_to]
+            what += f" relative to {divisor}"
+            among = f"in which {divisor} has a value other than 0"
         is_median = self.summary == "median"
         paired = ", within each data set" * bool(self.relative_to)
         return replace(
             base,
             name=self.name,
-            label=self.label or what + ", median" * is_median,
+            label=self.label or what + " (median)" * is_median,
             description=f"{what}{paired}: the {self.summary} over the data sets.",
             proportion=False,
+            among=among,
             median=is_median,
             relative_to=self.relative_to,
         )

@@ -33,14 +33,16 @@ def describe_leaders(results: Results) -> dict[str, list[Record]]:
 def leads(pairs: pd.DataFrame, keys: list[str], better: str | None) -> pd.DataFrame:
     """Of one measure's differences, each cell's row that sets its leader against its closest rival.
 
-    Adds the `lead`, its `z`, and whether it is `clear` of Monte Carlo error.
+    Adds the `lead`, its `z`, and whether it `is_clear` of Monte Carlo error.
     """
     pairs = pairs.dropna(subset="value")
     lead = pairs.value if better == "higher" else -pairs.value
     pairs = pairs.assign(lead=lead, z=(lead / pairs.se).fillna(0))  # 0 / 0 is a tie
     closest = pairs.loc[pairs.groupby([*keys, "method"], sort=False).z.idxmin()]
     best = closest.loc[closest.groupby(keys, sort=False).z.idxmax()]
-    return best.assign(clear=(best.z > Z) & (best.replicates >= FEWEST))
+    # The interval of a count's median may end at 0 exactly, and rounding must not decide that.
+    excludes_zero = best.z > Z + 1e-9
+    return best.assign(is_clear=excludes_zero & (best.replicates >= FEWEST))
 
 
 def _answer(study: SubsetStudy, measure: Measure, differences: pd.DataFrame) -> Record | None:
@@ -61,12 +63,12 @@ def _answer(study: SubsetStudy, measure: Measure, differences: pd.DataFrame) -> 
     )
     leaders = [
         {"method": method, "count": len(own), "where": _where(labels, own, cells, varying)}
-        for method, own in cells[cells.clear].groupby("method", sort=False)
+        for method, own in cells[cells.is_clear].groupby("method", sort=False)
     ]
     return {
         "measure": measure,
         "leaders": sorted(leaders, key=lambda leader: -leader["count"]),
-        "undecided": (~cells.clear).sum(),
+        "undecided": (~cells.is_clear).sum(),
         "count": len(cells),
         "rows": records(cells[:MOST_ROWS]),
         "without_oracle": len(rivals) < len(study.methods),
