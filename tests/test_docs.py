@@ -4,6 +4,7 @@ A page's blocks run in order, in a folder of their own, and then the workflow bu
 `console` and `text` blocks are only shown.
 """
 
+import ast
 import json
 import os
 import re
@@ -14,6 +15,8 @@ import pandas as pd
 import pytest
 import yaml
 from throwaway import ROOT, Folder
+
+from selrate.support import limits
 
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -87,3 +90,16 @@ def test_links_lead_somewhere_and_yaml_parses(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     assert [name(page) for page in PAGES[1:] if f"({name(page)})" not in readme] == []
+
+
+def test_the_page_of_limits_quotes_the_sources_table():
+    page = (ROOT / "docs/reference/limits.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| (.+) \| ([\d,]+?)([⁰¹²³⁴⁵⁶⁷⁸⁹]*) \|$", page, re.MULTILINE)
+    digits = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
+    quoted = {
+        f"{what}.": float(int(base.replace(",", "")) ** int(power.translate(digits) or 1))
+        for what, base, power in rows
+    }
+    body = ast.parse(Path(limits.__file__).read_bytes()).body[1:]
+    pairs = zip(body[::2], body[1::2], strict=True)
+    assert quoted == {why.value.value: getattr(limits, one.targets[0].id) for one, why in pairs}

@@ -10,8 +10,9 @@ from selrate import MEASURES, InputError, Measure, SubsetStudy, evaluate, sample
 from selrate.audit.run import run_audit
 from selrate.config.audit import Audit
 from selrate.rates.statistics import differences, median_and_error
-from selrate.studies.sharding import MAX_SHARDS, divided
+from selrate.studies.sharding import divided
 from selrate.studies.study import parse_study
+from selrate.support.limits import MAX_SHARDS
 from selrate.support.schema import WITHOUT_LABELS
 
 BETA = [1, 0, 0.4]

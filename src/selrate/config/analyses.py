@@ -10,15 +10,9 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from selrate.studies.criteria import BUILT_IN
-from selrate.studies.study import (
-    MAX_P_LINEAR,
-    CandidateStudy,
-    Coefficient,
-    Replicates,
-    Study,
-    SubsetStudy,
-)
+from selrate.studies.study import CandidateStudy, Coefficient, Replicates, Study, SubsetStudy
 from selrate.support.errors import InputError
+from selrate.support.limits import MAX_LINEAR_TERMS
 from selrate.support.schema import (
     Grid,
     Probability,
@@ -172,9 +166,9 @@ class _SimulatedSampleSizes(AnalysisKind):
 
     def check(self, sources: Sources) -> None:
         table = expect(sources, self.source, PublishedSampleSizes, "published-sample-sizes")
-        if table.p[-1] > MAX_P_LINEAR:
+        if table.p[-1] > MAX_LINEAR_TERMS:
             raise InputError(
-                f"{self.source!r} has a p above {MAX_P_LINEAR}, which cannot be simulated"
+                f"{self.source!r} has a p above {MAX_LINEAR_TERMS}, which cannot be simulated"
             )
         if 0 in self.beta:
             raise InputError("beta: true coefficients are not zero")

@@ -16,11 +16,11 @@ from selrate.config.analyses import (
 from selrate.config.exhibits.base import Names
 from selrate.studies.study import CandidateStudy, Replicates, SubsetStudy
 from selrate.support.errors import InputError
+from selrate.support.limits import MAX_READINGS
 from selrate.support.schema import Count, Grid, Name, Probability, Strict, Whole
 from selrate.support.wording import close_to
 
 Changes = dict[str, Any]
-MAX_READINGS = 6  # of one study, since a probe is run under every combination of them
 
 
 class Publication(Strict):

@@ -8,9 +8,10 @@ from selrate.config.analyses import Analysis, AnalysisKind, Derived
 from selrate.config.audit import Audit, Publication
 from selrate.config.exhibits import Exhibit, TableExhibit
 from selrate.config.style import Style
-from selrate.studies.sharding import MAX_SHARDS, SHARD_BYTES, divided, replicate_bytes
+from selrate.studies.sharding import SHARD_BYTES, divided, replicate_bytes
 from selrate.studies.study import DEFAULT_SEED, Replicates, Study
 from selrate.support.errors import InputError, under
+from selrate.support.limits import MAX_SHARDS
 from selrate.support.schema import Name, Strict, Whole, as_sequence
 from selrate.support.wording import close_to
 

@@ -17,6 +17,7 @@ from pandas.io.common import get_handle
 from selrate.datasets import limits
 from selrate.datasets.cells import looks_numeric, name_key
 from selrate.support.errors import InputError
+from selrate.support.limits import MAX_FILE_BYTES
 from selrate.support.wording import listing
 
 SEPARATORS = (",", ";", "\t", "|", " ")  # a space stands for any run of spaces and tabs
@@ -41,7 +42,7 @@ class Text:
     def lines(self) -> Iterator[str]:
         with get_handle(self.open(), "r", encoding=self.encoding, compression="infer") as file:
             number = size = 0
-            while line := file.handle.readline(limits.MAX_FILE_BYTES + 1):
+            while line := file.handle.readline(MAX_FILE_BYTES + 1):
                 number += 1
                 size += len(line)
                 limits.check_file_size(size)
@@ -52,7 +53,7 @@ class Delimited:
     """The table whose header names `response`: its `names`, and in `head` its first rows."""
 
     def __init__(self, text: Text, response: str | None, separator: str | None) -> None:
-        csv.field_size_limit(limits.MAX_FILE_BYTES)
+        csv.field_size_limit(MAX_FILE_BYTES)
         lines = list(itertools.islice(text.lines(), HEAD_LINES))
         longest = max(map(len, lines), default=1)
         del lines[max(_HEAD_CHARACTERS // longest, 10) :]  # of a very wide file

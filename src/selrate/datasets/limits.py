@@ -1,12 +1,13 @@
 """How large a table may be. Within these limits memory stays under 1 GB."""
 
 from selrate.support.errors import InputError
-
-MAX_FILE_BYTES = 200_000_000
-MAX_ROWS = 1_000_000
-MAX_CELLS = 8_000_000
-MAX_FILE_COLUMNS = 2_000
-MAX_DESIGN_COLUMNS = 500
+from selrate.support.limits import (
+    MAX_CELLS,
+    MAX_DESIGN_COLUMNS,
+    MAX_FILE_BYTES,
+    MAX_FILE_COLUMNS,
+    MAX_ROWS,
+)
 
 
 def check_file_size(size: int) -> None:

@@ -15,9 +15,8 @@ from selrate.families.poisson import Poisson
 from selrate.support.errors import InputError
 from selrate.support.registry import Registry
 
-__all__ = ["FAMILIES", "MAX_TERMS", "Family", "family_named"]
+__all__ = ["FAMILIES", "Family", "family_named"]
 
-MAX_TERMS = 62  # of a search in any family but the linear: a model is one 64-bit mask
 
 FAMILIES: Registry[type[Family]] = Registry(
     "family", Linear, Logistic, Poisson, Binomial, NegativeBinomial, Ordinal, Multinomial

@@ -27,8 +27,7 @@ from selrate.families.rows import (
 )
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
-
-MAX_TRIALS = 10**9  # beyond this, rounding in the deviance nears what decides a selection
+from selrate.support.limits import MAX_TRIALS
 
 
 def expit(eta: Floats) -> Floats:

@@ -5,10 +5,10 @@ import numpy as np
 from selrate.families.base import Draws, Family
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
+from selrate.support.limits import MAX_CATEGORIES
 from selrate.support.schema import whole_number
 
 DEFAULT_CATEGORIES = 3
-MAX_CATEGORIES = 30
 
 
 def check_categories(categories: int) -> None:

@@ -20,16 +20,14 @@ from selrate.families.rows import (
 )
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
-
-# η is rounded to about 1e-14, which moves a deviance by that times √Σy: by 0.01 at this total.
-MAX_TOTAL = 1e24
+from selrate.support.limits import MAX_TOTAL_COUNT
 
 
 def check_total(counts: Floats, what: str, remedy: str) -> None:
-    if not (total := counts.sum(axis=-1).max(initial=0)) <= MAX_TOTAL:
+    if not (total := counts.sum(axis=-1).max(initial=0)) <= MAX_TOTAL_COUNT:
         raise InputError(
-            f"{what} add up to {total:.2g}, and past {MAX_TOTAL:.0e} floating point cannot tell "
-            f"one model's likelihood from another's. {remedy}"
+            f"{what} add up to {total:.2g}, and past {MAX_TOTAL_COUNT:.0e} floating point "
+            f"cannot tell one model's likelihood from another's. {remedy}"
         )
 
 

@@ -17,8 +17,8 @@ from selrate.planning.sample_size.solver import Solver
 from selrate.studies.criteria import Criterion
 from selrate.studies.methods import BEST_SUBSET, Method, method_of
 from selrate.studies.study import DEFAULT_SEED, SubsetStudy
-from selrate.studies.study_base import MAX_REPLICATES
 from selrate.support.errors import InputError
+from selrate.support.limits import MAX_REPLICATES
 from selrate.support.progress import progress_bar
 from selrate.support.schema import whole_number
 

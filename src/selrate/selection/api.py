@@ -11,7 +11,6 @@ import numpy as np
 from selrate.datasets.datafile import Data
 from selrate.datasets.options import FileFormat, Names
 from selrate.search.masks import TIE
-from selrate.selection import limits
 from selrate.selection.design import Design, read_design
 from selrate.selection.prediction import FittedModel
 from selrate.selection.ranking import Best, best_models, selector_for
@@ -20,6 +19,12 @@ from selrate.selection.selector import Selector, coefficient_names
 from selrate.studies.criteria import Criterion
 from selrate.studies.methods import BEST_SUBSET, METHODS, Method, method_of
 from selrate.support.errors import InputError
+from selrate.support.limits import (
+    MAX_RELIABILITY_REPLICATES,
+    MAX_RESAMPLES,
+    MAX_RUNNERS_UP,
+    WORK_LIMIT,
+)
 from selrate.support.progress import progress_bar
 from selrate.support.schema import whole_number
 from selrate.support.wording import close_to, counted, listing
@@ -46,7 +51,7 @@ def select(
     bootstrap: int | None = None,
     replicates: int | None = None,
     seed: int = 0,
-    work_limit: float = limits.WORK_LIMIT,
+    work_limit: float = WORK_LIMIT,
     time_limit: float | None = None,
     threads: int = 1,
     progress: bool = False,
@@ -119,11 +124,11 @@ def select(
     ['a', 'b', 'a:b']
     """
     method = _method(search, criterion)
-    runners_up = whole_number("runners_up", runners_up, 0, limits.MAX_RUNNERS_UP)
+    runners_up = whole_number("runners_up", runners_up, 0, MAX_RUNNERS_UP)
     if bootstrap is not None:
-        bootstrap = whole_number("bootstrap", bootstrap, 0, limits.MAX_RESAMPLES)
+        bootstrap = whole_number("bootstrap", bootstrap, 0, MAX_RESAMPLES)
     if replicates is not None:
-        replicates = whole_number("replicates", replicates, 0, limits.MAX_REPLICATES)
+        replicates = whole_number("replicates", replicates, 0, MAX_RELIABILITY_REPLICATES)
     seed = whole_number("seed", seed)
     threads = whole_number("threads", threads, 1)
     for name, limit in (
@@ -168,7 +173,7 @@ def select(
 
 def selected_by_bic(design: Design) -> list[str]:
     selector = selector_for(design, _method(BEST_SUBSET, "bic"))
-    return selector.subsets.names(best_models(selector, 1, limits.WORK_LIMIT).fits.models[0])
+    return selector.subsets.names(best_models(selector, 1, WORK_LIMIT).fits.models[0])
 
 
 @functools.lru_cache

@@ -11,11 +11,10 @@ from selrate.studies.expressions import evaluate
 from selrate.studies.study_base import StudyBase
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
+from selrate.support.limits import MAX_CANDIDATE_COEFFICIENTS
 from selrate.support.rank import orthonormal
 from selrate.support.schema import Count, Labelled, Strict, Whole
 from selrate.support.wording import close_to
-
-MAX_COEFFICIENTS = 200  # of one candidate
 
 
 class Candidate(Labelled):
@@ -42,10 +41,10 @@ class Candidate(Labelled):
         if self.knots is None:
             return len(self.terms or ())
         knots = float(evaluate(self.knots, n=n))
-        if not 0 <= knots <= MAX_COEFFICIENTS - 4 or knots != round(knots):
+        if not 0 <= knots <= MAX_CANDIDATE_COEFFICIENTS - 4 or knots != round(knots):
             raise InputError(
                 f"knots: {self.knots} is {knots:g} at n = {n}, "
-                f"not a whole number from 0 to {MAX_COEFFICIENTS - 4}"
+                f"not a whole number from 0 to {MAX_CANDIDATE_COEFFICIENTS - 4}"
             )
         return round(knots) + 4
 

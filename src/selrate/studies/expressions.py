@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
+from selrate.support.limits import MAX_EXPRESSION_LENGTH
 
-MAX_LENGTH = 400
 CONSTANTS = {"pi": np.pi, "e": np.e}
 
 
@@ -90,8 +90,10 @@ def names_in(formula: str) -> frozenset[str]:
 
 @functools.lru_cache(maxsize=256)
 def _parse(formula: str) -> ast.expr:
-    if len(formula) > MAX_LENGTH:
-        raise InputError(f"a formula has at most {MAX_LENGTH} characters, not {len(formula)}")
+    if len(formula) > MAX_EXPRESSION_LENGTH:
+        raise InputError(
+            f"a formula has at most {MAX_EXPRESSION_LENGTH} characters, not {len(formula)}"
+        )
     try:
         return ast.parse(formula.replace("^", "**").strip(), mode="eval").body
     except (SyntaxError, ValueError) as error:

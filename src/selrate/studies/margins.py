@@ -12,9 +12,9 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from selrate.support.arrays import Floats, Ints
 from selrate.support.errors import InputError
+from selrate.support.limits import MAX_MARGIN_LEVELS
 from selrate.support.schema import Count, Probability, Strict, one_kind_of
 
-MAX_LEVELS = 30
 _TERMS = 300  # of a step function's Hermite series
 _SMOOTH_TERMS = 21
 
@@ -131,8 +131,8 @@ class OrdinalScores(Discrete):
 
     kind: Literal["ordinal"] = "ordinal"
     levels: (
-        Annotated[Count, Field(ge=2, le=MAX_LEVELS)]
-        | Annotated[tuple[Probability, ...], Field(min_length=2, max_length=MAX_LEVELS)]
+        Annotated[Count, Field(ge=2, le=MAX_MARGIN_LEVELS)]
+        | Annotated[tuple[Probability, ...], Field(min_length=2, max_length=MAX_MARGIN_LEVELS)]
     ) = 3
     """A number of equally likely levels, or each level's probability."""
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from selrate.studies.methods import BEST_SUBSET, Method
 from selrate.studies.study import CandidateStudy, Study, SubsetStudy
 from selrate.studies.variation import Labels
+from selrate.support.limits import MAX_SHARDS
 
 BLOCK_BYTES = 2_000_000
 GLM_BLOCK_BYTES = 8_000_000  # fits take data sets one at a time, and each call has a fixed cost
@@ -17,7 +18,6 @@ BLOCK_OF_PATHS = 500  # replicates, if a method may keep a whole path of models 
 SHARD_BYTES = 256_000_000
 SHARD_COST = 4e10  # about a minute
 TIMED_SHARD_COST = 1.2e11  # a method with `seconds` may take several just to load
-MAX_SHARDS = 5_000  # of one part
 BATCHES = 10  # replicates are also counted by index modulo this, for resampling
 
 

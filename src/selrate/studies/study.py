@@ -5,16 +5,12 @@ from typing import Annotated, Any
 from pydantic import Discriminator, Tag
 
 from selrate.studies.candidate_study import CandidateStudy, Case
-from selrate.studies.study_base import DEFAULT_SEED, MAX_N, MAX_ROW_VALUES, Replicates
-from selrate.studies.subset_study import MAX_P_CV, MAX_P_LINEAR, SubsetStudy
+from selrate.studies.study_base import DEFAULT_SEED, Replicates
+from selrate.studies.subset_study import SubsetStudy
 from selrate.studies.true_model import Coefficient
 
 __all__ = [
     "DEFAULT_SEED",
-    "MAX_N",
-    "MAX_P_CV",
-    "MAX_P_LINEAR",
-    "MAX_ROW_VALUES",
     "CandidateStudy",
     "Case",
     "Coefficient",

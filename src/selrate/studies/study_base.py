@@ -21,14 +21,11 @@ from selrate.studies.criteria import Criterion
 from selrate.studies.methods import Method
 from selrate.studies.variation import Labels, UnusedKey
 from selrate.support.errors import InputError
+from selrate.support.limits import MAX_N, MAX_REPLICATES, MAX_ROW_VALUES, MAX_TABLE_ROWS
 from selrate.support.schema import Count, Grid, Strict, as_sequence, one_of
 from selrate.support.wording import close_to
 
 DEFAULT_SEED = 0
-MAX_N = 10**12
-MAX_REPLICATES = 10**9
-MAX_ROW_VALUES = 10**7  # rows × columns of one data set that is drawn in full
-MAX_TABLE_ROWS = 10**6  # of a study with `vary` or `measures`
 TOO_MANY_ROWS = f"the study's tables would have over {MAX_TABLE_ROWS:,} rows; split it in several"
 
 Replicates = Annotated[Count, Field(le=MAX_REPLICATES)]

@@ -13,22 +13,27 @@ from selrate.families import Family
 from selrate.studies.criteria import Criterion
 from selrate.studies.measures import CORRECT, ESTIMATES, MEASURES, Measure
 from selrate.studies.methods import BEST_SUBSET, Method
-from selrate.studies.study_base import MAX_N, MAX_ROW_VALUES, MAX_TABLE_ROWS, TOO_MANY_ROWS
+from selrate.studies.study_base import TOO_MANY_ROWS
 from selrate.studies.summaries import Entry, Summary
 from selrate.studies.true_model import TrueModel
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
+from selrate.support.limits import (
+    MAX_CV_TERMS,
+    MAX_GLM_TERMS,
+    MAX_INEXACT_TERMS,
+    MAX_LINEAR_TERMS,
+    MAX_N,
+    MAX_REPLICATE_VALUES,
+    MAX_ROW_VALUES,
+    MAX_SCORES,
+    MAX_TABLE_ROWS,
+    WORK_LIMIT,
+)
 from selrate.support.schema import as_sequence
 from selrate.support.wording import close_to
 
 # Predictors in an exact search. Factors may make twice as many columns.
-MAX_P_LINEAR = 250
-MAX_P_GLM = 60
-MAX_P_CV = 12
-MAX_P_INEXACT = 2000
-MAX_SCORES = 5 * 10**7  # replicates × methods × measures, at one n of one scenario
-MAX_REPLICATE_VALUES = 5 * 10**7  # rows × columns of the table of replicates
-WORK_LIMIT = 1e11
 # Columns that tables and exhibits have besides those of the rates.
 _RESERVED = ("measure", "value", "se", "versus", "predictor", "failure", "replicate")
 
@@ -114,16 +119,16 @@ class SubsetStudy(TrueModel):
 
     def _check_sizes(self) -> None:
         what = "a study"
-        limit = MAX_P_INEXACT
+        limit = MAX_INEXACT_TERMS
         if self.cross_validates:
             what = "cv"
-            limit = MAX_P_CV
+            limit = MAX_CV_TERMS
         elif self._searches_exactly:
             what = f"a {self.family} study"
-            limit = MAX_P_LINEAR if self.is_linear else MAX_P_GLM
+            limit = MAX_LINEAR_TERMS if self.is_linear else MAX_GLM_TERMS
         if not 0 < self.p[0] <= self.width <= limit:
             raise InputError(f"p: {what} takes 1 to {limit} predictors, got {list(self.p)}")
-        most = 2 * max(limit, MAX_P_GLM)
+        most = 2 * max(limit, MAX_GLM_TERMS)
         if self.column_count() > most:
             raise InputError(f"p: the factors make {self.column_count()} columns; {most} at most")
 

@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from selrate.support.errors import InputError
-from selrate.support.schema import MAX_GRID, Strict, as_sequence, describe
+from selrate.support.limits import MAX_GRID
+from selrate.support.schema import Strict, as_sequence, describe
 from selrate.support.wording import as_text
 
 _LONGEST_LABEL = 1000

@@ -26,9 +26,9 @@ from pydantic import (
 from pydantic_core import CoreSchema, ErrorDetails
 
 from selrate.support.errors import InputError
+from selrate.support.limits import MAX_GRID
 from selrate.support.wording import close_to
 
-MAX_GRID = 10_000
 WITHOUT_LABELS = "without labels"  # a `context` for `model_dump`
 
 

@@ -8,9 +8,8 @@ from selrate.config.analyses import Derived, Sources
 from selrate.config.scenarios import departures
 from selrate.config.style import Height, LegendPlace, Style, Width
 from selrate.support.errors import InputError
+from selrate.support.limits import MAX_PANELS
 from selrate.support.schema import Strict, as_sequence
-
-MAX_PANELS = 52
 
 Names = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
 

@@ -13,8 +13,8 @@ from selrate.planning.sample_size.large_sample import LargeSample
 from selrate.planning.sample_size.simulations import WORK
 from selrate.planning.sample_size.solver import Solver
 from selrate.studies.sharding import cost
-from selrate.studies.study import MAX_N
 from selrate.support.arrays import Flags, Floats
+from selrate.support.limits import MAX_N
 
 RESAMPLES = 1000
 FEWEST_RESAMPLES = 50

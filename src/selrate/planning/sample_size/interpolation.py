@@ -24,8 +24,8 @@ from scipy import special
 from selrate.planning.sample_size.crossings import RateCurve
 from selrate.planning.sample_size.large_sample import LargeSample
 from selrate.planning.sample_size.simulations import Simulations
-from selrate.studies.study import MAX_N
 from selrate.support.arrays import Flags, Floats
+from selrate.support.limits import MAX_N
 
 NEAR = 1.5  # sizes within this factor of one another
 REACH = 4.5  # no simulation beyond this factor of the centre is used

@@ -18,8 +18,9 @@ from selrate.planning.sample_size.simulations import Goal
 from selrate.rates.intervals import Estimate
 from selrate.studies.expressions import names_in
 from selrate.studies.methods import BEST_SUBSET
-from selrate.studies.study import DEFAULT_SEED, MAX_N, SubsetStudy
+from selrate.studies.study import DEFAULT_SEED, SubsetStudy
 from selrate.support.arrays import Floats, Ints
+from selrate.support.limits import MAX_N
 
 SEARCHES = (BEST_SUBSET, "forward", "backward", "stepwise")
 RARE_OVERFIT = 0.01  # the effect of correlation is measured where overfits are no rarer

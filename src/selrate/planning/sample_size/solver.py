@@ -19,7 +19,7 @@ from selrate.planning.sample_size.large_sample import LargeSample
 from selrate.planning.sample_size.peaks import SampleSize, failed_with_less_noise, find_peak
 from selrate.planning.sample_size.simulations import Simulations, standard_error
 from selrate.rates.rate import SimulatedRate
-from selrate.studies.study import MAX_N
+from selrate.support.limits import MAX_N
 
 FUSSY_TRIALS = 8  # after so many, an n that is enough is taken even if a smaller one would do
 MAX_TRIALS = 16

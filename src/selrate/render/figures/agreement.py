@@ -9,12 +9,12 @@ from matplotlib.figure import Figure
 from selrate.config.audit import Publication
 from selrate.config.context import NO_CONTEXT
 from selrate.config.exhibits import FigureKind
-from selrate.config.exhibits.base import MAX_PANELS
 from selrate.config.style import Style
 from selrate.render.figures.marks import draw_reference
 from selrate.render.figures.panels import Panels
 from selrate.render.style import colour
 from selrate.render.wording import plain
+from selrate.support.limits import MAX_PANELS
 
 # A verdict's colour and marker. The shapes alone tell them apart.
 _LOOKS = {

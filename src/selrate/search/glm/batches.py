@@ -13,8 +13,8 @@ from selrate.search.glm.family_kernels import Kernels, is_single, kernels_of
 from selrate.search.glm.newton import CONVERGED, DIVERGED, OVERFLOWED, SEPARATED, STALLED, Batch
 from selrate.support.arrays import Flags, Floats, Ints
 from selrate.support.errors import InputError
+from selrate.support.limits import MAX_KERNEL_VALUES
 
-MAX_VALUES = 75_000_000  # in one of a kernel's working arrays
 IMPOSSIBLE = OVERFLOWED + 1  # one more ending: no fit was tried
 STIFF_RESPONSE = 1e9  # counts past this can make the weights too unequal for the normal equations
 
@@ -41,7 +41,7 @@ class BatchPart:
         return newton.workspace(n, columns, predictors, extra)
 
     def check_memory(self, values: int, cause: str) -> None:
-        if values > MAX_VALUES:
+        if values > MAX_KERNEL_VALUES:
             raise InputError(
                 f"{self.family.name} fits of {cause} would need {8e-9 * values:.1f} GB; use fewer"
                 + (", or merge categories" if self.family.categories else "")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from selrate.families import MAX_TERMS, Family
+from selrate.families import Family
 from selrate.search.glm import newton
 from selrate.search.glm.batches import BatchPart, Endings, GlmData, restored, taken
 from selrate.search.glm.bounds import empty_limits
@@ -17,6 +17,7 @@ from selrate.search.masks import EMPTY, FORCED
 from selrate.search.ranking import Ranking
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.errors import InputError
+from selrate.support.limits import MAX_GLM_TERMS
 
 WIDE = 26  # from this many terms, tighter bounds repay their compiling
 
@@ -90,8 +91,8 @@ def search_glm(
     array([False,  True, False])
     """
     given = grouping_of(x.shape[1], groups)
-    if (terms := len(given.widths)) > MAX_TERMS:
-        raise InputError(f"a {family.name} search takes at most {MAX_TERMS} terms, not {terms}")
+    if (terms := len(given.widths)) > MAX_GLM_TERMS:
+        raise InputError(f"a {family.name} search takes at most {MAX_GLM_TERMS} terms, not {terms}")
     data = GlmData(
         x,
         y,

@@ -11,9 +11,9 @@ from selrate.datasets.datafile import Column
 from selrate.datasets.options import Names, as_list, find_name, split_names
 from selrate.datasets.variables import Variables
 from selrate.families import FAMILIES, Family, family_named
-from selrate.families.categorical import MAX_CATEGORIES
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
+from selrate.support.limits import MAX_CATEGORIES
 from selrate.support.wording import listing
 
 # Of two labels, these mark the event even where they sort first: "case" before "control".
