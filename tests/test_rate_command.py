@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -77,7 +78,7 @@ def test_a_studys_keys_are_the_functions_keywords_and_the_commands_options(name)
     options = {option.name for option in main.commands[name].params}
     assert keys - keywords == ({"n"} if name == "plan" else set())
     assert keywords - options <= {"progress", "curve", "file_format", "settings"}
-    assert options - keywords <= {"as_json", "plot", "resample", *files.FORMAT}
+    assert options - keywords <= {"as_json", "plot", "resample", *files.FORMAT, *files.ROLES}
 
 
 @pytest.mark.parametrize(
@@ -121,3 +122,14 @@ def test_help_loads_no_numerical_library():
         "import sys, selrate.cli; assert not {'numpy', 'pydantic', 'snakemake'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_a_question_about_x_can_be_answered_with_the_option_that_it_names(tmp_path):
+    x = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3)), columns=list("abc"))
+    x.to_csv(tmp_path / "clean.csv", index=False)
+    x.assign(X=range(1, 41)).to_csv(tmp_path / "x.csv", index=False, sep="\t")
+    model = "rate --beta 0.5 --replicates 200 --x"
+    assert "--exclude" in run(f"{model} {tmp_path / 'x.csv'}").output
+    settled = run(f"{model} {tmp_path / 'x.csv'} --exclude X --separator tab")
+    assert settled.output == run(f"{model} {tmp_path / 'clean.csv'}").output
+    assert "need --x" in run("rate --n 40 --p 3 --beta 1 --sheet a").output

@@ -158,13 +158,14 @@ def test_the_reliability_is_the_rate_of_a_study_at_the_same_x():
         ({"response": "y", "search": "lasso"}, r"lasso-bic cannot take factors.*\(g\)"),
         ({"formula": "g ~ a + b", "search": "scad", "family": "multinomial"}, "does not fit"),
         ({"formula": "y ~ I(a > 0) + I(a <= 0) + I(a + 1e-6*b) + a"}, "collinear"),
+        ({"formula": "cbind(k, 9 - 2*k) ~ a", "family": "binomial", "search": "lasso"}, "trials"),
         ({"response": "y", "criterion": "cv200"}, "more folds than"),
         ({"response": "y", "search": "oracle"}, "unknown search 'oracle'"),
         ({"formula": "y ~ a", "search": "lasso", "criterion": "p0.05"}, "like lasso-bic or"),
     ],
 )
 def test_what_a_search_lacks_is_refused_by_name(options, message):
-    data = made(0).assign(w=np.linspace(1, 2, 90) ** 2)
+    data = made(0).assign(w=np.linspace(1, 2, 90) ** 2, k=np.arange(90) % 4)
     with pytest.raises(selrate.InputError, match=message):
         selrate.select(data, **{"search": "backward"} | options)
 

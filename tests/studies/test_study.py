@@ -34,7 +34,7 @@ NAMED = {"n": 50, "candidates": LINE | {"spline": {"knots": 1}}, "cases": [CASE]
         (SUBSETS | {"criteria": "cv", "family": "poisson"}, "cv is for linear"),
         (SUBSETS | {"n": [50, 500], "criteria": "odd=100-n"}, "at n = 500"),
         (SUBSETS | {"beta": [1, 0, 1], "candidates": "nested"}, "not nested"),
-        (SUBSETS | {"p": 61, "n": 99, "family": "poisson"}, "takes 1 to 60"),
+        (SUBSETS | {"p": 63, "n": 99, "family": "poisson"}, "takes 1 to 62"),
         (SUBSETS | {"intercept": False}, "intercept: true and false"),
         (SUBSETS | {"covariance": [[True, 0], [0, 1]]}, "covariance: true and false"),
         (SUBSETS | {"family": "probit"}, "family: unknown name 'probit'"),

@@ -1,8 +1,9 @@
-"""The options that say how to read a data file, for `select` and `plan --pilot`."""
+"""The options that say how to read a data file, for `select`, `--pilot` and `--x`."""
 
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from selrate.cli import options
 
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from selrate.datasets.options import FileFormat
 
 FORMAT = ("separator", "decimal", "encoding", "missing", "not_missing", "skip_lines", "sheet")
+ROLES = ("exclude", "factors", "numeric")
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -37,7 +39,11 @@ reading = options.together(
     click.option(
         "--sheet", metavar="NAME", help="A workbook's sheet.  [default: the one that fits]"
     ),
-    click.option("--separator", help="One character, tab or space.  [default: from the header]"),
+    click.option(
+        "--separator",
+        callback=lambda context, option, given: _SEPARATORS.get(given, given),
+        help="One character, tab or space.  [default: from the header]",
+    ),
     click.option("--decimal", type=click.Choice(".,"), help="[default: from the numbers]"),
     click.option("--encoding", default="utf-8-sig", show_default=True),
     click.option(
@@ -63,5 +69,33 @@ def take_format(settings: dict[str, Any]) -> "FileFormat":
     """Remove the options of the file's format from `settings`."""
     from selrate.datasets.options import FileFormat
 
-    settings["separator"] = _SEPARATORS.get(settings["separator"], settings["separator"])
     return FileFormat(**{name: settings.pop(name) for name in FORMAT})
+
+
+def study_settings(given: dict[str, Any]) -> dict[str, Any]:
+    """The keywords of `rate` or `plan`: only those that the user typed, or that have a default."""
+    source = click.get_current_context().get_parameter_source
+    typed = {name for name in given if source(name) is not ParameterSource.DEFAULT}
+    if "x" in typed:
+        from selrate.studies.matrix import DesignMatrix
+
+        keys = {name: given.pop(name) for name in (*FORMAT, *ROLES, "resample")}
+        given["x"] = DesignMatrix.parse({"file": given["x"], **keys})
+        if sheet := given["x"].sheet:
+            click.echo(f"Note: X is the table of sheet {sheet}.", err=True)
+    elif given.pop("resample"):
+        raise click.UsageError("--resample needs --x.")
+    elif "pilot" not in given and typed.intersection([*FORMAT, *ROLES]):
+        raise click.UsageError("The options for reading a file need --x.")
+    elif typed.intersection(FORMAT):
+        given["file_format"] = take_format(given)
+    settings = options.given(given)
+    settings = {name: v for name, v in settings.items() if v != () and name not in FORMAT}
+    lists = {"beta", "thresholds", "margins", "residuals"}
+    # The name of a pilot's column may hold a comma.
+    if "keep" in settings and "pilot" not in settings:
+        settings["keep"] = ",".join(settings["keep"])
+        lists.add("keep")
+    for name in settings.keys() & lists:
+        settings[name] = [part.strip() for part in settings[name].split(",")]
+    return settings

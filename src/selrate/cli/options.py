@@ -91,6 +91,8 @@ def with_flags(text: str, command: click.Command | None = None) -> str:
     """The library names its options as `keyword=`; on the command line they are flags."""
     options = (command or click.get_current_context().command).params
     flags = {option.name: option.opts[0] for option in options}
+    # Those for reading a study's `x` are named as its keys.
+    text = re.sub(r"`(\w+):`", lambda m: flags.get(m[1], m[0]), text)
     return re.sub(r"`(\w+)=`", lambda m: flags.get(m[1], f"--{m[1].replace('_', '-')}"), text)
 
 
@@ -100,7 +102,7 @@ def print_json(value: Any) -> None:
     click.echo(json.dumps(plain, indent=2, ensure_ascii=False))
 
 
-# The options that describe a subset study. `study_settings` reads them.
+# The options that describe a subset study. `files.study_settings` reads them.
 model = together(
     click.option("--p", type=WholeNumber(min=1), help="Number of predictors."),
     click.option("--beta", help="The first coefficients, such as 3,2. The rest are zero."),
@@ -144,26 +146,3 @@ model = together(
     ),
     work_limit,
 )
-
-
-def study_settings(options: dict[str, Any]) -> dict[str, Any]:
-    """The keywords of `rate` or `plan` that these options set."""
-    settings = {name: value for name, value in given(options).items() if value != ()}
-    if settings.pop("resample"):
-        if "x" not in settings:
-            raise click.UsageError("--resample needs --x.")
-        settings["x"] = {"file": settings["x"], "resample": True}
-    if "x" in settings:
-        from selrate.studies.matrix import DesignMatrix
-
-        settings["x"] = DesignMatrix.parse(settings["x"])
-        if sheet := settings["x"].sheet:
-            click.echo(f"Note: X is the table of sheet {sheet}.", err=True)
-    lists = {"beta", "thresholds", "margins", "residuals"}
-    # The name of a pilot's column may hold a comma.
-    if "keep" in settings and "pilot" not in settings:
-        settings["keep"] = ",".join(settings["keep"])
-        lists.add("keep")
-    for name in settings.keys() & lists:
-        settings[name] = [part.strip() for part in settings[name].split(",")]
-    return settings

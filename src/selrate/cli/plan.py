@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 from selrate.cli import files, options
 from selrate.cli.options import with_flags, wrap
@@ -62,7 +61,9 @@ def command(plot: Path | None, as_json: bool, **given: Any) -> None:
     """
     from selrate.planning.plan import plan
 
-    found = plan(**_settings(given), curve=plot is not None, progress=sys.stderr.isatty())
+    found = plan(
+        **files.study_settings(given), curve=plot is not None, progress=sys.stderr.isatty()
+    )
     found.notes[:] = map(with_flags, found.notes)
     if found.pilot:
         pilot = dataclasses.replace(found.pilot, assumes=with_flags(found.pilot.assumes))
@@ -76,14 +77,6 @@ def command(plot: Path | None, as_json: bool, **given: Any) -> None:
         return
     parts = _answer(found), _pilot(found.pilot), (wrap(f"Note: {note}") for note in found.notes)
     click.echo("\n\n".join(filter(None, (text.strip() for text in map("\n".join, parts)))))
-
-
-def _settings(given: dict[str, Any]) -> dict[str, Any]:
-    """Only what the user set, so that the library can refuse what does not go together."""
-    source = click.get_current_context().get_parameter_source
-    if any(source(name) is not ParameterSource.DEFAULT for name in files.FORMAT):
-        given["file_format"] = files.take_format(given)
-    return options.study_settings({k: v for k, v in given.items() if k not in files.FORMAT})
 
 
 def _answer(found: "Plan") -> Iterator[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from selrate.cli import options
+from selrate.cli import files, options
 
 
 @click.command("rate")
@@ -24,11 +24,12 @@ from selrate.cli import options
 @options.seed
 @options.threads
 @options.as_json
+@files.reading
 def command(as_json: bool, **given: Any) -> None:
     """How often the criterion picks exactly the true model."""
     from selrate.planning.rate import rate
 
-    found = rate(**options.study_settings(given), progress=sys.stderr.isatty())
+    found = rate(**files.study_settings(given), progress=sys.stderr.isatty())
     if as_json:
         options.print_json(options.given(vars(found)))
     else:

@@ -25,7 +25,9 @@ def _check(selector: Selector) -> None:
     lacks = {
         "weights": design.weights is not None,
         "an offset": design.offset is not None,
-        "`trials=` that differ by row": trials_differ(design) and method.cross_validates,
+        "`trials=` that differ by row": (
+            trials_differ(design) and (method.cross_validates or method.searcher.standardises)
+        ),
         f"interactions that need their main effects ({listing(interactions)})": interactions,
         f"factors, or other terms of several columns ({listing(wide)})": (
             wide and not method.searcher.factors
