@@ -1,7 +1,7 @@
 # Every table and figure of Joo et al. (2006) and Chaurasia and Harel (2013), from config.
 #
 # Each rule runs one script, which gets the rule's input, output and params by name.
-# docs/architecture.md draws the rules; docs/workflow.md says what reruns, and when.
+# docs/reference/architecture.md draws the rules; docs/reference/workflow.md says what reruns.
 
 import sys
 from pathlib import Path

@@ -1,4 +1,5 @@
-# The audit: what it compares, and the simulations that it runs for itself. See docs/audit.md.
+# The audit: what it compares, and the simulations that it runs for itself.
+# See docs/replication/audit.md.
 audit:
   false_alarm: 0.01  # so that two alarms in 20 seeds have a chance below 2%
   resolution: 0.03  # agreement must be close enough to rule out an error of 0.05

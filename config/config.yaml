@@ -1,5 +1,6 @@
 # Both papers as published. config/README.md explains every key.
-# Lines marked "reading" settle something that a paper's text leaves open: see docs/papers.md.
+# Lines marked "reading" settle something that a paper's text leaves open.
+# See docs/replication/papers.md.
 include: [extensions.yaml, audit.yaml]
 
 title: Two papers on model selection rates, regenerated and audited

@@ -1,5 +1,5 @@
 # selrate's own additions: theory that the papers do not simulate, and better answers.
-# docs/extensions.md describes them.
+# docs/replication/extensions.md describes them.
 studies:
   consistency_growing: &consistency
     n: [30, 100, 300, 1000, 3000]

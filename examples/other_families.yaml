@@ -1,5 +1,5 @@
 # Chaurasia and Harel's open question: does their mean function hold for other responses and
-# predictors? docs/extensions.md gives the answer.
+# predictors? docs/replication/extensions.md gives the answer.
 #   selrate run --configfile examples/other_families.yaml
 papers: false
 title: The published mean function under other responses and predictors

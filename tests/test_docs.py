@@ -18,7 +18,7 @@ from throwaway import ROOT, Folder
 
 from selrate.support import limits
 
-PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SHELL = "import subprocess; subprocess.run(['bash', '-ec', {!r}], check=True)"
 

@@ -19,7 +19,7 @@ from selrate.render.rows import estimates
 from selrate.studies.plugins import load_plugins
 
 # The manual's own example.
-PAGE = (ROOT / "docs/extending.md").read_text("utf-8")
+PAGE = (ROOT / "docs/your-study/extending.md").read_text("utf-8")
 PLUGIN = re.search(r"plugin.py <<'END'\n(.*?)\nEND", PAGE, re.S)[1]
 STUDY = {"family": "exponential", "beta": [0.5, 0.3], "intercept": 0, "p": 3, "n": 60}
 STUDY |= {"methods": ["bic", "screening"], "measures": ["fdr"], "replicates": 30}

@@ -1,5 +1,5 @@
 # The numbers and claims in the text of Chaurasia and Harel (2013), paraphrased.
-# docs/audit.md explains the keys.
+# docs/replication/adding-a-paper.md explains the keys.
 paper: chaurasia
 margins:
   figure_noise: {size: 0.05, reason: the standard error of one of the paper's plotted rates near a half}

@@ -1,5 +1,5 @@
 # The numbers and claims in the text of Joo, Casella and Wells (2006 draft), paraphrased.
-# docs/audit.md explains the keys.
+# docs/replication/adding-a-paper.md explains the keys.
 paper: joo
 margins:
   last_digit: {size: 0.001, reason: the last digit of the paper's rates}

@@ -1,4 +1,5 @@
-# A third paper, regenerated and audited by config and ledger alone: see docs/adding-a-paper.md.
+# A third paper, regenerated and audited by config and ledger alone.
+# See docs/replication/adding-a-paper.md.
 #   selrate run --configfile examples/third_paper/config.yaml
 papers: false
 title: Best subsets on an orthogonal design, regenerated and audited

@@ -1,4 +1,4 @@
-# What the printed table says, put as claims. docs/adding-a-paper.md explains the keys.
+# What the printed table says, put as claims. docs/replication/adding-a-paper.md explains the keys.
 paper: tian
 margins:
   last_digit: {size: 0.05, reason: half of the table's last digit}

@@ -1,4 +1,4 @@
-# On top of profiles/default. docs/workflow.md explains it.
+# On top of profiles/default. docs/reference/workflow.md explains it.
 executor: slurm
 jobs: 100
 # Merges, fits, tables, figures and the report take a second or so, and stay on this machine.

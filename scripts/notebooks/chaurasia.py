@@ -60,7 +60,7 @@ from scipy.special import expit, ndtr
 # that each allows (`p_true`).
 #
 # Our copy of the paper is a damaged scan, and the text leaves some things unsaid. What we had to
-# assume is marked **Reading** below; `docs/papers.md` gives the reasons and the alternatives.
+# assume is marked **Reading** below; `docs/replication/papers.md` has reasons and alternatives.
 #
 # If you change a study beyond what this code can simulate, it is listed under `not_covered`.
 

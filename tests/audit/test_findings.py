@@ -156,7 +156,8 @@ def test_the_quoted_counts_and_findings_are_those_of_the_default_run():
     path = Path(os.environ["SELRATE_AUDIT"])
     verdicts = read_table(path).verdict
     counts = ", ".join(f"{(verdicts == verdict).sum():,} {verdict}" for verdict in VERDICTS)
-    assert counts in " ".join((PROJECT / "docs/audit.md").read_text(encoding="utf-8").split())
+    page = (PROJECT / "docs/replication/audit.md").read_text(encoding="utf-8")
+    assert counts in " ".join(page.split())
 
     readme = " ".join((PROJECT / "README.md").read_text(encoding="utf-8").split())
     summary = read_table(path.with_name("summary.csv"))

@@ -338,7 +338,8 @@ def test_figures_and_tables_print_that_warning(made):
 def test_the_manuals_exhibits_are_valid():
     overlay = {"exhibits": {}}
     for page in ("exhibits.md", "manuscripts.md"):
-        for block in re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S):
+        text = (ROOT / "docs/your-study" / page).read_text(encoding="utf-8")
+        for block in re.findall(r"```yaml\n(.*?)```", text, re.S):
             keys = yaml.safe_load(block)
             overlay["exhibits"] |= keys.get("exhibits", {})
             overlay |= {"studies": keys["studies"]} if "studies" in keys else {}

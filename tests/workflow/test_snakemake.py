@@ -80,7 +80,7 @@ def test_the_rule_graph_is_the_architecture_pages(empty):
     dot = empty.run("--rulegraph")
     rules = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))
     drawn = {(rules[a], rules[b]) for a, b in re.findall(r"(\d+) -> (\d+)", dot) if a != b}
-    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/architecture.md").read_text(encoding="utf-8")
     shown = {
         edge
         for line in re.search(r"flowchart LR\n(.*?)```", page, re.DOTALL)[1].splitlines()

@@ -22,7 +22,7 @@ PRINTED = {REPRODUCED: "Agrees", DIFFERS: "Does not agree", UNDETERMINED: "Too i
 
 @dataclass(frozen=True)
 class Row:
-    """docs/audit.md describes the columns."""
+    """docs/replication/audit.md describes the columns."""
 
     id: str
     paper: str

@@ -1,4 +1,4 @@
-"""Bounds on selection rates that need no simulation. docs/audit.md proves them."""
+"""Bounds on selection rates that need no simulation. docs/replication/audit.md proves them."""
 
 import math
 

@@ -5,7 +5,7 @@ that trade a true predictor for noise. The first two events are independent, so
 
     rate = P(no superset wins) × P(no subset or trade wins | no superset wins).
 
-docs/formula.md has the derivation and the measured errors.
+docs/replication/formula.md has the derivation and the measured errors.
 """
 
 import math

@@ -13,7 +13,7 @@ from scipy import special
 
 from selrate.support.arrays import Floats
 
-# The formula's only fitted constants; docs/formula.md says what they were fitted to.
+# The formula's only fitted constants; docs/replication/formula.md says what they were fitted to.
 LARGE_SET_WEIGHT = 2.0
 OVERLAP_WEIGHT = 2.0
 

@@ -28,7 +28,7 @@ CLEARLY = 1.5  # half-widths of a 95% interval: the best of many noisy rates is 
 
 @dataclass(frozen=True)
 class SampleSize:
-    """What the search found. docs/plan.md explains the statuses."""
+    """What the search found. docs/your-data/plan.md explains the statuses."""
 
     status: Literal["reached", "unreachable", "undecided", "not found"]
     n: int | None = None

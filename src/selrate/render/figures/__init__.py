@@ -100,7 +100,7 @@ def figure(
     style: Style | None = None,
     save_as: str | Path | None = None,
 ) -> Figure:
-    """Draw one table as the workflow would. docs/exhibits.md has more on each keyword.
+    """Draw one table as the workflow would. docs/your-study/exhibits.md has more on each keyword.
 
     Parameters
     ----------
