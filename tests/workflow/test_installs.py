@@ -58,7 +58,11 @@ def passed_on(monkeypatch):
     """What `selrate run` gives to Snakemake."""
 
     def words(arguments, **variables):
-        monkeypatch.setattr("selrate.cli.workflow._snakemake", (commands := []).append)
+        commands = []
+        monkeypatch.setattr("snakemake.cli.main", lambda: commands.append(sys.argv[1:]))
+        # `run` sets these two for the rest of its process.
+        monkeypatch.setattr("sys.argv", [])
+        monkeypatch.setattr("gc.set_threshold", lambda _: None)
         CliRunner().invoke(main, f"run {arguments}", env=variables, catch_exceptions=False)
         return commands[0]
 
