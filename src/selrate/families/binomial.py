@@ -54,7 +54,8 @@ class Logistic(Family):
         return odds / (1 + odds) ** 2
 
     def deviance(self, y: Floats, eta: Floats) -> Floats:
-        return 2 * (np.logaddexp(0, eta) - y * eta)
+        # log(1 + exp(η)), in little over half the time of `np.logaddexp`.
+        return 2 * (np.log1p(np.exp(-abs(eta))) + np.maximum(eta, 0) - y * eta)
 
     def invalid(self, y: Floats) -> Flags:
         return (y != 0) & (y != 1)

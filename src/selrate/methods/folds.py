@@ -87,12 +87,22 @@ class _Training(DataSets):
         rest = self._whole.model.n * self._whole.means - held
         return rest * (self.model.has_intercept / self.model.n)
 
+    @lazy
+    def deviations(self) -> Floats:
+        if not self.model.has_intercept:
+            return super().deviations
+        whole = self._whole
+        held = self._held_x - whole.means[:, None, 1:]
+        all_squares = whole.model.n * whole.deviations**2
+        squares = all_squares - (held**2).sum(axis=1) - held.sum(axis=1) ** 2 / self.model.n
+        return np.sqrt(np.where(squares > _NEGLIGIBLE * all_squares, squares, 0) / self.model.n)
+
     def errors(self, path: Path) -> Floats:
         """The deviance of the held-out rows under each model."""
         family = self.model.family
         eta = self._predictions(path)
         if family.link == "logit":
-            eta = eta.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)
+            eta.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT, out=eta)
         return family.deviance(self._whole.y[self._held][:, None], eta).sum(axis=-1)
 
     def _predictions(self, path: Path) -> Floats:

@@ -133,7 +133,7 @@ def _penalised(name: str, label: str, what: str, wide: bool = True, **options: A
         standardises=True,
         factors=False,
         families=("linear", "logistic", "poisson", "binomial"),
-        work=lambda n, p: 2000 * p + 20 * p * min(n, p),
+        work=lambda n, p: 1000 * p + 10 * p * min(n, p),
         **options,
     )
 

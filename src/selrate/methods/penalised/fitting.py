@@ -61,10 +61,9 @@ def _linear(
         x = _standardised(data, scales, 0)
         batch = Problem(x, y / unit, factors, np.ones(n), float(n), False, 0)
     standardised = lambdas / unit
-    coefficients, rss = solve_paths(None, batch, penalty, standardised, grid)
+    coefficients, rss = solve_paths(None, batch, unit / scales, penalty, standardised, grid)
     if grid.ratio > 0:
         lambdas[:] = standardised * unit
-    coefficients *= (unit / scales)[:, None]
     return coefficients, rss * unit**2
 
 
@@ -77,11 +76,12 @@ def _glm(
     y, prior = model.family.as_fitted(data.y, np.ones(model.n))
     factors = np.pad(factors, [(0, 0), (ones, 0)])
     batch = Problem(x, y, factors, prior, float(prior.sum()), False, ones)
-    coefficients, deviances = solve_paths(kernels_of(model.family), batch, penalty, lambdas, grid)
+    units = np.column_stack([np.ones((len(data), ones)), 1 / scales])
+    likelihood = kernels_of(model.family)
+    coefficients, deviances = solve_paths(likelihood, batch, units, penalty, lambdas, grid)
 
     failures = _failures(deviances, grid, "y is constant, or the kept predictors separate it")
     slopes = coefficients[..., ones:]
-    slopes *= 1 / scales[:, None]
     intercepts = ones * coefficients[..., 0] - np.matvec(slopes, data.means[:, 1:])
     return Path(slopes, intercepts, deviances, failures)
 

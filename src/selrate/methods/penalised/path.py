@@ -21,10 +21,16 @@ _LEAST_SHARE = 1e-12
 
 
 def solve_paths(
-    likelihood: Likelihood, batch: Problem, penalty: Penalty, lambdas: Floats, grid: Grid
+    likelihood: Likelihood,
+    batch: Problem,
+    units: Floats,
+    penalty: Penalty,
+    lambdas: Floats,
+    grid: Grid,
 ) -> tuple[Floats, Floats]:
     """The coefficients and deviances at `lambdas`, a row a data set, which the grid may fill in.
 
+    Each data set's coefficients are multiplied by its `units`, which undo the standardising.
     The deviance is ∞ past the end of a path, and NaN where a fit was not found.
     """
     _, p, rows = batch.x.shape
@@ -34,7 +40,7 @@ def solve_paths(
     most = p if penalty.alpha < 1 else min(p, rows + 1)
     work = Work.empty(p, rows, most)
     past = np.zeros((2, 2, p))
-    _paths(likelihood, batch, penalty, grid, lambdas, coefficients, deviances, work, past)
+    _paths(likelihood, batch, units, penalty, grid, lambdas, coefficients, deviances, work, past)
     return coefficients, deviances
 
 
@@ -42,6 +48,7 @@ def solve_paths(
 def _paths(
     likelihood: Likelihood,
     batch: Problem,
+    units: Floats,
     penalty: Penalty,
     grid: Grid,
     lambdas: Floats,
@@ -93,7 +100,7 @@ def _paths(
                 break
             deviances[r, k] = now.deviance
             for j in active.members[: now.size]:
-                coefficients[r, k, j] = fit.theta[j]
+                coefficients[r, k, j] = fit.theta[j] * units[r, j]
             if math.isnan(now.deviance) or is_last(grid, deviances[r], k, null):
                 break
 

@@ -212,10 +212,14 @@ def _find_entering(objective: Objective, tolerance: float, work: Work) -> int:
     entering = work.entering
     at_zero = problem.n * penalty.alpha * lam
     suspects = 0
+    # The ceilings are compared in a pass of their own, which vectorises.
+    for j in range(len(problem.factors)):
+        entering[j] = (active.sign[j] == 0) & (not fit.ceiling[j] <= at_zero * problem.factors[j])
     for j in range(len(problem.factors)):
         # Each column is written down, and overwritten if it is cleared: that needs no branch.
-        entering[suspects] = j
-        suspects += (active.sign[j] == 0) & (not fit.ceiling[j] <= at_zero * problem.factors[j])
+        suspected = entering[j]
+        entering[np.uint64(suspects)] = j
+        suspects += suspected
     loss.renew_scores(problem, fit, entering[:suspects])
     count = 0
     for j in entering[:suspects]:
