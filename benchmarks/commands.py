@@ -24,5 +24,8 @@ def main():
             ("plan --pilot pilot.csv --response y --reliability 0.8", ", 500 × 15"),
             ("select small.csv --response y", ", 200 × 10"),
             ("select large.csv --response y", ", 100,000 × 30"),
+            ("select small.csv --response y --search backward", ""),
+            ("select large.csv --response y --search backward", ""),
+            ("select small.csv --response y --search lasso --criterion cv10", ""),
         ]:
             row(f"`selrate {words}`{note}", seconds(quickest([SELRATE, *words.split()], folder)))
