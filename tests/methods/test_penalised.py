@@ -29,7 +29,7 @@ PENALTIES = {
 
 
 def path_of(data, penalty=LASSO, **changes):
-    model, lambdas = data.model, np.empty((len(data), 100))
+    model, lambdas = data.model, np.zeros((len(data), 100))
     grid_of = Grid.of_ncvreg if penalty.concavity else Grid.of_glmnet
     grid = grid_of(model.family, model.n, model.p)._replace(**changes)
     return lambdas, penalised_path(data, penalty, np.ones(1), lambdas, grid)
