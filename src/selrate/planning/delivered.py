@@ -39,7 +39,7 @@ _KEYS = ["p", "reliability", "d_max"]
 _RATE = ["replicates", "rate", "low", "high", "standard_error", "failed"]
 
 
-class Cell(NamedTuple):
+class PrintedSize(NamedTuple):
     study: SubsetStudy
     reliability: float
     n: int
@@ -47,7 +47,7 @@ class Cell(NamedTuple):
     seed: int
 
 
-def delivered(cell: Cell) -> dict[str, Any]:
+def delivered(cell: PrintedSize) -> dict[str, Any]:
     """The simulated rate at a printed n, the limit as n → ∞, and an exact upper `bound`.
 
     A row whose bound is below its reliability is proven to fall short, and is not simulated.
@@ -61,7 +61,7 @@ def delivered(cell: Cell) -> dict[str, Any]:
     return known | _rate(_simulate(cell))
 
 
-def corrected(cell: Cell) -> dict[str, Any]:
+def corrected(cell: PrintedSize) -> dict[str, Any]:
     """For a printed n, one that delivers the reliability R; or NA, and a `status` as in `plan`.
 
     It leans to the safe side. n is where the formula reaches R plus two standard errors of
@@ -80,7 +80,7 @@ def corrected(cell: Cell) -> dict[str, Any]:
     } | rate
 
 
-def confirmed(cell: Cell) -> dict[str, Any]:
+def confirmed(cell: PrintedSize) -> dict[str, Any]:
     """A corrected n, simulated again on streams that had no part in choosing it.
 
     `holds` if the rate is at least R less three standard errors.
@@ -92,7 +92,7 @@ def confirmed(cell: Cell) -> dict[str, Any]:
 
 
 def sample_size_table(
-    compute: Callable[[Cell], dict[str, Any]],
+    compute: Callable[[PrintedSize], dict[str, Any]],
     rows: pd.DataFrame,
     *,
     criterion: str,
@@ -113,7 +113,7 @@ def sample_size_table(
         study = study_without_n({"p": p, "beta": truth, "criteria": criterion})
         # The function's name keeps the streams of the three tables apart.
         own_seed = _seed(seed, compute.__name__, p, reliability)
-        return compute(Cell(study, reliability, n, replicates, own_seed))
+        return compute(PrintedSize(study, reliability, n, replicates, own_seed))
 
     found = in_order((partial(row, *keys) for keys in rows.itertuples(index=False)), threads)
     table = pd.DataFrame(list(found), columns=_COLUMNS[compute])
@@ -121,7 +121,7 @@ def sample_size_table(
     return rows[_KEYS].join(table.astype(whole))
 
 
-_COLUMNS: dict[Callable[[Cell], dict[str, Any]], list[str]] = {
+_COLUMNS: dict[Callable[[PrintedSize], dict[str, Any]], list[str]] = {
     delivered: ["n", *_RATE, "limit", "bound"],
     corrected: ["published_n", "n", "limit", *_RATE, "status"],
     confirmed: ["n", *_RATE, "holds"],
@@ -132,7 +132,7 @@ def _seed(*labels: int | float | str) -> int:
     return int.from_bytes(hashlib.sha256(" ".join(map(str, labels)).encode()).digest()[:8])
 
 
-def _simulate(cell: Cell) -> SimulatedRate:
+def _simulate(cell: PrintedSize) -> SimulatedRate:
     """The standard error is at most that of `replicates` tosses of a fair coin (0.005 by default).
 
     It is half of that where the reliability is 0.95 or more. The number of data sets that this

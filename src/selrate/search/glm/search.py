@@ -11,7 +11,7 @@ from selrate.search.glm import newton
 from selrate.search.glm.batches import BatchPart, Endings, GlmData, restored, taken
 from selrate.search.glm.bounds import empty_limits
 from selrate.search.glm.nodes import Cursor, Space, empty_stack, model_space
-from selrate.search.glm.tree import Results, search
+from selrate.search.glm.tree import Searched, search
 from selrate.search.grouping import grouping_of
 from selrate.search.masks import EMPTY, FORCED
 from selrate.search.ranking import Ranking
@@ -144,14 +144,14 @@ def _search_part(
     places: int,
     wide: bool,
     progress: Callable[[float], object] | None,
-) -> Results:
+) -> Searched:
     count = len(keys)
     terms = len(space.needs)
     extra = len(part.family.nuisance)
     parameters = part.batch.start.shape[1] + extra
     part.check_memory((terms + 2) * parameters**2, f"{parameters:,} parameters")
     empty = Ranking.empty(count, len(space.penalties), places)
-    results = Results(
+    results = Searched(
         empty.values,
         empty.packed,
         empty.unexplored,

@@ -64,7 +64,7 @@ LONG_REACH = 0.5  # or its bound has this reach,
 STRAINED = 0.75  # and those of its subtree are expected to have this.
 
 
-class Results(NamedTuple):
+class Searched(NamedTuple):
     """With an entry a replicate. The first four are a `Ranking`'s."""
 
     values: Floats
@@ -83,7 +83,7 @@ def search(
     batch: Batch,
     space: Space,
     keys: Keys,
-    results: Results,
+    results: Searched,
     work: Workspace,
     stack: Stack,
     cursor: Cursor,
@@ -277,7 +277,7 @@ def _record(
     deviance: float,
     space: Space,
     key: np.uint64,
-    results: Results,
+    results: Searched,
     work: Workspace,
     stack: Stack,
     cursor: Cursor,
