@@ -16,6 +16,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"quick", "tiny", "empty"} & set(getattr(item, "fixturenames", ())):
             item.add_marker(pytest.mark.slow)
+    # The longest go first, so that no worker is left alone with one at the end.
+    items.sort(key=lambda item: item.path.parent.name != "workflow")
 
 
 def _built_once(tmp_path_factory, name, *arguments):

@@ -8,6 +8,7 @@ from pathlib import Path
 from throwaway import QUICK, TINY, Folder
 
 RATES, FIGURE = "results/rates/small.csv", "figures/figure.pdf"
+PLOTTED = "figures/figure.csv"
 
 
 def faults(folder, *arguments):
@@ -35,7 +36,7 @@ def test_one_changed_byte_and_a_missing_file_are_named(built):
 def test_an_edit_to_code_outdates_what_depends_on_it(built):
     built.with_sources().edit("src/selrate/render/figures/curves.py", "\ndef ", "\nADDED = 1\ndef ")
     records = ("results/report.html", "results/provenance.json")
-    assert faults(built) == dict.fromkeys((FIGURE, *records), "out of date")
+    assert faults(built) == dict.fromkeys((FIGURE, PLOTTED, *records), "out of date")
 
 
 def test_results_can_be_verified_without_the_working_files_or_writing(built):
@@ -68,7 +69,7 @@ def test_quick_exhibits_never_pass_for_the_default_ones(quick, tmp_path):
 
 def test_outputs_that_the_config_no_longer_makes_are_named(built):
     built.run(*TINY, "--config", "exhibits={figure: null}")
-    assert faults(built) == {FIGURE: "left from another config"}
+    assert faults(built) == dict.fromkeys((FIGURE, PLOTTED), "left from another config")
 
 
 def test_bytes_that_the_workflow_did_not_write_are_kept_through_clean(empty):
