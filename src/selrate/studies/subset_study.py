@@ -33,7 +33,6 @@ from selrate.support.limits import (
 from selrate.support.schema import as_sequence
 from selrate.support.wording import close_to
 
-# Predictors in an exact search. Factors may make twice as many columns.
 # Columns that tables and exhibits have besides those of the rates.
 _RESERVED = ("measure", "value", "se", "versus", "predictor", "failure", "replicate")
 
