@@ -11,9 +11,7 @@ from selrate.studies.study import CandidateStudy, Study, SubsetStudy
 from selrate.studies.variation import Labels
 from selrate.support.limits import MAX_SHARDS
 
-BLOCK_BYTES = 2_000_000
-# GLMs and folds take data sets one at a time, and each call has a fixed cost.
-ITERATED_BLOCK_BYTES = 8_000_000
+BLOCK_BYTES = 8_000_000  # smaller blocks are slower, since each has a fixed cost in Python
 BLOCK_COST = 2e8  # costs are in nanoseconds, roughly
 BLOCK_OF_PATHS = 500  # replicates, if a method may keep a whole path of models for each
 SHARD_BYTES = 256_000_000
@@ -43,9 +41,7 @@ def points(study: Study) -> list[Point]:
 def blocks(point: Point, replicates: range) -> list[range]:
     """Pieces that fit in the processor's cache, and are brief enough to show progress."""
     study = point.study
-    at_once = study.is_linear and not any(method.folds for method in study.methods)
-    room = BLOCK_BYTES if at_once else ITERATED_BLOCK_BYTES
-    most = min(room / _data_bytes(study, point.n), BLOCK_COST / cost(study, point.n))
+    most = min(BLOCK_BYTES / _data_bytes(study, point.n), BLOCK_COST / cost(study, point.n))
     if isinstance(study, SubsetStudy) and not study.counts_only:
         most = min(most, BLOCK_OF_PATHS)
     step = max(1, int(most))
