@@ -9,6 +9,7 @@ docs/replication/formula.md has the derivation and the measured errors.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -45,21 +46,38 @@ def formula_rate(
     X. `penalty[k]`, for k = 0…p, is the whole penalty on the deviance scale of a model with k
     predictors (AIC: 2k); infinity makes a size ineligible. With `intercept`, every model has one.
     """
+    return formula_for(beta, covariance, sigma, intercept)(n, penalty)
+
+
+def formula_for(
+    beta: Floats, covariance: Floats, sigma: float, intercept: bool
+) -> Callable[[int, Floats], float]:
+    """`formula_rate` as a function of n and the penalty alone, for a curve or a search over n."""
     beta, covariance = _checked_design(beta, covariance)
-    penalty = _checked_penalty(penalty, len(beta))
-    _check_sample(n, len(beta) + intercept, sigma)
+    if not 0 < sigma < math.inf:
+        raise InputError(f"sigma: expected a positive number, got {sigma}")
     true = beta != 0
     p_true = int(true.sum())
-    if np.isinf(penalty[p_true]):
-        return 0.0
-    df = n - intercept - p_true
-    # A rival wins when log(RSS_true / RSS_rival) exceeds its entry here.
-    thresholds = (penalty - penalty[p_true]) / n
+    coefficients = len(beta) + intercept
     regression = regress_noise_on_true(true, covariance)
-    rate, rivals = no_overfit(df, thresholds[p_true:], _correlation(regression.residual))
-    if rate > 0 and p_true > 0:
-        rate *= no_underfit(df, thresholds, _signals(beta[true] / sigma, regression), rivals)
-    return min(rate, 1.0)
+    noise_correlation = _correlation(regression.residual)
+    signals = _signals(beta[true] / sigma, regression)
+
+    def rate(n: int, penalty: Floats) -> float:
+        penalty = _checked_penalty(penalty, len(beta))
+        if not coefficients < n < math.inf:
+            raise InputError(f"n: {n} must exceed the full model's {coefficients} coefficients")
+        if np.isinf(penalty[p_true]):
+            return 0.0
+        df = n - intercept - p_true
+        # A rival wins when log(RSS_true / RSS_rival) exceeds its entry here.
+        thresholds = (penalty - penalty[p_true]) / n
+        chance, rivals = no_overfit(df, thresholds[p_true:], noise_correlation)
+        if chance > 0 and p_true > 0:
+            chance *= no_underfit(df, thresholds, signals, rivals)
+        return min(chance, 1.0)
+
+    return rate
 
 
 def limit_rate(beta: Floats, covariance: Floats, step: float) -> float:
@@ -131,10 +149,3 @@ def _checked_penalty(penalty: Floats, p: int) -> Floats:
     if not (np.isfinite(penalty[0]) and (penalty[1:] >= penalty[:-1]).all()):
         raise InputError("penalty: it must start finite and must not fall as the model grows")
     return penalty
-
-
-def _check_sample(n: int, coefficients: int, sigma: float) -> None:
-    if not coefficients < n < math.inf:
-        raise InputError(f"n: {n} must exceed the full model's {coefficients} coefficients")
-    if not 0 < sigma < math.inf:
-        raise InputError(f"sigma: expected a positive number, got {sigma}")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from selrate.curves.formula import formula_rate
+from selrate.curves.formula import formula_for
 from selrate.curves.published import published_curve
 from selrate.studies.criteria import Criterion
 from selrate.studies.methods import Method
@@ -71,13 +71,19 @@ def formula_of(study: SubsetStudy, p: int, truth: int) -> Formula:
 
     It is NaN if the penalty falls as a model grows, or the Fisher information is singular.
     """
-    information = None
-    if not is_normal_linear(study):
+    if is_normal_linear(study):
+        formula = formula_for(
+            study.coefficients(p, truth),
+            study.covariance_matrix[:p, :p],
+            study.error_scale(truth, study.n[0]),
+            study.has_intercept,
+        )
+    else:
         from selrate.curves.information import Information  # it compiles the streams
 
         try:
             with np.errstate(all="ignore"):
-                information = Information.of(study, p, truth)
+                formula = Information.of(study, p, truth).rate
         except np.linalg.LinAlgError:
             return lambda *_: math.nan
 
@@ -85,16 +91,7 @@ def formula_of(study: SubsetStudy, p: int, truth: int) -> Formula:
         penalty = study.penalty(criterion, n, p)
         if (penalty[1:] < penalty[:-1]).any():
             return math.nan
-        if information:
-            return information.rate(n, penalty)
-        return formula_rate(
-            n,
-            study.coefficients(p, truth),
-            study.covariance_matrix[:p, :p],
-            penalty,
-            sigma=study.error_scale(truth, n),
-            intercept=study.has_intercept,
-        )
+        return formula(n, penalty)
 
     return rate
 
