@@ -21,7 +21,7 @@ def fitted(hits, size, **keys):
     """From successes shaped n × cells × batches."""
     hits = hits.reshape(-1, 1, hits.shape[2])
     none = np.zeros_like(hits)
-    tally = Tally(np.stack([hits, size - hits, none], axis=-1), none, none, none)
+    tally = Tally(np.stack([hits, size - hits, none], axis=-1), none, none, none, None)
     options = MeanFunctionFit.parse({"kind": "mean-function", "source": "study"} | keys)
     return fit_tally(STUDY, tally, options)
 

@@ -24,7 +24,12 @@ def batch(methods, replicates=range(10), **settings):
     methods = [*methods, {"name": "rows", "python": lambda x, y, rng: np.ones(settings["p"], bool)}]
     study = selrate.SubsetStudy.parse({"methods": methods} | settings)
     point = one_point(study, study.n[0])
-    ((_, data),) = selector(study, point.n)(sampler(point, 1)(replicates))
+    block = sampler(point, 1)(replicates)
+    selections = {}
+    for part in study.parts.values():
+        ((data, _),) = selector(part, point.n)(block)
+        selections |= data.selections
+    data.selections = selections
     return data
 
 

@@ -267,5 +267,5 @@ def test_by_default_the_clock_changes_nothing(monkeypatch):
 def test_a_time_limit_changes_only_the_number_of_replicates():
     timed = Simulations(model(), seconds=0.05)
     cut = timed.run(50, 10**9)
-    assert timed.cuts == {50: (cut.replicates, 10**9)}
+    assert cut.replicates < timed.asked[50] == 10**9
     assert cut == Simulations(model()).run(50, cut.replicates)

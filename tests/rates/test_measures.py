@@ -16,7 +16,7 @@ from selrate import (
     samples,
     selections,
 )
-from selrate.rates.engine import drawing, run
+from selrate.rates.engine import run
 from selrate.rates.shards import estimate_shard, measure_shards
 from selrate.studies.measures import MEASURES
 from selrate.studies.sharding import divided
@@ -233,7 +233,7 @@ def test_an_empty_category_leaves_a_dropped_predictor_at_zero_in_a_block_of_any_
     keys = {"family": "multinomial", "intercept": [0, -3], "measures": "bias", "replicates": 30}
     study = SubsetStudy(n=15, p=2, beta=[0.5], methods="aic", **keys)
     whole, *single = (
-        next(run(study, replicates, drawing(0)))
+        next(run(study, 0, replicates, 1, False))
         for replicates in (range(30), *(range(r, r + 1) for r in range(30)))
     )
     assert whole[0].boundary.sum() > 5

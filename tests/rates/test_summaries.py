@@ -9,7 +9,7 @@ from scipy import stats
 from selrate import MEASURES, InputError, Measure, SubsetStudy, evaluate, samples, simulate
 from selrate.audit.run import run_audit
 from selrate.config.audit import Audit
-from selrate.rates.statistics import differences, median_and_error
+from selrate.rates.statistics import difference, median_and_error
 from selrate.studies.sharding import divided
 from selrate.studies.study import parse_study
 from selrate.support.limits import MAX_SHARDS
@@ -120,7 +120,9 @@ def test_the_interval_of_a_counts_median_covers_where_it_could_be_either_of_two(
 def test_the_paired_error_of_two_medians_is_their_differences_spread(rho):
     z = np.random.default_rng(0).normal(size=(2, 2000, 400))
     first, second = np.exp(z[0]), 1.5 * np.exp(rho * z[0] + np.sqrt(1 - rho**2) * z[1])
-    value, error, _ = differences(first, second, [Measure("m", "M", print, median=True)] * 2000)
+    median = Measure("m", "M", print, median=True)
+    pairs = zip(first, second, strict=True)
+    value, error, _ = np.transpose([difference(*pair, median) for pair in pairs])
     assert error.mean() == pytest.approx(value.std(), rel=0.15)
     assert np.mean(abs(value + 0.5) <= 1.96 * error) >= 0.93
 

@@ -94,12 +94,16 @@ def _extent_of_search(solver: Solver, found: SampleSize) -> Iterator[str]:
 
 def cuts(searches: list[Solver]) -> Iterator[str]:
     """Every simulation that the time limit ended, since each may have moved the answer."""
-    cut = sorted(item for solver in searches for item in solver.simulations.cuts.items())
+    cut = [
+        f"at n = {seen.n:,}, after {seen.replicates:,} of {wanted:,}"
+        for solver in searches
+        for seen in solver.simulations.done
+        if seen.replicates < (wanted := solver.simulations.asked[seen.n])
+    ]
     if cut:
-        each = "; ".join(f"at n = {n:,}, after {done:,} of {wanted:,}" for n, (done, wanted) in cut)
         yield (
             f"`time_limit=` stopped {counted(len(cut), 'simulation')} early, so the answer depends "
-            f"on this machine's speed: {each} replicates."
+            f"on this machine's speed: {'; '.join(cut)} replicates."
         )
 
 

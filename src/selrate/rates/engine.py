@@ -1,17 +1,16 @@
 """Runs a study's replicates, block by block."""
 
-import itertools
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 
 from selrate.generate.data import Block
-from selrate.generate.sampler import sampler
-from selrate.rates.candidates import candidate_counter
+from selrate.rates.candidates import candidate_picker
+from selrate.rates.drawing import Draws, drawing
 from selrate.rates.scores import Scores
-from selrate.rates.subsets import subset_counter
-from selrate.rates.tally import Tally
+from selrate.rates.subsets import subset_picker
+from selrate.rates.tally import CELLS, METHODS, OUTCOMES, Picks, Tally
 from selrate.studies.sharding import Point, blocks, points
 from selrate.studies.study import CandidateStudy, Study
 from selrate.support.errors import Crash
@@ -19,73 +18,65 @@ from selrate.support.parallel import in_order
 from selrate.support.progress import progress_bar
 from selrate.support.schema import whole_number
 
-# Gives a point's blocks in order, each as a function that any thread may call.
-Source = Callable[[Point, list[range]], Iterator[Callable[[], Block]]]
-Counter = Callable[[Block, range], tuple[Tally, Scores]]
-
-
-def drawing(seed: int) -> Source:
-    seed = whole_number("seed", seed)
-
-    def source(point: Point, pieces: list[range]) -> Iterator[Callable[[], Block]]:
-        sample = sampler(point, seed)
-        return (partial(sample, piece) for piece in pieces)
-
-    return source
+# From a block to the picks of each cell and method.
+Picker = Callable[[Block], list[list[Picks]]]
 
 
 def count_simulated(
     study: Study, seed: int, replicates: range, *, threads: int = 1, progress: bool = False
 ) -> Tally:
     """What each method picks in these replicates of each cell."""
-    tallies = [
-        Tally.stacked(
-            [tally for tally, _ in run(part, replicates, drawing(seed), threads, progress)]
-        )
-        for part in study.parts.values()
-    ]
-    return Tally.stacked(tallies, methods=True)
+    runs = (run(part, seed, replicates, threads, progress) for part in study.parts.values())
+    of_parts = [Tally.stacked((tally for tally, _ in results), CELLS) for results in runs]
+    return Tally.stacked(of_parts, METHODS)
 
 
 def run(
-    study: Study, replicates: range, source: Source, threads: int = 1, progress: bool = False
+    part: Study,
+    seed: int,
+    replicates: range,
+    threads: int,
+    progress: bool,
+    stored: Draws | None = None,
 ) -> Iterator[tuple[Tally, Scores]]:
-    """Each point's tally and scores.
+    """Each point's tally and scores, for one of a study's `parts`.
 
-    The scores have a column a replicate, and the rows of `score` for each cell and method.
+    The scores have a column a replicate, and the rows of `score` for each method and cell.
     """
-    grid = points(study)
+    grid = points(part)
+    draws = stored or drawing(grid, seed, replicates)
+    kinds = len(part.candidates if isinstance(part, CandidateStudy) else OUTCOMES)
 
-    def work(
-        index: int, count: Counter, block: Callable[[], Block], piece: range
-    ) -> tuple[int, Tally, Scores]:
+    def count(pick: Picker, draw: Callable[[], Block], piece: range) -> tuple[range, Tally, Scores]:
         try:
-            return index, *count(block(), piece)
+            picks = pick(draw())
         except SystemExit as error:
             # Left alone, sys.exit(0) would pass for success.
             raise Crash(f"a method or plugin called sys.exit({error.code!r})") from error
+        by_method = zip(*picks, strict=True)
+        rows = [row for of_method in by_method for one in of_method for row in one.scores]
+        scores = np.array(rows, np.float32).reshape(-1, len(piece))
+        return piece, Tally.of(picks, kinds, piece), scores
 
-    def tasks() -> Iterator[Callable[[], tuple[int, Tally, Scores]]]:
-        for index, point in enumerate(grid):
-            count = _counter(point)
-            pieces = blocks(point, replicates)
-            for block, piece in zip(source(point, pieces), pieces, strict=True):
-                yield partial(work, index, count, block, piece)
-
+    tasks = (
+        partial(count, pick, next(draws), piece)
+        for point, pick in zip(grid, map(picker, grid), strict=True)
+        for piece in blocks(point, replicates)
+    )
     with progress_bar(progress, total=len(replicates) * len(grid)) as advance:
-        results = in_order(tasks(), whole_number("threads", threads, 1))
-        for _, of_point in itertools.groupby(results, lambda result: result[0]):
-            total = None
-            scores = []
-            for _, tally, scored in of_point:
-                total = total + tally if total else tally
-                scores.append(scored)
-                advance(scored.shape[1])
-            assert total
-            yield total, np.hstack(scores)
+        for piece, tally, scored in in_order(tasks, whole_number("threads", threads, 1)):
+            if piece.start == replicates.start:
+                total = tally
+                scores = []
+            else:
+                total += tally
+            scores.append(scored)
+            advance(len(piece))
+            if piece.stop == replicates.stop:
+                yield total, np.hstack(scores)
 
 
-def _counter(point: Point) -> Counter:
+def picker(point: Point) -> Picker:
     if isinstance(study := point.study, CandidateStudy):
-        return candidate_counter(study, study.cases[point.case], point.n)
-    return subset_counter(study, point.n)
+        return candidate_picker(study, study.cases[point.case], point.n)
+    return subset_picker(study, point.n)

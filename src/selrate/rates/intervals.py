@@ -8,13 +8,15 @@ from numpy.typing import ArrayLike
 
 from selrate.support.arrays import Floats
 
+Z = NormalDist().inv_cdf(0.975)  # standard errors on each side of a 95% interval
 
-def wilson(successes: ArrayLike, trials: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
-    """Wilson's (1927) score interval for a binomial proportion."""
-    k, n = np.asarray(successes, float), np.asarray(trials, float)
-    z = NormalDist().inv_cdf((1 + level) / 2)
-    centre = (k + z * z / 2) / (n + z * z)
-    half = z * np.sqrt(k * (n - k) / n + z * z / 4) / (n + z * z)
+
+def wilson(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
+    """Wilson's (1927) 95% score interval for a binomial proportion."""
+    k = np.asarray(successes, float)
+    n = np.asarray(trials, float)
+    centre = (k + Z * Z / 2) / (n + Z * Z)
+    half = Z * np.sqrt(k * (n - k) / n + Z * Z / 4) / (n + Z * Z)
     return np.where(k == 0, 0.0, centre - half), np.where(k == n, 1.0, centre + half)
 
 

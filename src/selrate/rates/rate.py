@@ -54,19 +54,20 @@ class SimulatedRate(Rate, Estimate):
     n: int
 
     @classmethod
-    def of(cls, tally: Tally, n: int) -> Self:
-        """From the tally of one cell and method."""
+    def of(cls, tally: Tally, n: int, *, retain: bool = False) -> Self:
+        """From the tally of one cell and method. With `retain`, an overfit is a success too."""
+        correct, overfit, underfit = tally.picks[0, 0].sum(axis=0).tolist()
         replicates = int(tally.replicates.sum())
         return cls(
-            **vars(cls.of_count(int(tally.correct.sum()), replicates)),
+            **vars(cls.of_count(correct + overfit * retain, replicates)),
             method="simulate",
-            overfit=int(tally.overfit.sum()) / replicates,
-            underfit=int(tally.underfit.sum()) / replicates,
+            overfit=overfit / replicates,
+            underfit=underfit / replicates,
             replicates=replicates,
             separated=int(tally.separated.sum()),
             failed=int(tally.failed.sum()),
             boundary=int(tally.boundary.sum()),
-            failure=tally.failure(0, 0),
+            failure=tally.first_failure[0, 0, 0],
             n=n,
         )
 

@@ -105,17 +105,14 @@ class SelectedInBlock:
     @lazy
     def _refitted(self) -> Flags:
         """The data sets for which the method has no estimates of its own."""
-        return _any_nan(self._own(self._found.coefficients, self.beta.size))
+        own = self._found.coefficients
+        return np.ones(len(self._data), bool) if own is None else _any_nan(own)
 
-    def _own(self, values: Floats | None, columns: int) -> Floats:
-        """A copy of something that the method returned; NaN if it did not."""
-        if values is None:
-            return np.full((len(self._data), columns), np.nan)
-        return np.array(values, float).reshape(-1, columns)
-
-    def _or_refit(self, name: str, columns: int, values: Floats | None = None) -> Floats:
-        """The method's own values, with the refit's `name` in the data sets that are refitted."""
-        values = self._own(values, columns)
+    def _or_refit(self, name: str, columns: int, own: Floats | None = None) -> Floats:
+        """The method's `own` values or NaN, and the refit's `name` where it is refitted."""
+        values = np.full((len(self._data), columns), np.nan)
+        if own is not None:
+            values[:] = np.reshape(own, values.shape)
         if self._refitted.any():
             of_refit = getattr(self._refit, name).reshape(values.shape)
             np.copyto(values, of_refit, where=self._refitted[:, None])

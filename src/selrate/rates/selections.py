@@ -1,6 +1,6 @@
 """What each method selects in each replicate."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -8,18 +8,15 @@ import pandas as pd
 
 from selrate.generate.data import Block
 from selrate.generate.samples import one_cell
-from selrate.rates.candidates import candidate_selector
-from selrate.rates.engine import drawing
-from selrate.rates.subsets import classify, selector
+from selrate.rates.drawing import drawing
+from selrate.rates.engine import Picker, picker
 from selrate.rates.tables import candidate_outcomes
-from selrate.studies.sharding import Point, blocks
-from selrate.studies.study import DEFAULT_SEED, CandidateStudy, Study, SubsetStudy
+from selrate.rates.tally import FAILED, OUTCOMES, Picks
+from selrate.search.masks import unpack
+from selrate.studies.sharding import Point
+from selrate.studies.study import DEFAULT_SEED, CandidateStudy, Study
 from selrate.support.parallel import in_order
 from selrate.support.schema import whole_number
-
-_OUTCOMES = np.array(["correct", "overfit", "underfit"])
-# Draws a block, and gives a table of each method's selections in it.
-_Tabulator = Callable[[Callable[[], Block]], list[pd.DataFrame]]
 
 
 def selections(
@@ -57,64 +54,34 @@ def selections(
     1    bic          1  correct  True  False
     """
     point = one_cell(study, n, p, p_true, case)
-    threads = whole_number("threads", threads, 1)
-    tables = []
+
+    def tabulate(pick: Picker, draw: Callable[[], Block]) -> list[pd.DataFrame]:
+        (of_cell,) = pick(draw())
+        return [_table(point, picks) for picks in of_cell]
+
+    tables = {}
     for part in point.study.parts.values():
         own = point._replace(study=part)
-        tabulate = _of_candidates(own) if isinstance(part, CandidateStudy) else _of_subsets(own)
-        pieces = blocks(own, range(study.replicates))
-        tasks = (partial(tabulate, block) for block in drawing(seed)(own, pieces))
-        by_method = zip(*in_order(tasks, threads), strict=True)
+        draws = drawing([own], seed, range(study.replicates))
+        pick = picker(own)
+        tasks = (partial(tabulate, pick, draw) for draw in draws)
+        by_method = zip(*in_order(tasks, whole_number("threads", threads, 1)), strict=True)
         for method, of_blocks in zip(part.methods, by_method, strict=True):
-            table = pd.concat(of_blocks, ignore_index=True).reset_index(names="replicate")
-            table.insert(0, "method", method.name)
-            tables.append(table)
-    return pd.concat(tables, ignore_index=True)
+            tables[method.name] = pd.concat(of_blocks, ignore_index=True)
+    return pd.concat(tables, names=["method", "replicate"]).reset_index()
 
 
-def _of_candidates(point: Point) -> _Tabulator:
+def _table(point: Point, picks: Picks) -> pd.DataFrame:
+    """As an index, FAILED is the last of a list, or with `allow_fill` a missing value."""
     study = point.study
-    assert isinstance(study, CandidateStudy)
-    case = study.cases[point.case]
-    select = candidate_selector(study, case, point.n)
-    outcomes = np.array([*candidate_outcomes(study, case.best, point.n).values()])
-    names = pd.array(list(study.candidates), "str")
-
-    def tabulate(draw: Callable[[], Block]) -> list[pd.DataFrame]:
-        found = select(draw())
-        return [
-            _outcome_table(outcomes[picks], found.failures.get((0, index), {})).assign(
-                candidate=names.take(picks, allow_fill=True)  # a failed fit's pick is −1
-            )
-            for index, picks in enumerate(found.candidates)
-        ]
-
-    return tabulate
-
-
-def _of_subsets(point: Point) -> _Tabulator:
-    study = point.study
-    assert isinstance(study, SubsetStudy)
-    select = selector(study, point.n)
-    names = [f"x{j + 1}" for j in range(study.width)]
-
-    def tabulate(draw: Callable[[], Block]) -> list[pd.DataFrame]:
-        ((_, data),) = select(draw())
-        tables = []
-        for method in study.methods:
-            found = data.selections[method.name]
-            outcomes = _OUTCOMES[classify(found.packed, data.model.packed_truth)]
-            flags = found.selected(study.width).copy()
-            flags[list(found.failures)] = False
-            tables.append(
-                _outcome_table(outcomes, found.failures).join(pd.DataFrame(flags, columns=names))
-            )
-        return tables
-
-    return tabulate
-
-
-def _outcome_table(outcomes: np.ndarray, failures: Mapping[int, str]) -> pd.DataFrame:
-    table = pd.DataFrame({"outcome": outcomes}).assign(failure=pd.Series(failures, dtype="str"))
-    table.loc[list(failures), "outcome"] = "failed"
-    return table
+    if isinstance(study, CandidateStudy):
+        outcomes = list(candidate_outcomes(study, study.cases[point.case].best, point.n).values())
+        names = pd.array(list(study.candidates), "str")
+        chosen = pd.DataFrame({"candidate": names.take(picks.kind, allow_fill=True)})
+    else:
+        outcomes = list(OUTCOMES)
+        assert picks.packed is not None
+        flags = unpack(picks.packed, study.width) & (picks.kind != FAILED)[:, None]
+        chosen = pd.DataFrame(flags, columns=range(1, study.width + 1)).add_prefix("x")
+    table = pd.DataFrame({"outcome": np.take([*outcomes, "failed"], picks.kind)})
+    return table.assign(failure=pd.Series(picks.failures, dtype="str")).join(chosen)

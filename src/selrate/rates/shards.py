@@ -4,20 +4,22 @@ A file of data sets has the blocks of every point in turn, each a list of names 
 arrays. A file of results has one array of scores, and then the tally.
 """
 
-import functools
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from selrate.rates.tally import Tally
-from selrate.studies.sharding import Point, blocks, points
+from selrate.rates.tally import CELLS, METHODS, Tally
+from selrate.studies.sharding import points
 from selrate.studies.study import Study, SubsetStudy
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from selrate.rates.drawing import Draws
 
 # For each of a study's parts, and each study into which that is `divided`, the files of results in
 # the order of their replicates.
@@ -28,16 +30,11 @@ Shards = Mapping[str, Sequence[Sequence[Path]]]
 
 def write_shard(study: Study, seed: int, replicates: range, path: Path, threads: int = 1) -> None:
     """Draw the data sets of one of a study's parts."""
-    from selrate.generate.sampler import sampler
+    from selrate.rates.drawing import drawing
     from selrate.support.parallel import in_order
 
-    def tasks() -> Iterator[Callable[[], dict]]:
-        for point in points(study):
-            sample = sampler(point, seed)
-            yield from (functools.partial(sample, piece) for piece in blocks(point, replicates))
-
     with path.open("wb") as file:
-        for block in in_order(tasks(), threads):
+        for block in in_order(drawing(points(study), seed, replicates), threads):
             for array in (np.array(list(block)), *block.values()):
                 np.save(file, array)
 
@@ -46,29 +43,28 @@ def estimate_shard(
     study: Study, seed: int, replicates: range, data: Path | None, path: Path, threads: int = 1
 ) -> None:
     """Select in the data sets of one of a study's parts: the stored `data`, or drawn here."""
-    from selrate.rates.engine import drawing, run
+    from selrate.rates.engine import run
 
-    if data is None:
-        results = list(run(study, replicates, drawing(seed), threads, progress=True))
-    else:
-        with data.open("rb") as stored:
-
-            def read(point: Point, pieces: list[range]) -> Iterator[Callable[[], dict]]:
-                for _ in pieces:
-                    yield {str(name): np.load(stored) for name in np.load(stored)}.copy
-
-            results = list(run(study, replicates, read, threads, progress=True))
+    stored = _stored(data) if data else None
+    results = run(study, seed, replicates, threads, progress=True, stored=stored)
+    tallies, scores = zip(*results, strict=True)
     with path.open("wb") as file:
-        np.save(file, np.concatenate([scores for _, scores in results]))
-        Tally.stacked([tally for tally, _ in results]).save(file)
+        np.save(file, np.concatenate(scores))
+        Tally.stacked(tallies, CELLS).save(file)
+
+
+def _stored(path: Path) -> "Draws":
+    with path.open("rb") as file:
+        while True:
+            yield {str(name): np.load(file) for name in np.load(file)}.copy
 
 
 def merge_shards(study: Study, shards: Shards, tally_path: Path) -> "pd.DataFrame":
     """The table of rates. The whole study's tally is saved too."""
     from selrate.rates.tables import rate_table
 
-    parts = [Tally.stacked([_total(paths) for paths in shards[name]]) for name in study.parts]
-    tally = Tally.stacked(parts, methods=True)
+    parts = [Tally.stacked(map(_total, shards[name]), CELLS) for name in study.parts]
+    tally = Tally.stacked(parts, METHODS)
     tally.save(tally_path)
     return rate_table(study, tally)
 
@@ -96,11 +92,4 @@ def _by_point(part: SubsetStudy, divisions: Sequence[Sequence[Path]]) -> Iterato
 
 
 def _total(paths: Sequence[Path]) -> Tally:
-    return functools.reduce(operator.add, map(_tally, paths))
-
-
-def _tally(path: Path) -> Tally:
-    scores = np.load(path, "r")  # mapped and not read, only to find where it ends
-    with path.open("rb") as file:
-        file.seek(scores.offset + scores.nbytes)
-        return Tally.load(file)
+    return reduce(operator.add, map(Tally.load, paths))

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from selrate.rates.engine import count_simulated, drawing, run
+from selrate.rates.engine import count_simulated, run
 from selrate.rates.summaries import measure_tables
 from selrate.rates.tables import rate_table
-from selrate.rates.tally import Tally
+from selrate.rates.tally import CELLS, METHODS, Tally
 from selrate.studies.study import DEFAULT_SEED, Study, SubsetStudy
 
 
@@ -87,17 +87,17 @@ def evaluate(
     if not (isinstance(study, SubsetStudy) and study.is_scored):
         return Evaluation(simulate(study, seed=seed, threads=threads, progress=progress))
     replicates = range(study.replicates)
-    source = drawing(seed)
-    runs = [run(part, replicates, source, threads, progress) for part in study.parts.values()]
+    runs = [run(part, seed, replicates, threads, progress) for part in study.parts.values()]
     tallies = []
 
-    def scores() -> Iterator[list[np.ndarray]]:
+    def scores() -> Iterator[tuple[np.ndarray, ...]]:
         # A point at a time, so that only its replicates' scores are in memory.
         for parts in zip(*runs, strict=True):
-            tallies.append(Tally.stacked([tally for tally, _ in parts], methods=True))
-            yield [scored for _, scored in parts]
+            counted, scored = zip(*parts, strict=True)
+            tallies.append(Tally.stacked(counted, METHODS))
+            yield scored
 
     # The parts take turns, so their own limits would be undone out of order.
     with threadpool_limits(1):
         tables = measure_tables(study, scores(), study.tables[1:])
-    return Evaluation(rate_table(study, Tally.stacked(tallies)), **tables)
+    return Evaluation(rate_table(study, Tally.stacked(tallies, CELLS)), **tables)

@@ -9,44 +9,74 @@ import numpy as np
 from selrate.generate.data import Block
 from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
 from selrate.rates.scores import SelectedInBlock, score
-from selrate.rates.tally import CORRECT, OUTCOMES, OVERFIT, UNDERFIT, Tally
+from selrate.rates.tally import CORRECT, FAILED, OVERFIT, UNDERFIT, Picks
 from selrate.studies.methods import Method
 from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Flags, Ints, Keys
 from selrate.support.errors import InputError
 
-Selector = Callable[[Block], Iterator[tuple[int, DataSets]]]
 SINGULAR = "a column of X is constant, or a combination of others, as when a rare level is missed"
 
 
-def selector(study: SubsetStudy, n: int) -> Selector:
-    """A function that runs every method on a block, and yields each cell's index and data sets."""
+def subset_picker(study: SubsetStudy, n: int) -> Callable[[Block], list[list[Picks]]]:
+    """A function from a block to the picks of each cell and method, with their scores."""
+    select = selector(study, n)
+    measures = study.stored_measures
+    moments = cache(partial(study.x_moments, n))
+
+    def picks(data: DataSets, found: Selections, sigma: float) -> Picks:
+        outcomes = _classify(found.packed, data.model.packed_truth)
+        if found.failures:
+            outcomes[list(found.failures)] = FAILED
+        picked = Picks(outcomes, found.failures, found.separated, found.boundary, found.packed)
+        if not measures:
+            return picked
+        selected = SelectedInBlock(data, found, study, sigma, moments)
+        return picked._replace(scores=score(measures, selected))
+
+    def pick(block: Block) -> list[list[Picks]]:
+        widest_first = [
+            [picks(data, found, sigma) for found in data.selections.values()]
+            for data, sigma in select(block)
+        ]
+        return widest_first[::-1]
+
+    return pick
+
+
+def selector(study: SubsetStudy, n: int) -> Callable[[Block], Iterator[tuple[DataSets, float]]]:
+    """A function that runs the methods on a block, and yields each cell's data sets and σ.
+
+    It starts from the widest cell, since the best of more columns is often the best of fewer too.
+    `study` is one of a study's `parts`: criteria that share the exact search, or one other method.
+    """
     penalties = {p: cache(partial(study.penalty, n=n, p=p)) for p in study.p}
     cells = [
-        (index, truth, model.at(n, penalties[p]), study.error_scale(truth, n))
-        for index, ((p, truth), model) in enumerate(zip(study.cells, _models(study), strict=True))
+        (truth, model.at(n, penalties[p]), study.error_scale(truth, n))
+        for (p, truth), model in zip(study.cells, _models(study), strict=True)
     ]
-    calls = _calls(study.methods)
+    methods = study.methods
+    together = methods[0].searcher.together
+    search = methods[0].searcher.function
     singular_fails = not study.x or study.x.singular_fails
 
-    def select(block: Block) -> Iterator[tuple[int, DataSets]]:
-        # From the widest down: the best of more columns is often the best of fewer too.
+    def select(block: Block) -> Iterator[tuple[DataSets, float]]:
         shared: dict = {}
         widest: dict[int, DataSets] = {}
-        for index, truth, model, sigma in reversed(cells):
+        for truth, model, sigma in reversed(cells):
             if study.is_linear:
                 data: DataSets = LinearDataSets(model, block, sigma, shared)
             else:
                 data = DataSets(model, block, study.truths.index(truth), widest.get(truth))
                 widest[truth] = data
-            for call in calls:
-                data.selections |= call(data)
+            results = search(data, list(methods)) if together else [search(data, *methods)]
             data.wider = None  # so that the wider cells' arrays can be freed
-            if singular_fails and "independent" in block:
-                regular = block["independent"] >= len(model.predictors)
-                for name, found in data.selections.items():
-                    data.selections[name] = _failing_unless(regular, found)
-            yield index, data
+            for method, result in zip(methods, results, strict=True):
+                found = _checked(result, data, method)
+                if singular_fails and "independent" in block:
+                    found = _failing_unless(block["independent"] >= len(model.predictors), found)
+                data.selections[method.name] = found
+            yield data, sigma
 
     return select
 
@@ -58,46 +88,10 @@ def _failing_unless(regular: Flags, found: Selections) -> Selections:
     return dataclasses.replace(found, failures={**found.failures, **singular}, separated=separated)
 
 
-def subset_counter(
-    study: SubsetStudy, n: int
-) -> Callable[[Block, range], tuple[Tally, np.ndarray]]:
-    """A function from a block, and its replicates' indices, to their tally and their scores."""
-    select = selector(study, n)
-    measures = study.stored_measures
-    sigmas = [study.error_scale(truth, n) for _, truth in study.cells if measures]
-    moments = cache(partial(study.x_moments, n))
-    shape = len(study.cells), len(study.methods)
-
-    def count(block: Block, replicates: range) -> tuple[Tally, np.ndarray]:
-        picks = np.empty((*shape, len(replicates)), np.int8)
-        failures = {}
-        separated = {}
-        boundary = {}
-        scores = {}
-        for cell, data in select(block):
-            for index, method in enumerate(study.methods):
-                found = data.selections[method.name]
-                picks[cell, index] = classify(found.packed, data.model.packed_truth)
-                if measures:
-                    selected = SelectedInBlock(data, found, study, sigmas[cell], moments)
-                    scores[cell, index] = score(measures, selected)
-                if found.failures:
-                    failures[cell, index] = found.failures
-                separated[cell, index] = found.separated
-                boundary[cell, index] = found.boundary
-        tally = Tally.of(picks, OUTCOMES, replicates, failures, separated, boundary)
-        no_rows = np.empty((0, len(replicates)), np.float32)  # all there is without measures
-        return tally, np.concatenate([no_rows, *(scores[place] for place in sorted(scores))])
-
-    return count
-
-
-def classify(packed: Keys, truth: Keys) -> Ints:
+def _classify(packed: Keys, truth: Keys) -> Ints:
     """Overfit is a strict superset of the true model; underfit misses a true predictor."""
-    missed = extra = np.zeros(len(packed), bool)
-    for words, true in zip(packed.T, truth, strict=True):
-        missed = missed | ((words & true) != true)
-        extra = extra | (words != true)
+    missed = (truth & ~packed).any(axis=1)
+    extra = (packed & ~truth).any(axis=1)
     return np.where(missed, UNDERFIT, np.where(extra, OVERFIT, CORRECT))
 
 
@@ -105,21 +99,7 @@ def _models(study: SubsetStudy) -> list[Model]:
     """They are the same at every n, and a grid has many."""
     if "_models" not in study.__dict__:
         study.__dict__["_models"] = [Model.of(study, p, truth) for p, truth in study.cells]
-    return list(study.__dict__["_models"])
-
-
-def _calls(methods: tuple[Method, ...]) -> list[Callable[[DataSets], dict[str, Selections]]]:
-    """One call for each method, or for all those of a search that shares work among them."""
-    groups: dict[str, list[Method]] = {}
-    for method in methods:
-        key = method.search if method.searcher.together else method.name
-        groups.setdefault(key, []).append(method)
-
-    def call(group: list[Method], select: Callable, data: DataSets) -> dict[str, Selections]:
-        found = select(data, group) if group[0].searcher.together else [select(data, group[0])]
-        return {m.name: _checked(one, data, m) for m, one in zip(group, found, strict=True)}
-
-    return [partial(call, group, group[0].searcher.function) for group in groups.values()]
+    return study.__dict__["_models"]
 
 
 def _checked(found: object, data: DataSets, method: Method) -> Selections:

@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from selrate.rates.statistics import differences, summarised
+from selrate.rates.statistics import difference, summarised
 from selrate.studies.measures import LeftOut
 from selrate.studies.sharding import Point, points
 from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Floats
 
-_CHUNK = 10**6  # scores that are summarised at once, in double precision
 _LEFT_OUT = ["separated", "failed", "failure"]
 _REASONS = {
     LeftOut.METHOD_FAILED: "the method failed, as its rates say",
@@ -38,32 +37,24 @@ class Cell:
         self.listed = study.named_measures(p, "replicates")
         self.rows = study.stored_rows(p)
 
-    def values(self, method: str, names: Sequence[str]) -> Floats:
-        """A row for each of these measures, and a column a data set."""
-        values = self.scores[method][[self.rows[name] for name in names]].astype(float)
-        for row, name in enumerate(names):
-            if other := self.listed[name].relative_to:
-                divisor = self.scores[other][self.rows[name]]
-                values[row] /= np.where(divisor == 0, np.nan, divisor)
+    def values(self, method: str, name: str) -> Floats:
+        """The measure's value in each data set."""
+        values = self.scores[method][self.rows[name]].astype(float)
+        if other := self.listed[name].relative_to:
+            divisor = self.scores[other][self.rows[name]]
+            values /= np.where(divisor == 0, np.nan, divisor)
         return values
 
     def measure_rows(self) -> Iterator[tuple]:
-        every = list(self.measures)
-        step = max(1, _CHUNK // self.replicates)
-        for method, start in itertools.product(self.scores, range(0, len(every), step)):
-            names = every[start : start + step]
-            values = self.values(method, names)
-            summary = summarised(values, [self.measures[name] for name in names])
-            troubled = self.scores[method][-1].any()
-            for name, *numbers in zip(names, *summary, strict=True):
-                left_out: tuple = (0, 0, None)
-                if troubled:
-                    left_out = self._left_out(method, name)
-                yield *self.keys, method, name, *numbers, *left_out
+        for method, scores in self.scores.items():
+            troubled = scores[-1].any()
+            for name, measure in self.measures.items():
+                summary = summarised(self.values(method, name), measure)
+                left_out = self._left_out(scores, name) if troubled else (0, 0, None)
+                yield *self.keys, method, name, *summary, *left_out
 
-    def _left_out(self, method: str, name: str) -> tuple[int, int, str | None]:
+    def _left_out(self, scores: np.ndarray, name: str) -> tuple[int, int, str | None]:
         """How many data sets were separated, how many failed, and the first of those."""
-        scores = self.scores[method]
         lacking = np.isnan(scores[self.rows[name]])
         # A trouble counts only where it cost this measure its value, or made `correct` 0.
         why = np.where(lacking | (scores[-1] == LeftOut.METHOD_FAILED), scores[-1], LeftOut.NOT)
@@ -74,12 +65,11 @@ class Cell:
         return int((why == LeftOut.SEPARATED).sum()), len(failed), first
 
     def difference_rows(self) -> Iterator[tuple]:
-        names = [name for name, measure in self.measures.items() if measure.is_single]
-        measures = [self.measures[name] for name in names]
         for method, versus in itertools.permutations(self.scores, 2):
-            summary = differences(self.values(method, names), self.values(versus, names), measures)
-            for row in zip(names, *summary, strict=True):
-                yield *self.keys, method, versus, *row
+            for name, measure in self.measures.items():
+                if measure.is_single:
+                    first, second = (self.values(one, name) for one in (method, versus))
+                    yield *self.keys, method, versus, name, *difference(first, second, measure)
 
 
 def measure_tables(
@@ -110,18 +100,14 @@ def measure_tables(
 
 
 def _cells(point: Point, parts: Sequence[np.ndarray]) -> Iterator[Cell]:
-    """A part's rows are in the order of its cells, then of its methods, then of the measures."""
+    """A part's rows are in the order of its methods, then of the cells, then of the measures."""
     study = point.study
     assert isinstance(study, SubsetStudy)
-    if (found := {part.shape[1] for part in parts}) != {study.replicates}:
-        raise RuntimeError(f"expected {study.replicates} replicates, got {found}")
     sizes = [study.score_rows(p) for p, _ in study.cells]
-    bounds = itertools.pairwise(itertools.accumulate(sizes, initial=0))
-    method_counts = [len(part) // sum(sizes) for part in parts]
-    for (p, truth), (start, stop) in zip(study.cells, bounds, strict=True):
-        scores = []
-        for part, methods in zip(parts, method_counts, strict=True):
-            scores += np.split(part[start * methods : stop * methods], methods)
+    # This fails, as it should, if a shard's replicates are missing.
+    of_methods = (rows for part in parts for rows in part.reshape(-1, sum(sizes), study.replicates))
+    pieces = [np.split(rows, np.cumsum(sizes[:-1])) for rows in of_methods]
+    for (p, truth), *scores in zip(study.cells, *pieces, strict=True):
         keys = [*point.labels.values(), point.n, p, *[study.true_size(truth)] * bool(study.p_true)]
         yield Cell(study, keys, p, scores)
 
@@ -129,14 +115,13 @@ def _cells(point: Point, parts: Sequence[np.ndarray]) -> Iterator[Cell]:
 def _replicate_table(study: SubsetStudy, cells: list[Cell]) -> pd.DataFrame:
     """A column that a cell lacks, such as that of a predictor beyond its p, is empty there."""
     names = study.measure_names("replicates")
-    place = {name: column for column, name in enumerate(names)}
     groups = [(cell, method) for cell in cells for method in cell.scores]
     values = np.full((len(names), len(groups), study.replicates), np.nan)
+    of_name = dict(zip(names, values, strict=True))
     for group, (cell, method) in enumerate(groups):
-        own = list(cell.listed)
-        values[[place[name] for name in own], group] = cell.values(method, own)
+        for name in cell.listed:
+            of_name[name][group] = cell.values(method, name)
     keys = pd.DataFrame([(*cell.keys, method) for cell, method in groups])
-    keys = keys.loc[keys.index.repeat(study.replicates)].reset_index(drop=True)
-    keys["replicate"] = keys.index % study.replicates
+    keys = keys.merge(pd.DataFrame({"replicate": range(study.replicates)}), how="cross")
     numbers = pd.DataFrame(values.reshape(len(names), -1).T, copy=False)
     return pd.concat([keys, numbers], axis=1).set_axis(study.columns("replicates"), axis=1)

@@ -10,7 +10,9 @@ from selrate.rates.intervals import wilson
 from selrate.rates.tally import Tally
 from selrate.studies.fixed_design import FixedDesign
 from selrate.studies.sharding import Point, points
-from selrate.studies.study import CandidateStudy, Study, SubsetStudy
+from selrate.studies.study import CandidateStudy, Study
+
+_OTHER_COUNTS = ("separated", "failed", "boundary")
 
 
 def rate_table(study: Study, tally: Tally) -> pd.DataFrame:
@@ -18,28 +20,23 @@ def rate_table(study: Study, tally: Tally) -> pd.DataFrame:
     if (found := np.unique(tally.replicates.sum(axis=-1)).tolist()) != [study.replicates]:
         raise RuntimeError(f"expected {study.replicates} replicates, counted {found}")
     tally.check_crashes(study.methods)
-    if isinstance(study, SubsetStudy):
-        shares = {"rate": tally.correct, "overfit": tally.overfit, "underfit": tally.underfit}
-    else:
-        shares = {"rate": tally.picks}
-    counts = {name: share.sum(axis=2).ravel() for name, share in shares.items()}
-    # Named candidates have a row each, which repeats their cell's other counts.
-    each = len(counts["rate"]) // tally.failed[..., 0].size
-    low, high = wilson(counts["rate"], study.replicates)
     rows = pd.DataFrame([row | point.labels for point in points(study) for row in _rows(point)])
+    # A subset study's outcomes are columns. Named candidates have a row each, which repeats their
+    # cell's other counts.
+    counts = tally.picks.sum(axis=2).reshape(len(rows), -1).T
+    failure = tally.first_failure[..., 0]
+    each = len(rows) // failure.size
+    low, high = wilson(counts[0], study.replicates)
     table = rows.assign(
         replicates=study.replicates,
-        **{name: count / study.replicates for name, count in counts.items()},
+        **dict(zip(("rate", "overfit", "underfit"), counts / study.replicates, strict=False)),
         low=low,
         high=high,
-        separated=tally.separated.sum(axis=2).repeat(each),
-        failed=tally.failed.sum(axis=2).repeat(each),
-        boundary=tally.boundary.sum(axis=2).repeat(each),
+        **{name: getattr(tally, name).sum(axis=2).repeat(each) for name in _OTHER_COUNTS},
         method=rows["criterion"],
     )[list(study.columns())]
-    if tally.failures:
-        reasons = [tally.failure(*place) for place in np.ndindex(tally.failed.shape[:2])]
-        table["failure"] = [reason for reason in reasons for _ in range(each)]
+    if tally.failed.any():
+        table["failure"] = failure.repeat(each)
     return table
 
 

@@ -2,15 +2,14 @@
 
 import bisect
 import math
-import operator
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial, reduce
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Literal
 
 from selrate.rates.engine import count_simulated
 from selrate.rates.rate import SimulatedRate
-from selrate.rates.tally import Tally
+from selrate.rates.tally import CELLS, Tally
 from selrate.studies.sharding import cost
 from selrate.studies.study import DEFAULT_SEED, SubsetStudy
 from selrate.support.batches import in_batches
@@ -66,13 +65,12 @@ class Simulations:
     seed: int = DEFAULT_SEED
     threads: int = 1
     seconds: float | None = None
-    """Ends each simulation early. `cuts` records every one that it did."""
+    """Ends each simulation early."""
     progress: Callable[[int], object] | None = None
     """Told of each batch's number of data sets."""
-    cuts: dict[int, tuple[int, int]] = field(default_factory=dict, init=False)
-    """By n: the replicates finished, and those wanted."""
+    asked: dict[int, int] = field(default_factory=dict, init=False)
+    """The replicates wanted at each n. Only the time limit leaves a simulation with fewer."""
     _tallies: dict[int, Tally] = field(default_factory=dict, init=False)
-    _asked: dict[int, int] = field(default_factory=dict, init=False)
 
     @cached_property
     def ladder(self) -> list[int]:
@@ -135,25 +133,22 @@ class Simulations:
 
     def is_full(self, n: int) -> bool:
         """Has a full simulation at n been run, or been cut by the time limit?"""
-        return self._asked.get(n, 0) >= self.affordable(n)
+        return self.asked.get(n, 0) >= self.affordable(n)
 
     def run(self, n: int, replicates: int) -> SimulatedRate:
         """The rate from at least so many data sets, unless the time limit cuts them."""
-        if replicates > self._asked.get(n, 0):
-            self._extend(n, replicates)
+        if replicates > self.asked.get(n, 0):
+            self.asked[n] = replicates
+            self._extend(n)
         return self.so_far(n)
 
     def so_far(self, n: int) -> SimulatedRate:
         """The rate from the data sets that have been drawn at n."""
-        found = SimulatedRate.of(self._tallies[n], n)
-        if self.goal == "exact":
-            return found
-        retained = round((found.rate + found.overfit) * found.replicates)
-        return replace(found, **vars(found.of_count(retained, found.replicates)))
+        return SimulatedRate.of(self._tallies[n], n, retain=self.goal == "retain")
 
     def check_crashes(self) -> None:
         """A user's function that has raised in every data set, at every n, has no rate."""
-        reduce(operator.add, self._tallies.values()).check_crashes(self.study.methods)
+        Tally.stacked(self._tallies.values(), CELLS).check_crashes(self.study.methods)
 
     def _is_valid(self, n: int) -> bool:
         try:
@@ -166,20 +161,15 @@ class Simulations:
         paid = int(self.most_work / cost(self.study, n))
         return max(LEAST_REPLICATES, min(paid, FEWEST_REPLICATES))
 
-    def _extend(self, n: int, replicates: int) -> None:
+    def _extend(self, n: int) -> None:
         count = partial(count_simulated, self.study.at(n), self.seed, threads=self.threads)
         largest = math.ceil(self.threads * BATCH_WORK / cost(self.study, n))
-        tally = self._tallies.get(n)
-        wanted = range(int(tally.replicates.sum()) if tally else 0, replicates)
+        drawn = self.so_far(n).replicates if n in self._tallies else 0
+        wanted = range(drawn, self.asked[n])
         # Only a run that may have to stop starts with small batches.
         first = 1 if self.seconds else largest
         batches = in_batches(count, wanted, largest=largest, first=first, seconds=self.seconds)
-        for batch, more in batches:
-            tally = tally + more if tally else more
-            self._tallies[n] = tally
+        for batch, tally in batches:
+            self._tallies[n] = self._tallies[n] + tally if batch.start else tally
             if self.progress:
                 self.progress(len(batch))
-        self._asked[n] = replicates
-        self.cuts.pop(n, None)
-        if batch.stop < replicates:
-            self.cuts[n] = (batch.stop, replicates)
