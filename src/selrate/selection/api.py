@@ -12,6 +12,7 @@ from selrate.datasets.datafile import Data
 from selrate.datasets.options import FileFormat, Names
 from selrate.search.masks import TIE
 from selrate.selection.design import Design, read_design
+from selrate.selection.linear import LinearSelector
 from selrate.selection.prediction import FittedModel
 from selrate.selection.ranking import Best, best_models, selector_for
 from selrate.selection.result import RunnerUp, Selection
@@ -153,8 +154,7 @@ def select(
         order=order,
     )
     selector = selector_for(design, method)
-    work_bar = functools.partial(progress_bar, progress, unit=" work", unit_scale=True)
-    with work_bar(desc="search", total=work_limit) as bar:
+    with progress_bar(progress, " work", unit_scale=True, desc="search", total=work_limit) as bar:
         best = best_models(selector, 1 + runners_up, work_limit, bar, seed)
     fields = _fields(selector, best)
     if replicates != 0 or bootstrap:
@@ -163,17 +163,15 @@ def select(
         from selrate.selection.stability import stability
 
         runner = Runner(seed, best.work, work_limit, time_limit, threads, progress, fields["notes"])
-        with work_bar(desc="weights") as bar:
-            counts = {"resamples": bootstrap, "replicates": replicates}
-            fields |= stability(
-                selector, best.fits, fields["runners_up"], runner, progress=bar, **counts
-            )
+        fields |= stability(
+            selector, best.fits, fields["runners_up"], runner, bootstrap, replicates
+        )
     return Selection(**fields)
 
 
 def selected_by_bic(design: Design) -> list[str]:
     selector = selector_for(design, _method(BEST_SUBSET, "bic"))
-    return selector.subsets.names(best_models(selector, 1, WORK_LIMIT).fits.models[0])
+    return selector.names(best_models(selector, 1, WORK_LIMIT).fits[0].model)
 
 
 @functools.lru_cache
@@ -200,18 +198,16 @@ def _method(search: str, criterion: str | Criterion) -> Method:
 def _fields(selector: Selector, found: Best) -> dict[str, Any]:
     design = selector.design
     family = selector.family
-    subsets = selector.subsets
-    best = found.fits[:1]
-    models = found.fits.models
-    values = found.fits.values.tolist()
-    selected = subsets.names(models[0])
-    nuisance = dict(zip(family.nuisance, best.nuisance[0].tolist(), strict=True))
     method = selector.method
-    scored = method.criterion == subsets.criterion and not method.searcher.standardises
-    separation = selector.separating_terms(best) if best.separated[0] or found.separated else []
+    best, *others = found.fits
+    selected = selector.names(best.model)
+    scored = method.criterion == selector.criterion and not method.searcher.standardises
+    sigma = design.y_scale * selector.sigma(best) if isinstance(selector, LinearSelector) else None
+    theta = dict(zip(family.nuisance, best.nuisance.tolist(), strict=False)).get("theta")
+    separation = selector.separating_terms(best) if best.separated or found.separated else []
     held = {None, *selected}
     estimates = zip(
-        coefficient_names(design).items(), selector.estimates(best)[0].tolist(), strict=True
+        coefficient_names(design).items(), selector.estimates(best).tolist(), strict=True
     )
     return {
         "response": design.response,
@@ -219,19 +215,19 @@ def _fields(selector: Selector, found: Best) -> dict[str, Any]:
         "search": method.search,
         "criterion": method.label.removeprefix(f"{method.searcher.label}, "),
         "selected": selected,
-        "value": values[0] if scored else None,
-        "parameters": int(family.parameters(models[0, design.groups].sum(), True)),
-        "deviance": float(best.deviance[0]),
-        "sigma": nuisance.get("variance"),
-        "theta": math.inf if family.at_boundary(best.nuisance)[0] else nuisance.get("theta"),
+        "value": best.value if scored else None,
+        "parameters": int(family.parameters(best.model[design.groups].sum(), True)),
+        "deviance": best.deviance * design.y_scale * design.y_scale,
+        "sigma": sigma,
+        "theta": math.inf if family.at_boundary(best.nuisance[None]) else theta,
         "coefficients": {
             name: value if math.isfinite(value) else math.nan
             for (name, term), value in estimates
             if term in held
         },
         "runners_up": [
-            RunnerUp(subsets.names(model), value, max(value - values[0], 0.0))
-            for model, value in zip(models[1:], values[1:], strict=True)
+            RunnerUp(selector.names(other.model), other.value, max(other.value - best.value, 0.0))
+            for other in others
         ],
         "rows": len(design.y),
         "dropped_rows": [r if isinstance(r, int) else str(r) for r in design.dropped.tolist()],
@@ -248,21 +244,20 @@ def _fields(selector: Selector, found: Best) -> dict[str, Any]:
 
 
 def _cautions(selector: Selector, found: Best) -> Iterator[str]:
-    subsets = selector.subsets
-    fits = found.fits
-    if len(fits) > 1 and fits.values[1] - fits.values[0] <= TIE:
-        other = listing(subsets.names(fits.models[1]), 40) or "the intercept alone"
+    best, *others = found.fits
+    if others and others[0].value - best.value <= TIE:
+        other = listing(selector.names(others[0].model), 40) or "the intercept alone"
         yield f"The best model is tied with another ({other}); the choice is arbitrary."
     if not found.complete:
         yield (
             "The selected model is shown to be the best, but only "
-            f"{counted(len(fits) - 1, 'model')} after it could be ranked within `work_limit=`."
+            f"{counted(len(others), 'model')} after it could be ranked within `work_limit=`."
         )
     for names in selector.design.dummy_sets:
         yield f"{listing(names, 40)} add up to 1, so no model holds them all."
-    if np.isinf(subsets.penalty).any():
-        fewest = selector.family.parameters(int(np.isinf(subsets.penalty).argmax()), True)
+    if (ineligible := np.isinf(selector.penalty)).any():
+        fewest = selector.family.parameters(ineligible.argmax(), True)
         yield (
             f"Models of {fewest} or more parameters are ineligible: they leave "
-            f"{subsets.criterion.label} no degrees of freedom."
+            f"{selector.criterion.label} no degrees of freedom."
         )

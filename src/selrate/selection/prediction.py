@@ -9,7 +9,7 @@ import pandas as pd
 from selrate.datasets.datafile import Data
 from selrate.families import family_named
 from selrate.selection.design import Design
-from selrate.selection.selector import Fits, linear_predictor
+from selrate.selection.selector import Fit, linear_predictor
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
 
@@ -17,25 +17,24 @@ from selrate.support.errors import InputError
 @dataclass(frozen=True)
 class FittedModel:
     design: Design
-    fit: Fits
+    fit: Fit
 
     def predict(self, data: Data | None, scale: str) -> pd.Series | pd.DataFrame:
         if scale not in ("response", "link"):
             raise InputError(f"`scale=` must be 'response' or 'link', not {scale!r}.")
         design = self.design
-        family = self.design.family
+        family = design.family
         x, offset, rows = (
             (design.x, design.offset, design.rows) if data is None else self._read(data)
         )
-        coefficients = self.fit.coefficients[0]
-        predictor = linear_predictor(design, coefficients, x, offset)
+        predictor = linear_predictor(design, self.fit, x, offset)
         if scale == "link":
             if family.has_thresholds:  # in the data's units they, not η, take the columns' means
-                predictor = predictor + coefficients[0, 1:] @ (design.centre / design.scale)
+                predictor += self.fit.coefficients[0, 1:] @ (design.centre / design.scale)
             if family.response == "unordered":
                 return pd.DataFrame(predictor[0].T, rows, design.categories[1:])
             return pd.Series(predictor, rows, name=design.response)
-        family = family.at(self.fit.nuisance[0])
+        family = family.at(self.fit.nuisance)
         with np.errstate(invalid="ignore"):
             if family.response in ("ordered", "unordered"):
                 chances = family.probabilities(predictor)  # type: ignore[attr-defined]
@@ -49,11 +48,11 @@ class FittedModel:
         fitted = self.predict(None, "response")
         if fitted.ndim == 2:
             return (design.y[:, None] == np.arange(len(design.categories))) - fitted
-        return design.y / getattr(design.family, "trials", 1) - fitted
+        return design.y / design.trials - fitted
 
     def _read(self, data: Data) -> tuple[Floats, Floats | None, pd.Index]:
         design = self.design
-        model = self.fit.models[0]
+        model = self.fit.model
         values, complete = design.recipe.read(data, [t.name for t in compress(design.terms, model)])
         made = design.recipe.formula.evaluate(values)
         x = np.array([made.columns[name] for name in design.columns], float).T

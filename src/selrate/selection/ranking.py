@@ -5,11 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from selrate.search.masks import TIE
-from selrate.selection import limits
 from selrate.selection.design import Design
 from selrate.selection.linear import CvSelector, LinearSelector
-from selrate.selection.selector import DATA_KEY, Fits, Found, Progress, Selector
-from selrate.selection.subsets import Subsets
+from selrate.selection.selector import DATA_KEY, Fit, Found, Progress, Selector
 from selrate.studies.methods import Method
 from selrate.support.arrays import Flags
 from selrate.support.errors import InputError
@@ -29,7 +27,7 @@ _NOT_CONVERGED = (
 
 
 class Best(NamedTuple):
-    fits: Fits
+    fits: list[Fit]
     work: float
     separated: bool = False
     """Whether the full model has no finite estimate."""
@@ -38,13 +36,12 @@ class Best(NamedTuple):
 
 
 def selector_for(design: Design, method: Method) -> Selector:
-    limits.check_size(design, method)
-    subsets = Subsets(design, method)
     if design.family.least_squares:
-        return (CvSelector if subsets.criterion.cross_validates else LinearSelector)(subsets)
+        by_cv = method.is_exact and method.cross_validates
+        return (CvSelector if by_cv else LinearSelector)(design, method)
     from selrate.selection.glm import GlmSelector  # loads numba
 
-    return GlmSelector(subsets)
+    return GlmSelector(design, method)
 
 
 def best_models(
@@ -57,27 +54,26 @@ def best_models(
     if not selector.method.is_exact:
         from selrate.selection import by_method  # loads numba
 
-        return Best(by_method.on_data(selector, seed), by_method.work(selector))
-    subsets = selector.subsets
-    linear = selector.family.least_squares
-    every = 2.0**subsets.free * selector.fit_work
-    if subsets.criterion.cross_validates and every > max_work:
+        return Best([by_method.on_data(selector, seed)], by_method.work(selector))
+    every = 2.0**selector.free * selector.fit_work
+    by_cv = selector.criterion.cross_validates
+    if by_cv and every > max_work:
         raise InputError(
             f"cv scores every subset, which takes {every:.1g} of work for these data. Raise "
             f"`work_limit=` from {max_work:.2g}, or settle some terms with `keep=` or `exclude=`."
         )
-    if linear and not subsets.criterion.cross_validates and every <= _FEW_MODELS:
-        return Best(fit_all(selector, every_model(subsets)).in_order()[:places], every / 100)
+    if selector.family.least_squares and not by_cv and every <= _FEW_MODELS:
+        return Best(_in_order(fit_all(selector, selector.every_model()))[:places], every / 100)
     return _searched(selector, places, max_work, progress)
 
 
 def _searched(selector: Selector, places: int, max_work: float, progress: Progress) -> Best:
     """Find finalists by the exact search, and rank them by their refits."""
     # The search's scores lose digits to collinearity, so more finalists than needed are refitted.
-    collinear = selector.family.least_squares and selector.design.inverse_root is None
+    collinear = selector.family.least_squares and selector.design.is_collinear
     spare = _SPARE_FINALISTS if collinear else 0
     # The best alone is found much sooner than its runners-up, and so is the limit.
-    first = 1 + spare if selector.subsets.free > _EASY_TERMS else places + spare
+    first = 1 + spare if selector.free > _EASY_TERMS else places + spare
     found = _search(selector, first, max_work, progress)
     work = found.work
     if found.solved[0] and first < places + spare:
@@ -86,36 +82,37 @@ def _searched(selector: Selector, places: int, max_work: float, progress: Progre
     if not found.solved[0]:
         raise InputError(_unfinished(selector, found, max_work))
 
-    settled = (found.values[0] < np.inf) & (found.values[0] <= found.unexplored[0])
+    (values,) = found.values
+    settled = (values < np.inf) & (values <= found.unexplored)
     fits = fit_all(selector, found.models[0, settled])
-    errors = fits.values - found.values[0, settled]
-    fits = fits.in_order()
+    errors = [fit.value for fit in fits] - values[settled]
+    fits = _in_order(fits)
     # The two scores differ by a constant. If the rest of the difference is as large as the spare
     # finalists' range, a model that the search left out could belong among those shown.
     if spare and len(fits) == places + spare:
-        margin = fits.values[-1] - fits.values[places - 1]
+        margin = fits[-1].value - fits[places - 1].value
         if np.ptp(errors) > max(margin, _ROUNDING):
             raise InputError(_ILL_CONDITIONED)
-    finished = found.unexplored[0] == np.inf and found.values.shape[1] >= places
-    return Best(
-        fits[:places], work, bool(found.separated[0]), len(fits) >= places or bool(finished)
-    )
+    finished = found.unexplored[0] == np.inf and len(values) >= places
+    return Best(fits[:places], work, found.separated[0], len(fits) >= places or finished)
 
 
-def every_model(subsets: Subsets) -> Flags:
-    return np.concatenate([part.every_model() for part in subsets.parts])
+def _in_order(fits: list[Fit]) -> list[Fit]:
+    """The eligible models, best first. Rounding does not reorder those that are tied."""
+    least = min(fit.value for fit in fits)
+    eligible = (fit for fit in fits if fit.value < np.inf)
+    return sorted(eligible, key=lambda fit: round((fit.value - least) / TIE))
 
 
-def fit_all(selector: Selector, models: Flags, progress: Progress = None) -> Fits:
+def fit_all(selector: Selector, models: Flags, progress: Progress = None) -> list[Fit]:
     """Fit the models to the user's data, a few at a time."""
-    pieces = []
+    fits = []
     step = int(_BATCH_WORK // selector.fit_work) + 1
     for start in range(0, len(models), step):
-        pieces.append(selector.fit(models[start : start + step]))
+        fits += selector.fit(models[start : start + step])
         if progress:
-            progress(int(len(pieces[-1]) * selector.fit_work))
-    fits = pieces[0] if len(pieces) == 1 else Fits.join(pieces)
-    if np.isnan(fits.values).any():
+            progress(int(step * selector.fit_work))
+    if np.isnan([fit.value for fit in fits]).any():
         raise InputError(_NOT_CONVERGED)
     return fits
 
@@ -128,19 +125,18 @@ def _search(selector: Selector, places: int, max_work: float, progress: Progress
 
 
 def _unfinished(selector: Selector, found: Found, max_work: float) -> str:
-    subsets = selector.subsets
     value = found.values[0, 0]
     bound = found.unexplored[0]
     if bound == np.inf:
         return "The `keep=` columns fit some row by itself, so cv cannot predict it."
     message = "The search met its limit of work before it could show which model is best."
     if value < np.inf:
-        label = subsets.criterion.label
-        (reached,) = selector.fit(found.models[0, :1]).values
+        label = selector.criterion.label
+        (reached,) = selector.fit(found.models[0, :1])
         message += (
-            f" The lowest {label} that it found, {reached:.3f}, is at most {value - bound:.3f} "
-            f"above the optimum; that model is {selector.design.response} ~ "
-            f"{' + '.join(subsets.names(found.models[0, 0])) or 1}."
+            f" The lowest {label} that it found, {reached.value:.3f}, is at most "
+            f"{value - bound:.3f} above the optimum; that model is "
+            f"{selector.design.response} ~ {' + '.join(selector.names(reached.model)) or 1}."
         )
     return (
         f"{message} To search on, raise `work_limit=` from {max_work:.2g} (1e11 takes about a "

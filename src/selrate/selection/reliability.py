@@ -1,6 +1,6 @@
 """How often the criterion would find the selected model again, were it true (Chaurasia §6.2)."""
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -8,44 +8,33 @@ from selrate.generate.streams import Streams
 from selrate.selection import by_method
 from selrate.selection.replicates import Runner
 from selrate.selection.result import Reliability, share
-from selrate.selection.selector import Fits, Selector
+from selrate.selection.selector import Fit, Selector
 from selrate.support.arrays import Flags
 
 LINEAR_REPLICATES = 10_000
 GLM_REPLICATES = 1_000
 
 
-class _Reselected(NamedTuple):
-    models: Flags
-    """Of the data sets that did not fail."""
-    data_sets: int
-    separated: int
-    work: float
-
-
 def simulate_reliability(
-    selector: Selector, truth: Fits, runner: Runner, asked: int | None
+    selector: Selector, truth: Fit, runner: Runner, asked: int | None
 ) -> Reliability | None:
     """Draw responses from `truth` at the data's X, and select again."""
     family = selector.family
     method = selector.method
     rows, columns = selector.design.x.shape
 
-    def reselect(streams: Streams, max_work: float) -> _Reselected:
-        count = len(streams)
+    def reselect(streams: Streams, max_work: float) -> tuple[list[list[int]], float]:
         if method.is_exact:
             batch = selector.simulated(truth, streams)
             found = selector.search(batch, streams.fork("ties").states, max_work=max_work)
-            models = found.models[found.solved, 0]
-            return _Reselected(models, count, int(found.separated.sum()), found.work)
+            return [_tally(found.models[found.solved, 0], truth, found.separated)], found.work
         picks = by_method.on_simulated(selector, truth, streams)
-        models = np.delete(picks.selected(truth.models.shape[1]), list(picks.failures), axis=0)
-        separated = 0 if picks.separated is None else int(picks.separated.sum())
-        return _Reselected(models, count, separated, count * by_method.work(selector))
+        models = np.delete(picks.selected(len(truth.model)), list(picks.failures), axis=0)
+        return [_tally(models, truth, picks.separated)], len(streams) * by_method.work(selector)
 
     needs_rows = not family.least_squares or method.needs_rows
     values = rows * max(len(selector.design.categories), 1) if needs_rows else 10 * columns
-    batches = runner.run(
+    tallies, count = runner.run(
         reselect,
         ["select", family.name],
         what="simulation",
@@ -55,15 +44,12 @@ def simulate_reliability(
         work=20 * rows if needs_rows else 3 * columns**2,
         values=values if method.is_exact else rows * columns,
     )
-    if not batches:
+    if not count:
         return None
-    models = np.concatenate([batch.models for batch in batches])
-    count = sum(batch.data_sets for batch in batches)
-    correct = int((models == truth.models).all(axis=1).sum())
-    complete = int((models >= truth.models).all(axis=1).sum())
+    correct, complete, solved, separated = np.sum(tallies, axis=0).tolist()
     responses = "normal errors" if family.least_squares else f"{family.label.lower()} responses"
     overfit, overfit_interval = share(complete - correct, count)
-    underfit, underfit_interval = share(len(models) - complete, count)
+    underfit, underfit_interval = share(solved - complete, count)
     return Reliability(
         **vars(Reliability.of_count(correct, count)),
         overfit=overfit,
@@ -71,8 +57,8 @@ def simulate_reliability(
         underfit=underfit,
         underfit_interval=underfit_interval,
         replicates=count,
-        failed=count - len(models),
-        separated=sum(batch.separated for batch in batches),
+        failed=count - solved,
+        separated=separated,
         seed=runner.seed,
         assumes=(
             "This assumes that the selected model is true, with its fitted coefficients and "
@@ -81,3 +67,11 @@ def simulate_reliability(
             "coefficients that it keeps and takes the others to be exactly 0."
         ),
     )
+
+
+def _tally(models: Flags, truth: Fit, separated: Any) -> list[Any]:
+    """How many of the models are the true one, how many hold it, how many there are, and how many
+    data sets were separated."""
+    correct = (models == truth.model).all(axis=1)
+    complete = (models >= truth.model).all(axis=1)
+    return [correct.sum(), complete.sum(), len(models), np.count_nonzero(separated)]

@@ -1,8 +1,9 @@
 """Running a search on many data sets, within limits that count work."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from dataclasses import dataclass
+from typing import TypeVar
 
 from selrate.generate.streams import Streams
 from selrate.selection.limits import MOST_WORK, USUAL_WORK
@@ -15,12 +16,7 @@ _BATCH_VALUES = 500_000
 _BATCH_WORK = 5e8
 
 
-class _Costed(Protocol):
-    @property
-    def work(self) -> float: ...
-
-
-Outcome = TypeVar("Outcome", bound=_Costed)
+Outcome = TypeVar("Outcome")
 
 
 @dataclass
@@ -34,11 +30,11 @@ class Runner:
     time_limit: float | None
     threads: int
     progress: bool
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
 
     def run(
         self,
-        task: Callable[[Streams, float], Outcome],
+        task: Callable[[Streams, float], tuple[list[Outcome], float]],
         labels: list[str | int | float],
         *,
         what: str,
@@ -47,17 +43,21 @@ class Runner:
         usual: int,
         work: float,
         values: int,
-    ) -> list[Outcome]:
-        """`task(streams, max_work)` for each batch. A data set holds `values` numbers, and costs
-        `work` beside its search. A run that ends early equals a run that asked for so many."""
+    ) -> tuple[list[Outcome], int]:
+        """All the batches' outcomes, and how many data sets were drawn.
+
+        `task(streams, max_work)` gives a batch's outcomes and what its searches took. A data set
+        holds `values` numbers, and costs `work` beside its search. A run that ends early equals a
+        run that asked for so many.
+        """
         each = self.search_work + work
         count = asked
         limit = self.max_work
-        budget = float("inf")
+        budget = math.inf
         if count is None:
             if each * _FEWEST_WORTH_SHOWING > MOST_WORK:
                 self.notes.append(f"The {what} would be slow; `{option}=` asks for it.")
-                return []
+                return [], 0
             count = max(min(int(USUAL_WORK / each), usual), FEWEST)
             budget = MOST_WORK
             limit = min(limit, MOST_WORK / 4)
@@ -71,13 +71,13 @@ class Runner:
         outcomes = []
         why = "at `time_limit=`"
         with progress_bar(self.progress, desc=what, total=count) as advance:
-            for batch, outcome in batches:
-                outcomes.append(outcome)
+            for batch, (found, spent) in batches:
+                outcomes += found
                 advance(len(batch))
-                budget -= outcome.work + work * len(batch)
+                budget -= spent + work * len(batch)
                 if budget < 0:
                     why = f"at its limit of work; `{option}=` lifts it"
                     break
         if batch.stop < count:
             self.notes.append(f"The {what} stopped after {batch.stop:,} of {count:,}, {why}.")
-        return outcomes
+        return outcomes, batch.stop

@@ -7,16 +7,18 @@ columns. A full set of dummies and year, year², year³ are both searched exactl
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from selrate.datasets.cells import name_key
 from selrate.families import Family
-from selrate.search.masks import FORCED
+from selrate.search.masks import FORCED, unpack
 from selrate.selection.design import Design
 from selrate.selection.design.collinearity import triangular_factor
+from selrate.selection.limits import check_size
 from selrate.studies.criteria import Criterion
 from selrate.studies.methods import Method
 from selrate.support.arrays import Flags, Floats, Ints
@@ -36,22 +38,18 @@ class Part:
     forced: Flags
     free: Ints
     """The term of each of the search's groups."""
-    columns: Flags
-    """Those of the design that these terms have."""
+    owners: Ints
+    """The term of each of the search's columns."""
     groups: Ints
-    """Each of those columns' group, or FORCED."""
-    requires: Flags | None
+    """The group of each, or FORCED."""
+    requires: Flags
     """Among the groups."""
-    basis: Floats | None
-    """Takes the design's columns to those that the search sees; None if they are the same."""
+    basis: Floats
+    """The search's columns are the design's times this."""
 
-    def transformed(self, x: Floats) -> Floats:
-        """The search's columns, given the design's along the last axis."""
-        return x if self.basis is None else x @ self.basis
-
-    def models(self, groups: Flags) -> Flags:
-        """From flags for the groups to flags for the terms."""
-        models = np.empty((*groups.shape[:-1], len(self.forced)), bool)
+    def models(self, groups: np.ndarray) -> np.ndarray:
+        """From flags, or shares, for the groups to those for the terms."""
+        models = np.empty((*groups.shape[:-1], len(self.forced)), groups.dtype)
         models[...] = self.forced
         models[..., self.free] = groups
         return models
@@ -60,18 +58,19 @@ class Part:
         return (self.models(models[..., self.free]) == models).all(axis=-1)
 
     def every_model(self) -> Flags:
-        bits = np.arange(len(self.free))
-        groups = np.arange(2 ** len(bits))[:, None] >> bits & 1 == 1
-        if self.requires is not None:
-            groups = groups[~(groups @ self.requires & ~groups).any(axis=1)]
-        return self.models(groups)
+        count = len(self.free)
+        groups = unpack(np.arange(2**count)[:, None], count)
+        lacks_main_effect = (groups @ self.requires & ~groups).any(axis=1)
+        return self.models(groups[~lacks_main_effect])
 
 
 class Subsets:
     """Every subset of the terms that holds the kept ones, and each interaction's main effects."""
 
     def __init__(self, design: Design, method: Method) -> None:
+        check_size(design, method)
         self.design = design
+        self.family = design.family
         self.method = method
         # A search that p-values or folds stop has no use for a criterion, but its refits take one.
         scored = method.is_exact or not method.cross_validates
@@ -79,21 +78,22 @@ class Subsets:
         terms = design.terms
         self.kept = np.array([term.kept for term in terms])
         self.free = len(terms) - int(self.kept.sum())
-        self.requires = None
-        if any(term.requires for term in terms):
-            self.requires = np.array([[u.name in t.requires for u in terms] for t in terms])
+        names = [term.name for term in terms]
+        self.requires = np.zeros((len(terms), len(terms)), bool)
+        for needs, term in zip(self.requires, terms, strict=True):
+            for name in term.requires.intersection(names):
+                needs[names.index(name)] = True
         # Groups go by name, so that the order of a file's columns cannot decide a tie.
-        keys = [name_key(term.name) for term in terms]
-        self.by_name = np.array(sorted(range(len(terms)), key=keys.__getitem__))
-        self.cases = design.weights if design.family.response in ("ordered", "unordered") else None
-        """Weights that count identical observations, as they do in `polr` and `multinom`."""
-        self.n = len(design.y) if self.cases is None else float(self.cases.sum())
-        if self.cases is not None and self.n < len(design.groups) + 2:
+        self.by_name = np.argsort(list(map(name_key, names)), kind="stable")
+        self.counts_cases = design.is_weighted and self.family.response in ("ordered", "unordered")
+        """Whether weights count identical observations, as they do in `polr` and `multinom`."""
+        self.n = design.weights.sum() if self.counts_cases else len(design.y)
+        if self.n < len(design.groups) + 2:  # the design has checked the rows
             raise InputError(
-                f"In the {design.family.name} family `weights=` count cases, and these add up to "
+                f"In the {self.family.name} family `weights=` count cases, and these add up to "
                 f"only {self.n:.3g}. Scale them so that their sum is the sample's size."
             )
-        self.penalty = self.penalty_of(design.family)
+        self.penalty = self.penalty_of(self.family)
         self.parts = self._parts()
 
     def penalty_of(self, family: Family) -> Floats:
@@ -107,31 +107,30 @@ class Subsets:
         kept = int(self.kept[design.groups].sum())
         # As in a study, RIC counts coefficients and not σ².
         encompassing = family.linear_predictors * (len(sizes) - len(design.dummy_sets))
-        try:
-            penalty = criterion.penalty(self.n, parameters, encompassing, kept)
-        except InputError:
-            if not np.isposinf(criterion.weight(self.n, parameters, encompassing, kept)).all():
-                raise
-            penalty = np.full(len(sizes), np.inf)
-        if penalty[kept] == np.inf:
+        if criterion.weight(self.n, parameters, encompassing, kept)[kept] == np.inf:
             raise InputError(
                 f"Too few rows: with {self.n:g}, {criterion.label} has no degrees of freedom left "
                 f"even for the smallest model, of {parameters[kept]} parameters."
             )
-        return penalty
+        return criterion.penalty(self.n, parameters, encompassing, kept)
 
-    def names(self, model: Flags) -> list[str]:
-        return [self.design.terms[term].name for term in np.flatnonzero(model)]
+    def names(self, model: Iterable[bool]) -> list[str]:
+        return [term.name for term in itertools.compress(self.design.terms, model)]
 
+    def every_model(self) -> Flags:
+        return np.concatenate([part.every_model() for part in self.parts])
+
+    @cached_property
     def largest(self) -> Flags:
         """The model of all the terms, less a baseline from each full set of dummies."""
         models = (part.models(np.ones(len(part.free), bool)) for part in self.parts)
         return max(models, key=lambda model: (model.sum(), (~model).tolist()))
 
     def _parts(self) -> list[Part]:
-        if self.design.inverse_root is not None:
-            return [self._part(self.kept, ~self.kept, None)]
-        most = int(np.clip(_SPLITTING_WORK / len(self.design.groups) ** 3, *_MOST_PARTS))
+        columns = len(self.design.groups)
+        if not self.design.is_collinear:
+            return [self._part(self.kept, ~self.kept, np.eye(columns))]
+        most = int(np.clip(_SPLITTING_WORK / columns**3, *_MOST_PARTS))
         for condition in _CONDITIONS:
             found = self._split(self.kept, ~self.kept, condition)
             if 0 < len(parts := list(itertools.islice(found, most + 1))) <= most:
@@ -169,21 +168,18 @@ class Subsets:
 
         # 3. Split on that term: the models without it, and those with it.
         alone = np.arange(len(free)) == culprit
-        needed = needing = alone
-        if self.requires is not None:
-            needed = alone | self.requires[culprit]
-            needing = alone | self.requires[:, culprit]
+        needed = alone | self.requires[culprit]
+        needing = alone | self.requires[:, culprit]
         yield from self._split(forced, free & ~needing, condition)
         yield from self._split(forced | needed, free & ~needed, condition)
 
-    def _part(self, forced: Flags, free: Flags, basis: Floats | None) -> Part:
+    def _part(self, forced: Flags, free: Flags, basis: Floats) -> Part:
         terms = self.by_name[free[self.by_name]]
-        design = self.design
         group = np.full(len(free), FORCED)
         group[terms] = np.arange(len(terms))
-        columns = (forced | free)[design.groups]
-        requires = None if self.requires is None else self.requires[np.ix_(terms, terms)]
-        return Part(forced, terms, columns, group[design.groups[columns]], requires, basis)
+        groups = self.design.groups
+        owners = groups[(forced | free)[groups]]
+        return Part(forced, terms, owners, group[owners], self.requires[terms][:, terms], basis)
 
 
 def _orthonormalise(basis: Floats, columns: Flags, root: Floats) -> bool:

@@ -16,14 +16,11 @@ _MILD = 1e4
 _BLOCK_ROWS = 2_000
 
 
-def standardise(values: Floats) -> tuple[Floats, float, float]:
-    """The values with mean 0 and mean square 1, then their mean and their scale."""
-    (unit,), (centre,), (scale,) = standardise_all([values])
-    return unit, float(centre), float(scale)
+def standardise(columns: Sequence[np.ndarray]) -> tuple[Floats, Floats, Floats]:
+    """A row for each column, with mean 0 and mean square 1; then their means and their scales.
 
-
-def standardise_all(columns: Sequence[np.ndarray]) -> tuple[Floats, Floats, Floats]:
-    """Like `standardise`, with a row for each column. A constant has scale 0."""
+    A constant has scale 0.
+    """
     matrix = np.array(columns, float)
     # Subtracting a value of the column first loses no digits of a year or a time stamp.
     first, unit = matrix[:, 0].copy(), np.ones(len(matrix))
@@ -70,7 +67,7 @@ def factorise(columns: Floats) -> tuple[Floats, Floats | None]:
 
 def independent_columns(columns: Sequence[np.ndarray]) -> Flags:
     """Which columns are not combinations of the intercept and those before them."""
-    return independent(triangular_factor(standardise_all(columns)[0].T))
+    return independent(triangular_factor(standardise(columns)[0].T))
 
 
 def find_copies(root: Floats, groups: Ints, order: Sequence[int]) -> dict[int, int]:

@@ -148,10 +148,8 @@ class Formula:
             levels = tuple(getattr(values.get(name), "categories", ()))
             return Term(name, tuple(block), False, levels), block
         parts = [self._value(part, values) for part in product]
-        if name not in self._every_level:
-            products = list(self._products.values())
-            self._every_level[name] = parts_with_every_level(product, products, parts)
-        block = columns_of(product, self._every_level[name], parts)
+        every_level = parts_with_every_level(product, list(self._products.values()), parts)
+        block = columns_of(product, self._every_level.setdefault(name, every_level), parts)
         within = (key for key, other in self._products.items() if set(other) < set(product))
         return Term(name, tuple(block), requires=frozenset(within)), block
 

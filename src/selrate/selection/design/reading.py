@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -98,10 +99,11 @@ def _response(
     check_rows(variables, 1)
     name = model.left.text
     column = model.left_side(variables.values)
-    extra = {option: variables.values[name] for option, name in special.items()}
+    extra: dict[str, Any] = {option: variables.values[name] for option, name in special.items()}
     if trials is not None and "trials" not in extra:
-        count = int(trials) if isinstance(trials, str) else whole_number("trials", trials, 1)
-        extra["trials"] = np.full(len(column), count)
+        extra["trials"] = whole_number(
+            "trials", int(trials) if isinstance(trials, str) else trials, 1
+        )
     if "trials" in FAMILIES[family].settings and "trials" not in extra:
         column = _successes(column, extra)
     if column.ndim > 1:
@@ -113,16 +115,9 @@ def _response(
         if not used.all():
             others = _only(variables, used, "no trials")
             return _response(model, others, family, special, trials, order)
-    coded = code_response(
-        name,
-        column,
-        family,
-        variables,
-        trials=extra.get("trials"),
-        weights=extra.get("weights"),
-        order=order,
-    )
-    return variables, coded
+    y, law, categories = code_response(name, column, family, variables, extra.get("trials"), order)
+    weights = extra.get("weights", np.ones(len(y)))
+    return variables, Response(name, y, law, weights, "weights" in extra, categories)
 
 
 def _positive_weights(variables: Variables, name: str) -> Variables:

@@ -1,6 +1,7 @@
 """A response column, coded as its family needs it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,37 +21,38 @@ from selrate.support.wording import listing
 _EVENTS = frozenset({"case", "event", "ja", "+"})
 
 
-@dataclass(frozen=True)
+@dataclass
 class Response:
-    name: str
+    response: str
+    """Its name."""
     y: Floats
+    """In the data's units."""
     family: Family
-    weights: Floats | None
-    categories: tuple[str, ...] = ()
-    """The labels of y = 0, 1, …"""
+    weights: Floats
+    is_weighted: bool
+    """If not, the weights are all 1."""
+    categories: tuple[str, ...]
+    """The labels of y = 0, 1, …, if the response has categories."""
+
+    @property
+    def trials(self) -> Any:
+        """A binomial response's totals: one number, unless they differ by row."""
+        return getattr(self.family, "trials", 1)
 
 
 def code_response(
-    name: str,
-    column: Column,
-    family: str,
-    variables: Variables,
-    *,
-    trials: Floats | None,
-    weights: Floats | None,
-    order: Names,
-) -> Response:
-    """`trials` are a binomial response's totals; `order` lists categories, the lowest first."""
+    name: str, column: Column, family: str, variables: Variables, trials: Any, order: Names
+) -> tuple[Floats, Family, tuple[str, ...]]:
+    """y, its family and its categories. `order` lists those, the lowest first."""
     kind = FAMILIES[family].response
     labelled = isinstance(column, pd.Categorical)
     share = column if trials is None or labelled else column / np.maximum(trials, 1)
-    # The first rows nearly always settle it, which saves a pass over the rest.
-    if (share[:20] == share[0]).all() and (share == share[0]).all():
+    if (share == share[0]).all():
         raise InputError(f"The response {name} is {share[0]} in every row used.")
     if kind in ("binary", "ordered", "unordered"):
         y, categories = _categories(name, column, family, order, variables.notes)
         count = None if kind == "binary" else len(categories)
-        return Response(name, y, family_named(family, categories=count), weights, categories)
+        return y, family_named(family, categories=count), categories
     if as_list(order):
         raise InputError(f"`order=` is for a response of categories, not the {family} family's.")
     if isinstance(column, pd.Categorical):
@@ -66,6 +68,8 @@ def code_response(
             f"The {family} family needs each row's number of trials: give `trials=`, or a formula "
             "such as 'cbind(successes, failures) ~ .'. For one trial a row, `family=` logistic."
         )
+    if np.ndim(trials) and not np.ptp(trials):
+        trials = trials[0]
     law = family_named(family, trials=trials)
     if (bad := law.invalid(column)).any():
         raise InputError(
@@ -75,7 +79,7 @@ def code_response(
     law.check(column, name)
     if law.least_squares and len(set(column[:20].tolist())) <= 2 == len(np.unique(column)):
         variables.notes.append(f"{name} has two values; `family=` logistic may suit it better.")
-    return Response(name, np.array(column), law, weights)
+    return np.array(column), law, ()
 
 
 def _categories(
