@@ -8,7 +8,6 @@ CORES ?= 8
 
 RUN := .venv/bin/python -m
 PYTEST := $(RUN) pytest --numprocesses auto --maxprocesses 4 --dist worksteal
-INSTALL := $(RUN) pip install --quiet --compile --constraint requirements.lock --editable
 # The editable install would go on naming the old folder after this one is moved or copied.
 export PYTHONPATH := $(CURDIR)/src
 
@@ -38,12 +37,11 @@ lock:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --quiet \
 		--no-header --no-annotate --output-file requirements.lock
 
-.venv/installed: pyproject.toml requirements.lock
+.venv/installed-dev: EXTRAS := [dev]
+.venv/installed .venv/installed-dev: pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed; name it with make PYTHON=...")'
 	$(PYTHON) -m venv .venv
-	$(INSTALL) .
-	touch $@
-
-.venv/installed-dev: .venv/installed
-	$(INSTALL) '.[dev]'
-	touch $@
+	$(RUN) pip install --quiet --no-compile --constraint requirements.lock --editable '.$(EXTRAS)'
+	@# pip would compile the libraries on one core, with their tests. Bytecode only saves time.
+	$(RUN) compileall -qq -j 0 -x /tests/ .venv/lib src 2>/dev/null || true
+	touch .venv/installed $@
