@@ -1,9 +1,15 @@
+import gc
 import os
 import shutil
 
 import pytest
 from filelock import FileLock
-from throwaway import QUICK, TINY, Folder
+from throwaway import QUICK, SELRATE, TINY, Folder
+
+# The workers already fill the cores, where the spare threads of BLAS would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Python's default would search the libraries for garbage again and again as they load.
+gc.set_threshold(50_000)
 
 
 def pytest_configure(config):
@@ -29,7 +35,8 @@ def _built_once(tmp_path_factory, name, *arguments):
     with FileLock(shared / f"{name}.lock"):
         if not finished.exists():
             shutil.rmtree(path, ignore_errors=True)
-            Folder.new(path).run(*arguments, "--cores", "8")
+            # Not forked, so that the runs that follow have another seed for Python's hashes.
+            Folder.new(path).call(*SELRATE, "run", *arguments, "--cores", "8")
             finished.touch()
     return path
 

@@ -1,12 +1,16 @@
 """Runs the workflow and the command line as a user would, in a folder that a test may ruin."""
 
+import atexit
+import functools
 import hashlib
+import json
 import os
 import re
 import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -41,13 +45,18 @@ class Folder:
     def with_sources(self) -> "Folder":
         """Make it a checkout, whose code can be edited."""
         shutil.copy2(ROOT / "Snakefile", self.path)
+        half_written = shutil.ignore_patterns("*.pyc.*")  # by another worker
         for name in ("src", "scripts", "workflow", "profiles"):
-            shutil.copytree(ROOT / name, self / name, ignore=shutil.ignore_patterns("__pycache__"))
+            shutil.copytree(ROOT / name, self / name, ignore=half_written)
         return self
 
     @property
     def source(self) -> Path:
         return self / "src" if (self / "src").is_dir() else ROOT / "src"
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return os.environ | {"PYTHONPATH": str(self.source), "PYTHONDONTWRITEBYTECODE": ""}
 
     def __truediv__(self, name: str | Path) -> Path:
         return self.path / name
@@ -60,11 +69,10 @@ class Folder:
 
     def start(self, *command: str | Path, **variables: str) -> subprocess.Popen:
         """Start a command here, in a process group of its own. Its stdout includes its stderr."""
-        environment = os.environ | {"PYTHONPATH": str(self.source), "PYTHONDONTWRITEBYTECODE": ""}
         return subprocess.Popen(
             command,
             cwd=self.path,
-            env=environment | variables,
+            env=self.environment | variables,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -81,7 +89,16 @@ class Folder:
         return printed
 
     def selrate(self, *arguments: str, status: int = 0, **variables: str) -> str:
-        return self.call(*SELRATE, *arguments, status=status, **variables)
+        """As `call`, but forked from warm.py unless variables must be set before Python starts."""
+        if variables or sys.platform != "linux":
+            return self.call(*SELRATE, *arguments, status=status, **variables)
+        with tempfile.NamedTemporaryFile("r", encoding="utf-8", errors="replace") as log:
+            command = [arguments, str(self.path), self.environment, log.name]
+            print(json.dumps(command), file=_warm().stdin, flush=True)
+            returned = int(_warm().stdout.readline())
+            printed = log.read()
+        assert returned == status, printed[-4000:]
+        return printed
 
     def run(self, *arguments: str, status: int = 0, **variables: str) -> str:
         """`selrate run`. Targets go first: `folder.run("papers", *QUICK)`."""
@@ -126,6 +143,19 @@ class Folder:
             finally:
                 with suppress(ProcessLookupError):
                     os.killpg(run.pid, signal.SIGKILL)
+
+
+@functools.cache
+def _warm() -> subprocess.Popen:
+    process = subprocess.Popen(
+        [sys.executable, "-P", ROOT / "tests/warm.py"],
+        env=os.environ | {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    atexit.register(process.communicate)
+    return process
 
 
 def wait_for_end(process: Process) -> None:

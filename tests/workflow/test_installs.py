@@ -76,8 +76,12 @@ def test_one_core_in_a_hostile_place_gives_the_same_bytes(wheel_python, german, 
         warnings.warn("no user namespaces, so this ran with the network", stacklevel=1)
     (path := tmp_path / AWKWARD).mkdir()
     folder, selrate = Folder(path), (*offline, wheel_python, "-m", "selrate")
-    variables = german | {"PYTHONPATH": "", "SELRATE_CACHE": str(tmp_path / "kernels")}
+    variables = german | {"PYTHONPATH": ""}
 
+    # One study compiles its kernels here. The others share those of the checkout.
+    cold = variables | {"SELRATE_CACHE": str(folder / "kernels")}
+    folder.call(*selrate, "run", "results/rates/joo_two.csv", *QUICK, "--cores", "1", **cold)
+    assert list(folder.path.glob("kernels/*.lock"))
     folder.call(*selrate, "run", *QUICK, "--cores", "1", **variables)
     assert folder.results() == Folder(quick).results()
 
