@@ -52,7 +52,7 @@ class Grid(NamedTuple):
 
 
 @kernel
-def fill(grid: Grid, lambdas: Floats, largest: float) -> None:
+def lay_out(grid: Grid, lambdas: Floats, largest: float) -> None:
     """Evenly spaced on the log scale, from the least λ at which no column has entered."""
     step = grid.ratio ** (1 / (len(lambdas) - 1))
     for k in range(len(lambdas)):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from selrate.methods import sweep
-from selrate.methods.penalised.grid import Grid, fill, is_last
+from selrate.methods.penalised.grid import Grid, is_last, lay_out
 from selrate.methods.sweep import OUT, Source, Tableau
 from selrate.support.arrays import Floats
 from selrate.support.jit import entry, inlined_kernel, kernel
@@ -76,7 +76,7 @@ def _paths(
         for event in range(_MOST_EVENTS_A_COLUMN * (len(pull) + 2)):
             j = _next_event(table, weights[r], segment)
             if event == 0 and grid.ratio > 0:
-                fill(grid, lambdas, events[j])
+                lay_out(grid, lambdas, events[j])
             # Record the points of the grid that lie on this segment.
             shrinkage = 0.0  # what it adds to the RSS, over λ²
             for i in table.members[:size]:

@@ -1,23 +1,35 @@
 """The path of penalised fits: `solver.py` at each λ in turn, from the largest down."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from selrate.methods.penalised import loss
 from selrate.methods.penalised.active import Objective
-from selrate.methods.penalised.grid import Grid, fill, is_last
+from selrate.methods.penalised.grid import Grid, is_last, lay_out
 from selrate.methods.penalised.loss import Likelihood, Problem
-from selrate.methods.penalised.penalties import Penalty
-from selrate.methods.penalised.solver import Progress, Work, solve
+from selrate.methods.penalised.penalties import LASSO, Penalty
+from selrate.methods.penalised.solver import TREND_POINTS, Progress, Work, solve
 from selrate.support.arrays import Floats
-from selrate.support.jit import entry, kernel
+from selrate.support.jit import entry, inlined_kernel, kernel
+from selrate.support.vectors import fill
 
 _HUGE_LAMBDA = 1e100
 _LEAST_ALPHA = 1e-3  # glmnet's, for the first λ of a ridge
 # A path needs more than this much left to explain: of a GLM's deviance; of a linear model's y'y.
 _LEAST_DEVIANCE = 1e-6
 _LEAST_SHARE = 1e-12
+
+
+class _Points(NamedTuple):
+    """The fits of one path. In a batch, each has one more axis."""
+
+    lambdas: Floats
+    coefficients: Floats
+    deviances: Floats
+    units: Floats
+    """What each coefficient is multiplied by, to undo the standardising."""
 
 
 def solve_paths(
@@ -30,50 +42,45 @@ def solve_paths(
 ) -> tuple[Floats, Floats]:
     """The coefficients and deviances at `lambdas`, a row a data set, which the grid may fill in.
 
-    Each data set's coefficients are multiplied by its `units`, which undo the standardising.
-    The deviance is ∞ past the end of a path, and NaN where a fit was not found.
+    Each data set's coefficients are multiplied by its `units`. The deviance is ∞ past the end of a
+    path, and NaN where a fit was not found.
     """
     _, p, rows = batch.x.shape
-    coefficients = np.zeros((*lambdas.shape, p))
-    deviances = np.full(lambdas.shape, np.inf)
+    paths = _Points(lambdas, np.zeros((*lambdas.shape, p)), np.full(lambdas.shape, np.inf), units)
+    # A path of one λ, so large that only the kept columns enter.
+    kept = _Points(np.array([_HUGE_LAMBDA]), np.empty((1, p)), np.empty(1), np.ones(p))
     # Only a ridge can tell more columns apart than there are rows.
     most = p if penalty.alpha < 1 else min(p, rows + 1)
-    work = Work.empty(p, rows, most)
-    past = np.zeros((2, 2, p))
-    _paths(likelihood, batch, units, penalty, grid, lambdas, coefficients, deviances, work, past)
-    return coefficients, deviances
+    _paths(likelihood, batch, penalty, grid, paths, kept, Work.empty(p, rows, most))
+    return paths.coefficients, paths.deviances
 
 
 @entry
 def _paths(
     likelihood: Likelihood,
     batch: Problem,
-    units: Floats,
     penalty: Penalty,
     grid: Grid,
-    lambdas: Floats,
-    coefficients: Floats,
-    deviances: Floats,
+    paths: _Points,
+    kept: _Points,
     work: Work,
-    past: Floats,
 ) -> None:
     fit, active = work[:2]
     x, y, factors, prior, n, gram, intercepts = batch
-    lasso = Penalty(1.0, 0.0, 0.0, 0.0)
+    lambdas, coefficients, deviances, units = paths
     for r in range(len(lambdas)):
         problem = Problem(x[r], y[r], factors[r], prior, n, gram, intercepts)
         loss.load(likelihood, problem, fit)
-        for j in range(len(fit.theta)):
-            active.sign[j] = work.trend[0, j] = work.trend[1, j] = 0.0
-            active.stiffness[j] = 1.0
+        fill(active.sign, 0.0)
+        fill(active.stiffness, 1.0)
         deviance = loss.evaluate(likelihood, problem, fit, active.members[:0])
         now = Progress(0, deviance, loss.total_weight(problem, fit), 0.0)
 
         # Fit the intercept alone, and then the kept columns too.
         intercept = Problem(x[r], y[r], factors[r, :intercepts], prior, n, gram, intercepts)
-        now = solve(likelihood, Objective(intercept, lasso, _HUGE_LAMBDA), 1.0, 0.0, now, work)
+        now = _follow(likelihood, intercept, LASSO, grid, 0.0, 1.0, now, kept, work)
         null = now.deviance
-        now = solve(likelihood, Objective(problem, lasso, _HUGE_LAMBDA), 1.0, 0.0, now, work)
+        now = _follow(likelihood, problem, LASSO, grid, 0.0, 1.0, now, kept, work)
         sigma = 1.0
         least = _LEAST_DEVIANCE
         if likelihood is None:
@@ -83,26 +90,45 @@ def _paths(
             if not now.deviance > least:
                 deviances[r, 0] = math.nan
                 continue
-            fill(grid, lambdas[r], _first_lambda(problem, work) / max(penalty.alpha, _LEAST_ALPHA))
+            largest = _first_lambda(problem, work) / max(penalty.alpha, _LEAST_ALPHA)
+            lay_out(grid, lambdas[r], largest)
+        path = _Points(lambdas[r], coefficients[r], deviances[r], units[r])
+        _follow(likelihood, problem, penalty, grid, null, sigma, now, path, work)
 
-        floor = grid.saturated * null
-        for k in range(lambdas.shape[1]):
-            if math.isnan(lambdas[r, k]):
-                break
-            if likelihood is not None:
-                q = lambdas[r, k] / lambdas[r, k - 1] if k > len(past) else 0.0
-                _extrapolate(fit.theta, q, past[0], work.trend[0])
-                _extrapolate(fit.score, q, past[1], work.trend[1])
-            objective = Objective(problem, penalty, lambdas[r, k])
-            now = solve(likelihood, objective, sigma, floor, now, work)
-            # Near saturation a rescaled fit may cease to exist. ncvreg's path ends there too.
-            if k > 0 and grid.saturated > 0 and not now.deviance >= floor:
-                break
-            deviances[r, k] = now.deviance
-            for j in active.members[: now.size]:
-                coefficients[r, k, j] = fit.theta[j] * units[r, j]
-            if math.isnan(now.deviance) or is_last(grid, deviances[r], k, null):
-                break
+
+@kernel
+def _follow(
+    likelihood: Likelihood,
+    problem: Problem,
+    penalty: Penalty,
+    grid: Grid,
+    null: float,
+    sigma: float,
+    now: Progress,
+    path: _Points,
+    work: Work,
+) -> Progress:
+    """Fit each λ of one path, starting from the fit in hand. `null` is the null deviance."""
+    fit, active = work[:2]
+    lambdas, coefficients, deviances, units = path
+    floor = grid.saturated * null
+    for k in range(len(lambdas)):
+        if math.isnan(lambdas[k]):
+            break
+        if likelihood is not None:
+            q = lambdas[k] / lambdas[k - 1] if k >= TREND_POINTS else 0.0
+            _extrapolate(fit.theta, q, work.trend[0])
+            _extrapolate(fit.score, q, work.trend[1])
+        now = solve(likelihood, Objective(problem, penalty, lambdas[k]), sigma, floor, now, work)
+        # Near saturation a rescaled fit may cease to exist. ncvreg's path ends there too.
+        if k > 0 and grid.saturated > 0 and not now.deviance >= floor:
+            break
+        deviances[k] = now.deviance
+        for j in active.members[: now.size]:
+            coefficients[k, j] = fit.theta[j] * units[j]
+        if math.isnan(now.deviance) or is_last(grid, deviances, k, null):
+            break
+    return now
 
 
 @kernel
@@ -119,13 +145,17 @@ def _first_lambda(problem: Problem, work: Work) -> float:
     return largest / problem.n
 
 
-@kernel
-def _extrapolate(values: Floats, q: float, past: Floats, change: Floats) -> None:
+@inlined_kernel
+def _extrapolate(values: Floats, q: float, trend: Floats) -> None:
     """The next change in `values`, were they quadratic in λ, which falls by a factor q each time.
 
-    `past` has their values at the two λs before, and is moved on by one.
+    That goes in the first row of `trend`. The others have the values at the two λs before, and are
+    moved on by one.
     """
+    change = trend[0]
+    last = trend[1]
+    earlier = trend[2]
     for j in range(len(values)):
-        change[j] = (q + q**2) * (values[j] - past[0, j]) - q**3 * (past[0, j] - past[1, j])
-        past[1, j] = past[0, j]
-        past[0, j] = values[j]
+        change[j] = (q + q**2) * (values[j] - last[j]) - q**3 * (last[j] - earlier[j])
+        earlier[j] = last[j]
+        last[j] = values[j]

@@ -34,6 +34,7 @@ from selrate.support.vectors import assign, dot
 TOLERANCE = 1e-5  # of the optimality conditions, in standard deviations of a column's score
 EXACT = 1e-9  # where M is exact, so is a step, and this only allows for rounding
 MAX_ITERATIONS = 2000
+TREND_POINTS = 3  # a quadratic through this many fits predicts the next
 _ROUNDING = 1e-12  # relative differences this small are not real
 _RETREAT = 0.25  # what is kept of a step that went uphill
 _USUAL_STEPS = 3  # a λ that takes more shows that M has gone stale
@@ -61,17 +62,17 @@ class Work(NamedTuple):
     earlier_gradient: Floats
     entering: Ints
     trend: Floats
-    """What the earlier λs predict of the change in θ, and in the scores, at this one."""
+    """For θ and for the scores, what the earlier λs predict: see `path._extrapolate`."""
 
     @classmethod
     def empty(cls, p: int, rows: int, most: int) -> Self:
         origin, gradient = np.zeros((2, p))
         entering = np.zeros(p, np.int64)
-        trend = np.zeros((2, p))
+        trend = np.zeros((2, TREND_POINTS, p))
         return cls(Fit.empty(p, rows), Active.empty(p, most), origin, gradient, entering, trend)
 
 
-@kernel
+@inlined_kernel  # handing it so many arrays would take a tenth of a narrow path's time
 def solve(
     likelihood: Likelihood,
     objective: Objective,
@@ -259,13 +260,13 @@ def _follow_trend(size: int, work: Work) -> bool:
     that has just entered, so that M's errors hardly matter.
     """
     fit, active = work[:2]
-    of_theta = work.trend[0]
+    of_theta = work.trend[0, 0]
     for j in active.members[:size]:
         if (fit.theta[j] + of_theta[j]) * active.sign[j] <= 0:
             return False
     for j in active.members[:size]:
         fit.theta[j] += of_theta[j]
-        fit.score[j] += work.trend[1, j]
+        fit.score[j] += work.trend[1, 0, j]
     return True
 
 
