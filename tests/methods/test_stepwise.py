@@ -4,7 +4,10 @@ from methods.plain import FACTORS, Fitter, batch, in_r, picks
 from numba import njit
 from scipy import stats
 
+from selrate.methods.linear_steps import sweep_steps
+from selrate.methods.moves import TermColumns
 from selrate.methods.tails import log_chisquare_tail, log_f_tail
+from selrate.search.masks import FORCED
 from selrate.studies.methods import Method
 
 SEARCHES = "forward", "backward", "stepwise"
@@ -77,13 +80,21 @@ def test_a_factor_that_lacks_a_level_enters_with_fewer_degrees_of_freedom(family
 
 
 def test_backward_elimination_picks_the_same_in_either_kernel(monkeypatch):
+    def by_sweeps(source, kept, steps, dispersion, keys):
+        groups = np.where(kept, FORCED, np.arange(len(kept)))
+        terms = TermColumns.of(groups, np.zeros(source.cross.shape, bool))
+        reached = sweep_steps(source, terms, steps, dispersion, keys)
+        selected = np.ones((len(keys), 1, len(kept)), bool)
+        selected[..., ~kept] = reached.included
+        return selected, reached.rss
+
     methods = names("aic", "aicc", "ebic", "cp", "p0.3", searches=["backward"])
     settings = HARD | {"n": 24, "p": 22, "keep": [4, 9]}
-    abreast = batch(methods, range(130), **settings)
-    monkeypatch.setattr("selrate.methods.stepwise.MAX_COLUMNS", 0)
-    singly = batch(methods, range(130), **settings)
+    eliminated = batch(methods, range(130), **settings)
+    monkeypatch.setattr("selrate.methods.stepwise.eliminate", by_sweeps)
+    swept = batch(methods, range(130), **settings)
     for name in methods:
-        assert picks(abreast, name) == picks(singly, name), name
+        assert picks(eliminated, name) == picks(swept, name), name
 
 
 def test_a_huge_signal_changes_nothing_among_the_noise():

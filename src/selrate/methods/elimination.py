@@ -1,11 +1,9 @@
-"""Backward elimination of single columns from a narrow linear model, many data sets abreast.
+"""Backward elimination of single columns from a linear model.
 
-It picks what `linear_steps` picks, in half the time. One data set's rows are too short to
-vectorise, so here the last axis of every work array runs over LANES data sets.
-
-With V = (X'X)⁻¹ and coefficients b, dropping column j adds bⱼ² / Vⱼⱼ to the RSS. The smaller model
-has V − l·l' and b − l·bⱼ / √Vⱼⱼ, where l is row j of V over √Vⱼⱼ. So the l's are the rows of a
-pivoted Cholesky factor of V, and only V's diagonal need be kept up to date.
+It picks what `linear_steps` picks, in half the time. With V = (X'X)⁻¹ and coefficients b, dropping
+column j adds bⱼ² / Vⱼⱼ to the RSS. The smaller model has V − l·l' / Vⱼⱼ and b − l·bⱼ / Vⱼⱼ, where l
+is row j of V. So only V's diagonal need be kept up to date: any row follows from the full model's V
+and the earlier l's, as in a pivoted Cholesky factorisation.
 """
 
 import math
@@ -13,44 +11,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from selrate.methods.moves import Steps, lot, should_drop
+from selrate.methods.moves import STOP, Steps, lot, should_drop
 from selrate.methods.sweep import Source
+from selrate.search.glm.design_sums import combine
 from selrate.support.arrays import Flags, Floats, Ints, Keys
-from selrate.support.jit import entry, finite_kernel, inlined_kernel
-from selrate.support.vectors import fill
+from selrate.support.jit import entry, inlined_kernel
 
-LANES = 48
-MAX_COLUMNS = 32  # wider factors outgrow the processor's cache
-_STAYS = 1e300  # the cost of dropping a column that is kept, or has already left
 _NUDGE = 1e-10  # too slight to reorder any but tied costs
-_LEAST_VARIANCE = 1e-200
 
 
-class _Columns(NamedTuple):
-    """Each is p × LANES. Dropping a column costs coefficient² / variance · nudge + barrier."""
+class _Fit(NamedTuple):
+    """The model in hand. The first four have an entry a column, and the rest one a drop so far."""
 
     variance: Floats
     """Vⱼⱼ."""
-    coefficient: Floats
+    b: Floats
     nudge: Floats
-    """Just above 1, by a random amount that breaks ties."""
-    barrier: Floats
-    """0, or _STAYS."""
-
-
-class _Drop(NamedTuple):
-    """The column j that is next to leave in each lane."""
-
-    column: Ints
+    """Just above 1, by a random amount that breaks ties; NaN for a column that cannot leave."""
     cost: Floats
-    scale: Floats
-    """1 / √Vⱼⱼ."""
-    shift: Floats
-    """bⱼ / √Vⱼⱼ."""
+    reciprocals: Floats
+    """1 / Vⱼⱼ, when column j left."""
     weights: Floats
-    """Entry j of each earlier row of the factor; three more rows pad these to a multiple of 4."""
-    going: Flags
-    """Whether the lane's search is still dropping columns."""
+    rows: Floats
+    """The l's."""
+    places: Ints
+    """0, 1, 2, …"""
 
 
 def eliminate(
@@ -60,12 +45,8 @@ def eliminate(
     count, p = source.cross.shape
     selected = np.ones((count, p), bool)
     rss = source.rss.copy()
-    factor = np.zeros((p + 1, p, LANES))
-    columns = _Columns(*np.ones((4, p, LANES)))
-    cost, scale, shift = np.ones((3, LANES))
-    weights = np.zeros((p + 3, LANES))
-    drop = _Drop(np.zeros(LANES, np.int64), cost, scale, shift, weights, np.empty(LANES, bool))
-    _eliminate(source, kept, steps, dispersion, keys, selected, rss, factor, columns, drop)
+    fit = _Fit._make([*np.empty((6, p)), np.empty((p, p)), np.arange(p)])
+    _eliminate(source, kept, steps, dispersion, keys, selected, rss, fit)
     return selected[:, None], rss[:, None]
 
 
@@ -78,105 +59,58 @@ def _eliminate(
     keys: Keys,
     selected: Flags,
     rss: Floats,
-    factor: Floats,
-    columns: _Columns,
-    drop: _Drop,
+    fit: _Fit,
 ) -> None:
     p = len(kept)
-    shared = len(source.matrix) == 1
-    for first in range(0, len(keys), LANES):
-        used = min(LANES, len(keys) - first)
-        for lane in range(used):
-            r = first + lane
-            inverse = source.matrix[0 if shared else r]
-            if not _load(inverse, source.cross[r], kept, keys[r], columns, lane):
+    for r in range(len(keys)):
+        inverse = source.matrix[min(r, len(source.matrix) - 1)]  # all may share one X
+        for j in range(p):
+            uniform = float(lot(keys[r], j) >> np.uint64(40)) / 2**24  # the lot's first 24 bits
+            fit.variance[j] = inverse[j, j]
+            fit.b[j] = source.cross[r, j]
+            fit.nudge[j] = math.nan if kept[j] else 1 + _NUDGE * uniform
+            if not 0 < inverse[j, j] < math.inf:
                 rss[r] = math.nan
-            drop.going[lane] = rss[r] > 0
 
         for gone in range(p):
-            _cheapest(columns, drop.cost, drop.column)
-            any_going = False
-            for lane in range(used):
-                r = first + lane
-                j = max(drop.column[lane], 0)
-                variance = columns.variance[j, lane]
-                b = columns.coefficient[j, lane]
-                after = rss[r] + b * b / variance
-                drop.going[lane] = (
-                    drop.going[lane]
-                    and drop.cost[lane] < _STAYS
-                    and should_drop(steps, p - gone, rss[r], after, dispersion[r])
-                )
-                # A lane that has stopped is still computed on, but is never read again.
-                if not drop.going[lane]:
-                    continue
-                any_going = True
-                selected[r, j] = False
-                rss[r] = after
-                columns.barrier[j, lane] = _STAYS
-                scale = 1 / math.sqrt(variance)
-                drop.scale[lane] = scale
-                drop.shift[lane] = b * scale
-                inverse = source.matrix[0 if shared else r]
-                for i in range(p):
-                    factor[gone, i, lane] = inverse[j, i]
-                for t in range(gone):
-                    drop.weights[t, lane] = factor[t, j, lane]
-            if not any_going:
+            j = _cheapest(fit)
+            if j == STOP or not rss[r] > 0:
                 break
-            _downdate(factor, gone, drop, columns)
+            after = rss[r] + fit.b[j] ** 2 / fit.variance[j]
+            if not should_drop(steps, p - gone, rss[r], after, dispersion[r]):
+                break
+            selected[r, j] = False
+            rss[r] = after
+            _drop(fit, gone, j, inverse[j])
 
 
 @inlined_kernel
-def _load(
-    inverse: Floats, coefficients: Floats, kept: Flags, key: np.uint64, columns: _Columns, lane: int
-) -> bool:
-    """Put one data set's full model in a lane. Returns whether its X has full rank."""
-    regular = True
-    for j in range(len(kept)):
-        uniform = float(lot(key, j) >> np.uint64(40)) / 2**24  # from the lot's first 24 bits
-        columns.variance[j, lane] = inverse[j, j]
-        columns.coefficient[j, lane] = coefficients[j]
-        columns.nudge[j, lane] = 1 + _NUDGE * uniform
-        columns.barrier[j, lane] = _STAYS if kept[j] else 0.0
-        regular &= 0 < inverse[j, j] < math.inf
-    return regular
+def _cheapest(fit: _Fit) -> int:
+    """The column that costs least to drop, or STOP if none can leave."""
+    # The costs are worked out in a pass of their own, which vectorises.
+    for j in range(len(fit.cost)):
+        fit.cost[j] = fit.b[j] ** 2 / fit.variance[j] * fit.nudge[j]
+    cheapest = STOP
+    least = math.inf
+    for j in range(len(fit.cost)):
+        if fit.cost[j] < least:
+            cheapest = j
+            least = fit.cost[j]
+    return cheapest
 
 
-@finite_kernel
-def _cheapest(columns: _Columns, least: Floats, leaving: Ints) -> None:
-    """In each lane, the column that costs least to drop, and that cost."""
-    fill(least, _STAYS)
-    for j in range(len(columns.variance)):
-        for lane in range(len(least)):
-            b = columns.coefficient[j, lane]
-            rise = b * b / max(columns.variance[j, lane], _LEAST_VARIANCE)
-            cost = rise * columns.nudge[j, lane] + columns.barrier[j, lane]
-            leaving[lane] = j if cost < least[lane] else leaving[lane]
-            least[lane] = min(cost, least[lane])
-
-
-@finite_kernel
-def _downdate(factor: Floats, gone: int, drop: _Drop, columns: _Columns) -> None:
-    """Turn row `gone` of the factor from the full model's Vⱼ into l, and take column j out."""
-    _, _, scale, shift, weights, _ = drop
-    row = factor[gone]
-    # Subtract the earlier rows, four at a time. The spare last row, of zeros, makes up the number.
-    for t in range(0, gone, 4):
-        one = factor[t]
-        two = factor[t + 1 if t + 1 < gone else -1]
-        three = factor[t + 2 if t + 2 < gone else -1]
-        four = factor[t + 3 if t + 3 < gone else -1]
-        for i in range(len(row)):
-            for lane in range(len(scale)):
-                row[i, lane] -= (
-                    weights[t, lane] * one[i, lane]
-                    + weights[t + 1, lane] * two[i, lane]
-                    + weights[t + 2, lane] * three[i, lane]
-                    + weights[t + 3, lane] * four[i, lane]
-                )
+@inlined_kernel
+def _drop(fit: _Fit, gone: int, j: int, full_row: Floats) -> None:
+    """Take column j out, after `gone` others. `full_row` is its row of the full model's V."""
+    variance, b, nudge, _, reciprocals, weights, rows, places = fit
+    nudge[j] = math.nan
+    reciprocal = reciprocals[gone] = 1 / variance[j]
+    shift = b[j] * reciprocal
+    for t in range(gone):
+        weights[t] = rows[t, j] * reciprocals[t]
+    row = rows[gone]
+    combine(rows, places, gone, weights, row)
     for i in range(len(row)):
-        for lane in range(len(scale)):
-            row[i, lane] = value = row[i, lane] * scale[lane]
-            columns.variance[i, lane] -= value * value
-            columns.coefficient[i, lane] -= value * shift[lane]
+        row[i] = value = full_row[i] - row[i]
+        variance[i] -= value * value * reciprocal
+        b[i] -= value * shift

@@ -13,7 +13,7 @@ import numpy as np
 from selrate.families import Family
 from selrate.methods import least_squares
 from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
-from selrate.methods.elimination import MAX_COLUMNS, eliminate
+from selrate.methods.elimination import eliminate
 from selrate.methods.folds import cross_validate
 from selrate.methods.glm_steps import newton_steps
 from selrate.methods.levels import redundant
@@ -63,8 +63,8 @@ def _linear(data: LinearDataSets, steps: Steps, dispersions: Floats) -> Path:
     else:
         source = least_squares.from_full_model(data)
     coefficients = np.empty(0)  # only cross-validation needs them
-    narrow = model.p == len(model.predictors) <= MAX_COLUMNS
-    if narrow and not steps.adds and steps.until != EVERY_SIZE:
+    no_factors = model.p == len(model.predictors)
+    if no_factors and not steps.adds and steps.until != EVERY_SIZE:
         selected, rss = eliminate(source, model.kept, steps, dispersions, data.keys)
     else:
         terms = TermColumns.of(model.groups, _unused(data, steps))
