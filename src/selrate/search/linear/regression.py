@@ -13,11 +13,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selrate.support.arrays import Floats
+from selrate.search.glm.design_sums import combine
+from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import entry, kernel
+from selrate.support.vectors import multiply
 
 LANES = 48
-MOST_COLUMNS = 48  # wider data sets come too few at a time to fill the lanes, and go to LAPACK
+MOST_COLUMNS = 48  # wider data sets come too few at a time to fill the lanes
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,10 @@ class FullFit:
 
 def regress(factor: Floats, p: int) -> FullFit:
     """Regress column 0 on columns 1…p, given lower Cholesky factors of their Gram matrix."""
+    if p > MOST_COLUMNS:
+        return _regress_wide(factor, p)
     count = len(factor)
     fit = FullFit(np.empty((count, p, p)), np.empty((count, p)), np.empty(count))
-    if p > MOST_COLUMNS:
-        _regress_each(factor[:, : p + 1, : p + 1], fit)
-        return fit
     _regress(
         factor,
         fit.inverse,
@@ -59,15 +60,26 @@ def leading_rss(factor: Floats, p: int) -> Floats:
     return rss
 
 
-def _regress_each(factors: Floats, fit: FullFit) -> None:
-    from scipy.linalg.lapack import dpotri  # slow to load, and narrow studies do without it
+@np.errstate(all="ignore")  # a singular X gives a fit that is not finite, which searches refuse
+def _regress_wide(factor: Floats, p: int) -> FullFit:
+    lower = np.zeros((len(factor), p + 1, p + 1))
+    _invert(factor, lower, np.arange(p))
+    products = lower.mT @ lower
+    rss = 1 / products[:, 0, 0]
+    b = -products[:, 0, 1:] * rss[:, None]
+    return FullFit(products[:, 1:, 1:] + b[:, :, None] * products[:, :1, 1:], b, rss)
 
-    for r, factor in enumerate(factors):
-        lower, singular = dpotri(factor, lower=True)  # the lower triangle of U·U'
-        fit.rss[r] = np.nan if singular else 1 / lower[0, 0]
-        fit.coefficients[r] = -lower[1:, 0] * fit.rss[r]
-        np.add(np.tril(lower[1:, 1:]), np.tril(lower[1:, 1:], -1).T, out=fit.inverse[r])
-        fit.inverse[r] += np.outer(fit.coefficients[r], lower[1:, 0])
+
+@entry
+def _invert(factor: Floats, lower: Floats, places: Ints) -> None:
+    """L⁻¹, a row at a time, by forward substitution. numpy has no triangular inverse, and scipy's
+    would start a second BLAS with threads of its own."""
+    for r in range(len(lower)):
+        for k in range(lower.shape[1]):
+            row = lower[r, k, :k]
+            combine(lower[r], places, k, factor[r, k], row)
+            lower[r, k, k] = 1 / factor[r, k, k]
+            multiply(row, -lower[r, k, k])
 
 
 @entry
