@@ -331,7 +331,7 @@ def test_only_a_change_to_the_scenario_shown_departs_from_the_published_one():
 
 def test_figures_and_tables_print_that_warning(made):
     keys = {"where": CELL, "scenario": {"beta": [1, 0, 1]}}
-    assert "Not the published" in made(kind="curves", **keys).texts[-1].get_text()
+    assert "Not the published" in note_of(made(kind="curves", **keys))
     assert "Not the published" in made(kind="table", rows="method", **keys)[1]
 
 

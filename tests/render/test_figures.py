@@ -1,6 +1,7 @@
 import io
 import itertools
 
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +9,10 @@ from matplotlib.text import Text
 from PIL import Image
 
 import selrate
-from selrate.render.style import colour
+from selrate.render.figures import warm_up
+from selrate.render.figures.ticks import freeze_ticks
+from selrate.render.formats import pixels
+from selrate.render.style import colour, styled
 
 STUDY = selrate.SubsetStudy(n=[20, 40, 80, 160], p=[3, 5], beta=[3, 2], replicates=200)
 
@@ -55,9 +59,9 @@ def test_width_and_greyscale_reach_the_file(rates, tmp_path):
 
     style = selrate.Style(width=4, greyscale=True, dpi=60, font="DejaVu Sans")
     selrate.figure(rates, style=style, save_as=tmp_path / "figure.png")
-    pixels = imread(tmp_path / "figure.png")
-    assert pixels.shape[1] == 240
-    assert np.ptp(pixels[..., :3], axis=2).max() == 0 < np.ptp(pixels)
+    image = imread(tmp_path / "figure.png")
+    assert image.shape[1] == 240
+    assert np.ptp(image[..., :3], axis=2).max() == 0 < np.ptp(image)
 
 
 def boxes(figure):
@@ -212,3 +216,28 @@ def test_the_formula_follows_each_line_and_eq_9_is_drawn_once_a_panel():
     assert any("approximation" in text.get_text() for text in figure.findobj(Text))
     assert formula.get_color() == points.get_color() != printed.get_color() == "black"
     assert figure.legends[0].texts[-1].get_text() == "Published eq. 9"
+
+
+def test_the_fork_servers_warm_up_draws_and_leaves_the_settings_as_they_were():
+    before = dict(mpl.rcParams.copy().find_all("font|savefig|pdf"))
+    warm_up()  # the server passes over a failure, and every figure would just be slower
+    assert dict(mpl.rcParams.find_all("font|savefig|pdf")) == before
+
+
+def test_frozen_ticks_look_the_same(rates):
+    figure = selrate.figure(rates, x="method", where={"n": 20}, width=3, y_range=(-0.3, 1))
+    figure.axes[0].tick_params("x", labelrotation=90)
+    with styled(selrate.Style(dpi=100)):
+        live = pixels(figure)
+        freeze_ticks(figure)
+        assert not figure.axes[0].get_xticklabels()
+        assert pixels(figure) == live
+
+
+def test_no_error_rate_is_set_aside_beyond_its_panel():
+    cells = pd.MultiIndex.from_product([[50, 500], list("abcdef")], names=["n", "criterion"])
+    errors = cells.to_frame(index=False).assign(case="i", setting="s", truth="t", x_low=0, x_high=1)
+    errors = errors.assign(method="simulated", error_rate=0.1, low=0.05, high=0.2)
+    (axis,) = selrate.figure(errors, "error-rates").axes
+    points = np.vstack([line.get_transform().transform(line.get_xydata()) for line in axis.lines])
+    assert axis.bbox.padded(-2).count_contains(points) == len(errors)

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -96,15 +96,19 @@ def formula_of(study: SubsetStudy, p: int, truth: int) -> Formula:
     return rate
 
 
-def formula_rates(study: SubsetStudy) -> "pd.DataFrame":
-    """The keys of each row of the study's rates, and the unchecked `formula`, or NaN."""
+def formula_rates(study: SubsetStudy, widths: Container[int] = ()) -> "pd.DataFrame":
+    """The keys of each row of the study's rates, and the unchecked `formula`, or NaN.
+
+    `widths` are the values of p to keep, if not all.
+    """
     import pandas as pd
 
     rows = []
     for labels, scenario in study.scenarios:
         covered = [method for method in scenario.methods if not beyond_formula(scenario, method)]
-        formulas = {cell: formula_of(scenario, *cell) for cell in scenario.cells if covered}
-        grid = itertools.product(scenario.n, scenario.cells, scenario.methods)
+        cells = [cell for cell in scenario.cells if not widths or cell[0] in widths]
+        formulas = {cell: formula_of(scenario, *cell) for cell in cells if covered}
+        grid = itertools.product(scenario.n, cells, scenario.methods)
         for n, (p, truth), method in grid:
             rate = math.nan
             if method.criterion and method in covered:

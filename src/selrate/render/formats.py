@@ -12,16 +12,13 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from PIL import Image
 
+from selrate.render.fonts import set_type
 from selrate.support.errors import InputError
 
-_SUFFIXES = (".pdf", ".png", ".svg", ".eps", ".tiff", ".tif")
 
-
-def write_files(figure: Figure, paths: tuple[Path, ...]) -> None:
+def save(figure: Figure, *paths: Path) -> None:
     """In the format that each path's suffix names."""
-    for path in paths:
-        if path.suffix.lower() not in _SUFFIXES:
-            raise InputError(f"{path}: a figure is saved as {', '.join(_SUFFIXES)}")
+    set_type(figure)
     image = None
     for path in paths:
         match path.suffix.lower():
@@ -31,21 +28,24 @@ def write_files(figure: Figure, paths: tuple[Path, ...]) -> None:
                 figure.savefig(path, metadata={"Date": None})
             case ".eps":
                 path.write_bytes(_postscript(figure))
-            case _:
+            case ".png" | ".tiff" | ".tif":
                 image = image or pixels(figure)
                 dpi = (mpl.rcParams["savefig.dpi"],) * 2
                 # Pillow takes `compress_level` for a PNG, and `compression` for a TIFF.
-                image.save(path, dpi=dpi, compress_level=3, compression="tiff_lzw")
+                image.save(path, dpi=dpi, compress_level=1, compression="tiff_lzw")
+            case _:
+                raise InputError(f"{path}: a figure is saved as .pdf, .png, .svg, .eps or .tiff")
 
 
 def pixels(figure: Figure) -> Image.Image:
     """At the style's resolution, and without the alpha channel that journals refuse."""
-    on_screen, canvas = figure.dpi, figure.canvas
+    on_screen = figure.dpi
     figure.dpi = mpl.rcParams["savefig.dpi"]
-    buffer, size = FigureCanvasAgg(figure).print_to_buffer()
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    image = Image.frombytes("RGB", canvas.get_width_height(), canvas.buffer_rgba(), "raw", "RGBX")
     figure.dpi = on_screen
-    figure.set_canvas(canvas)
-    return Image.frombytes("RGB", size, buffer, "raw", "RGBX")
+    return image
 
 
 def _postscript(figure: Figure) -> bytes:

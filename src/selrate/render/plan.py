@@ -10,7 +10,9 @@ from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from selrate.config.style import Style
 from selrate.planning.result import Curve, Plan
-from selrate.render.style import colour, dashes, plain, save, styled
+from selrate.render.formats import save
+from selrate.render.style import colour, dashes, styled
+from selrate.render.wording import plain
 from selrate.support.errors import InputError
 
 _TITLE_WIDTH = 90  # characters
@@ -21,16 +23,13 @@ def plot_plan(plan: Plan, path: Path | str) -> None:
     if plan.curve is None:
         raise InputError("this plan has no curve to plot; make it with curve=True")
     with styled(style := Style()):
-        figure = Figure()
+        figure = Figure(layout="constrained")
         axes = figure.subplots()
         _rates(axes, plan.curve, style, _simulated(plan))
         _answer(axes, plan, style)
         _scales(axes, plan.curve)
         figure.legend(loc="outside lower center", ncols=3)
-        try:
-            save(figure, Path(path))
-        except OSError as error:
-            raise InputError(f"cannot write {path}: {error.strerror}") from None
+        save(figure, Path(path))
 
 
 def _simulated(plan: Plan) -> str:

@@ -71,16 +71,15 @@ def estimates(query: Query, tables: Tables, measures: Traits | None = None) -> p
     Where every fit failed there is no number, and `all_failed` names the method. Where only some
     data sets have a value, `among` says which. `measures` adds the study's own summaries.
     """
-    where = {key: values for key, values in query.where.items() if key != "measure"}
     known = traits_of(MEASURES.values()) | (measures or {})
+    table = tables[query.source]
     parts = [
-        _of_column(matching(tables[query.source], where), name)
-        if name in tables[query.source] and not query.versus
-        else matching(_of_measure(query, tables, name, known), where)
+        _of_column(table, name)
+        if name in table and not query.versus
+        else _of_measure(query, tables, name, known)
         for name in query.values
     ]
-    rows = with_aliases(pd.concat(parts))
-    return matching(rows, {key: query.where[key] for key in query.where.keys() - where})
+    return matching(with_aliases(pd.concat(parts)), query.where)
 
 
 def _of_column(rows: pd.DataFrame, name: str) -> pd.DataFrame:

@@ -8,7 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from selrate.config.style import Style
-from selrate.render.style import colour, plain, save, styled
+from selrate.render.formats import save
+from selrate.render.style import colour, styled
+from selrate.render.wording import plain
 from selrate.selection import Selection
 from selrate.support.errors import InputError
 
@@ -43,7 +45,7 @@ def selection_figure(
         (term, name, spread) for term in ranked for name, spread in result.spreads(term).items()
     ][:MOST_ROWS]
     with styled(style):
-        figure = Figure(figsize=(style.width, 1.3 + 0.24 * len(columns)))
+        figure = Figure(figsize=(style.width, 1.3 + 0.24 * len(columns)), layout="constrained")
         left, right = figure.subplots(1, 2, sharey=True, width_ratios=(2, 3))
         _inclusion(left, result, [term for term, _, _ in columns])
         _coefficients(right, result, {name: spread for _, name, spread in columns}, style)

@@ -1,18 +1,14 @@
-"""The look of every figure, whatever the user's matplotlibrc says, and byte-stable saving."""
+"""The look of every figure, whatever the user's matplotlibrc says."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.colors import to_hex, to_rgb
-from matplotlib.figure import Figure
 
 from selrate.config.style import Style
-from selrate.render.fonts import check_font, families_for, set_type
-from selrate.render.formats import write_files
-from selrate.render.wording import plain as plain
+from selrate.render.fonts import check_font, families_for
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#000000", "#56B4E9", "#777777")
@@ -64,7 +60,6 @@ def _settings(style: Style) -> dict[Any, Any]:
         "axes.titlelocation": "left",
         "axes.titley": 1.0,
         "axes.titlepad": 4,
-        "figure.labelsize": "medium",
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.linewidth": 0.6,
@@ -72,10 +67,12 @@ def _settings(style: Style) -> dict[Any, Any]:
         "lines.linewidth": 1.1,
         "lines.markersize": 3,
         "legend.frameon": False,
-        "legend.columnspacing": 1.5,
-        "legend.handlelength": 2.4,
+        "legend.handlelength": 2.2,
+        "legend.handletextpad": 0.5,
+        "legend.columnspacing": 1.3,
+        "legend.labelspacing": 0.25,
+        "legend.borderpad": 0.25,
         "figure.figsize": (style.width, style.height or style.width * 0.6),
-        "figure.constrained_layout.use": True,
         "savefig.dpi": style.dpi,
         "pdf.fonttype": 42,  # journals refuse the default, Type 3
         "ps.fonttype": 42,
@@ -103,14 +100,3 @@ def marker(index: int) -> str:
 def tint(ink: str, strength: float) -> tuple[float, ...]:
     """A colour mixed with white. Unlike transparency, every format has it."""
     return tuple(1 - strength * (1 - part) for part in to_rgb(ink))
-
-
-def save(figure: Figure, *paths: Path) -> None:
-    """Write the figure in the format that each path's suffix names."""
-    set_type(figure)
-    # The layout is worked out once, not once a format.
-    if engine := figure.get_layout_engine():
-        engine.execute(figure)
-    with mpl.rc_context({"figure.constrained_layout.use": False}):
-        figure.set_layout_engine(None)
-        write_files(figure, paths)

@@ -150,10 +150,11 @@ def _preload(script: str) -> None:
         for name in outline(Path(script)).imports:
             with suppress(ModuleNotFoundError):  # `from a import b` need not name a module
                 import_module(name)
+                # A module's `warm_up` does once what each job would do on first use.
+                if warm_up := vars(sys.modules[name]).get("warm_up"):
+                    warm_up()
         if "numba" in sys.modules:
             _warm_numba()
-        if "matplotlib" in sys.modules:
-            _warm_matplotlib()
 
 
 @functools.cache
@@ -162,22 +163,6 @@ def _warm_numba() -> None:
     import numba
 
     numba.njit(lambda: None)()
-
-
-@functools.cache
-def _warm_matplotlib() -> None:
-    """So are matplotlib's writers, its font tools and its parser of mathematics."""
-    import io
-
-    import matplotlib.figure
-
-    with matplotlib.rc_context():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams["pdf.fonttype"] = 42
-        figure = matplotlib.figure.Figure((1, 1))
-        figure.text(0, 0, "warm $up$")
-        for kind in ("pdf", "png", "svg"):
-            figure.savefig(io.BytesIO(), format=kind)
 
 
 def _answer(connection: socket.socket, command: list[str], outputs: list[int]) -> None:

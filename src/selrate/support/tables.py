@@ -19,7 +19,7 @@ def read_table(path: Path, text: Iterable[str] = ()) -> pd.DataFrame:
     kinds = dict.fromkeys([*_TEXT, *text], str)
     table = pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=[""])
     for column in table.select_dtypes("str"):
-        table[column] = table[column].str.replace(f"^'(?={_FORMULA})", "", regex=True)
+        table[column] = table[column].str.replace(f"^'({_FORMULA})", r"\1", regex=True)
     return table
 
 

@@ -1,7 +1,7 @@
 """Figures of a study's rates and measures."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StrictBool, model_validator
@@ -20,6 +20,10 @@ from selrate.support.where import require
 from selrate.support.wording import close_to
 
 METHOD = ("method", "criterion")  # two names of one key
+
+
+def one_name(keys: Iterable[str]) -> list[str]:
+    return ["criterion" if key in METHOD else key for key in keys]
 
 
 class Faceted(Narrowed, FigureKind):
@@ -45,13 +49,16 @@ class Faceted(Narrowed, FigureKind):
         """Does it show how often each named candidate is picked, and not just the right one?"""
         return bool({"candidate", "outcome"} & {*self.placed, *self.facets, *self.where})
 
-    def panel_keys(self, columns: Mapping[str, Any]) -> list[str]:
+    def panel_keys(self, columns: Any) -> list[str]:
         """The keys that tell panels apart, the slowest first."""
         named = list(self.facets)
         if "measure" not in (*self.placed, *self.facets):
             named.insert(0, "measure")
-        shown = {key: columns[key] for key in columns if self.by_candidate or key != "candidate"}
-        return [*named, *further_keys(shown, [*self.placed, *named])]
+        return [*named, *further_keys(self.shown(columns), [*self.placed, *named])]
+
+    def shown(self, columns: Any) -> dict[str, Any]:
+        """Less `candidate`, if only the right one is shown."""
+        return {key: columns[key] for key in columns if self.by_candidate or key != "candidate"}
 
     def reads(self, sources: Sources, style: Style) -> list[str]:
         return self.query.reads(sources)
@@ -61,7 +68,7 @@ class Faceted(Narrowed, FigureKind):
 
     @model_validator(mode="after")
     def _each_key_once(self) -> Self:
-        keys = [METHOD[0] if key in METHOD else key for key in (*self.placed, *self.facets)]
+        keys = one_name(self.placed + self.facets)
         if twice := [key for key in keys if keys.count(key) > 1]:
             raise InputError(f"the key {twice[0]!r} is given two places in the figure")
         return self
@@ -102,7 +109,7 @@ class Curves(Faceted, Graph):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.y_range and not -math.inf < self.y_range[0] < self.y_range[1]:
+        if self.y_range and self.y_range[0] >= self.y_range[1]:
             raise InputError("y_range: expected [low, high]")
         if self.log_y and (
             self.versus or any(y <= 0 for y in (*(self.y_range or ()), *self.reference))

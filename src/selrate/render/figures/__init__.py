@@ -1,6 +1,8 @@
 """Figures: of a config's exhibits, and of a table in Python."""
 
 import contextlib
+import functools
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -10,7 +12,6 @@ from matplotlib.figure import Figure
 
 from selrate.config import exhibits
 from selrate.config.context import NO_CONTEXT, Context
-from selrate.config.exhibits.curves import Faceted
 from selrate.config.style import LegendPlace, Style
 from selrate.render.figures.closest import draw_closest
 from selrate.render.figures.comparison import draw_comparison
@@ -19,12 +20,15 @@ from selrate.render.figures.error_rates import draw_error_rates
 from selrate.render.figures.heat_map import draw_heat_map
 from selrate.render.figures.inclusion import draw_inclusion
 from selrate.render.figures.panels import Drawn
+from selrate.render.figures.ticks import freeze_ticks
+from selrate.render.formats import save
 from selrate.render.rows import Tables, published_columns, with_aliases
-from selrate.render.style import save, styled
+from selrate.render.style import styled
 from selrate.studies.measures import MEASURES
 from selrate.studies.methods import Method
 from selrate.studies.study import SubsetStudy
 from selrate.support.errors import InputError
+from selrate.support.tables import write_table
 from selrate.support.where import require
 from selrate.support.wording import close_to
 
@@ -50,8 +54,9 @@ def write_figure(
 ) -> pd.DataFrame:
     """Draw an exhibit, save it in the format that each path's suffix names, and return its rows."""
     with drawing(exhibit, tables, context, Style.parse(style)) as drawn:
+        freeze_ticks(drawn)
         save(drawn, *paths)
-    if issubclass(_KINDS[exhibit["kind"]][0], Faceted):
+    if "series" in drawn.rows:  # they are a study's estimates
         return published_columns(drawn.rows)
     return drawn.rows.drop(columns=_FOR_DRAWING, errors="ignore")
 
@@ -65,6 +70,18 @@ def drawing(
     spec = kind.parse(exhibit)
     with styled(own := spec.styled(style)):
         yield draw(spec, tables, context, own)
+
+
+@functools.cache
+def warm_up() -> None:
+    """Draw a small figure, so that the jobs that fork from this process find their fonts chosen,
+    and matplotlib's writers and its parser of mathematics loaded."""
+    rates = pd.DataFrame({"n": [20, 40], "p": 3, "p_true": 2, "criterion": "aic", "rate": 0.5})
+    exhibit = {"kind": "curves", "source": "rates", "mean_function": "published"}
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"figure.{kind}") for kind in Style().formats]
+        rows = write_figure(exhibit, {"rates": rates}, NO_CONTEXT, Style(width=3, dpi=50), paths)
+        write_table(rows, Path(folder, "figure.csv"))
 
 
 def figure(

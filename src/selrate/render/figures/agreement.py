@@ -38,22 +38,21 @@ def draw_agreement(
     ][:MAX_PANELS]
     if not panels:
         return None
-    titles, x, y = zip(*(_words(panel.iloc[0], papers) for panel in panels), strict=True)
+    titles = [_title(panel.iloc[0], papers) for panel in panels]
     spec = FigureKind(kind="agreement")
-    grid = Panels(spec, style, NO_CONTEXT, panels, titles, x=x, y=y, across=3)
+    x = "Published"
+    grid = Panels(spec, style, NO_CONTEXT, panels, titles, x=x, y="Computed − published", across=3)
     for axis, panel in grid:
         _differences(axis, panel, grid)
     proved = "Where a bound settles a promise, the point is that bound: the truth is no higher"
     return grid.finish([proved] * rows.basis.eq("proof").any().item(), aspect=1)
 
 
-def _words(row: pd.Series, papers: Mapping[str, Publication]) -> tuple[str, str, str]:
-    """A panel's title, x label and y label."""
-    paper = plain(papers[row.paper].short)
+def _title(row: pd.Series, papers: Mapping[str, Publication]) -> str:
+    what = "sample size" if row.value == "n" else row.value.replace("_", " ")
     if row.kind == "delivered":
-        return f"{paper}: what its sizes deliver", "Promised reliability", "Delivered − promised"
-    what = "sample size" if row.value == "n" else plain(row.value.replace("_", " "))
-    return f"{paper}: {what}", f"Published {what}", "Computed − published"
+        what = "reliability of its sizes"
+    return plain(f"{papers[row.paper].short}: {what}")
 
 
 def _differences(axis: Axes, rows: pd.DataFrame, grid: Panels) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 
-from selrate.render.figures.margins import INCH, scale_strip
+from selrate.render.figures.margins import INCH
 from selrate.render.figures.marks import FAILURE_MARK, number_columns
 from selrate.render.figures.panels import Drawn, Panels
 
@@ -28,7 +28,7 @@ def draw_cells(
     placed = [_shade(axis, panel, shades, grid.style.greyscale) for axis, panel in grid]
     figure = grid.finish(
         notes,
-        scale=scale_strip(grid.figure, grid.font, shades, meaning, ticks),
+        scale=(shades, meaning, ticks),
         height=max(cells.i.max() + 1 for cells in placed) * _ROW_HEIGHT * grid.font.size,
     )
     # Only now have the cells a size, to which their numbers are fitted.

@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from selrate.config.context import Context
 from selrate.config.exhibits import ErrorRateFigure
 from selrate.config.style import Style
-from selrate.render.figures.marks import draw_estimates
+from selrate.render.figures.marks import MOST_SPREAD, draw_estimates
 from selrate.render.figures.panels import Drawn, Panels
 from selrate.render.rows import Tables, check_told_apart, with_aliases, without_failed
 from selrate.render.style import colour, dashes, marker
@@ -36,8 +36,8 @@ def draw_error_rates(
     y = "Error rate"
     across = rows.setting.nunique()
     grid = Panels(spec, style, context, panels, titles, x=x, y=y, across=across, share="y")
-    criteria = rows.criterion.unique()
-    for index, name in enumerate(criteria):
+    count = rows.criterion.nunique()
+    for index, name in enumerate(rows.criterion.unique()):
         line: dict[str, Any] = {"color": colour(style, index), "ls": dashes(index), "lw": 0.9}
         points: dict[str, Any] = {"marker": marker(index), "mfc": "none", "mew": 0.7}
         grid.entries[phrase(context["labels"], "criterion", name)] = Line2D([], [], **line | points)
@@ -46,9 +46,9 @@ def draw_error_rates(
             exact = own[own.method == "exact"]
             axis.plot(exact.n, exact.value, **line)
             simulated = own[own.method == "simulated"]
-            aside = _APART * (index - len(criteria) / 2) / max(np.ptp(np.log(panel.n)), 1)
+            apart = min(_APART / max(np.ptp(np.log(panel.n)), 1), MOST_SPREAD / count)
             look = line | points | {"ls": ""}
-            draw_estimates(axis, simulated.n, simulated, look, place=index, aside=aside, bars=0.4)
+            draw_estimates(axis, simulated.n, simulated, look, index, count, apart, bars=0.4)
     for axis in grid.axes:
         axis.set_xscale("log")
         axis.set_yscale("symlog", linthresh=_LINEAR_BELOW, linscale=0.4)

@@ -14,7 +14,6 @@ from selrate.config.style import Style
 from selrate.render.figures.cells import draw_cells
 from selrate.render.figures.facets import series_of, split
 from selrate.render.figures.panels import Drawn, Panels
-from selrate.render.notes import effort, setting
 from selrate.render.rows import Tables
 from selrate.support.arrays import Flags
 from selrate.support.where import NoRows, rows_where
@@ -30,7 +29,7 @@ def draw_inclusion(spec: InclusionFigure, tables: Tables, context: Context, styl
         bold=False,
         boxed=_true(rows, context),
     )
-    facets = split(rows, spec, context["labels"])
+    facets = split(rows, spec, context)
     grid = Panels(
         spec,
         style,
@@ -43,7 +42,7 @@ def draw_inclusion(spec: InclusionFigure, tables: Tables, context: Context, styl
         share="y",
         ems=4 + min(1.7 * rows.predictor.nunique(), 24),
     )
-    notes = [setting(rows, context, facets.named), *effort(rows, context["labels"])]
+    notes = facets.notes
     if rows.se.notna().any():
         notes.append(f"standard errors are at most {math.ceil(1000 * rows.se.max()) / 1000:.3f}")
     if rows.boxed.any():

@@ -12,6 +12,9 @@ from matplotlib.transforms import Affine2D
 from selrate.render.style import tint
 
 FAILURE_MARK = "F"
+# The share of a panel's width over which the bars at one x may spread. Half of it must fit into
+# the margin beside the first x, which is 0.045.
+MOST_SPREAD = 0.06
 _MOST_NAMES = 15  # along an axis
 
 
@@ -20,15 +23,15 @@ def draw_estimates(
     x: pd.Series,
     rows: pd.DataFrame,
     look: dict[str, Any],
-    *,
     place: int = 0,
-    aside: float = 0,
+    among: int = 1,
+    apart: float = 0,
     bars: float = 1,
 ) -> Line2D:
     """The `value` of each row, a bar for its interval, and a mark where every fit failed.
 
-    `place` is the line's among those of its panel. It is drawn `aside` by that share of the panel's
-    width, so that its bars hide no other's. `bars` is the strength of their colour; 0 for none.
+    The line has this `place` `among` so many. They are drawn `apart` by that share of the panel's
+    width, so that no bar hides another. `bars` is the strength of their colour; 0 for none.
     """
     ink = look["color"]
     drawn: list[Any] = []
@@ -40,7 +43,7 @@ def draw_estimates(
         foot = axis.get_xaxis_transform()
         axis.plot(failed, [height] * len(failed), ls="", color=ink, transform=foot, **mark)
     drawn += axis.plot(x.to_numpy(), rows.value.to_numpy(), **look)
-    if aside:
+    if aside := apart * (place - (among - 1) / 2):
         # Only the picture moves: the artists keep their data, on any scale.
         to_shares = axis.transScale + axis.transLimits
         for artist in drawn:

@@ -1,5 +1,6 @@
 """The smooth curves that go with observed rates: published, fitted or selrate's formula."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,56 +11,47 @@ from selrate.curves.refitted import refitted_curve
 from selrate.render.rows import matching
 from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Floats
-from selrate.support.where import require
-from selrate.support.wording import as_text
+from selrate.support.where import NoRows
 
-_EQUATIONS = {"aic": 8, "bic": 9}
+_EQUATIONS = {"aic": "8", "bic": "9"}
 _CURVE_POINTS = 80
 _FORMULA_POINTS = 30
 
 
-def curve_of(line: pd.DataFrame, fits: pd.DataFrame | None) -> MeanFunction | None:
-    """The fit to a line's rates; without `fits`, the published curve."""
-    require(line, ["criterion", "p", "p_true"])
-    cell = line.iloc[0]
+def curve_of(cell: pd.Series, fits: pd.DataFrame | None) -> MeanFunction | None:
+    """The fit to the rates of a line with this row; without `fits`, the published curve."""
     if fits is None:
         return published_curve(cell.criterion)
     varied = fits.columns[: fits.columns.get_loc("criterion")]
-    fits = matching(fits, {key: [cell[key]] for key in varied if key in line})
-    return refitted_curve(fits, cell.criterion, cell.p_true)
+    return refitted_curve(matching(fits, dict(cell.filter(varied))), cell.criterion, cell.p_true)
 
 
 def name_of_curve(rows: pd.DataFrame, fits: pd.DataFrame | None) -> str:
     if fits is not None:
         return f"Eq. {14 if (fits.constant == 'r').any() else 5} as fitted here"
-    numbers = sorted(_EQUATIONS[name] for name in rows.criterion.unique())
-    return f"Published eq{'s' * (len(numbers) > 1)}. {' and '.join(map(str, numbers))}"
+    numbers = sorted(_EQUATIONS[name] for name in set(rows.criterion))
+    return f"Published eq{'s' * (len(numbers) > 1)}. {' and '.join(numbers)}"
 
 
-def along(line: pd.DataFrame, curve: MeanFunction) -> tuple[Floats, Floats]:
+def along(sizes: pd.Series, cell: pd.Series, curve: MeanFunction) -> tuple[Floats, Floats]:
     """Sample sizes over the range of a line's, and the curve's rate at each."""
-    p = line.p.iloc[0]
     # The curve starts just past n = p + r and is steepest there, so its points crowd there.
-    first = max(line.n.min(), p + curve.r + 1e-3)
-    n = first - 1 + np.geomspace(1, max(line.n.max() - first, 0) + 1, _CURVE_POINTS)
-    rates = curve.rate(n, p, p - line.p_true.iloc[0])
+    first = max(sizes.min(), cell.p + curve.r + 1e-3)
+    n = first - 1 + np.geomspace(1, max(sizes.max() - first, 0) + 1, _CURVE_POINTS)
+    rates = curve.rate(n, cell.p, cell.p - cell.p_true)
     if curve.r != 1:  # eq. 14 is fitted as zero wherever it is undefined or negative
-        return np.r_[line.n.min(), n], np.r_[0, np.fmax(rates, 0)]
+        return np.r_[sizes.min(), n], np.r_[0, np.fmax(rates, 0)]
     return n, rates
 
 
 def formula_curves(described: dict[str, Any], rows: pd.DataFrame) -> pd.DataFrame:
-    """selrate's formula along the range of n, for the scenarios that the rows have."""
+    """selrate's formula along the range of n, for the scenarios and the p that the rows have."""
     from selrate.curves.of_study import formula_rates  # scipy is slow to load
 
-    study = SubsetStudy.parse(described)
-    n = np.geomspace(rows.n.min(), rows.n.max(), _FORMULA_POINTS).round().astype(int).tolist()
-    shown = {tuple(map(as_text, row)) for row in rows[list(study.varied)].to_numpy(object)}
-    curves = [
-        formula_rates(scenario.changed(n=n))[["n", "p", "p_true", "method", "formula"]].assign(
-            **labels
-        )
-        for labels, scenario in study.scenarios
-        if tuple(map(as_text, labels.values())) in shown
-    ]
+    n = np.geomspace(rows.n.min(), rows.n.max(), _FORMULA_POINTS).round()
+    curves = []
+    for labels, scenario in SubsetStudy.parse(described).scenarios:
+        with suppress(NoRows):
+            shown = matching(rows, labels)
+            curves.append(formula_rates(scenario.changed(n=n), set(shown.p)).assign(**labels))
     return pd.concat(curves)

@@ -1,10 +1,13 @@
 """Ticks whose labels fit the length of their axis."""
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 
 import numpy as np
-from matplotlib.axis import Axis
+from matplotlib.artist import Artist
+from matplotlib.axis import Axis, XAxis, YAxis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from matplotlib.ticker import (
     FixedLocator,
     Formatter,
@@ -14,6 +17,7 @@ from matplotlib.ticker import (
     LogLocator,
     MaxNLocator,
     NullFormatter,
+    NullLocator,
     ScalarFormatter,
 )
 
@@ -21,20 +25,21 @@ from matplotlib.ticker import (
 Extent = Callable[[str], float]
 
 
-def shown_ticks(axis: Axis) -> list[tuple[float, str]]:
-    """Each visible tick's place, from 0 to 1 along the axis, and its label."""
-    values = np.asarray(axis.get_majorticklocs(), float)
-    texts = map(str, axis.get_major_formatter().format_ticks(list(values)))
-    start, end = axis.get_transform().transform(np.asarray(axis.get_view_interval()))
-    places = (axis.get_transform().transform(values) - start) / (end - start)
-    return [tick for tick in zip(places, texts, strict=True) if -1e-9 <= tick[0] <= 1 + 1e-9]
+def shown_ticks(axis: Axis) -> dict[float, str]:
+    """Each visible tick's value, and its label."""
+    low, high = sorted(axis.get_view_interval())
+    slack = 1e-9 * (high - low)
+    values = [value for value in axis.get_majorticklocs() if low - slack <= value <= high + slack]
+    texts = axis.get_major_formatter().format_ticks(values)
+    return dict(zip(values, map(str, texts), strict=True))
 
 
 def crowded(axis: Axis, length: float, extent: Extent) -> bool:
-    return any(
-        abs(second - first) * length < (extent(one) + extent(other)) / 2
-        for (first, one), (second, other) in pairwise(shown_ticks(axis))
-    )
+    ticks = shown_ticks(axis)
+    scaled = axis.get_transform().transform
+    gaps = np.diff(scaled(list(ticks))) * length / np.diff(scaled(axis.get_view_interval()))
+    needs = np.fromiter(map(extent, ticks.values()), float)
+    return any(abs(gaps) < (needs[:-1] + needs[1:]) / 2)
 
 
 def fit_ticks(axis: Axis, length: float, extent: Extent, whole: bool = False) -> None:
@@ -47,6 +52,28 @@ def fit_ticks(axis: Axis, length: float, extent: Extent, whole: bool = False) ->
         axis.set_major_formatter(formatter)
         if len(shown_ticks(axis)) > 1 and not crowded(axis, length, extent):
             return
+
+
+def freeze_ticks(figure: Figure) -> None:
+    """Draw each linear axis's ticks as one line of markers, with plain text for labels.
+
+    It looks the same, but no longer follows the axis. matplotlib makes five objects of every tick,
+    and places them again for every format.
+    """
+    every = [axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)]
+    # Panels share their locators, so all are read before any is changed.
+    linear = {axis: shown_ticks(axis) for axis in every if axis.get_scale() == "linear"}
+    for axis, ticks in linear.items():
+        (model,) = axis.get_major_ticks(1)
+        points = np.outer(list(ticks), [isinstance(axis, XAxis), isinstance(axis, YAxis)])
+        parts: dict[Artist, Artist] = {Line2D(*points.T): model.tick1line}
+        if model.label1.get_visible():
+            for (x, y), text in zip(points, ticks.values(), strict=True):
+                parts[Text(x, y, text)] = model.label1
+        for part, look in parts.items():
+            part.update_from(look)
+            axis.axes.add_artist(part).set_clip_on(False)
+        axis.set_major_locator(NullLocator())
 
 
 def _choices(axis: Axis, whole: bool) -> Iterator[tuple[Locator, Formatter]]:
