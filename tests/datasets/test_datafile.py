@@ -339,6 +339,29 @@ def test_size_limits(load, monkeypatch):
         load(text())
 
 
+def test_a_compressed_file_is_measured_unpacked(tmp_path, monkeypatch):
+    rows = pd.concat([CLEAN.dropna()] * 30)
+    rows.to_csv(path := tmp_path / "data.csv.gz", index=False)
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", len(text(rows)) - 1)
+    with pytest.raises(InputError, match="MB"):
+        read_design(path, "y")
+
+
+def test_every_frame_of_a_zstandard_file_is_read(tmp_path):
+    compress = pytest.importorskip("zstandard").compress
+    lines = text().encode().splitlines(keepends=True)
+    (path := tmp_path / "data.csv.zst").write_bytes(b"".join(map(compress, lines)))
+    assert_clean(read_design(path, "y"))
+
+
+@pytest.mark.parametrize(
+    "options", [{"separator": ",;"}, {"separator": '"'}, {"decimal": ";"}, {"skip_lines": [2, 0]}]
+)
+def test_a_bad_format_is_refused_with_its_key(options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        FileFormat.parse(options)
+
+
 @pytest.mark.parametrize(
     ("suffix", "write"),
     [

@@ -69,7 +69,7 @@ def take_format(settings: dict[str, Any]) -> "FileFormat":
     """Remove the options of the file's format from `settings`."""
     from selrate.datasets.options import FileFormat
 
-    return FileFormat(**{name: settings.pop(name) for name in FORMAT})
+    return FileFormat.parse({name: settings.pop(name) for name in FORMAT})
 
 
 def study_settings(given: dict[str, Any]) -> dict[str, Any]:

@@ -1,13 +1,11 @@
-"""What the text of a cell means: a missing value, a number or a date."""
+"""What the text of a cell means: a missing value or a number."""
 
 import itertools
 import re
 import unicodedata
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
-import pandas as pd
 
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
@@ -22,7 +20,7 @@ MISSING_NUMBER = frozenset({"-", "--", "–", "—", "None", "none", "missing", 
 UNSAVED = "(a formula with no saved value)"  # stands in such a cell of a workbook
 
 # A sign, a currency, the digits, and a unit. "2a" and "T1" are labels, "2 mg" is not.
-_NUMBER = {
+NUMBER = {
     mark: re.compile(
         r"([-+]?)([$€£¥]?) ?((?:(?<![-+])[-+])?"
         rf"(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
@@ -36,9 +34,6 @@ _NUMERIC = re.compile(
     r"[-+<>≤≥~$€£¥( ]*[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?[-%$€£¥)* ]*"
     r"|[-+]?\d+(?:[.,]\d+ ?| )[^\d ]\S{0,7}"
 )
-_HAS_YEAR = re.compile(r"\d{4}|\d\d?[-/. ]+\w+[-/. ]+\d\d")
-_CLOCK = re.compile(r"(?i)(?!1:\d\d$)\d\d?:\d\d(:\d\d)?( ?[ap]m)?")  # 1:10 and 1:20 are dilutions
-_DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d\d")
 
 
 def name_key(name: str) -> str:
@@ -58,7 +53,7 @@ def looks_numeric(cell: str) -> bool:
 
 def read_numbers(cells: Iterable[str], decimal: str) -> tuple[Floats, list[str]]:
     """Each cell's value, NaN if it is no number, and its unit: `$` or `%` or `kg`."""
-    found = [_NUMBER[decimal].fullmatch(TRUTH.get(cell) or _plain(cell)) for cell in cells]
+    found = [NUMBER[decimal].fullmatch(TRUTH.get(cell) or _plain(cell)) for cell in cells]
     values = [
         float(m[3].translate(_DIGITS[decimal])) * (-1 if m[1] == "-" else 1) if m else np.nan
         for m in found
@@ -66,35 +61,15 @@ def read_numbers(cells: Iterable[str], decimal: str) -> tuple[Floats, list[str]]
     return np.array(values, float), [m[2] + (m[4] or "").strip() if m else "" for m in found]
 
 
-def read_dates(cells: Sequence[str], *, day_first: bool = False) -> Floats:
-    """Each cell's days since 1970, or NaN unless it is a date with a year, or a time of day."""
-    cells = [f"1970-01-01 {cell}" if _CLOCK.fullmatch(cell) else cell for cell in cells]
-    dated = [c if _HAS_YEAR.search(c) and not _NUMBER["."].fullmatch(c) else "" for c in cells]
-    with warnings.catch_warnings(action="ignore"):
-        dates = pd.to_datetime(dated, format="mixed", dayfirst=day_first, utc=True, errors="coerce")
-    return np.where(dates.year > 1500, days(dates.tz_convert(None).to_numpy()), np.nan)
-
-
-def days(times: np.ndarray) -> Floats:
-    return (times - np.zeros((), times.dtype)) / np.timedelta64(1, "D")
-
-
-def day_comes_first(cells: Iterable[str]) -> bool | None:
-    """None if dates such as 01/02/2024 leave it open."""
-    pairs = [(int(m[1]), int(m[2])) for cell in cells if (m := _DAY_AND_MONTH.match(cell))]
-    first, second = (any(pair[i] > 12 for pair in pairs) for i in (0, 1))
-    return None if pairs and first == second else first
-
-
-def decimal_mark(columns: Mapping[str, Iterable[str]], usual_point: bool) -> str | None:
+def decimal_mark(columns: Mapping[str, Collection[str]], usual_point: bool) -> str | None:
     """The one decimal mark that fits the columns of numbers, if their cells show it.
 
-    `1.234` fits both marks. With `usual_point` it is a decimal, unless some number has a comma.
+    The columns come without their gaps. `1.234` fits both marks. With `usual_point` it is a
+    decimal, unless some number has a comma.
     """
     shown: dict[str, str] = {}
     points = commas = False
-    for name, cells in columns.items():
-        numbers = [cell for cell in cells if cell not in MISSING and cell not in MISSING_NUMBER]
+    for name, numbers in columns.items():
         if 2 * sum(map(looks_numeric, numbers)) >= len(numbers):
             point, comma = (np.isfinite(read_numbers(numbers, mark)[0]) for mark in ".,")
             if point.sum() != comma.sum():

@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from selrate.datasets import cells
+from selrate.datasets import cells, dates
 from selrate.datasets.datafile import UNNAMED, Column, DataTable
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
@@ -59,7 +59,7 @@ def interpret(table: DataTable, name: str, role: str | None = None) -> Column:
         column = _coded(stored)
     else:
         _require_trend(table, name, role)
-        column = cells.days(stored)
+        column = dates.days(stored)
 
     filled = ~pd.isna(column)
     if not filled.any():
@@ -165,10 +165,10 @@ def _text(table: DataTable, name: str, column: pd.Categorical, role: str | None)
         """Whether the labels of the sample that are flagged fill half of its rows."""
         return 2 * np.dot(list(flags), list(sample.values())) >= max(sum(sample.values()), 1)
 
-    dated = mostly(np.isfinite(cells.read_dates(list(sample))))
+    dated = mostly(np.isfinite(dates.read_dates(list(sample))))
     if dated and not (came_as_factor and role == "response"):
         _require_trend(table, name, role)
-        return _spread(column, filled, _days(name, filled))
+        return _spread(column, filled, dates.read_trend(name, filled))
     if role == "numeric" or (not came_as_factor and mostly(map(cells.looks_numeric, sample))):
         values, problem = _parsed(table, name, column, filled, role)
         if not problem:
@@ -198,18 +198,6 @@ def _in_order(labels: list[str], filled: list[str]) -> list[str]:
     if filled and np.isfinite(values).all():
         return [filled[i] for i in np.lexsort((np.array(filled), values))]
     return sorted(labels)
-
-
-def _days(name: str, dates: list[str]) -> Floats:
-    """No date may be in doubt."""
-    day_first = cells.day_comes_first(dates)
-    days = cells.read_dates(dates, day_first=bool(day_first))
-    if day_first is None or np.isnan(days).any():
-        raise InputError(
-            f"Not every value of {name} is a date that shows its year, month and day beyond "
-            "doubt. Write them like 2024-01-31."
-        )
-    return days
 
 
 def _parsed(
@@ -251,9 +239,11 @@ def _parsed(
     )
 
 
-def _spread(column: pd.Categorical, labels: list[str], values: Iterable[float]) -> Floats:
-    """Each row's value, given those of the labels."""
-    return np.append(np.asarray(values), np.nan)[column.set_categories(labels).codes]
+def _spread(
+    column: pd.Categorical, labels: list[str], values: np.ndarray, gap: float = np.nan
+) -> np.ndarray:
+    """Each row's value, given those of the labels. A row with another label has the `gap`."""
+    return np.append(values, gap)[column.set_categories(labels).codes]
 
 
 def _coded(values: np.ndarray) -> pd.Categorical:
@@ -311,10 +301,9 @@ def _merge_spellings(
                 f"levels, give `factors=` {name}; if not, spell them alike."
             )
         table.notes.append(f"In {name}, {listing(map(repr, alike))} are read as one level.")
-    keys = pd.Index(sorted(spellings))
-    codes = np.append(keys.get_indexer(list(map(level_key, labels))), -1)
+    codes, keys = pd.factorize(np.array(list(map(level_key, labels)), object), sort=True)
     levels = [spellings[key][0] for key in keys]
-    return pd.Categorical.from_codes(codes[column.set_categories(labels).codes], levels)
+    return pd.Categorical.from_codes(_spread(column, labels, codes, -1), levels)
 
 
 def level_key(label: str) -> str:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from selrate.datasets import cells, formats, limits, workbook
 from selrate.datasets.cells import name_key
-from selrate.datasets.delimited import Delimited, Text
+from selrate.datasets.delimited import Delimited, Text, unpacked
 from selrate.datasets.options import FileFormat, Names, as_list
 from selrate.support.errors import InputError
 
@@ -99,14 +99,13 @@ def _from_file(
     suffix = path.suffix.lower()
     if suffix in workbook.SUFFIXES:
         sheet, file = workbook.find_table(path, response, form, reused)
-        return _from_text(file, response, replace(form, sheet=sheet), labels)
+        return _from_text(file, response, form.model_copy(update={"sheet": sheet}), labels)
     if form.sheet and not reused:
         raise InputError(f"`sheet=` is for a workbook (.xlsx or .xlsm), which {path} is not.")
     if suffix in formats.READERS:
         frame, codes = formats.read_stored(path, form)
         return replace(_from_frame(frame, response, form, labels), codes=codes)
-    source = path if path.is_file() else path.read_bytes()  # a pipe can be read only once
-    text = Text(source, form.encoding, frozenset(form.skip_lines))
+    text = Text(unpacked(path), form.encoding, frozenset(form.skip_lines))
     return _from_text(Delimited(text, response, form.separator), response, form, labels)
 
 
@@ -127,7 +126,9 @@ def _from_text(
     gaps = [gap for gap in form.gaps(among_numbers=True) if not cells.looks_numeric(gap)]
     frame = file.parse(numbers, gaps, decimal or _NO_MARK)
     frame.columns = file.names
-    table = _from_frame(frame, response, replace(form, decimal=decimal), labels, point)
+    table = _from_frame(
+        frame, response, form.model_copy(update={"decimal": decimal}), labels, point
+    )
     return replace(table, rows=table.rows.rename("line"), notes=file.notes + table.notes)
 
 
@@ -158,9 +159,9 @@ def _from_frame(
             if column.dtype == "category" and "mixed" not in column.cat.categories.inferred_type:
                 table.categorical.add(name)
             elif name_key(name) not in labels:
-                texts[name] = text.categories[:10_000].tolist()
+                texts[name] = set(text.categories[:10_000].tolist()) - form.gaps(among_numbers=True)
     decimal = form.decimal or cells.decimal_mark(texts, usual_point)
-    return replace(table, form=replace(form, decimal=decimal))
+    return replace(table, form=form.model_copy(update={"decimal": decimal}))
 
 
 def _as_labels(column: pd.Series) -> pd.Categorical:

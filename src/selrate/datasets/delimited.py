@@ -1,6 +1,7 @@
 """A table in delimited text. pandas parses it; this finds the header and checks the rows."""
 
 import csv
+import functools
 import io
 import itertools
 import re
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
-from pandas.io.common import get_handle
+from pandas.io.common import get_handle, infer_compression
 
 from selrate.datasets import limits
 from selrate.datasets.cells import looks_numeric, name_key
@@ -20,7 +21,7 @@ from selrate.support.errors import InputError
 from selrate.support.limits import MAX_FILE_BYTES
 from selrate.support.wording import listing
 
-SEPARATORS = (",", ";", "\t", "|", " ")  # a space stands for any run of spaces and tabs
+SEPARATORS = ",;\t| "  # a space stands for any run of spaces and tabs
 HEAD_LINES = 100
 _HEAD_CHARACTERS = 1_000_000
 _END = "\x1a"  # a last line of our own, which a quote that is never closed swallows
@@ -30,7 +31,7 @@ Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 @dataclass(frozen=True)
 class Text:
-    """A file, which may be compressed, or its bytes. The lines in `skip` are read as blank."""
+    """A plain file, which pandas reads in parallel, or bytes. Lines in `skip` count as blank."""
 
     source: Path | bytes
     encoding: str
@@ -40,13 +41,20 @@ class Text:
         return self.source if isinstance(self.source, Path) else io.BytesIO(self.source)
 
     def lines(self) -> Iterator[str]:
-        with get_handle(self.open(), "r", encoding=self.encoding, compression="infer") as file:
-            number = size = 0
-            while line := file.handle.readline(MAX_FILE_BYTES + 1):
-                number += 1
-                size += len(line)
-                limits.check_file_size(size)
+        with get_handle(self.open(), "r", encoding=self.encoding) as file:
+            for number, line in enumerate(file.handle, 1):
                 yield "\n" if number in self.skip else line
+
+
+def unpacked(path: Path) -> Path | bytes:
+    """A plain file itself. Of a compressed one, or a pipe that can be read once, the contents."""
+    if path.is_file() and not infer_compression(path, "infer"):
+        return path
+    with get_handle(path, "rb", compression="infer", is_text=False) as file:
+        # Unbuffered, a read may stop short of the end.
+        content = io.BufferedReader(file.handle).read(MAX_FILE_BYTES + 1)
+    limits.check_file_size(len(content))
+    return content
 
 
 class Delimited:
@@ -57,9 +65,8 @@ class Delimited:
         lines = list(itertools.islice(text.lines(), HEAD_LINES))
         longest = max(map(len, lines), default=1)
         del lines[max(_HEAD_CHARACTERS // longest, 10) :]  # of a very wide file
-        marks = [separator] if separator else SEPARATORS
         self.text = text
-        self.separator, self.above = _find_header(lines, response, marks)
+        self.separator, self.above = _find_header(lines, response, separator or SEPARATORS)
         (_, header), *first = itertools.islice(self._rows(), len(lines))
         if not any("".join(cells[1:]) or len(header) == 1 for _, cells in first):
             raise InputError("The file has a header but no rows of data.")
@@ -73,76 +80,74 @@ class Delimited:
         if "".join(lines[: self.above]).strip():
             self.notes.append(f"The header is line {self.above + 1}; the text above is not read.")
 
-    def parse(self, numbers: set[int], missing: Collection[str], decimal: str) -> pd.DataFrame:
-        """The rows, indexed by line. All is text but those of `numbers` that pandas can read."""
-        as_text = set(range(len(self.names))) - numbers
-        # Enough to show that a table is too long, even if every other line is blank.
-        most = 2 * limits.most_rows(len(self.names)) + 2
-        source = self.text.source
-        options: dict[str, Any] = {"as_text": as_text, "missing": missing, "decimal": decimal}
+    def parse(self, numbers: set[int], missing: list[str], decimal: str) -> pd.DataFrame:
+        """The rows, indexed by line. All is text but those of `numbers` that pandas can read.
+
+        Of a table that is too long, it has enough rows to show that.
+        """
+        read = functools.partial(self._read, numbers=numbers, missing=missing, decimal=decimal)
+        most = limits.most_rows(len(self.names)) + 1
         if self.first_line == 2 and not self.text.skip and len(self.head[0]) == len(self.names):
             # pandas reads in parallel only with no limit on the rows. A file needs none if it is
-            # too small to hold `most` lines as short as the shortest so far.
-            plain = isinstance(source, Path) and source.suffix in (".csv", ".tsv", ".txt")
-            shortest = min(len(",".join(cells)) + 1 for cells in self.head)
-            bounded = plain and Path(str(source)).stat().st_size < most * shortest
+            # too small to hold far more than `most` lines as short as the shortest so far.
+            shortest = min(len(",".join(cells)) for cells in self.head)
+            source = self.text.source
+            bounded = isinstance(source, Path) and source.stat().st_size < 2 * most * shortest
             with suppress(pd.errors.ParserError):
-                frame = self._read(
+                frame = read(
                     self.text,
-                    sep=r"\s+" if self.separator == " " else self.separator,
+                    sep=self.separator.replace(" ", r"\s+"),
                     skiprows=1,
                     nrows=None if bounded else most,
-                    **options,
                 )
-                limits.check_table_size(int(frame.iloc[:, -1].count()), len(self.names))
-                if len(frame) < most and self._is_regular(frame):
-                    return frame.set_axis(pd.RangeIndex(2, len(frame) + 2))
+                if self._is_regular(frame):
+                    return frame.set_axis(frame.index + 2)
         # pandas pads a short row and counts no lines, so here it is given checked rows.
         lines = []
         tidy = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
         writer = csv.writer(tidy)
-        for line, cells in itertools.islice(self._checked_rows(), most // 2):
+        for line, cells in itertools.islice(self._checked_rows(), most):
             lines.append(line)
             writer.writerow(cells)
-        limits.check_table_size(len(lines), len(self.names))
-        return self._read(Text(tidy.detach().getvalue(), "utf-8"), **options).set_axis(lines)
+        return read(Text(tidy.detach().getvalue(), "utf-8")).set_axis(lines)
 
     def _is_regular(self, frame: pd.DataFrame) -> bool:
         """Whether each line was one whole row. A short row, a blank or a footnote ends in a gap."""
         texts = ("".join(column.unique()) for _, column in frame.items() if column.dtype == "O")
         if any("\n" in text or "\r" in text for text in texts):
             return False
-        if not (frame.iloc[:, -1].hasnans or (frame.iloc[:, -1] == "").any()):
+        last = frame.iloc[:, -1]
+        if not (last.hasnans or (last == "").any()):
             return True
         # Then each line must have all its separators, and a value after its first cell.
         mark = self.separator
-        rests = (line.partition(mark)[2] for line in self.text.lines())
+        lines = itertools.islice(self.text.lines(), len(frame) + 1)
+        rests = (line.partition(mark)[2] for line in lines)
         return mark != " " and all(
             rest.count(mark) == len(self.names) - 2 and rest.strip(f'{mark} "\r\n')
             for rest in rests
         )
 
     def _read(
-        self, text: Text, as_text: set[int], missing: Collection[str], **options: Any
+        self, text: Text, numbers: set[int], missing: list[str], **options: Any
     ) -> pd.DataFrame:
         columns = range(len(self.names))
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame = pd.read_csv(
                 text.open(),
                 encoding=text.encoding,
-                header=None,
                 names=columns,
-                dtype=dict.fromkeys(as_text, object) or None,
+                dtype=dict.fromkeys(set(columns) - numbers, object) or None,
                 keep_default_na=False,
-                na_values={j: sorted(missing) for j in columns if j not in as_text},
+                na_values=dict.fromkeys(numbers, missing),
                 skip_blank_lines=False,
                 skipinitialspace=True,
                 **options,
             )
         # A column that proves not to be all numbers is read again, as the text that it was.
-        if more := {j for j in columns if frame[j].dtype.kind not in "iuf"} - as_text:
+        if mixed := {j for j in numbers if frame[j].dtype.kind not in "iuf"}:
             del frame
-            return self._read(text, as_text | more, missing, **options)
+            return self._read(text, numbers - mixed, missing, **options)
         return frame
 
     def _rows(self) -> Iterator[Row]:
@@ -199,6 +204,7 @@ def _reader(lines: Iterable[str], separator: str) -> Any:
 class _Candidate(NamedTuple):
     """A row that could be the header."""
 
+    separator: str
     has_response: bool
     fitting: int
     """How many lines below it are as wide, or have a row name more."""
@@ -208,28 +214,24 @@ class _Candidate(NamedTuple):
     cells: list[str]
 
 
-def _find_header(lines: list[str], response: str | None, marks: Sequence[str]) -> tuple[str, int]:
+def _find_header(lines: list[str], response: str | None, marks: str) -> tuple[str, int]:
     """The separator, and how many lines are above the header.
 
     The header is as wide as most rows below it, names the response, and has the most words. Of
     the separators, the one wins under which the most lines fit their header, or else the first.
     """
-    headers = {}
-    for mark in marks:
-        if candidates := list(_candidates(lines, response, mark)):
-            headers[mark] = _likeliest(candidates)
+    candidates = (list(_candidates(lines, response, mark)) for mark in marks)
+    headers = [_likeliest(rows) for rows in candidates if rows]
     if not headers:
         raise InputError("The file is empty.")
-    scores = {mark: (h.has_response, h.fitting, len(h.cells) > 1) for mark, h in headers.items()}
-    mark = max(scores, key=scores.__getitem__)
-    header = headers[mark]
+    header = max(headers, key=lambda row: (row.has_response, row.fitting, len(row.cells) > 1))
     if not header.has_response:
         raise InputError(
             f"No column is named {response!r}. Line {header.above + 1} has "
             f"{listing(header.cells, 20)}. The file needs a header. If these cells are split "
             "wrongly, give `separator=`; if they are a title, `skip_lines=`."
         )
-    return mark, header.above
+    return header.separator, header.above
 
 
 def _candidates(lines: list[str], response: str | None, mark: str) -> Iterator[_Candidate]:
@@ -245,7 +247,8 @@ def _candidates(lines: list[str], response: str | None, mark: str) -> Iterator[_
             fitting = below.count(len(cells)) + below.count(len(cells) + 1)
         words = len({cell for cell in filled if not looks_numeric(cell)})
         named = response is None or name_key(response) in map(name_key, filled)
-        yield _Candidate(named, fitting, (2 * fitting > len(below), words, -above), above, filled)
+        rank = 2 * fitting > len(below), words, -above
+        yield _Candidate(mark, named, fitting, rank, above, filled)
 
 
 def _likeliest(candidates: list[_Candidate]) -> _Candidate:

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
+from pydantic import BeforeValidator, field_validator, model_validator
 
 from selrate.datasets import cells
 from selrate.datasets.cells import name_key
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
+from selrate.support.schema import Count, Strict
 from selrate.support.wording import listing
 
 Names: TypeAlias = str | Collection[str]
@@ -18,8 +19,14 @@ Names: TypeAlias = str | Collection[str]
 _COLUMN_AND_CODE = re.compile(r"([^=]*[^<>=])=.+")  # age=99, but not the spelling <=5
 
 
-@dataclass(frozen=True)
-class FileFormat:
+def as_list(given: object) -> list:
+    """One value stands for a list of one, and None for an empty list."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+class FileFormat(Strict):
     """What a file does not say about itself. `None` means: find it from the contents.
 
     Parameters
@@ -44,29 +51,26 @@ class FileFormat:
     ('-99',)
     """
 
-    separator: str | None = None
-    decimal: str | None = None
-    encoding: str = "utf-8-sig"
-    missing: Collection[str] = ()
-    skip_lines: Collection[int] = ()
-    not_missing: Collection[str] = ()
     sheet: str | None = None
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str = "utf-8-sig"
+    missing: tuple[str, ...] = ()
+    not_missing: tuple[str, ...] = ()
+    skip_lines: Annotated[tuple[Count, ...], BeforeValidator(as_list)] = ()
 
-    def __post_init__(self) -> None:
-        if isinstance(given := self.missing, Mapping):
-            entries = [f"{name}={code}" for name in given for code in as_list(given[name])]
-            object.__setattr__(self, "missing", entries)
-        for name in ("missing", "not_missing"):
-            object.__setattr__(self, name, tuple(map(str, as_list(getattr(self, name)))))
-        if self.sheet is not None:  # a sheet may be called 2024
-            object.__setattr__(self, "sheet", str(self.sheet))
-        object.__setattr__(self, "skip_lines", tuple(as_list(self.skip_lines)))
-        if any(isinstance(n, bool | str) or n < 1 or n % 1 for n in self.skip_lines):
-            raise InputError(f"`skip_lines=` takes line numbers, not {self.skip_lines!r}.")
-        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+    @field_validator("missing", "not_missing", mode="before")
+    @classmethod
+    def _spellings(cls, given: Any) -> list[str]:
+        if isinstance(given, Mapping):
+            return [f"{name}={code}" for name in given for code in as_list(given[name])]
+        return list(map(str, as_list(given)))
+
+    @model_validator(mode="after")
+    def _one_character(self) -> Self:
+        if self.separator is not None and not re.fullmatch('[^"\r\n]', self.separator):
             raise InputError(f"`separator=` must be one character or tab, not {self.separator!r}.")
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"`decimal=` must be '.' or ',', not {self.decimal!r}.")
+        return self
 
     def gaps(self, *, among_numbers: bool = False) -> frozenset[str]:
         """The spellings of a missing value."""
@@ -79,7 +83,7 @@ class FileFormat:
     def of_column(self, name: str) -> Self:
         """The format with this column's own missing codes among the spellings."""
         own = [code for entry in self.missing if (code := _code_for(name, entry))]
-        return replace(self, missing=[*self.missing, *own]) if own else self
+        return self.model_copy(update={"missing": (*self.missing, *own)}) if own else self
 
     def missing_codes(self, dtype: Any) -> Floats:
         """The spellings that are numbers, as a column of this type stores them."""
@@ -101,13 +105,6 @@ def _code_for(name: str, entry: str) -> str | None:
     """The CODE of an entry COLUMN=CODE, if `name` is its column. Either may hold a sign `=`."""
     *column, code = entry.split("=", name.count("=") + 1)
     return code.strip() if column and name_key("=".join(column)) == name_key(name) else None
-
-
-def as_list(given: object) -> list:
-    """One value stands for a list of one, and None for an empty list."""
-    if given is None:
-        return []
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def find_name(name: str, names: Collection[str], option: str, noun: str = "column") -> str:

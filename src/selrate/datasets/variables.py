@@ -47,20 +47,19 @@ def read_variables(table: DataTable, roles: Mapping[str, str | None]) -> Variabl
     set_aside = {}
     gaps = {}
     questions = []
-    with np.errstate(over="ignore", invalid="ignore"):
-        plain = {name for name, role in roles.items() if _is_plain(table, name, role)}
     for name, role in roles.items():
+        if _is_plain(table, name, role):
+            values[name] = table.columns[name]
+            continue
         try:
-            column = table.columns[name] if name in plain else interpret(table, name, role)
+            values[name] = column = interpret(table, name, role)
         except InputError as question:
             questions.append(str(question))
-            continue
         except SetAside as reason:
             set_aside[name] = str(reason)
-            continue
-        values[name] = column
-        if name not in plain and (gap := pd.isna(column)).any():
-            gaps[name] = gap
+        else:
+            if (gap := pd.isna(column)).any():
+                gaps[name] = gap
     if questions:
         raise InputError("\n".join(questions))
     missing = {name: int(gap.sum()) for name, gap in gaps.items()}
@@ -84,7 +83,7 @@ def _is_plain(table: DataTable, name: str, role: str | None) -> bool:
     column = table.columns[name]
     if role == "factor" or table.form.missing or column.dtype.kind != "f":
         return False
-    return math.isfinite(column.dot(column)) and not DOUBTFUL_NAME.fullmatch(name)
+    return math.isfinite(np.vdot(column, column)) and not DOUBTFUL_NAME.fullmatch(name)
 
 
 def indicators(factor: pd.Categorical, every_level: bool = False) -> dict[str, Flags]:

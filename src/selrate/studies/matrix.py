@@ -8,34 +8,29 @@ import numpy as np
 from pydantic import BeforeValidator, InstanceOf, PrivateAttr, StrictBool, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from selrate.datasets.options import FileFormat
 from selrate.support import rank
 from selrate.support.arrays import Floats, Ints
 from selrate.support.errors import InputError
-from selrate.support.schema import Strict, Whole, as_sequence
+from selrate.support.schema import Whole, as_sequence
 
 _Words = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
-_FORMAT = {"sheet", "separator", "decimal", "encoding", "missing", "not_missing", "skip_lines"}
 
 
-class DesignMatrix(Strict):
-    """X from a file with a header, or in Python from an array with a row an observation."""
+class DesignMatrix(FileFormat):
+    """X from a file with a header, or in Python from an array with a row an observation.
 
-    file: str | None = None
+    If `sheet` is not named, it is filled in with the sheet that was read.
+    """
+
+    file: Annotated[str, BeforeValidator(str)] | None = None
     """Every column is a predictor, and a column of text is a factor."""
     resample: StrictBool = False
     """Draw each data set's rows from it with replacement, in place of using them as they are."""
     exclude: _Words = ()
-    """This key and the nine after it say how the file is read, as `select`'s options do."""
+    """This key and the next two name columns, as `select`'s options do."""
     factors: _Words = ()
     numeric: _Words = ()
-    sheet: str | None = None
-    """If it is not named, it is filled in with the sheet that was read."""
-    separator: str | None = None
-    decimal: str | None = None
-    encoding: str = "utf-8-sig"
-    missing: _Words = ()
-    not_missing: _Words = ()
-    skip_lines: Annotated[tuple[Whole, ...], BeforeValidator(as_sequence)] = ()
     values: SkipJsonSchema[InstanceOf[np.ndarray] | None] = None
     predictors: SkipJsonSchema[tuple[Whole, ...] | None] = None
     """With `values`: each column's predictor, from 0, if a factor has several columns."""
@@ -48,35 +43,30 @@ class DesignMatrix(Strict):
     @classmethod
     def _spelled_out(cls, value: Any) -> Any:
         if isinstance(value, str | Path):
-            value = {"file": value}
-        elif hasattr(value, "__array__"):
-            value = {"values": np.asarray(value)}
-        if isinstance(value, dict) and isinstance(value.get("file"), Path):
-            return value | {"file": str(value["file"])}
+            return {"file": value}
+        if hasattr(value, "__array__"):
+            return {"values": np.asarray(value)}
         return value
 
     @model_validator(mode="after")
     def _loaded(self) -> Self:
         if self._read:
             return self
-        if self.file is not None and self.values is None:
-            values, predictors = self._from_file(Path(self.file))
-        elif self.file is None and self.values is not None:
-            values, predictors = _checked(self.values, self.predictors)
-        else:
+        if (self.file is None) == (self.values is None):
             raise InputError("give a `file`, as in x: {file: X.csv}")
-        self._read += [np.ascontiguousarray(values.T, float), np.asarray(predictors, np.int64)]
+        if self.values is None:
+            values, predictors = self._from_file()
+        else:
+            values, predictors = _checked(self.values, self.predictors)
+        self._read += [np.ascontiguousarray(values.T, float), predictors]
         return self
 
-    def _from_file(self, path: Path) -> tuple[Floats, Ints]:
-        # pandas is slow to load.
-        from selrate.datasets.options import FileFormat
-        from selrate.datasets.variables import read_matrix
+    def _from_file(self) -> tuple[Floats, Ints]:
+        from selrate.datasets.variables import read_matrix  # pandas is slow to load
 
         roles = self.model_dump(include={"exclude", "factors", "numeric"})
         try:
-            form = FileFormat(**self.model_dump(include=_FORMAT))
-            sheet, values, predictors = read_matrix(path, form, **roles)
+            sheet, values, predictors = read_matrix(str(self.file), self, **roles)
         except InputError as error:  # here an option is a key
             raise InputError(re.sub(r"`(\w+)=`", r"`\1:`", str(error))) from None
         object.__setattr__(self, "sheet", sheet)  # for the report and the run's record to name
@@ -126,7 +116,7 @@ def _checked(values: np.ndarray, predictors: tuple[int, ...] | None) -> tuple[Fl
     numbers = values.ndim == 2 and values.size and values.dtype.kind in "biuf"
     if not numbers or not np.isfinite(values).all():
         raise InputError("values: expected a matrix of finite numbers, with a row an observation")
-    owners = np.arange(values.shape[1]) if predictors is None else np.array(predictors, np.int64)
+    owners = np.array(predictors or range(values.shape[1]))
     if len(owners) != values.shape[1] or owners[0] or not set(np.diff(owners)) <= {0, 1}:
         raise InputError("predictors: number each column's predictor in order, from 0")
     return values, owners

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,7 @@ class Recipe:
         needed = self.formula.needs(terms)
         names = [name for name in self.variables if name in needed]
         factors = [name for name in names if isinstance(self.variables[name], pd.Categorical)]
-        form = self.form and replace(self.form, skip_lines=())
+        form = self.form and self.form.model_copy(update={"skip_lines": ()})
         table = read_table(data, names[0] if names else None, form, factors, reused=True)
         values = {
             name: column[np.zeros(len(table.rows), int)] for name, column in self.variables.items()
