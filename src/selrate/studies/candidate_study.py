@@ -119,13 +119,12 @@ class CandidateStudy(StudyBase):
             raise InputError("cases: two have the same `truth` and `x`")
         self.check_rows(sum(model.size(self.n[-1]) for model in self.candidates.values()))
         for n in self.n:
-            if n <= max(self.parameters(n)):
-                raise InputError(
-                    f"n: {n} must exceed a candidate's {max(self.parameters(n))} parameters"
-                )
+            most = max(self.parameters(n))
+            if n <= most:
+                raise InputError(f"n: {n} must exceed a candidate's {most} parameters")
             for criterion in self.criteria:
                 if not criterion.cross_validates:
-                    self.penalty(criterion, n, self.encompassing or max(self.parameters(n)))
+                    self.penalty(criterion, n, self.encompassing or most)
         for case in self.cases:
             self._check_case(case)
 

@@ -9,7 +9,7 @@ from selrate.studies import laws
 from selrate.studies.margins import Margin, latent_correlation, repeated
 from selrate.support.arrays import Floats
 
-_LEAST_EIGENVALUE = 1e-8
+_TOLERANCE = 1e-8  # the least eigenvalue of a correlation matrix, and how asymmetric it may be
 
 
 class Copula(NamedTuple):
@@ -33,45 +33,38 @@ class Copula(NamedTuple):
     @property
     def latent(self) -> Floats:
         """The covariance of the normal draws; NaN where none gives the stated correlation."""
-        if self.pearson and not self.diagonal:
+        if self.pearson and not self.independent:
             return latent_correlation(repeated(self.pearson, self.width), self.stated)
         return self.stated
 
     @property
-    def diagonal(self) -> bool:
+    def independent(self) -> bool:
+        """Is it that of independent standard normals?"""
         if isinstance(self.covariance, bytes):
-            return bool(np.count_nonzero(self.stated) <= self.width)
+            return np.array_equal(self.stated, np.eye(self.width))
         return self.covariance == "independent" or self.rho == 0 or self.width == 1
-
-    @property
-    def exists(self) -> bool:
-        """Is `latent` symmetric and positive definite?"""
-        return self._plainly_exists or mixing(self) is not None
-
-    @property
-    def _plainly_exists(self) -> bool:
-        """The least eigenvalue of these patterns is above (1 − |ρ|) / 2 at any width."""
-        if isinstance(self.covariance, bytes):
-            return False
-        bounded = self.rho > 0 or self.covariance == "ar1"
-        clear = 1 - abs(self.rho) > 2 * _LEAST_EIGENVALUE
-        return self.diagonal or (bounded and clear and not self.pearson)
 
 
 @functools.lru_cache(maxsize=4)
-def mixing(copula: Copula) -> Floats | None:
-    """The lower triangular L for which L·z has the latent covariance, if there is one."""
+def exists(copula: Copula) -> bool:
+    """Is the latent covariance symmetric and positive definite, whatever the predictors' units?"""
+    # The least eigenvalue of these patterns is above (1 − |ρ|) / 2 at any width.
+    bounded = copula.covariance == "ar1" or (
+        copula.covariance == "equicorrelated" and copula.rho > 0
+    )
+    clear = 1 - abs(copula.rho) > 2 * _TOLERANCE
+    if copula.independent or (bounded and clear and not copula.pearson):
+        return True
     matrix = copula.latent
+    slack = _TOLERANCE * matrix.diagonal()
     try:
-        if not copula._plainly_exists:
-            if not (matrix.diagonal() > 0).all():
-                return None
-            # Judged as a correlation matrix, so that the predictors' units do not matter.
-            spread = np.sqrt(matrix.diagonal())
-            scaled = matrix / spread / spread[:, None]
-            if not np.allclose(scaled, scaled.T):
-                return None
-            np.linalg.cholesky(scaled - _LEAST_EIGENVALUE * np.eye(copula.width))  # or it raises
-        return np.asarray(np.linalg.cholesky(matrix), float)
+        np.linalg.cholesky(matrix - np.diag(slack))
     except np.linalg.LinAlgError:
-        return None
+        return False
+    return np.allclose(matrix, matrix.T, atol=np.sqrt(np.outer(slack, slack)))
+
+
+@functools.lru_cache(maxsize=4)
+def mixing(copula: Copula) -> Floats:
+    """The lower triangular L for which L·z has the latent covariance."""
+    return np.linalg.cholesky(copula.latent)  # type: ignore[return-value]

@@ -1,6 +1,7 @@
 """The law of one predictor. Each is a function of a standard normal z: a Gaussian copula."""
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from statistics import NormalDist
@@ -44,8 +45,12 @@ class Smooth(Margin):
         """The quantile at Φ(z)."""
         raise NotImplementedError
 
+    @functools.cache  # noqa: B019 (equal margins share it, and few differ)
     def hermite(self) -> Floats:
-        return _smooth_series(self)
+        """By Gauss–Hermite quadrature."""
+        nodes, weights = hermite_e.hermegauss(80)
+        weighted = weights / weights.sum() * [self(z) for z in nodes]
+        return (weighted @ _orthonormal(nodes, _SMOOTH_TERMS))[None]
 
 
 class Continuous(Smooth):
@@ -56,7 +61,7 @@ class Continuous(Smooth):
     def __call__(self, z: float) -> float:
         return z
 
-    def hermite(self) -> Floats:
+    def hermite(self) -> Floats:  # type: ignore[override]
         return np.array([[0.0, 1.0]])
 
 
@@ -107,8 +112,13 @@ class Discrete(Margin):
     def columns(self) -> int:
         return len(self.values)
 
+    @functools.cache  # noqa: B019
     def hermite(self) -> Floats:
-        return _step_series(self)
+        """A jump at t adds φ(t)·hₖ₋₁(t) / √k to term k."""
+        density = np.exp(-(self.cuts**2) / 2) / math.sqrt(2 * math.pi)
+        terms = np.diff(self.values) * density @ _orthonormal(self.cuts, _TERMS)
+        mean = self.values @ self.probabilities
+        return np.column_stack([mean, terms / np.sqrt(np.arange(1, _TERMS + 1))])
 
     def covariance(self) -> Floats:
         return np.atleast_2d(np.cov(self.values, aweights=self.probabilities, ddof=0))
@@ -175,13 +185,11 @@ def repeated(named: tuple[Item, ...], p: int) -> tuple[Item, ...]:
 def moments(margins: Sequence[Margin], latent: Floats) -> tuple[Floats, Floats]:
     """The columns' means and covariance, when the copula has these correlations."""
     series = _series(margins)
-    widths = [margin.columns for margin in margins]
-    owner = np.repeat(np.arange(len(margins)), widths)
+    owner = np.repeat(np.arange(len(margins)), [margin.columns for margin in margins])
     mehler, correlations, places = _pairs(series, latent[np.ix_(owner, owner)])
     covariance = mehler(correlations)[places]
-    for margin, end in zip(margins, np.cumsum(widths), strict=True):
-        own = slice(end - margin.columns, end)
-        covariance[own, own] = margin.covariance()
+    # The series converges slowly at a correlation of 1, which a predictor has with itself.
+    covariance[owner[:, None] == owner] = np.concatenate([m.covariance() for m in margins], None)
     return series[:, 0], covariance
 
 
@@ -189,15 +197,11 @@ def latent_correlation(margins: Sequence[Margin], pearson: Floats) -> Floats:
     """The copula's correlations that give the margins these Pearson ones; NaN if none can."""
     spread = np.sqrt([margin.covariance().item() for margin in margins])
     mehler, wanted, places = _pairs(_series(margins) / spread[:, None], pearson)
-    low = np.full(len(wanted), -1.0)
     high = np.ones(len(wanted))
-    possible = (mehler(low) <= wanted) & (wanted <= mehler(high))
+    possible = (mehler(-high) <= wanted) & (wanted <= mehler(high))
     # A Pearson correlation rises with the latent one, so bisection finds it to the last bit.
-    for _ in range(53):
-        middle = (low + high) / 2
-        short = mehler(middle) < wanted
-        low = np.where(short, middle, low)
-        high = np.where(short, high, middle)
+    for step in 0.5 ** np.arange(53):
+        high[mehler(high - step) >= wanted] -= step
     latent = np.where(possible, high, np.nan)[places]
     np.fill_diagonal(latent, 1.0)
     return latent
@@ -219,7 +223,7 @@ def _pairs(series: Floats, matrix: Floats) -> tuple[Callable[[Floats], Floats], 
 
     def mehler(latent: Floats) -> Floats:
         """Mehler's formula: two columns' covariance is Σ aₖ·bₖ·ρᵏ, over k ≥ 1."""
-        total = np.zeros(len(latent))
+        total: Any = 0
         for term in laws.T[:0:-1]:
             total = (total + term[first] * term[second]) * latent
         return total
@@ -228,25 +232,9 @@ def _pairs(series: Floats, matrix: Floats) -> tuple[Callable[[Floats], Floats], 
 
 
 def _series(margins: Sequence[Margin]) -> Floats:
-    parts = [margin.hermite() for margin in margins]
-    terms = max(part.shape[1] for part in parts)
-    return np.vstack([np.pad(part, [(0, 0), (0, terms - part.shape[1])]) for part in parts])
-
-
-@functools.cache
-def _smooth_series(margin: Smooth) -> Floats:
-    nodes, weights = hermite_e.hermegauss(80)
-    weighted = weights / weights.sum() * [margin(z) for z in nodes]
-    return (weighted @ _orthonormal(nodes, _SMOOTH_TERMS))[None]
-
-
-@functools.cache
-def _step_series(margin: Discrete) -> Floats:
-    """A jump at t adds φ(t)·hₖ₋₁(t) / √k to term k."""
-    density = np.exp(-(margin.cuts**2) / 2) / math.sqrt(2 * math.pi)
-    terms = np.diff(margin.values) * density @ _orthonormal(margin.cuts, _TERMS)
-    mean = margin.values @ margin.probabilities
-    return np.column_stack([mean, terms / np.sqrt(np.arange(1, _TERMS + 1))])
+    """Columns × terms. The shorter series end in zeros."""
+    columns = [column for margin in margins for column in margin.hermite()]
+    return np.transpose([*itertools.zip_longest(*columns, fillvalue=0)])
 
 
 def _orthonormal(z: Floats, terms: int) -> Floats:

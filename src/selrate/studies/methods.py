@@ -15,7 +15,7 @@ from pydantic.json_schema import SkipJsonSchema
 from selrate.families import Family
 from selrate.studies.criteria import BUILT_IN, Criterion
 from selrate.studies.plugins import read_source
-from selrate.support.errors import InputError
+from selrate.support.errors import InputError, under
 from selrate.support.registry import Registry
 from selrate.support.schema import Count, Labelled, Probability, Strict, as_sequence
 from selrate.support.wording import close_to
@@ -24,10 +24,6 @@ Rule = Literal["criterion", "folds", "level"]
 BEST_SUBSET = "best-subset"
 _SPELLED: dict[Rule, str] = {"criterion": "bic", "folds": "cv10", "level": "p0.157"}
 _ONE_SE = "-1se"
-
-
-class _NoSettings(Strict):
-    pass
 
 
 class _ElasticNet(Strict):
@@ -101,8 +97,13 @@ class Search:
     together: bool = False
     description: str = ""
     work: Callable[[int, int], float] = lambda n, p: 100 * p * p
-    settings: type[Strict] = _NoSettings
+    settings: type[Strict] = Strict
     one_se: bool = False
+
+    @property
+    def forms(self) -> list[str]:
+        """A method's name for each of its rules."""
+        return [f"{self.name}-{_SPELLED[rule]}" for rule in self.rules] or [self.name]
 
     @property
     def function(self) -> Callable[..., Any]:
@@ -110,12 +111,11 @@ class Search:
 
 
 def _stepwise(name: str, **options: Any) -> Search:
-    rules: tuple[Rule, ...] = ("criterion", "folds", "level")
     return Search(
         name,
         name.capitalize(),
         f"selrate.methods.stepwise:{name}",
-        rules,
+        tuple(_SPELLED),
         work=lambda n, p: 2000 + p * min(n, p) * (10 + min(n, p) / 5),
         **options,
     )
@@ -222,44 +222,42 @@ class Method(Labelled):
     @model_validator(mode="before")
     @classmethod
     def _spelled_out(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            return _read(value)
+        if isinstance(value, dict) and "a" in value:
+            value = Criterion.parse(value)
         if isinstance(value, Criterion):
             return {"name": value.name, "label": value.label, "criterion": value}
         if callable(value):
             value = {"name": getattr(value, "__name__", "mine").strip("<>_"), "python": value}
-        if isinstance(value, str):
-            return _read(value)
         if not isinstance(value, dict) or "name" not in value:
             return value
-        if "a" in value:
-            return cls._spelled_out(Criterion.parse(value))  # type: ignore[operator]
-        if value.get("python"):
-            return {"search": "python", "label": value["name"]} | value
-        if "method" in value:
-            own = {key: item for key, item in value.items() if key != "method"}
-            return _read(str(value["method"])) | {"label": value["name"]} | own
-        if value.keys() & {"search", *_SPELLED}:
-            return {"label": value["name"]} | value
+        keys = {"label": value["name"]} | value
+        if keys.get("python"):
+            return {"search": "python"} | keys
+        if "method" in keys:
+            return _read(str(keys.pop("method"))) | keys
+        if keys.keys() & {"search", *_SPELLED}:
+            return keys
         return _read(str(value["name"])) | value
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
         rules = self.searcher.rules
-        given = [rule for rule in _SPELLED if getattr(self, rule) is not None]
-        if len(given) != bool(rules) or not set(given) <= set(rules):
-            forms = " or ".join(f"{self.search}-{_SPELLED[rule]}" for rule in rules)
-            raise InputError(f"{self.name}: write this method like {forms or self.search}")
-        if (self.search == "python") != (self.python is not None):
-            raise InputError(f"{self.name}: write it {{name: mine, python: mine.py:pick}}")
+        given = {rule for rule in _SPELLED if getattr(self, rule)}
+        with under(self.name):
+            if len(given) != bool(rules) or not given.issubset(rules):
+                raise InputError(f"write this method like {' or '.join(self.searcher.forms)}")
+            if (self.search == "python") != (self.python is not None):
+                raise InputError("write it {name: mine, python: mine.py:pick}")
+            if self.one_se and not (self.searcher.one_se and self.cross_validates):
+                raise InputError(f"{_ONE_SE} follows a method such as lasso-cv10")
+            if self.files and not self.python:
+                raise InputError("`files` goes with a `python` function")
+            with under("args"):
+                _ = self.settings
         if isinstance(self.python, str):
             _check_function(self.python)
-        if self.one_se and not (self.searcher.one_se and self.cross_validates):
-            raise InputError(f"{self.name}: {_ONE_SE} follows a method such as lasso-cv10")
-        if self.python is None and self.files:
-            raise InputError(f"{self.name}: `files` goes with a `python` function")
-        try:
-            _ = self.settings
-        except InputError as error:
-            raise InputError(f"{self.name}: args: {error}") from None
         for path in self.files:
             if not path.is_file():
                 raise InputError(f"files: {path} is not a file")
@@ -344,24 +342,23 @@ def method_of(search: str, rule: str | Criterion | Method) -> Method:
 
 
 def _read(text: str) -> dict[str, Any]:
+    """The keys of a name such as `forward-cv10`, or `forward-root=sqrt(n)/4`."""
     name, equals, formula = map(str.strip, text.partition("="))
     name = name if equals or name in METHODS else name.lower()
-    prefixes = [search for search in METHODS if f"{name}-".startswith(f"{search}-")]
-    if equals and name in METHODS:
-        prefixes = []  # a criterion of the user's that has a search's name
-    search = METHODS[max(prefixes, key=len, default=BEST_SUBSET)]
-    rule = name[len(search.name) + 1 :] if prefixes else name
-    keys: dict[str, Any] = {"name": name, "search": search.name, "label": search.label}
-    if not rule:
-        return keys
-    keys["one_se"] = rule.endswith(_ONE_SE)
-    rule = rule.removesuffix(_ONE_SE)
-    if match := re.fullmatch(r"cv(\d+)", rule + equals):
-        keys["folds"], label = match[1], f"{match[1]}-fold CV"
-    elif match := re.fullmatch(r"p(\d*\.?\d+)", rule + equals):
-        keys["level"], label = match[1], f"p < {match[1]}"
+    if name in METHODS and not equals:
+        return {"name": name, "search": name, "label": METHODS[name].label}
+    prefixes = [search for search in METHODS if name.startswith(f"{search}-")]
+    search = max(prefixes, key=len, default=BEST_SUBSET)
+    keys: dict[str, Any] = {"name": name, "search": search, "one_se": name.endswith(_ONE_SE)}
+    rule = name.removesuffix(_ONE_SE).removeprefix(f"{search}-") + equals + formula
+    if match := re.fullmatch(r"cv(\d+)", rule):
+        keys["folds"] = match[1]
+        label = f"{match[1]}-fold CV"
+    elif match := re.fullmatch(r"p(\d*\.?\d+)", rule):
+        keys["level"] = match[1]
+        label = f"p < {match[1]}"
     elif equals or rule in BUILT_IN:
-        keys["criterion"] = Criterion.parse(rule + equals + formula)
+        keys["criterion"] = Criterion.parse(rule)
         label = keys["criterion"].label
     else:
         raise InputError(
@@ -370,20 +367,18 @@ def _read(text: str) -> dict[str, Any]:
             "{name: mine, python: mine.py:pick})"
         )
     label += ", 1 SE" * keys["one_se"]
-    alone = search.name == BEST_SUBSET and "criterion" in keys
-    return keys | {"label": label if alone else f"{search.label}, {label}"}
+    alone = search == BEST_SUBSET and "criterion" in keys
+    return keys | {"label": label if alone else f"{METHODS[search].label}, {label}"}
 
 
 def _suggestion(name: str) -> str:
     searches = [search for search in METHODS if search not in (BEST_SUBSET, "python")]
-    names = [*BUILT_IN, "cv10"]
-    for search in searches:
-        names += [f"{search}-{_SPELLED[rule]}" for rule in METHODS[search].rules] or [search]
+    forms = [form for search in searches for form in METHODS[search].forms]
     # A shared rule makes two names look alike, but says nothing of which search was meant.
     search, _, _ = name.removesuffix(_ONE_SE).rpartition("-")
     if search and not difflib.get_close_matches(search, searches):
         return f"the searches are {', '.join(searches)}"
-    return close_to(name, names)
+    return close_to(name, [*BUILT_IN, "cv10", *forms])
 
 
 def _check_function(reference: str) -> None:

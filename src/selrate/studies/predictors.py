@@ -4,21 +4,23 @@ from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from selrate.studies import laws
-from selrate.studies.copula import Copula, mixing
+from selrate.studies.copula import Copula, exists, mixing
 from selrate.studies.margins import AnyMargin, Continuous, Discrete, Margin, moments, repeated
 from selrate.studies.matrix import DesignMatrix
+from selrate.studies.study_base import StudyBase
 from selrate.studies.variation import UnusedKey
 from selrate.support.arrays import Floats, Ints
 from selrate.support.errors import InputError, under
-from selrate.support.schema import Grid, Strict, as_sequence, one_of
+from selrate.support.limits import MAX_INEXACT_TERMS
+from selrate.support.schema import Grid, as_sequence, one_of
 
 DEFAULT_RHO = 0.85
 
 
-class Predictors(Strict):
+class Predictors(StudyBase):
     p: Grid
     """Numbers of predictors. A smaller p uses the first of them."""
     design: Annotated[str, one_of(laws.DESIGNS)] = "iid-normal"
@@ -39,27 +41,28 @@ class Predictors(Strict):
     x: DesignMatrix | None = None
     """Your own X. `n` and `p` are then its size, unless they are named."""
 
-    @model_validator(mode="before")
     @classmethod
-    def _implied(cls, value: Any) -> Any:
-        if not isinstance(value, dict):
-            return value
-        if value.get("x") is not None:
+    def _add_implied(cls, keys: dict[str, Any]) -> None:
+        super()._add_implied(keys)
+        if keys.get("x") is not None:
             with under("x"):
-                x = DesignMatrix.parse(value["x"])
-            value = {"n": x.rows, "p": x.p} | value | {"x": x}
-        if {"covariance", "rho"} & set(value):
-            value = {"design": "correlated-normal"} | value
-        return {"correlation": "latent"} | value if value.get("margins") else value
+                keys["x"] = x = DesignMatrix.parse(keys["x"])
+            keys.setdefault("n", x.rows)
+            keys.setdefault("p", x.p)
+        if "covariance" in keys or "rho" in keys:
+            keys.setdefault("design", "correlated-normal")
+        if keys.get("margins"):
+            keys.setdefault("correlation", "latent")
 
     def _check_predictors(self) -> None:
         correlated = laws.DESIGNS[self.design].correlated and self.x is None
         what = "the matrix `x`" if self.x else f"design: {self.design}"
-        if self.rho not in (0, DEFAULT_RHO) and not correlated:
+        names_rho = self.rho not in (0, DEFAULT_RHO)
+        if names_rho and not correlated:
             raise UnusedKey("rho", f"{what} has no use for `rho`")
         if self.covariance not in ("equicorrelated", "independent") and not correlated:
             raise UnusedKey("covariance", f"{what} has no use for `covariance`")
-        if self.rho not in (0, DEFAULT_RHO) and self.covariance not in ("equicorrelated", "ar1"):
+        if names_rho and self.covariance not in ("equicorrelated", "ar1"):
             raise UnusedKey("rho", "rho: this `covariance` has no use for it")
         if self.margins and (self.x or laws.DESIGNS[self.design].margin):
             raise UnusedKey("margins", f"{what} has margins of its own")
@@ -81,10 +84,9 @@ class Predictors(Strict):
                 raise InputError(f"covariance: expected a {self.width} × {self.width} matrix")
             if not self.normal_design and not np.allclose(self.covariance_matrix.diagonal(), 1):
                 raise InputError("covariance: these margins take correlations, 1 on the diagonal")
-        copula = self._copula
-        if copula.pearson and not copula.diagonal and self.column_count() > self.width:
+        if self._copula.pearson and not self.independent and self.column_count() > self.width:
             raise InputError("correlation: a nominal predictor has no Pearson correlation")
-        if not copula.exists:
+        if not exists(self._copula):
             what = "design with these margins" if self.margins else f"{self.design} design"
             raise InputError(
                 f"{key}: no {what} has it; it must give a symmetric, positive definite matrix"
@@ -118,9 +120,7 @@ class Predictors(Strict):
     @cached_property
     def independent(self) -> bool:
         """Is the copula that of independent standard normals?"""
-        if isinstance(self.covariance, str):
-            return self._copula.diagonal
-        return np.array_equal(self.covariance_matrix, np.eye(self.width))
+        return self._copula.independent
 
     @cached_property
     def _named_margins(self) -> tuple[Margin, ...]:
@@ -130,24 +130,17 @@ class Predictors(Strict):
     def predictor_margins(self) -> tuple[Margin, ...]:
         return repeated(self._named_margins, self.width)
 
-    @property
+    @cached_property
     def column_predictors(self) -> Ints:
         """Each column's predictor, from 0. Only a factor has several columns."""
         if self.x:
-            return self.x.column_predictors[: self.column_count()]
-        return np.repeat(np.arange(self.width), repeated(self._named_widths, self.width))
+            return self.x.column_predictors[self.x.column_predictors < self.width]
+        widths = tuple(margin.columns for margin in self._named_margins)
+        return np.repeat(np.arange(self.width), repeated(widths, self.width))
 
-    def column_count(self, p: int | None = None) -> int:
+    def column_count(self, p: int = MAX_INEXACT_TERMS) -> int:
         """Of the first p predictors; by default, of all."""
-        p = self.width if p is None else p
-        if self.x:
-            return int(self.x.column_predictors.searchsorted(p))
-        widths = self._named_widths
-        return sum(widths[:p]) + widths[-1] * max(p - len(widths), 0)
-
-    @cached_property
-    def _named_widths(self) -> tuple[int, ...]:
-        return tuple(margin.columns for margin in self._named_margins)
+        return int(self.column_predictors.searchsorted(p))
 
     def _copula_of(self, p: int) -> Copula:
         """Of the first p predictors."""
@@ -171,9 +164,7 @@ class Predictors(Strict):
     @property
     def mixing(self) -> Floats:
         """The lower triangular L for which L·z is a row of X, before any margin is applied."""
-        root = mixing(self._copula)
-        assert root is not None
-        return root
+        return mixing(self._copula)
 
     def x_moments(self, n: int, p: int | None = None) -> tuple[Floats, Floats]:
         """The means and covariance of the first p predictors' columns; by default, of all.
@@ -191,7 +182,6 @@ class Predictors(Strict):
 
     @cached_property
     def column_deviations(self) -> Floats:
-        """Each column's standard deviation, in a design that is not normal."""
-        if self.x:
-            return self.x.columns[: self.column_count()].std(axis=1)
-        return np.sqrt(np.concatenate([m.covariance().diagonal() for m in self.predictor_margins]))
+        """Each column's standard deviation, under the law of X."""
+        _, covariance = self.x_moments(0)
+        return np.sqrt(covariance.diagonal())

@@ -1,6 +1,6 @@
 """What every study has: a response, sample sizes, methods, and perhaps a grid of scenarios."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -91,14 +91,13 @@ class StudyBase(Strict):
         fields = super().config_keys()
         return fields | {key: key for key in _family_settings() if key not in fields}
 
-    @model_validator(mode="before")
     @classmethod
-    def _implied_errors(cls, value: Any) -> Any:
-        if isinstance(value, dict) and value.get("residuals") is not None:
-            return {"errors": _RESAMPLED} | value
-        if isinstance(value, dict) and value.get("family", "linear") != "linear":
-            return {"errors": "none"} | value
-        return value
+    def _add_implied(cls, keys: dict[str, Any]) -> None:
+        """Fill in the defaults that depend on other keys."""
+        if keys.get("residuals") is not None:
+            keys.setdefault("errors", _RESAMPLED)
+        if keys.get("family", "linear") != "linear":
+            keys.setdefault("errors", "none")
 
     @model_validator(mode="wrap")
     @classmethod
@@ -107,17 +106,21 @@ class StudyBase(Strict):
         if not isinstance(value, dict):
             return validate(value)
         value, vary = cls._with_grids_unvaried(value)
+        choices = {key: variation.options(key, values) for key, values in vary.items()}
         # The study itself takes the first scenario's values, so that none is missing.
-        _, first = next(variation.combinations(vary)) if vary else ({}, {})
-        study = validate(value | first)
-        # Only what was named is handed on to the scenarios, and not what validators implied.
+        keys = value | {key: next(iter(values.values())) for key, values in choices.items()}
+        cls._add_implied(keys)
+        study = validate(keys)
+        # Only what was named is handed on to the scenarios, and not what it implied.
         fields = cls.config_keys()
         study.model_fields_set.intersection_update(fields[key] for key in value.keys() - vary)
         if not vary:
             study._check()
             return study
+        shared = study._given()
+        del shared["vary"]
         rows = 0
-        for labels, scenario in variation.scenarios(cls, study._given(but=["vary"]), vary):
+        for labels, scenario in variation.scenarios(cls, shared, choices):
             study._scenarios.append((labels, scenario))
             rows += scenario.table_rows
             if rows > MAX_TABLE_ROWS:
@@ -127,22 +130,21 @@ class StudyBase(Strict):
     @classmethod
     def _with_grids_unvaried(cls, value: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         """The keys, and their `vary`. n, p and p_true take lists as it is, so they move out."""
-        listed = value.get("vary")
-        if not isinstance(listed, dict):
+        if not isinstance(value.get("vary"), dict):
             return value, {}
-        grids = {key: values for key, values in listed.items() if key in cls.grids}
-        vary = {key: values for key, values in listed.items() if key not in grids}
+        vary = dict(value["vary"])
+        grids = {key: vary.pop(key) for key in cls.grids if key in vary}
         known = [key for key in cls.config_keys() if key not in NOT_OF_SCENARIOS]
         for key in sorted(vary.keys() - known, key=str):
             raise InputError(f"vary: {key!r} is no key of a scenario: {close_to(str(key), known)}")
         return value | grids | {"vary": vary}, vary
 
-    def _given(self, but: Collection[str] = ()) -> dict[str, Any]:
+    def _given(self) -> dict[str, Any]:
         """The keys that were named, with their values. The others' defaults depend on them."""
         return {
             key: getattr(self, name)
             for key, name in self.config_keys().items()
-            if name in self.model_fields_set and key not in but
+            if name in self.model_fields_set
         }
 
     @model_serializer(mode="wrap")
@@ -170,12 +172,11 @@ class StudyBase(Strict):
 
     def __eq__(self, other: object) -> bool:
         """Whatever either has cached."""
-        if not isinstance(other, StudyBase) or type(other) is not type(self):
+        if not isinstance(other, StudyBase):
             return False
-        if self.vary or other.vary:
+        if self.vary:
             return self._scenarios == other._scenarios
-        names = self.config_keys().values()
-        return all(getattr(self, name, None) == getattr(other, name, None) for name in names)
+        return Strict.__eq__(self.model_copy(), other.model_copy())
 
     def _check(self) -> None:
         """Raise an `InputError` if this one scenario cannot be run."""

@@ -63,11 +63,11 @@ class SubsetStudy(TrueModel):
     work_limit: Annotated[float, Field(gt=0)] = WORK_LIMIT
     """The arithmetic operations after which one exact search is refused: 1e9 is about a second."""
 
-    @model_validator(mode="before")
     @classmethod
-    def _without_default_criteria(cls, value: Any) -> Any:
-        named = isinstance(value, dict) and len(as_sequence(value.get("methods", ())))
-        return {"criteria": ()} | value if named else value
+    def _add_implied(cls, keys: dict[str, Any]) -> None:
+        super()._add_implied(keys)
+        if as_sequence(keys.get("methods", ())):
+            keys.setdefault("criteria", ())
 
     @model_validator(mode="after")
     def _tables_fit(self) -> Self:
@@ -122,7 +122,7 @@ class SubsetStudy(TrueModel):
         if self.cross_validates:
             what = "cv"
             limit = MAX_CV_TERMS
-        elif self._searches_exactly:
+        elif any(method.search == BEST_SUBSET for method in self.methods):
             what = f"a {self.family} study"
             limit = MAX_LINEAR_TERMS if self.is_linear else MAX_GLM_TERMS
         if not 0 < self.p[0] <= self.width <= limit:
@@ -163,19 +163,15 @@ class SubsetStudy(TrueModel):
                 f"{' (with an intercept)' * self.has_intercept} = {self.min_n - 1}, "
                 f"which {needing[0].name} needs to fit every predictor"
             )
-        if self.x and self.fixed_design and self.n[-1] > self.x.rows:
+        if self.fixed_design and self.n[-1] > self.max_n:
             raise InputError(
-                f"n: {self.n[-1]} is more than the {self.x.rows} rows of `x`; "
+                f"n: {self.n[-1]} is more than the {self.max_n} rows of `x`; "
                 "`resample: true` draws any number of them"
             )
         self.check_rows(self._row_values)
         if self.x and self._needing_full_model:
             rows = self.n[0] if self.fixed_design else None
             self.x.check_rank(self.column_count(), rows, centred=self.has_intercept)
-
-    @property
-    def _searches_exactly(self) -> bool:
-        return any(method.search == BEST_SUBSET for method in self.methods)
 
     @property
     def _needing_full_model(self) -> list[Method]:
@@ -331,12 +327,10 @@ class SubsetStudy(TrueModel):
 
     def stored_rows(self, p: int) -> dict[str, int]:
         """For each of those names, the row of a method's scores that it comes from."""
-        stored = [name for name, _ in self._rows(self.stored_measures, p)]
-        rows = {name: row for row, name in enumerate(stored)}
+        rows = {name: row for row, (name, _) in enumerate(self._rows(self.stored_measures, p))}
         for entry in self._summaries:
-            base = MEASURES[entry.measure]
-            for name, _ in self._rows([base], p):
-                rows[entry.name + name.removeprefix(base.name)] = rows[name]
+            for name, _ in self._rows([MEASURES[entry.measure]], p):
+                rows[entry.name + name.removeprefix(entry.measure)] = rows[name]
         return rows
 
     def score_rows(self, p: int) -> int:

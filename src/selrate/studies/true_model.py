@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from selrate.studies.predictors import Predictors
-from selrate.studies.study_base import StudyBase
 from selrate.studies.variation import UnusedKey
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
@@ -22,7 +21,7 @@ Coefficients = Annotated[
 ]
 
 
-class TrueModel(Predictors, StudyBase):
+class TrueModel(Predictors):
     candidates: Literal["all-subsets", "nested"] = "all-subsets"
     """Every subset, or the first 0, 1, …, p predictors."""
     beta: Annotated[tuple[Coefficients, ...], BeforeValidator(as_sequence)]
@@ -38,13 +37,14 @@ class TrueModel(Predictors, StudyBase):
     """The predictors, from 1, that every candidate holds."""
 
     def _check_signal(self) -> None:
-        if max(self.truths) > len(self.beta):
-            raise InputError(f"p_true: {max(self.truths)} exceeds the length of beta")
-        if max(self.truths) > self.width:
-            raise InputError(f"p: {self.width} is fewer than beta's {max(self.truths)} predictors")
+        largest = max(self.truths)
+        if largest > len(self.beta):
+            raise InputError(f"p_true: {largest} exceeds the length of beta")
+        if largest > self.width:
+            raise InputError(f"p: {self.width} is fewer than beta's {largest} predictors")
         if max(self.keep, default=0) > self.p[0]:
             raise InputError(f"keep: there is no predictor {max(self.keep)} at p = {self.p[0]}")
-        gap = not all(self._has_effect[: max(self.truths)])
+        gap = self.true_size(largest) < largest
         if gap and self.p_true:
             raise InputError("p_true: it counts beta's first coefficients, so none may be zero")
         if gap and self.candidates == "nested":
@@ -55,12 +55,14 @@ class TrueModel(Predictors, StudyBase):
             raise UnusedKey(
                 "intercept", "intercept: an ordinal model has `thresholds` in its place"
             )
-        self.coefficients(max(self.truths), max(self.truths))  # refuses a list of the wrong length
-        if self.snr is not None and not self.is_linear:
+        self.coefficients(largest, largest)  # refuses a list of the wrong length
+        if self.snr is None:
+            return
+        if not self.is_linear:
             raise UnusedKey("snr", "snr: only linear studies have one")
-        if self.snr is not None and self.sigma != 1:
+        if self.sigma != 1:
             raise UnusedKey("sigma", "sigma: `snr` sets it; name one of the two")
-        if self.snr is not None and not self.error_scale(min(self.truths), max(self.n[0], 2)) > 0:
+        if not self.error_scale(min(self.truths), max(self.n[0], 2)) > 0:
             raise InputError("snr: Xβ does not vary, so there is no signal")
 
     @property
@@ -74,8 +76,7 @@ class TrueModel(Predictors, StudyBase):
     @cached_property
     def truths(self) -> tuple[int, ...]:
         """For each true model, how many of beta's coefficients it keeps."""
-        last = max((j + 1 for j, effect in enumerate(self._has_effect) if effect), default=0)
-        return self.p_true or (last,)
+        return self.p_true or (len(np.trim_zeros(self._has_effect, "b")),)
 
     @cached_property
     def cells(self) -> list[tuple[int, int]]:

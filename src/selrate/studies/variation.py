@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from selrate.support.errors import InputError
+from selrate.support.errors import InputError, under
 from selrate.support.limits import MAX_GRID
 from selrate.support.schema import Strict, as_sequence, describe
 from selrate.support.wording import as_text
@@ -28,24 +28,28 @@ class UnusedKey(InputError):
         self.key = key
 
 
-def options(key: str, values: Any) -> list[tuple[float | str, Any]]:
-    """Each value of a varied key, after its label."""
-    if isinstance(values, Mapping):
-        if {"start", "stop"} <= values.keys():
-            raise InputError(f"vary.{key}: list the values; a mapping gives them names")
-        found: list[tuple[float | str, Any]] = [(str(name), v) for name, v in values.items()]
-    else:
-        found = [(_label(value), value) for value in as_sequence(values)]
-    if any(len(as_text(label)) > _LONGEST_LABEL for label, _ in found):
-        raise InputError(f"vary.{key}: give its values short names, as in {{one: …, other: …}}")
-    if not found:
-        raise InputError(f"vary.{key}: it has no values")
-    if len({as_text(label) for label, _ in found}) < len(found):
-        raise InputError(f"vary.{key}: a value is listed twice")
+def options(key: str, values: Any) -> dict[float | str, Any]:
+    """The values of a varied key, by their labels."""
+    with under(f"vary.{key}"):
+        if isinstance(values, Mapping):
+            if {"start", "stop"} <= values.keys():
+                raise InputError("list the values; a mapping gives them names")
+            labels: list[Any] = list(map(str, values))
+            values = values.values()
+        else:
+            values = as_sequence(values)
+            labels = list(map(_label, values))
+        texts = list(map(as_text, labels))
+        if not texts:
+            raise InputError("it has no values")
+        if max(map(len, texts)) > _LONGEST_LABEL:
+            raise InputError("give its values short names, as in {one: …, other: …}")
+        if min(len(set(labels)), len(set(texts))) < len(texts):
+            raise InputError("a value is listed twice")
     # A column of the outputs has one type, so beside a name a number is text too.
-    if any(isinstance(label, str) for label, _ in found):
-        return [(as_text(label), value) for label, value in found]
-    return found
+    if any(isinstance(label, str) for label in labels):
+        labels = texts
+    return dict(zip(labels, values, strict=True))
 
 
 def _label(value: Any) -> float | str:
@@ -62,42 +66,38 @@ def _label(value: Any) -> float | str:
     return "none" if value is None else json.dumps(value, default=str)
 
 
-def combinations(vary: Mapping[str, Any]) -> Iterator[tuple[Labels, dict[str, Any]]]:
-    """The labels and values of each scenario. The last key varies fastest."""
-    choices = [options(key, values) for key, values in vary.items()]
-    if (count := math.prod(map(len, choices))) > MAX_GRID:
+def scenarios(
+    model: type[Model], shared: dict[str, Any], choices: dict[str, dict[float | str, Any]]
+) -> Iterator[tuple[Labels, Model]]:
+    """A scenario for each combination of the varied keys' `options`. The last key varies fastest.
+
+    Each is validated, and does without those shared keys that it has no use for.
+    """
+    if (count := math.prod(map(len, choices.values()))) > MAX_GRID:
         raise InputError(
             f"vary: it gives {count:,} scenarios, and a study has at most {MAX_GRID:,}"
         )
-    for chosen in itertools.product(*choices):
-        labels, values = zip(*chosen, strict=True)
-        yield dict(zip(vary, labels, strict=True)), dict(zip(vary, values, strict=True))
-
-
-def scenarios(
-    model: type[Model], shared: dict[str, Any], vary: Mapping[str, Any]
-) -> Iterator[tuple[Labels, Model]]:
-    """Each scenario, validated. It does without those shared keys that it has no use for."""
-    count = 0
-    validated: dict[str, Any] = {}  # so that a file is read, and held, once
-    unused: dict[str, list[str]] = {}  # for a shared key, each scenario's reason to refuse it
-    for labels, values in combinations(vary):
-        names = {key: f"{key} = {label!r}" for key, label in labels.items()}
-        settings = shared | {key: validated.get(names[key], values[key]) for key in vary}
+    used: set[str] = set()
+    refused: dict[str, UnusedKey] = {}
+    for chosen in itertools.product(*choices.values()):
+        labels = dict(zip(choices, chosen, strict=True))
+        settings = shared | {key: choices[key][label] for key, label in labels.items()}
         while True:  # each turn drops one shared key that this scenario cannot use
             try:
                 scenario = model.model_validate(settings)
                 break
             except ValidationError as error:
                 cause = error.errors()[0].get("ctx", {}).get("error")
-                if not isinstance(cause, UnusedKey) or cause.key not in settings.keys() - vary:
+                if not isinstance(cause, UnusedKey) or cause.key not in settings.keys() - choices:
                     where = ", ".join(f"{key} = {as_text(v)}" for key, v in labels.items())
                     raise InputError(f"vary: at {where}: {describe(error)}") from None
                 del settings[cause.key]
-                unused.setdefault(cause.key, []).append(str(cause))
-        validated |= {name: getattr(scenario, key) for key, name in names.items()}
-        count += 1
+                refused.setdefault(cause.key, cause)
+        # Later scenarios take the validated values, so that a file is read, and held, once.
+        for key, label in labels.items():
+            choices[key][label] = getattr(scenario, key)
+        used.update(settings)
         yield labels, scenario
-    for messages in unused.values():
-        if len(messages) == count:  # no scenario uses it
-            raise InputError(messages[0])
+    for key, cause in refused.items():
+        if key not in used:
+            raise cause

@@ -51,7 +51,7 @@ def _data(study: Study) -> Iterator[tuple[str, str]]:
     for key, values in study.vary.items():
         named = (
             f"{name} = {written(value)}" if isinstance(values, dict) else as_text(name)
-            for name, value in options(key, values)
+            for name, value in options(key, values).items()
         )
         yield f"{_key(key)}, varied", "; ".join(named)
 
