@@ -88,7 +88,7 @@ def confirmed(cell: PrintedSize) -> dict[str, Any]:
     found = _simulate(cell)
     # The error of a rate of R: that of the observed rate would widen as the rate fell short.
     least = cell.reliability - TOLERANCE * standard_error(cell.reliability, found.replicates)
-    return {"n": cell.n, **_rate(found), "holds": found.rate >= least}
+    return _rate(found) | {"holds": found.rate >= least}
 
 
 def sample_size_table(
@@ -105,8 +105,7 @@ def sample_size_table(
 
     `beta` is repeated if it has only one value. The config has checked its length.
     """
-    rows = rows.loc[rows["n"].notna(), [*_KEYS, "n"]].reset_index(drop=True)
-    rows = rows.astype({"p": int, "reliability": float, "d_max": int, "n": int})
+    rows = rows.dropna(subset="n", ignore_index=True)[[*_KEYS, "n"]].astype({"n": int})
 
     def row(p: int, reliability: float, noise: int, n: int) -> dict[str, Any]:
         truth = np.resize(beta, p - noise).tolist()
@@ -148,8 +147,8 @@ def _simulate(cell: PrintedSize) -> SimulatedRate:
 
 
 def _rate(found: SimulatedRate) -> dict[str, Any]:
-    values = vars(found) | {"standard_error": standard_error(found.rate, found.replicates)}
-    return {name: values[name] for name in _RATE}
+    """More than the tables have room for: each takes its own columns."""
+    return vars(found) | {"standard_error": standard_error(found.rate, found.replicates)}
 
 
 def _limit(theory: LargeSample) -> float:

@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any, get_args
 
 from numpy.typing import ArrayLike
 
-from selrate.planning import context
 from selrate.planning.options import require_model, study_keys
+from selrate.planning.report import report
 from selrate.planning.result import Plan
-from selrate.planning.sample_size.peaks import SampleSize
 from selrate.planning.sample_size.simulations import Goal, Simulations, study_without_n
 from selrate.planning.sample_size.solver import Solver
 from selrate.studies.criteria import Criterion
@@ -35,7 +33,6 @@ PILOT_EFFORT: dict[str, Any] = {"most": 2000, "work": 1e8, "most_work": 1e9}
 
 _OF_PILOT = {"truth", "assurance", "exclude", "factors", "numeric", "order", "file_format"}
 _WITH_PILOT = {"family", "trials", "response", "keep", "replicates", "work_limit"}
-_OF_RATE = ("rate", "low", "high", "overfit", "underfit", "replicates", "separated", "failed")
 
 
 def plan(
@@ -160,28 +157,16 @@ def plan(
 
         if pilot is None:
             solver = solver_of(study_without_n(keys | method))
-            return _report([solver], solver.solve(reliability), reliability, curve)
+            return report([solver], solver.solve(reliability), reliability, curve)
 
         # pandas is slow to load
         from selrate.planning.pilot.assurance import assure
         from selrate.planning.pilot.reading import read_pilot
 
-        source = read_pilot(given)
-        assurance = assurance or ASSURANCE
         if work_limit is not None:
             method["work_limit"] = work_limit
-        assured = assure(
-            source, method, solver_of, reliability=reliability, assurance=assurance, seed=seed
-        )
-        report = _report(assured.solvers, assured.found, reliability, curve)
-        return replace(
-            report,
-            status="pilot too small" if assured.too_small else report.status,
-            assurance=assurance,
-            plug_in_n=assured.plug_in_n,
-            pilot=assured.summary,
-            notes=[*report.notes, *assured.notes, *source.notes()],
-        )
+        source = read_pilot(given)
+        return assure(source, method, solver_of, reliability, assurance or ASSURANCE, curve)
 
 
 def _check_between(key: str, value: Any, most: float, kind: str) -> None:
@@ -205,31 +190,3 @@ def _check(given: dict[str, Any], keys: dict[str, Any]) -> None:
         raise InputError("`pilot=` needs `response=`, the column to predict")
     elif clash := [f"`{key}=`" for key in sorted(keys.keys() - _WITH_PILOT)]:
         raise InputError(f"`pilot=` gives the whole model, so leave out {', '.join(clash)}")
-
-
-def _report(solvers: list[Solver], found: SampleSize, target: float, curve: bool) -> Plan:
-    """`found` comes from the first of the solvers."""
-    solver = solvers[0]
-    seen = found.simulated
-    fields: dict[str, Any] = {"best": seen}
-    if found.n:
-        fields = {"simulated": seen, "n_last": solver.last_size(target, found.n)}
-        fields |= {key: getattr(seen, key) for key in _OF_RATE if seen}
-    if limit := solver.theory.limit:
-        fields |= {"limit": limit.rate, "limit_low": limit.low, "limit_high": limit.high}
-    # The extent of the search is told before the paper's n and the curve add simulations.
-    cautions = list(context.cautions(solver, found, target))
-    fields |= context.published(solver, target)
-    if curve:
-        fields["curve"] = context.trace(solver, found, fields.get("n_last"))
-    return Plan(
-        criterion=solver.theory.method.label,
-        reliability=target,
-        goal=solver.theory.goal,
-        status=found.status,
-        n=found.n,
-        n_low=found.n_low,
-        n_high=found.n_high,
-        notes=[*context.cuts(solvers), *cautions],
-        **fields,
-    )

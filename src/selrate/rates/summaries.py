@@ -12,7 +12,6 @@ import pandas as pd
 
 from selrate.rates.statistics import difference, summarised
 from selrate.studies.measures import LeftOut
-from selrate.studies.sharding import Point, points
 from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Floats
 
@@ -31,7 +30,6 @@ class Cell:
         self, study: SubsetStudy, keys: list[Any], p: int, scores: list[np.ndarray]
     ) -> None:
         self.keys = keys
-        self.replicates = study.replicates
         self.scores = dict(zip((method.name for method in study.methods), scores, strict=True))
         self.measures = study.named_measures(p)
         self.listed = study.named_measures(p, "replicates")
@@ -76,40 +74,38 @@ def measure_tables(
     study: SubsetStudy, scores: Iterable[Sequence[np.ndarray]], kinds: Sequence[str]
 ) -> dict[str, pd.DataFrame]:
     """These kinds of table, from the scores of each point and each of the study's parts."""
-    measures: list[tuple] = []
-    pairs: list[tuple] = []
-    kept: list[Cell] = []  # otherwise, only one point's scores are in memory at a time
-    for point, parts in zip(points(study), scores, strict=True):
-        for cell in _cells(point, parts):
-            if "measures" in kinds:
-                measures += cell.measure_rows()
-                pairs += cell.difference_rows()
-            if "replicates" in kinds:
-                kept.append(cell)
-    table = pd.DataFrame(measures, columns=[*study.columns("measures"), *_LEFT_OUT])
-    # Only a study in which a fit failed, or was separated, has the columns that count those.
-    if not table.failed.any():
-        table = table.drop(columns="failure" if table.separated.any() else _LEFT_OUT)
-    tables = {
-        "measures": table,
-        "differences": pd.DataFrame(pairs, columns=study.columns("differences")),
-    }
-    if kept:
-        tables["replicates"] = _replicate_table(study, kept)
-    return {kind: tables[kind] for kind in kinds}
+    cells: Iterable[Cell] = _cells(study, scores)
+    tables = {}
+    if "replicates" in kinds:
+        cells = list(cells)  # otherwise, only one point's scores are in memory at a time
+        tables["replicates"] = _replicate_table(study, cells)
+    if "measures" in kinds:
+        measures: list[tuple] = []
+        pairs: list[tuple] = []
+        for cell in cells:
+            measures += cell.measure_rows()
+            pairs += cell.difference_rows()
+        table = pd.DataFrame(measures, columns=[*study.columns("measures"), *_LEFT_OUT])
+        # Only a study in which a fit failed, or was separated, has the columns that count those.
+        if not table.failed.any():
+            table = table.drop(columns="failure" if table.separated.any() else _LEFT_OUT)
+        tables["measures"] = table
+        if "differences" in kinds:
+            tables["differences"] = pd.DataFrame(pairs, columns=study.columns("differences"))
+    return tables
 
 
-def _cells(point: Point, parts: Sequence[np.ndarray]) -> Iterator[Cell]:
+def _cells(study: SubsetStudy, scores: Iterable[Sequence[np.ndarray]]) -> Iterator[Cell]:
     """A part's rows are in the order of its methods, then of the cells, then of the measures."""
-    study = point.study
-    assert isinstance(study, SubsetStudy)
-    sizes = [study.score_rows(p) for p, _ in study.cells]
-    # This fails, as it should, if a shard's replicates are missing.
-    of_methods = (rows for part in parts for rows in part.reshape(-1, sum(sizes), study.replicates))
-    pieces = [np.split(rows, np.cumsum(sizes[:-1])) for rows in of_methods]
-    for (p, truth), *scores in zip(study.cells, *pieces, strict=True):
-        keys = [*point.labels.values(), point.n, p, *[study.true_size(truth)] * bool(study.p_true)]
-        yield Cell(study, keys, p, scores)
+    grid = ((labels, scenario, n) for labels, scenario in study.scenarios for n in scenario.n)
+    for (labels, scenario, n), parts in zip(grid, scores, strict=True):
+        sizes = [scenario.score_rows(p) for p, _ in scenario.cells]
+        shape = -1, sum(sizes), study.replicates
+        of_methods = (rows for part in parts for rows in part.reshape(shape))
+        pieces = [np.split(rows, np.cumsum(sizes[:-1])) for rows in of_methods]
+        for (p, truth), *of_cell in zip(scenario.cells, *pieces, strict=True):
+            p_true = [scenario.true_size(truth)] * bool(scenario.p_true)
+            yield Cell(scenario, [*labels.values(), n, p, *p_true], p, of_cell)
 
 
 def _replicate_table(study: SubsetStudy, cells: list[Cell]) -> pd.DataFrame:

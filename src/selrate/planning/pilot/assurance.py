@@ -7,13 +7,14 @@ and the one at the assurance's quantile is planned for by simulation.
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from selrate.planning.pilot.bootstrap import Strengths, approximate_sizes, resample
+from selrate.planning.pilot.bootstrap import approximate_sizes, resample
 from selrate.planning.pilot.model import Pilot
-from selrate.planning.result import PilotSummary, Sensitivity
+from selrate.planning.report import report
+from selrate.planning.result import PilotSummary, Plan, Sensitivity
 from selrate.planning.sample_size.peaks import SampleSize
 from selrate.planning.sample_size.solver import Solver, Z
 from selrate.studies.study import SubsetStudy
@@ -21,17 +22,6 @@ from selrate.support.arrays import Floats
 
 QUANTILES = (0.1, 0.5, 0.9)
 ALIKE = 1.1  # within this ratio, the approximation scales one simulated n to the other
-
-
-class Assured(NamedTuple):
-    solvers: list[Solver]
-    """The first is of the model that `found` describes."""
-    found: SampleSize
-    plug_in_n: int | None
-    too_small: bool
-    """Is it the error of the pilot's estimates that leaves n unbounded?"""
-    summary: PilotSummary
-    notes: list[str]
 
 
 class _Ranking:
@@ -73,14 +63,13 @@ def assure(
     pilot: Pilot,
     settings: dict[str, Any],
     solver_of: Callable[[SubsetStudy], Solver],
-    *,
     reliability: float,
     assurance: float,
-    seed: int,
-) -> Assured:
+    curve: bool,
+) -> Plan:
     """`settings` are the study's keys that the pilot does not give."""
     own = solver_of(pilot.study(settings, pilot.fit.coefficients[0], pilot.dispersion or 1))
-    resamples = resample(pilot, seed)
+    resamples = resample(pilot, own.simulations.seed)
     ranking = _Ranking(approximate_sizes(pilot, resamples, own, reliability))
     own_size = ranking.sizes[0]
     cautious_size = ranking.size_at(assurance)
@@ -96,13 +85,13 @@ def assure(
         shares = resamples.strength[chosen] / resamples.strength[0]
         coefficients = pilot.scaled(shares * math.sqrt(dispersion / resamples.dispersion[0]))
         solvers = [solver_of(pilot.study(settings, coefficients, dispersion)), own]
-        found = solvers[0].solve(reliability)
+        found = ranking.widened(solvers[0].solve(reliability), assurance)
 
     # 2. The n of the pilot's own estimates.
     if found.n and 1 / ALIKE < own_size / cautious_size < ALIKE:
         plug_in = SampleSize("reached", round(found.n * own_size / cautious_size))
     else:
-        plug_in = own.solve(reliability, with_range=False)
+        plug_in = own.solve(reliability)
 
     # 3. If neither has an n, the estimates' own search tells why.
     spread = None
@@ -113,24 +102,30 @@ def assure(
         solvers.reverse()
         found = plug_in
         coefficients = None
-    summary = _summary(pilot, coefficients, spread)
-    if found.n:
-        return Assured(solvers, ranking.widened(found, assurance), plug_in.n, False, summary, [])
+    plan = replace(
+        report(solvers, found, reliability, curve),
+        assurance=assurance,
+        plug_in_n=plug_in.n,
+        pilot=_summary(pilot, coefficients, spread),
+    )
 
-    doubtful = (resamples.strength[1:] == 0).any(axis=1).mean() > 1 - assurance
-    too_small = bool(plug_in.n or (doubtful and plug_in.status == "not found"))
-    notes = list(_weakest(pilot, resamples)) if too_small else []
-    return Assured(solvers, found, plug_in.n, too_small, summary, notes)
+    # 4. Is it the error of the pilot's estimates that leaves n unbounded?
+    vanishes = resamples.strength[1:] == 0
+    doubtful = vanishes.any(axis=1).mean() > 1 - assurance
+    if not found.n and (plug_in.n or (doubtful and plug_in.status == "not found")):
+        plan = replace(plan, status="pilot too small")
+        plan.notes.extend(_weakest(pilot, vanishes.mean(axis=0)))
+    plan.notes.extend(pilot.notes())
+    return plan
 
 
-def _weakest(pilot: Pilot, resamples: Strengths) -> Iterator[str]:
-    vanishes = (resamples.strength[1:] == 0).mean(axis=0)
+def _weakest(pilot: Pilot, vanishes: Floats) -> Iterator[str]:
+    """`vanishes` is the share of resamples in which each true predictor has no effect."""
     if vanishes.any():
-        name = pilot.design.terms[np.flatnonzero(pilot.true)[vanishes.argmax()]].name
         yield (
-            f"The effect of {name} vanishes or changes sign in {vanishes.max():.0%} of the "
-            "resamples. Use a larger pilot or a lower `assurance=`, or hold it in every model with "
-            "`keep=`."
+            f"The effect of {pilot.names[pilot.true][vanishes.argmax()]} vanishes or changes sign "
+            f"in {vanishes.max():.0%} of the resamples. Use a larger pilot or a lower "
+            "`assurance=`, or hold it in every model with `keep=`."
         )
 
 
@@ -142,15 +137,14 @@ def _whole(n: float | None, factor: float) -> int | None:
 
 def _summary(pilot: Pilot, planned: Floats | None, spread: Sensitivity | None) -> PilotSummary:
     design = pilot.design
-    names = np.array([term.name for term in design.terms])
     return PilotSummary(
         rows=len(design.y),
         dropped_rows=len(design.dropped),
-        candidates=names.tolist(),
-        kept=names[pilot.kept].tolist(),
+        candidates=pilot.names.tolist(),
+        kept=pilot.names[pilot.kept].tolist(),
         coefficients=pilot.in_own_units(pilot.fit.coefficients[0]),
         planned_coefficients=None if planned is None else pilot.in_own_units(planned),
-        sigma=pilot.sigma * pilot.unit if pilot.family.least_squares else None,
+        sigma=pilot.sigma * design.y_scale if pilot.family.least_squares else None,
         dispersion=pilot.dispersion,
         theta=getattr(pilot.fitted_family, "theta", None),
         sensitivity=spread,

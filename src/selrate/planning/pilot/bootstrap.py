@@ -32,26 +32,24 @@ class Strengths(NamedTuple):
 
 
 def resample(pilot: Pilot, seed: int) -> Strengths:
-    rows = len(pilot.y)
+    rows = len(pilot.x)
     # A refit is the oracle's work, on the true model's share of the columns.
     oracle = pilot.study({"methods": ["oracle"]}, pilot.fit.coefficients[0], 1)
     work = cost(oracle, rows) * (pilot.x.shape[1] / oracle.column_count()) ** 2
     indices = range(int(np.clip(WORK / max(work, 1), FEWEST_RESAMPLES, RESAMPLES)))
     each = row_information(pilot.fitted_family, pilot.eta)
     step = max(1, _BATCH_VALUES // rows)
-    parts = [_strengths(pilot, pilot.fit, np.ones((1, rows)), each, plug_in=True)]
+    parts = [_strengths(pilot, pilot.fit, np.ones((1, rows)), each)]
     for first in indices[::step]:
         streams = Streams.open(seed, ["pilot"], indices[first : first + step])
         weights = -np.log(streams.uniform(rows))  # exponential
         weights /= weights.mean(axis=1, keepdims=True)
-        fits = fit_weighted(pilot.x, pilot.y, pilot.family, weights)
-        parts.append(_strengths(pilot, fits, weights, each, plug_in=False))
+        fits = fit_weighted(pilot.x, pilot.design.standard_y, pilot.family, weights)
+        parts.append(_strengths(pilot, fits, weights, each))
     return Strengths(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _strengths(
-    pilot: Pilot, fits: WeightedFits, weights: Floats, each: Floats, *, plug_in: bool
-) -> Strengths:
+def _strengths(pilot: Pilot, fits: WeightedFits, weights: Floats, each: Floats) -> Strengths:
     """A predictor's effect is measured along the pilot's estimate of it, and is 0 if it reverses.
 
     The rows' information is that of the pilot's own fit. At each resample's, a Wald statistic
@@ -72,12 +70,12 @@ def _strengths(
         length = np.sqrt(np.maximum(direction @ estimate[own], 1e-300))
         along = np.maximum(np.vecdot(direction, found[:, own]) / length, 0)
         # With several coefficients, chance alone adds about 1 to the square for each further one.
-        strength[:, index] = np.sqrt(np.maximum(along**2 - (len(own) - 1) * (not plug_in), 0))
-    dispersion = fits.variance if pilot.dispersion else np.ones(len(weights))
+        chance = 0 if fits is pilot.fit else len(own) - 1
+        strength[:, index] = np.sqrt(np.maximum(along**2 - chance, 0))
     failed = fits.failed | ~np.isfinite(strength).all(axis=1)
-    return Strengths(
-        np.where(failed[:, None], 0, strength), np.where(failed, 1, dispersion), failed
-    )
+    strength[failed] = 0
+    dispersion = np.where(failed | (not pilot.dispersion), 1, fits.variance)
+    return Strengths(strength, dispersion, failed)
 
 
 def approximate_sizes(pilot: Pilot, found: Strengths, solver: Solver, target: float) -> Floats:
@@ -87,18 +85,17 @@ def approximate_sizes(pilot: Pilot, found: Strengths, solver: Solver, target: fl
     """
     theory = solver.theory
     grid = np.geomspace(theory.study.min_n, MAX_N, GRID_POINTS)
-    chances = np.array([_chances(pilot, found, theory, n) for n in grid])
-    retained, none_added = chances.swapaxes(0, 1)  # each is sizes × resamples
+    chances = [_chances(pilot, found, theory, n) for n in grid]
+    retained, none_added = np.stack(chances, axis=1)  # each is sizes × resamples
     rate = retained * none_added
     # Where overfitting is not the theory's, or would leave no n at all, retention alone ranks them.
     if theory.goal == "retain" or not theory.compares_likelihoods or rate[:, 0].max() < target:
         rate = retained
 
-    above = np.maximum((rate >= target).argmax(axis=0), 1)
-    before, after = np.take_along_axis(rate, np.array([above - 1, above]), axis=0)
-    share = np.clip((target - before) / np.maximum(after - before, 1e-12), 0, 1)
-    sizes = grid[above - 1] * (grid[1] / grid[0]) ** share
-    reaches = (rate >= target).any(axis=0) & found.strength.all(axis=1) & ~found.failed
+    # The first crossing of a rate is that of its running maximum, which can be inverted.
+    rising = np.maximum.accumulate(rate).T
+    sizes = np.exp([np.interp(target, row, np.log(grid), right=np.inf) for row in rising])
+    reaches = found.strength.all(axis=1) & ~found.failed
     # Past the sizes that can be simulated, theory takes over only if no true predictor is missed.
     reaches &= (retained[grid <= 2 * solver.sizes[-1]] >= target).any(axis=0)
     return np.where(reaches, sizes, np.inf)
@@ -108,7 +105,7 @@ def _chances(pilot: Pilot, found: Strengths, theory: LargeSample, n: float) -> l
     """For each resample: that every true predictor passes its test, and that no other does."""
     coefficients = np.bincount(pilot.design.groups)[pilot.true] * pilot.family.linear_predictors
     step = theory.step(n)
-    noncentrality = n * found.strength**2 / len(pilot.y)
+    noncentrality = n * found.strength**2 / len(pilot.x)
     bar = np.sqrt(theory.thresholds(step, coefficients) / found.dispersion[:, None])
     # The root of a noncentral χ² is nearly normal, with variance 1.
     retained = special.ndtr(np.sqrt(noncentrality + coefficients - 1) - bar).prod(axis=1)

@@ -10,7 +10,6 @@ import numpy as np
 
 from selrate.families import Family
 from selrate.search.glm.search import fit_glm
-from selrate.selection.design.collinearity import triangular_factor
 from selrate.support.arrays import Flags, Floats
 
 
@@ -30,13 +29,12 @@ def fit_weighted(x: Floats, y: Floats, family: Family, weights: Floats) -> Weigh
     rows, columns = x.shape
     count = len(weights)
     if family.least_squares:
-        rows_with_y = np.column_stack([x, y])
-        roots = np.array([triangular_factor(rows_with_y * row[:, None]) for row in weights**0.5])
-        coefficients = np.linalg.solve(roots[:, :columns, :-1], roots[:, :columns, -1:]).mT
+        solutions = [np.linalg.lstsq(x * root[:, None], y * root)[0] for root in np.sqrt(weights)]
+        coefficients = np.array(solutions)[:, None]
         nuisance = np.empty((count, 0))
         failed = np.zeros(count, bool)
     else:
-        fit = fit_glm(np.ascontiguousarray(x.T)[None], y[None], family, weights=weights)
+        fit = fit_glm(x.T[None], y, family, weights=weights)
         coefficients = fit.coefficients.reshape(count, family.linear_predictors, columns)
         nuisance = fit.nuisance
         failed = fit.separated | (fit.failure != "")

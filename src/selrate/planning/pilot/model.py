@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from selrate.families import Family
@@ -29,6 +30,8 @@ _OVERDISPERSED = 0.01  # the level of the test after which a note says so
 class Pilot:
     design: Design
     family: Family
+    names: NDArray[np.str_]
+    """Of the design's terms."""
     true: Flags
     """By term: the predictors that a selection must find."""
     kept: Flags
@@ -45,45 +48,36 @@ class Pilot:
         found = truth or set(selected_by_bic(design))
         names = np.array([term.name for term in design.terms])
         kept = np.isin(names, list(keep))
-        pilot = cls(design, design.family, np.isin(names, list(found)) & ~kept, kept, bool(truth))
+        true = np.isin(names, list(found)) & ~kept
+        pilot = cls(design, design.family, names, true, kept, bool(truth))
         if pilot.fit.failed[0] or pilot.fit.variance[0] < _EXACT_FIT**2:
             raise InputError(
                 f"The pilot gives no finite estimates to plan from: {design.response} is predicted "
-                f"perfectly by {listing(names[pilot.true | kept])}, in some rows at least. Use "
+                f"perfectly by {listing(names[true | kept])}, in some rows at least. Use "
                 "more rows, or name other predictors with `truth=`."
             )
         return pilot
 
     @cached_property
     def _held(self) -> Flags:
-        """Which of the design's columns the true model has."""
-        return (self.true | self.kept)[self.design.groups]
+        """Which of the intercept and the design's columns the true model has."""
+        return np.append(
+            not self.family.has_thresholds, (self.true | self.kept)[self.design.groups]
+        )
 
     @cached_property
     def owners(self) -> Ints:
         """The term of each of the true model's columns; −1 for the intercept."""
-        held = self.design.groups[self._held]
-        return held if self.family.has_thresholds else np.insert(held, 0, -1)
+        return np.append(-1, self.design.groups)[self._held]
 
     @cached_property
     def x(self) -> Floats:
         """The true model's columns."""
-        held = self.design.x[:, self._held]
-        return held if self.family.has_thresholds else np.insert(held, 0, 1, axis=1)
-
-    @cached_property
-    def unit(self) -> float:
-        """A linear response is fitted in units of its range, about its mean."""
-        return float(np.ptp(self.design.y)) if self.family.least_squares else 1.0
-
-    @cached_property
-    def y(self) -> Floats:
-        y = self.design.y
-        return (y - y.mean()) / self.unit if self.family.least_squares else y
+        return np.insert(self.design.x, 0, 1, axis=1)[:, self._held]
 
     @cached_property
     def fit(self) -> WeightedFits:
-        return fit_weighted(self.x, self.y, self.family, np.ones((1, len(self.y))))
+        return fit_weighted(self.x, self.design.standard_y, self.family, np.ones((1, len(self.x))))
 
     @cached_property
     def fitted_family(self) -> Family:
@@ -96,7 +90,7 @@ class Pilot:
 
     @property
     def sigma(self) -> float:
-        """In `unit`s. It is 1 unless the model is linear."""
+        """Of the standardised response. It is 1 unless the model is linear."""
         return math.sqrt(self.fit.variance[0]) if self.family.least_squares else 1.0
 
     @property
@@ -142,17 +136,17 @@ class Pilot:
         if "theta" in model:
             model["theta"] = min(model["theta"], 1e12)
         if not family.has_thresholds:
-            model["intercept"] = beta[:, 0].tolist() if len(beta) > 1 else beta[0, 0]
+            model["intercept"] = beta[:, 0].squeeze().tolist()  # a number, or one for each logit
         if family.least_squares:
-            residuals = self.y - self.eta[0]
+            residuals = design.standard_y - self.eta[0]
             model["residuals"] = (residuals / residuals.std()).tolist()
         return DispersedStudy.parse(model | settings)
 
     def in_own_units(self, coefficients: Floats) -> dict[str, float]:
         """Slopes by column. A multinomial model's are numbered by category, from the second."""
-        held = self._held
-        names = np.array([name for term in self.design.terms for name in term.columns])[held]
-        slopes = coefficients[:, self.owners >= 0] * self.unit / self.design.scale[held]
+        held = self._held[1:]
+        names = np.array(self.design.columns)[held]
+        slopes = coefficients[:, self.owners >= 0] * self.design.y_scale / self.design.scale[held]
         return {
             f"{category}:" * (len(slopes) > 1) + name: slope
             for category, row in enumerate(slopes.tolist(), 2)
@@ -160,7 +154,7 @@ class Pilot:
         }
 
     def notes(self) -> Iterator[str]:
-        df = len(self.y) - self.x.shape[1]
+        df = len(self.x) - self.x.shape[1]
         dispersion = self.dispersion or 1
         if dispersion > 1.1 and special.chdtrc(df, df * dispersion) < _OVERDISPERSED:
             poisson = self.family.link == "log"

@@ -14,17 +14,18 @@ _READING = {"family", "trials", "order", "exclude", "factors", "numeric", "file_
 
 def read_pilot(given: dict[str, Any]) -> Pilot:
     """`given` has the keywords of `plan` that are set."""
-    named = {key: as_list(given[key]) for key in ("truth", "keep") if key in given}
+    truth = as_list(given.get("truth"))
+    keep = as_list(given.get("keep"))
     options = {key: given[key] for key in given.keys() & _READING}
     try:
         # A true predictor, like a kept one, must be a term of the design.
-        held = [name for names in named.values() for name in names]
-        design = read_design(given["pilot"], given["response"], keep=held, **options)
+        design = read_design(given["pilot"], given["response"], keep=truth + keep, **options)
     except InputError as error:
-        source = " or ".join(f"`{key}=`" for key in named)
-        raise InputError(str(error).replace("`keep=`", source or "`keep=`")) from None
+        if not truth:
+            raise
+        source = "`truth=`" + " or `keep=`" * bool(keep)
+        raise InputError(str(error).replace("`keep=`", source)) from None
     if np.ptp(getattr(design.family, "trials", 1)):
         raise InputError("`trials=` must be the same in every row of a pilot")
     names = [term.name for term in design.terms]
-    truth, keep = (find_names(named.get(key, ()), names, key) for key in ("truth", "keep"))
-    return Pilot.of(design, truth, keep)
+    return Pilot.of(design, find_names(truth, names, "truth"), find_names(keep, names, "keep"))

@@ -15,8 +15,8 @@ class RateCurve:
 
     def __init__(self, rate: Callable[[int], float], sizes: Sequence[int], start: int) -> None:
         self.rate = functools.cache(rate)
-        self.sizes = sizes
-        self.start = sizes.index(start)
+        self.sizes = [sizes[0] - 1, *sizes]  # the first is too small to try, and counts as short
+        self.start = self.sizes.index(start)
 
     def bracket(self, level: float) -> tuple[int, int] | None:
         """The sizes of the grid on either side of the rise. None if there is no rise."""
@@ -25,10 +25,8 @@ class RateCurve:
             index += 1
             if index == len(self.sizes):
                 return None
-        while index and self.rate(self.sizes[index - 1]) >= level:
+        while index > 1 and self.rate(self.sizes[index - 1]) >= level:
             index -= 1
-        if index == 0:
-            return self.sizes[0] - 1, self.sizes[0]
         return self.sizes[index - 1], self.sizes[index]
 
     def rise(self, level: float) -> int | None:

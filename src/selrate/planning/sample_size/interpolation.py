@@ -15,7 +15,6 @@ the centre.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -79,6 +78,8 @@ class _Counts(NamedTuple):
 
     n: Floats
     scale: Floats
+    distance: Floats
+    """From the centre: the size of the scale's log."""
     replicates: Floats
     retained: Floats
     """Data sets in which every true predictor was selected."""
@@ -92,156 +93,141 @@ class _Counts(NamedTuple):
         return self.distance <= math.log(factor)
 
     @property
-    def distance(self) -> Floats:
-        return np.abs(np.log(self.scale))
-
-    @property
     def lost(self) -> Floats:
         return 1 - self.retained / self.replicates
 
 
-class _Neighbourhood:
-    """The simulations around one size."""
-
-    def __init__(self, centre: int, simulations: Simulations) -> None:
-        self.centre = centre
-        self.simulations = simulations
-        self.floor = simulations.ladder[0] - 1
-
-    def scale(self, n: int) -> float:
-        return (n - self.floor) / (self.centre - self.floor)
-
-    def size(self, scale: float) -> int:
-        return self.floor + max(1, round(scale * (self.centre - self.floor)))
-
-    def size_between(self, low: float, high: float, otherwise: float) -> int:
-        """The simulated size between these scales that is nearest the centre, or else a new one."""
-        sizes = self.simulations.sizes
-        new = min(max(self.size(otherwise), sizes[0]), sizes[-1])
-        tried = [seen.n for seen in self.simulations.done if low <= self.scale(seen.n) <= high]
-        return min(tried, key=lambda n: abs(self.scale(n) - 1), default=new)
-
-    def counts(self) -> _Counts:
-        rows = [
-            (seen.n, self.scale(seen.n), seen.replicates, seen.rate, seen.overfit)
-            for seen in self.simulations.done
-        ]
-        n, scale, total, rate, overfit = np.array(rows, float).T
-        overfit *= self.simulations.goal == "exact"  # the other goal's rate includes them
-        return _Counts(
-            n, scale, total, np.round(total * (rate + overfit)), np.round(total * overfit)
-        )
-
-
-@dataclass(frozen=True)
 class LocalCurve:
-    factors: list[Factor]
-    sizes: list[int]
-    """Where it may be trusted."""
-    centre: int
-    extrapolates: bool
-    """Does it hold at every larger n?"""
+    """The rate around `centre`. Making one runs the few more simulations that the slopes need."""
 
-    @classmethod
-    def around(cls, centre: int, simulations: Simulations, theory: LargeSample) -> Self:
-        """It runs the few more simulations that the slopes need."""
-        around = _Neighbourhood(centre, simulations)
+    def __init__(self, centre: int, simulations: Simulations, theory: LargeSample) -> None:
+        self.centre = centre
+        self._simulations = simulations
+        self._floor = simulations.ladder[0] - 1
         simulations.short(centre)
         for flank in FLANKS:
-            simulations.short(around.size_between(*flank))
+            simulations.short(self._size_between(*flank))
 
-        by_theory = _no_overfit_by_theory(around, theory)
-        seen = around.counts()
+        by_theory = self._no_overfit_by_theory(theory)
+        seen = self._counts()
         seen = seen.where(seen.within(REACH))
-        no_overfit = by_theory or _no_overfit(seen, around)
+        no_overfit = by_theory or self._no_overfit(seen.where(seen.retained > 0))
 
         # Beside overfitting, losses are negligible if there were none even at half the size.
-        losses = seen.lost
-        if no_overfit:
-            half = seen.scale[seen.scale <= HALF].max(initial=0)
-            losses = losses[seen.scale >= half]
-        retention = _retention(seen, around) if losses.any() else None
+        half = seen.scale[seen.scale <= HALF].max(initial=0) if no_overfit else 0
+        loses = seen.lost[seen.scale >= half].any()
+        retention = self._retention(seen) if loses else _certain
+        self._factors = retention, no_overfit or _certain
 
-        extrapolates = bool(by_theory and not retention)
-        highest = EXTRAPOLATED_POWER if extrapolates else HIGHEST_POWER
+        self.extrapolates = by_theory and not loses
+        """Does it hold at every larger n?"""
+        highest = EXTRAPOLATED_POWER if self.extrapolates else HIGHEST_POWER
         scales = (2 ** (power / 2) for power in range(LOWEST_POWER, highest + 1))
-        trusted = sorted({min(around.size(scale), MAX_N) for scale in scales})
-        factors = [factor for factor in (retention, no_overfit) if factor]
-        return cls(factors, trusted, centre, extrapolates)
+        self._trusted = sorted({min(self._size(scale), MAX_N) for scale in scales})
 
     def rate(self, n: int, errors: float = 0.0) -> float:
         """The estimate, moved by so many standard errors. The factors' errors are independent."""
-        values = [factor(n, 0) for factor in self.factors]
-        changes = [
-            (factor(n, errors) - values[i]) * math.prod(values[:i] + values[i + 1 :])
-            for i, factor in enumerate(self.factors)
-        ]
-        return math.prod(values) + math.copysign(math.hypot(*changes), errors)
+        retention, no_overfit = self._factors
+        first = retention(n, 0)
+        second = no_overfit(n, 0)
+        by_first = (retention(n, errors) - first) * second
+        by_second = (no_overfit(n, errors) - second) * first
+        return first * second + math.copysign(math.hypot(by_first, by_second), errors)
 
     def rise(self, level: float, errors: float = 0.0) -> int | None:
         """The n, nearest the centre, at which the moved estimate rises through `level`."""
-        return RateCurve(lambda n: self.rate(n, errors), self.sizes, self.centre).rise(level)
+        return RateCurve(lambda n: self.rate(n, errors), self._trusted, self.centre).rise(level)
+
+    def _scale(self, n: int) -> float:
+        return (n - self._floor) / (self.centre - self._floor)
+
+    def _size(self, scale: float) -> int:
+        return self._floor + max(1, round(scale * (self.centre - self._floor)))
+
+    def _size_between(self, low: float, high: float, otherwise: float) -> int:
+        """The simulated size between these scales that is nearest the centre, or else a new one."""
+        sizes = self._simulations.sizes
+        new = min(max(self._size(otherwise), sizes[0]), sizes[-1])
+        tried = [n for n in sorted(self._simulations.asked) if low <= self._scale(n) <= high]
+        return min(tried, key=lambda n: abs(n - self.centre), default=new)
+
+    def _counts(self) -> _Counts:
+        rows = [
+            (seen.n, self._scale(seen.n), seen.replicates, seen.rate, seen.overfit)
+            for seen in self._simulations.done
+        ]
+        n, scale, total, rate, overfit = np.array(rows, float).T
+        overfit *= self._simulations.goal == "exact"  # the other goal's rate includes them
+        retained = np.round(total * (rate + overfit))
+        return _Counts(n, scale, abs(np.log(scale)), total, retained, np.round(total * overfit))
+
+    def _retention(self, seen: _Counts) -> Factor:
+        share = (seen.retained + 0.5) / (seen.replicates + 1)
+        probit = special.ndtri(share)
+        # By the delta method: the share's variance over the normal density squared.
+        variance = share * (1 - share) / seen.replicates * 2 * math.pi * np.exp(probit**2)
+        ends = _ends(seen.retained, seen.replicates)
+        x = np.sqrt(seen.scale) - 1
+        line = _censored_line(seen, x, probit, variance, ends, PROBIT_SLOPE_SD)
+        return lambda n, errors: special.ndtr(line.at(math.sqrt(self._scale(n)) - 1, errors))
+
+    def _no_overfit(self, seen: _Counts) -> Factor | None:
+        """None if it is certain."""
+        if not seen.overfit.any():
+            return None
+        ends = _ends(seen.overfit, seen.retained)
+        line = _censored_line(seen, np.log(seen.scale), *_log_hazard(seen), ends, HAZARD_SLOPE_SD)
+        return lambda n, errors: _survival(line.at(math.log(self._scale(n)), -errors))
+
+    def _no_overfit_by_theory(self, theory: LargeSample) -> Factor | None:
+        """The theory's hazard times exp(shift + c / scale), where the shift is due to correlation.
+
+        None if there is no theory, if most misses are not overfits, or if simulation contradicts
+        it.
+        """
+        seen = self._counts()
+        near = seen.where(seen.within(NEAR))
+        mostly_overfits = near.overfit.sum() >= (near.replicates - near.retained).sum()
+        if not (theory.gives_overfitting and mostly_overfits):
+            return None
+        least = min(1 / 2, max(1 / THEORY_REACH, THEORY_ROWS * theory.parameters / self.centre))
+        if least < 1 / 2:
+            self._simulations.full(self._size_between(least, 2 * least, least))
+        seen = self._counts()
+        seen = seen.where(seen.scale >= 0.9 * least)  # a size is rounded
+        lost_at_centre = seen.lost[seen.distance.argmin()]
+
+        # The excess of each simulation's log hazard over the theory's.
+        shift, shift_variance = theory.effect_of_correlation(self.centre)
+        hazard = np.array([theory.hazard(n) for n in seen.n])
+        expected = -np.expm1(-hazard * math.exp(shift)) * seen.retained
+        usable = np.maximum(expected, seen.overfit) >= FEWEST_OVERFITS
+        seen = seen.where(usable)
+        observed, variance = _log_hazard(seen)
+        excess = observed - np.log(np.maximum(hazard[usable], np.finfo(float).tiny))
+        # Retention and overfitting are independent only if the predictors are, so losses add doubt.
+        misfit = THEORY_MISFIT * np.hypot(excess - shift, seen.lost) * -np.expm1(-seen.distance)
+
+        # The theory itself is one more point, at n = ∞.
+        x = np.append(1 / seen.scale, 0)
+        y = np.append(excess, shift)
+        theory_variance = shift_variance + (THEORY_MISFIT * lost_at_centre) ** 2
+        variance = np.append(variance + misfit**2, theory_variance) + _TINY_VARIANCE
+        line = _Line.through(x, y, variance, THEORY_ERROR * theory.parameters / self.centre)
+        residual = y - [line.at(value) for value in x]
+        # A count that is high by chance understates the variance of its own log.
+        if (residual**2 > CONTRADICTED**2 * variance * np.exp(np.clip(residual, 0, 1))).any():
+            return None
+        return lambda n, errors: _survival(line.at(1 / self._scale(n), -errors)) ** theory.hazard(n)
 
 
-def _retention(seen: _Counts, around: _Neighbourhood) -> Factor:
-    share = (seen.retained + 0.5) / (seen.replicates + 1)
-    probit = special.ndtri(share)
-    # By the delta method: the share's variance over the normal density squared.
-    variance = share * (1 - share) / seen.replicates * 2 * math.pi * np.exp(probit**2)
-    ends = np.select([seen.lost == 0, seen.lost == 1], [1, -1])
-    line = _censored_line(seen, np.sqrt(seen.scale) - 1, probit, variance, ends, PROBIT_SLOPE_SD)
-    return lambda n, errors: float(special.ndtr(line.at(math.sqrt(around.scale(n)) - 1, errors)))
+def _certain(n: int, errors: float) -> float:
+    return 1.0
 
 
-def _no_overfit(seen: _Counts, around: _Neighbourhood) -> Factor | None:
-    """None if it is certain."""
-    seen = seen.where(seen.retained > 0)
-    if not seen.overfit.any():
-        return None
-    ends = np.select([seen.overfit == seen.retained, seen.overfit == 0], [1, -1])
-    line = _censored_line(seen, np.log(seen.scale), *_log_hazard(seen), ends, HAZARD_SLOPE_SD)
-    return lambda n, errors: _survival(line.at(math.log(around.scale(n)), -errors))
-
-
-def _no_overfit_by_theory(around: _Neighbourhood, theory: LargeSample) -> Factor | None:
-    """The theory's hazard times exp(shift + c / scale), where the shift is due to correlation.
-
-    None if there is no theory, if most misses are not overfits, or if simulation contradicts it.
-    """
-    seen = around.counts()
-    near = seen.where(seen.within(NEAR))
-    mostly_overfits = near.overfit.sum() >= (near.replicates - near.retained).sum()
-    if not (theory.gives_overfitting and mostly_overfits):
-        return None
-    least = min(1 / 2, max(1 / THEORY_REACH, THEORY_ROWS * theory.parameters / around.centre))
-    if least < 1 / 2:
-        around.simulations.full(around.size_between(least, 2 * least, least))
-    seen = around.counts()
-    seen = seen.where(seen.scale >= 0.9 * least)  # a size is rounded
-    lost_at_centre = seen.lost[seen.distance.argmin()]
-
-    # The excess of each simulation's log hazard over the theory's.
-    shift, shift_variance = theory.effect_of_correlation(around.centre)
-    hazard = np.array([theory.hazard(int(n)) for n in seen.n])
-    expected = -np.expm1(-hazard * math.exp(shift)) * seen.retained
-    usable = np.maximum(expected, seen.overfit) >= FEWEST_OVERFITS
-    seen = seen.where(usable)
-    observed, variance = _log_hazard(seen)
-    excess = observed - np.log(np.maximum(hazard[usable], np.finfo(float).tiny))
-    # Retention and overfitting are independent only if the predictors are, so losses add doubt.
-    misfit = THEORY_MISFIT * np.hypot(excess - shift, seen.lost) * -np.expm1(-seen.distance)
-
-    # The theory itself is one more point, at n = ∞.
-    x = np.append(1 / seen.scale, 0)
-    y = np.append(excess, shift)
-    theory_variance = shift_variance + (THEORY_MISFIT * lost_at_centre) ** 2
-    variance = np.append(variance + misfit**2, theory_variance) + _TINY_VARIANCE
-    line = _Line.through(x, y, variance, THEORY_ERROR * theory.parameters / around.centre)
-    residual = y - [line.at(value) for value in x]
-    # A count that is high by chance understates the variance of its own log.
-    if (residual**2 > CONTRADICTED**2 * variance * np.exp(np.clip(residual, 0, 1))).any():
-        return None
-    return lambda n, errors: _survival(line.at(1 / around.scale(n), -errors)) ** theory.hazard(n)
+def _ends(count: Floats, trials: Floats) -> Floats:
+    """1 where the share is 1, −1 where it is 0, and 0 between."""
+    return np.trunc(2 * count / trials - 1)
 
 
 def _censored_line(

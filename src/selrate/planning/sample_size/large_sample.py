@@ -16,17 +16,14 @@ from selrate.curves.limit import MOST_REPLICATES, Noise, independent_of_truth
 from selrate.curves.of_study import has_right_mean, is_well_specified, only_shrinks_slopes
 from selrate.planning.sample_size.simulations import Goal
 from selrate.rates.intervals import Estimate
-from selrate.studies.expressions import names_in
 from selrate.studies.methods import BEST_SUBSET
 from selrate.studies.study import DEFAULT_SEED, SubsetStudy
 from selrate.support.arrays import Floats, Ints
-from selrate.support.limits import MAX_N
 
 SEARCHES = (BEST_SUBSET, "forward", "backward", "stepwise")
 RARE_OVERFIT = 0.01  # the effect of correlation is measured where overfits are no rarer
 STEP_RATIO = 1.25  # between the steps at which it is measured
 STEP_RANGE = (0.1, 1000)
-PENALTY_POINTS = 1500  # a user's penalty may do anything, so it is looked at closely
 _NEVER = 1e-300  # probabilities whose logs, and the logs of those, are still finite
 _ALWAYS = 1 - 1e-12
 HUGE_SIZES = (1e25, 1e50, 1e100)  # log log n gains the same from each to the next
@@ -64,7 +61,7 @@ class LargeSample:
     @cached_property
     def limit(self) -> Estimate | None:
         """The rate as n → ∞. None where the theory does not give it."""
-        if not self._finds_truth or (step := self._limiting_step) is None:
+        if not self._finds_truth or (step := self._limiting_step()) is None:
             return None
         if self.goal == "retain" or not len(self.noise_sizes):
             return Estimate.exact(1.0)
@@ -110,18 +107,6 @@ class LargeSample:
         drift = shift * (1 - step / max(wanted, step / STEP_RATIO)) / 2
         return shift, error**2 + drift**2
 
-    def turning_points(self) -> list[int]:
-        """The sizes at which the step of a user's penalty stops rising or falling."""
-        rule = self.method.criterion
-        if not (rule and rule.a and "n" in names_in(rule.a)) or rule.is_built_in:
-            return []
-        sizes = np.unique(np.geomspace(self.study.min_n, MAX_N, PENALTY_POINTS).round())
-        steps = np.minimum(list(map(self.step, sizes)), 1e300)
-        moves = np.flatnonzero(~np.isclose(steps[1:], steps[:-1], rtol=1e-3))
-        directions = np.sign(np.diff(steps)[moves])
-        turns = moves[1:][np.diff(directions) != 0]
-        return sizes[turns].astype(int).tolist()
-
     @cached_property
     def _finds_truth(self) -> bool:
         """Do the fitted model's coefficients tend to zero for the noise, and for it alone?"""
@@ -141,7 +126,6 @@ class LargeSample:
             return Noise.of(self.study, self.seed, self.replicates)
         return None
 
-    @cached_property
     def _limiting_step(self) -> float | None:
         """Infinite if the step diverges, but more slowly than n. None if it does neither."""
         far, further, furthest = map(self._steps, HUGE_SIZES)

@@ -22,6 +22,7 @@ PEAK_WORK = 3e6  # the most that one data set may take, if the limit is known to
 REFINEMENTS = 3  # how often the gaps beside the highest rate are halved
 FEW_NOISE = 10  # a wide model is first tried with so many noise predictors
 NARROW_SHARE = 1 / 8  # and with this share of the work
+PENALTY_POINTS = 1500  # sizes at which a user's penalty is looked at
 CLOSER = 4  # times the replicates, for a rate that is too close to call
 CLEARLY = 1.5  # half-widths of a 95% interval: the best of many noisy rates is asked for more
 
@@ -53,10 +54,9 @@ def find_peak(simulations: Simulations, theory: LargeSample, target: float) -> S
     simulations.check_crashes()
     # The highest of many noisy rates flatters itself, so it gets more data sets.
     best = simulations.short(simulations.best.n)
-    if best.high >= target:
-        best = simulations.full(best.n)
-    if best.high >= target:
-        best = simulations.run(best.n, CLOSER * simulations.affordable(best.n))
+    for multiple in (1, CLOSER):
+        if best.high >= target:
+            best = simulations.full(best.n, multiple)
     if _clearly_above(best, target):
         return SampleSize("reached", best.n, best)
     limit = theory.limit
@@ -72,8 +72,9 @@ def failed_with_less_noise(simulations: Simulations, target: float) -> Simulatio
     rate bounds the wide model's, whose small samples may be far too slow to search.
     """
     study = simulations.study
-    rule = study.methods[0].criterion
-    if not (study.methods[0].is_exact and rule and rule.a) or simulations.goal != "exact":
+    method = study.methods[0]
+    rule = method.criterion
+    if not (method.is_exact and rule and rule.a) or simulations.goal != "exact":
         return None
     if rule.known_variance or names_in(rule.a) & {"p", "J_union"}:
         return None  # the criterion itself would change with p
@@ -100,7 +101,9 @@ def _sizes_to_try(simulations: Simulations, theory: LargeSample) -> Iterator[int
         sizes = [n for n in sizes if cost(simulations.study, n) <= PEAK_WORK or n == start]
     yield from (n for n in sizes if n >= start)
     yield from (n for n in reversed(sizes) if n < start)
-    yield from (n for n in theory.turning_points() if sizes[0] < n < sizes[-1])
+    if (rule := theory.method.criterion) and not rule.is_built_in:
+        # A user's penalty may do anything between two rungs. Noise is rarest where it is heaviest.
+        yield round(max(np.geomspace(sizes[0], sizes[-1], PENALTY_POINTS).round(), key=theory.step))
     for _ in range(REFINEMENTS):
         tried = [seen.n for seen in simulations.done]
         place = tried.index(simulations.best.n)

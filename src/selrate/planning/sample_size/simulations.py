@@ -35,8 +35,8 @@ def study_without_n(settings: dict[str, object]) -> SubsetStudy:
     if "x" not in settings:
         settings = settings | {"n": PLACEHOLDER_N}
     study = SubsetStudy.parse(settings)
-    if len(study.cells) * len(study.methods) * len(study.scenarios) > 1:
-        raise InputError("a sample size is for one p, one true model and one method")
+    if len(study.cells) > 1:
+        raise InputError("a sample size is for one p and one true model")
     return study
 
 
@@ -119,8 +119,8 @@ class Simulations:
         paid = int(self.work / cost(self.study, n))
         return self.replicates or max(self._fewest(n), min(paid - paid % 100, self.most))
 
-    def full(self, n: int) -> SimulatedRate:
-        return self.run(n, self.affordable(n))
+    def full(self, n: int, multiple: int = 1) -> SimulatedRate:
+        return self.run(n, multiple * self.affordable(n))
 
     def short(self, n: int, level: float = 0.0) -> SimulatedRate:
         """It stops early if the rate is well below `level`."""

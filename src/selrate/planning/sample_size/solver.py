@@ -118,13 +118,12 @@ class Solver:
             error /= math.sqrt(CLOSER)
         if seen.rate < min(aim - self.margin * error, target):
             return self._close_in(target, n, smallest=min(n + 1, self.sizes[-1]))
-        found = SampleSize("reached", n, seen)
         if with_range:
-            return _with_range(found, LocalCurve.around(n, self.simulations, self.theory), target)
-        return found
+            return _reached(n, seen, LocalCurve(n, self.simulations, self.theory), target)
+        return SampleSize("reached", n, seen)
 
     def _from_bracket(self, target: float, sizes: list[int], start: int) -> SampleSize:
-        """Start at the first of the `sizes` whose short simulation reaches the target."""
+        """Start at the first size whose short simulation reaches the target, or at the last."""
 
         def short_rate(n: int) -> float:
             seen = self.simulations.short(n, target)
@@ -133,30 +132,25 @@ class Solver:
                 return 1.0
             return seen.rate
 
-        if ends := RateCurve(short_rate, sizes, start).bracket(target):
-            return self._close_in(target, ends[1], sizes[0])
-        last = self.simulations.so_far(sizes[-1])
-        if last.high < target:
-            return SampleSize("not found", simulated=last)
-        return self._close_in(target, last.n, sizes[0])
+        ends = RateCurve(short_rate, sizes, start).bracket(target)
+        return self._close_in(target, (ends or sizes)[-1], sizes[0])
 
     def _close_in(self, target: float, n: int, smallest: int) -> SampleSize:
         """From n to the answer, which is no less than `smallest`."""
         simulations = self.simulations
         largest = self.sizes[-1]
         for trial in range(MAX_TRIALS):
-            curve = LocalCurve.around(n, simulations, self.theory)
+            curve = LocalCurve(n, simulations, self.theory)
             crossing = curve.rise(target, -self.margin) or curve.rise(target)
-            found = SampleSize("reached", crossing)
             if crossing is None or crossing > largest:
                 if crossing and curve.extrapolates:
-                    return _with_range(found, curve, target)  # too large to simulate
+                    return _reached(crossing, None, curve, target)  # too large to simulate
                 if curve.extrapolates or n == largest:
                     break
 
             proposal = max(smallest, n // LONGEST_JUMP, min(crossing or LONGEST_JUMP * n, largest))
             if seen := self._settled(curve, target, smallest, proposal, trial < FUSSY_TRIALS):
-                return _with_range(replace(found, n=seen.n, simulated=seen), curve, target)
+                return _reached(seen.n, seen, curve, target)
             if proposal == n and simulations.is_full(n):
                 proposal = min(n + 1, largest)  # its own simulation fell short by chance
             if are_near(proposal, n) or trial >= SHORT_TRIALS:
@@ -192,9 +186,8 @@ class Solver:
         return math.exp(-self.theory.hazard(n)) >= target
 
 
-def _with_range(found: SampleSize, curve: LocalCurve, target: float) -> SampleSize:
+def _reached(n: int, seen: SimulatedRate | None, curve: LocalCurve, target: float) -> SampleSize:
     """The range runs between the rises of the curve's confidence limits, and always holds n."""
-    assert found.n
-    first = curve.rise(target, Z) or found.n
+    first = curve.rise(target, Z) or n
     last = curve.rise(target, -Z)
-    return replace(found, n_low=min(first, found.n), n_high=last and max(last, found.n))
+    return SampleSize("reached", n, seen, n_low=min(first, n), n_high=last and max(last, n))

@@ -1,4 +1,4 @@
-"""What stands beside a plan's n: the paper's answer, the curve around it, and cautions."""
+"""A search's result as a `Plan`: its n, the paper's, the curve around it, and cautions."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 
 from selrate.curves.of_study import rate_as_published
 from selrate.curves.published import PUBLISHED, published_sample_size
-from selrate.planning.result import Curve
+from selrate.planning.result import Curve, Plan
 from selrate.planning.sample_size.peaks import SampleSize
 from selrate.planning.sample_size.solver import Solver
 from selrate.studies.criteria import Criterion
@@ -16,20 +16,44 @@ from selrate.support.wording import counted
 CURVE_POINTS = 12  # simulated
 CURVE_LINE = 80  # at which the closed forms are drawn
 USUAL_CENTRE = 300  # of a plot that has no n to show
+_OF_RATE = ("rate", "low", "high", "overfit", "underfit", "replicates", "separated", "failed")
 
 
-def published(solver: Solver, target: float) -> dict[str, Any]:
-    """The fields of `Plan` that give the paper's n, and what it delivers."""
-    if not (criterion := _published_criterion(solver)):
-        return {}
-    noise = len(solver.theory.noise_sizes)
-    n = published_sample_size(criterion.name, solver.study.width, noise, target)
-    if n and solver.sizes[0] <= n <= solver.sizes[-1]:
-        return {"published_n": n, "published": solver.simulations.short(n)}
-    return {"published_n": n}
+def report(solvers: list[Solver], found: SampleSize, target: float, curve: bool) -> Plan:
+    """`found` comes from the first of the solvers."""
+    solver = solvers[0]
+    seen = found.simulated
+    n_last = found.n and solver.last_size(target, found.n)
+    fields: dict[str, Any] = {"best": seen}
+    if found.n and seen:
+        fields = {"simulated": seen} | {key: getattr(seen, key) for key in _OF_RATE}
+    if limit := solver.theory.limit:
+        fields |= {"limit": limit.rate, "limit_low": limit.low, "limit_high": limit.high}
+    # The extent of the search is told before the paper's n and the curve add simulations.
+    cautions = list(_cautions(solver, found, target))
+    if criterion := _published_criterion(solver):
+        noise = len(solver.theory.noise_sizes)
+        n = published_sample_size(criterion.name, solver.study.width, noise, target)
+        fields["published_n"] = n
+        if n and solver.sizes[0] <= n <= solver.sizes[-1]:
+            fields["published"] = solver.simulations.short(n)
+    if curve:
+        fields["curve"] = _trace(solver, found, n_last)
+    return Plan(
+        criterion=solver.theory.method.label,
+        reliability=target,
+        goal=solver.theory.goal,
+        status=found.status,
+        n=found.n,
+        n_low=found.n_low,
+        n_high=found.n_high,
+        n_last=n_last,
+        notes=[*_cuts(solvers), *cautions],
+        **fields,
+    )
 
 
-def trace(solver: Solver, found: SampleSize, n_last: int | None) -> Curve:
+def _trace(solver: Solver, found: SampleSize, n_last: int | None) -> Curve:
     """The rate from well below the answer to well above it."""
     study = solver.study
     shown = found.simulated.n if found.simulated else USUAL_CENTRE
@@ -50,7 +74,7 @@ def trace(solver: Solver, found: SampleSize, n_last: int | None) -> Curve:
     return Curve(points, line, formula, as_published)
 
 
-def cautions(solver: Solver, found: SampleSize, target: float) -> Iterator[str]:
+def _cautions(solver: Solver, found: SampleSize, target: float) -> Iterator[str]:
     seen = found.simulated
     sizes = solver.sizes
     if found.status == "undecided" or (found.n and found.n_high is None):
@@ -92,7 +116,7 @@ def _extent_of_search(solver: Solver, found: SampleSize) -> Iterator[str]:
         yield "The limit of the rate as n grows is not known."
 
 
-def cuts(searches: list[Solver]) -> Iterator[str]:
+def _cuts(searches: list[Solver]) -> Iterator[str]:
     """Every simulation that the time limit ended, since each may have moved the answer."""
     cut = [
         f"at n = {seen.n:,}, after {seen.replicates:,} of {wanted:,}"
