@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from selrate.cli import options, plan, rate, select, workflow
+from selrate.cli import plan, rate, select, workflow
+from selrate.cli.output import with_flags
 from selrate.support.errors import InputError
 
 
@@ -20,7 +21,7 @@ class _Commands(click.Group):
             raise  # click ends quietly, as after `| head`
         except (InputError, OSError) as error:
             command = self.commands.get(ctx.invoked_subcommand or "", self)
-            raise _BadInput(options.with_flags(str(error), command)) from None
+            raise _BadInput(with_flags(str(error), command)) from None
 
 
 @click.group(

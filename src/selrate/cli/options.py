@@ -1,14 +1,12 @@
-"""Options and output that several commands share."""
+"""Options that several commands share."""
 
 import functools
-import json
-import re
-import textwrap
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -23,22 +21,23 @@ class WholeNumber(click.IntRange):
         return super().convert(int(number), param, ctx)
 
 
-seed = click.option("--seed", type=WholeNumber(min=0), help="Seeds the simulation.  [default: 0]")
-threads = click.option("--threads", type=WholeNumber(1, 256), default=1, show_default=True)
+COUNT = WholeNumber(min=0)
+POSITIVE = WholeNumber(min=1)
+
+seed = click.option("--seed", type=COUNT, help="Seeds the simulation.  [default: 0]")
+threads = click.option("--threads", type=WholeNumber(1, 256), help="[default: 1]")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 family = click.option(
     "--family",
     type=str.lower,
     metavar="NAME",
-    default="linear",
-    show_default=True,
-    help="Or logistic, poisson, binomial, negative-binomial, ordinal, multinomial.",
+    help="Or logistic, poisson, binomial, negative-binomial, ordinal, multinomial.  "
+    "[default: linear]",
 )
 criterion = click.option(
     "--criterion",
-    default="bic",
-    show_default=True,
-    help="aic, bic, hq, ric, aicc, ebic, cp, gcv, cv, or your own a(n) as name=formula.",
+    help="aic, bic, hq, ric, aicc, ebic, cp, gcv, cv, or your own a(n) as name=formula.  "
+    "[default: bic]",
 )
 search = click.option(
     "--search",
@@ -78,8 +77,10 @@ def together(*decorators: Decorator) -> Decorator:
     )
 
 
-def wrap(text: str) -> str:
-    return textwrap.fill(text, 88, subsequent_indent="  ", break_on_hyphens=False)
+def typed(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that the user set, so that the library's defaults hold for the rest."""
+    source = click.get_current_context().get_parameter_source
+    return {name: options[name] for name in options if source(name) is not ParameterSource.DEFAULT}
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
@@ -87,30 +88,15 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def with_flags(text: str, command: click.Command | None = None) -> str:
-    """The library names its options as `keyword=`; on the command line they are flags."""
-    options = (command or click.get_current_context().command).params
-    flags = {option.name: option.opts[0] for option in options}
-    # Those for reading a study's `x` are named as its keys.
-    text = re.sub(r"`(\w+):`", lambda m: flags.get(m[1], m[0]), text)
-    return re.sub(r"`(\w+)=`", lambda m: flags.get(m[1], f"--{m[1].replace('_', '-')}"), text)
-
-
-def print_json(value: Any) -> None:
-    """JSON has no NaN or infinity; they are written as null."""
-    plain = json.loads(json.dumps(value), parse_constant=lambda _: None)
-    click.echo(json.dumps(plain, indent=2, ensure_ascii=False))
-
-
 # The options that describe a subset study. `files.study_settings` reads them.
 model = together(
-    click.option("--p", type=WholeNumber(min=1), help="Number of predictors."),
+    click.option("--p", type=POSITIVE, help="Number of predictors."),
     click.option("--beta", help="The first coefficients, such as 3,2. The rest are zero."),
     criterion,
     search,
     family,
     click.option("--true-family", help="The family that responses are drawn from, if another."),
-    click.option("--trials", type=WholeNumber(min=1), help="Binomial: in each row."),
+    click.option("--trials", type=POSITIVE, help="Binomial: in each row."),
     click.option("--theta", type=float, help="Negative binomial: the variance is μ + μ²/theta."),
     click.option("--categories", type=WholeNumber(min=2), help="Ordinal or multinomial."),
     click.option("--thresholds", help="Ordinal: increasing logits, such as -1,0,1."),
@@ -137,7 +123,7 @@ model = together(
     click.option("--snr", type=float, help="Var(Xβ) / Var(σε), in place of --sigma."),
     click.option("--intercept", type=float, help="The true intercept; every model then fits one."),
     click.option("--candidates", help="all-subsets (the default) or nested."),
-    click.option("--p-true", type=WholeNumber(min=0), help="Keep so many of the coefficients."),
+    click.option("--p-true", type=COUNT, help="Keep so many of the coefficients."),
     click.option(
         "--keep",
         multiple=True,

@@ -2,7 +2,6 @@
 
 import dataclasses
 import sys
-import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from selrate.cli import files, options
-from selrate.cli.options import with_flags, wrap
+from selrate.cli.output import print_json, print_sections, table, wrap
 from selrate.support.wording import counted
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
 @options.model
 @click.option(
     "--replicates",
-    type=options.WholeNumber(min=1),
+    type=options.POSITIVE,
     help="Of each simulation.  [default: 100,000; fewer if slow or for a pilot]",
 )
 @click.option(
@@ -64,25 +63,21 @@ def command(plot: Path | None, as_json: bool, **given: Any) -> None:
     found = plan(
         **files.study_settings(given), curve=plot is not None, progress=sys.stderr.isatty()
     )
-    found.notes[:] = map(with_flags, found.notes)
-    if found.pilot:
-        pilot = dataclasses.replace(found.pilot, assumes=with_flags(found.pilot.assumes))
-        found = dataclasses.replace(found, pilot=pilot)
     if plot:
         from selrate.render.plan import plot_plan
 
         plot_plan(found, plot)
     if as_json:
-        options.print_json(dataclasses.asdict(found))
-        return
-    parts = _answer(found), _pilot(found.pilot), (wrap(f"Note: {note}") for note in found.notes)
-    click.echo("\n\n".join(filter(None, (text.strip() for text in map("\n".join, parts)))))
+        print_json(dataclasses.asdict(found))
+    else:
+        notes = (wrap(f"Note: {note}") for note in found.notes)
+        print_sections([_answer(found), _pilot(found.pilot), notes])
 
 
 def _answer(found: "Plan") -> Iterator[str]:
     from selrate.rates.intervals import Estimate
 
-    yield _paragraph(found.verdict) + "\n"
+    yield wrap(found.verdict, indent="") + "\n"
     if found.plug_in_n:
         yield f"plug-in    n = {found.plug_in_n:,}, were the pilot's estimates exact"
     if found.simulated:
@@ -97,8 +92,8 @@ def _answer(found: "Plan") -> Iterator[str]:
         yield f"best seen  {found.best.with_interval} at n = {found.best.n:,}"
         yield f"replicates {found.best.counts}"
     if found.limit is not None:
-        assert found.limit_low is not None and found.limit_high is not None
-        yield f"limit      {Estimate(found.limit, found.limit_low, found.limit_high).with_interval}"
+        limit = Estimate(found.limit, found.limit_low, found.limit_high)  # type: ignore[arg-type]
+        yield f"limit      {limit.with_interval}"
     if found.published_n:
         delivers = f", which delivers {found.published.with_interval}" if found.published else ""
         yield f"published  n = {found.published_n:,}{delivers}"
@@ -114,17 +109,13 @@ def _pilot(pilot: "PilotSummary | None") -> Iterator[str]:
         yield "  no predictor is taken to be true"
     others = {f"({key})": getattr(pilot, key) for key in ("sigma", "dispersion", "theta")}
     values = pilot.coefficients | {name: value for name, value in others.items() if value}
-    planned = pilot.planned_coefficients or {}
-    width = max(map(len, values), default=0)
-    if planned:
-        yield f"  {'':<{width}}  {'estimate':>12}  {'cautious':>12}"
-    for name, value in values.items():
-        cautious = f"  {planned[name]:>12.6g}" if name in planned else ""
-        yield f"  {name:<{width}}  {value:>12.6g}{cautious}"
+    planned = {name: f"{value:.6g}" for name, value in (pilot.planned_coefficients or {}).items()}
+    rows = [(name, f"{value:.6g}", planned.get(name)) for name, value in values.items()]
+    yield from table(["", "estimate", "cautious"], rows)
     yield from (wrap(f"Set aside: {name} ({reason})") for name, reason in pilot.set_aside.items())
     if pilot.sensitivity:
-        yield "\n" + _paragraph(_sensitivity(pilot.sensitivity))
-    yield "\n" + _paragraph(pilot.assumes)
+        yield "\n" + wrap(_sensitivity(pilot.sensitivity), indent="")
+    yield "\n" + wrap(pilot.assumes, indent="")
 
 
 def _sensitivity(spread: "Sensitivity") -> str:
@@ -134,10 +125,6 @@ def _sensitivity(spread: "Sensitivity") -> str:
         f"{_size(spread.median)} ({spread.unreachable} had no n; {spread.failed} could not be "
         "fitted)."
     )
-
-
-def _paragraph(text: str) -> str:
-    return textwrap.fill(text, 88, break_on_hyphens=False)
 
 
 def _size(n: int | None) -> str:

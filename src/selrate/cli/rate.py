@@ -6,20 +6,19 @@ from typing import Any
 import click
 
 from selrate.cli import files, options
+from selrate.cli.output import print_json
 
 
 @click.command("rate")
-@click.option("--n", type=options.WholeNumber(min=1), help="Sample size.")
+@click.option("--n", type=options.POSITIVE, help="Sample size.")
 @options.model
 @click.option("--response", help="Logistic: bernoulli (the default) or threshold.")
-@click.option("--replicates", type=options.WholeNumber(min=1), help="[default: 10000]")
+@click.option("--replicates", type=options.POSITIVE, help="[default: 10000]")
 @click.option(
     "--method",
     type=click.Choice(["simulate", "formula", "published"]),
-    default="simulate",
-    show_default=True,
     help="formula is selrate's closed form, checked by simulation; "
-    "published is Chaurasia and Harel's eq. 8 or 9.",
+    "published is Chaurasia and Harel's eq. 8 or 9.  [default: simulate]",
 )
 @options.seed
 @options.threads
@@ -31,6 +30,6 @@ def command(as_json: bool, **given: Any) -> None:
 
     found = rate(**files.study_settings(given), progress=sys.stderr.isatty())
     if as_json:
-        options.print_json(options.given(vars(found)))
+        print_json({key: value for key, value in vars(found).items() if value is not None})
     else:
         click.echo(found)

@@ -3,20 +3,20 @@
 import dataclasses
 import math
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from selrate.cli import files, options
-from selrate.cli.options import wrap
+from selrate.cli.options import COUNT
+from selrate.cli.output import print_json, print_sections, table, wrap
 from selrate.support.wording import counted, listing
 
 if TYPE_CHECKING:
     from selrate.selection import Selection
 
-_COUNT = options.WholeNumber(min=0)
 _MODELS = 5
 _HEADINGS = {"full_se": "SE", "low": "2.5%", "high": "97.5%"}
 
@@ -30,11 +30,11 @@ _HEADINGS = {"full_se": "SE", "low": "2.5%", "high": "97.5%"}
 @options.criterion
 @options.search
 @files.columns("--keep", help="Terms that every model holds.")
-@click.option("--runners-up", type=_COUNT, metavar="K", help="How many to list.  [default: 5]")
-@click.option("--bootstrap", type=_COUNT, help="Resamples.  [default: 1,000; fewer if large]")
+@click.option("--runners-up", type=COUNT, metavar="K", help="How many to list.  [default: 5]")
+@click.option("--bootstrap", type=COUNT, help="Resamples.  [default: 1,000; fewer if large]")
 @click.option(
     "--replicates",
-    type=_COUNT,
+    type=COUNT,
     help="For the simulated reliability. 0 also skips the weights and the bootstrap.  "
     "[default: 10,000 linear, 1,000 GLM; fewer if large]",
 )
@@ -61,15 +61,12 @@ def command(data: Path, plot: Path | None, as_json: bool, **settings: Any) -> No
     if plot and settings["replicates"] == 0 and not settings["bootstrap"]:
         raise click.UsageError("--plot draws what --replicates 0 skips; add --bootstrap 1000.")
     form = files.take_format(settings)
-    result = select(data, file_format=form, progress=sys.stderr.isatty(), **options.given(settings))
-    flags = options.with_flags
-    result.notes[:] = map(flags, result.notes)
-    result.set_aside.update({name: flags(reason) for name, reason in result.set_aside.items()})
+    result = select(data, file_format=form, progress=sys.stderr.isatty(), **options.typed(settings))
     if as_json:
-        options.print_json(dataclasses.asdict(result))
+        print_json(dataclasses.asdict(result))
     else:
-        parts = _headline, _cautions, _models, _terms, _coefficients, _reliability, _data
-        click.echo("\n\n".join(filter(None, ("\n".join(part(result)) for part in parts))))
+        sections = _headline, _cautions, _models, _terms, _coefficients, _reliability, _data
+        print_sections(section(result) for section in sections)
     if plot:
         from selrate.render.selection import selection_figure
 
@@ -101,17 +98,14 @@ def _cautions(result: "Selection") -> Iterator[str]:
 def _models(result: "Selection") -> Iterator[str]:
     found = result.bootstrap
     if found and result.weight is None:
-        rows = [[_change(result, m.selected), _share(m.frequency)] for m in found.models[:_MODELS]]
-        yield from _table(["Most frequent models", "bootstrap"], rows)
+        frequent = [(_change(result, m.selected), m.frequency) for m in found.models[:_MODELS]]
+        yield from table(["Most frequent models", "bootstrap"], frequent)
     if not result.runners_up:
         return
-    rows = [
-        ["selected", "0.000", _share(result.weight), _share(found.frequency if found else None)]
-    ]
+    rows = [("selected", 0.0, result.weight, found and found.frequency)]
     for other in result.runners_up:
-        change = _change(result, other.selected)
-        rows.append([change, f"{other.gap:.3f}", _share(other.weight), _share(other.bootstrap)])
-    yield from _table(["Best models", f"{result.criterion} gap", "weight", "bootstrap"], rows)
+        rows.append((_change(result, other.selected), other.gap, other.weight, other.bootstrap))
+    yield from table(["Best models", f"{result.criterion} gap", "weight", "bootstrap"], rows)
     shown = [result.selected, *(other.selected for other in result.runners_up)]
     if found and found.models and (first := found.models[0]).selected not in shown:
         change = _change(result, first.selected)
@@ -124,8 +118,8 @@ def _terms(result: "Selection") -> Iterator[str]:
         term = result.inclusion[name]
         interval = "{:.3f} to {:.3f}".format(*i) if (i := term.bootstrap_interval) else ""
         mark = " *" if name in result.selected else ""
-        rows.append([name + mark, _share(term.weight), _share(term.bootstrap), interval])
-    yield from _table(["Terms (* selected)", "weight", "bootstrap", "95% interval"], rows)
+        rows.append([name + mark, term.weight, term.bootstrap, interval])
+    yield from table(["Terms (* selected)", "weight", "bootstrap", "95% interval"], rows)
     if (found := result.bootstrap) and (found.failed or found.separated):
         yield wrap(
             f"Of {counted(found.resamples, 'resample')}, {found.failed:,} failed and count as "
@@ -134,7 +128,7 @@ def _terms(result: "Selection") -> Iterator[str]:
 
 
 def _coefficients(result: "Selection") -> Iterator[str]:
-    table = result.table().drop(columns=["weight", "bootstrap"], errors="ignore")
+    frame = result.table().drop(columns=["weight", "bootstrap"], errors="ignore")
     digits = 4 if result.estimates else 6
 
     def shown(column: str, value: float) -> str:
@@ -142,8 +136,8 @@ def _coefficients(result: "Selection") -> Iterator[str]:
             return "" if column == "full_se" else "not finite"
         return f"{value:.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:.{digits}g}"
 
-    rows = [[name, *map(shown, table, values)] for name, *values in table.itertuples()]
-    yield from _table(["Coefficients", *(_HEADINGS.get(name, name) for name in table)], rows)
+    rows = [[name, *map(shown, frame, values)] for name, *values in frame.itertuples()]
+    yield from table(["Coefficients", *(_HEADINGS.get(name, name) for name in frame)], rows)
     if result.bootstrap:
         yield "The last three are bootstrap percentiles, with 0 where a resample drops the term."
 
@@ -184,16 +178,3 @@ def _change(result: "Selection", other: list[str]) -> str:
     added = [f"+ {name}" for name in other if name not in result.selected]
     dropped = [f"- {name}" for name in result.selected if name not in other]
     return "  ".join(added + dropped) or "selected"
-
-
-def _share(value: float | None) -> str:
-    return "" if value is None else f"{value:.3f}"
-
-
-def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """Names on the left and numbers on the right, without the columns that are empty."""
-    lines = [headings, *([f"  {name}", *cells] for name, *cells in rows)]
-    columns = [column for column in zip(*lines, strict=True) if any(column[1:])]
-    widths = [max(map(len, column)) for column in columns]
-    for name, *cells in zip(*columns, strict=True):
-        yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])

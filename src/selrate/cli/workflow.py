@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import json
 import os
 import re
 import shutil
@@ -11,7 +12,6 @@ from pathlib import Path
 
 import click
 
-from selrate.cli import options
 from selrate.pipeline.locations import PROJECT, located
 from selrate.support.errors import InputError
 
@@ -125,4 +125,4 @@ def schema() -> None:
     Strict.model_config["use_attribute_docstrings"] = True
     from selrate.config.config import Config
 
-    options.print_json(Config.model_json_schema())
+    click.echo(json.dumps(Config.model_json_schema(), indent=2, ensure_ascii=False))

@@ -1,6 +1,5 @@
 """`select`: its options, and the fields of its result that need no more than the search."""
 
-import functools
 import math
 from collections.abc import Iterator
 from numbers import Real
@@ -174,12 +173,6 @@ def selected_by_bic(design: Design) -> list[str]:
     return selector.names(best_models(selector, 1, WORK_LIMIT).fits[0].model)
 
 
-@functools.lru_cache
-def _exact_method(name: str) -> Method:
-    """Parsing takes as long as a small search."""
-    return Method.of(Criterion.parse(name))
-
-
 def _method(search: str, criterion: str | Criterion) -> Method:
     search = str(search).lower()
     searches = [name for name, searcher in METHODS.items() if searcher.rules]
@@ -188,8 +181,6 @@ def _method(search: str, criterion: str | Criterion) -> Method:
     try:
         if search != BEST_SUBSET:
             return method_of(search, criterion)
-        if isinstance(criterion, str):
-            return _exact_method(criterion)
         return Method.of(Criterion.parse(criterion))
     except InputError as error:
         raise InputError(f"`criterion=`: {error}") from None
@@ -206,9 +197,7 @@ def _fields(selector: Selector, found: Best) -> dict[str, Any]:
     theta = dict(zip(family.nuisance, best.nuisance.tolist(), strict=False)).get("theta")
     separation = selector.separating_terms(best) if best.separated or found.separated else []
     held = {None, *selected}
-    estimates = zip(
-        coefficient_names(design).items(), selector.estimates(best).tolist(), strict=True
-    )
+    (estimates,) = selector.estimates([best]).tolist()
     return {
         "response": design.response,
         "family": family.name,
@@ -222,7 +211,9 @@ def _fields(selector: Selector, found: Best) -> dict[str, Any]:
         "theta": math.inf if family.at_boundary(best.nuisance[None]) else theta,
         "coefficients": {
             name: value if math.isfinite(value) else math.nan
-            for (name, term), value in estimates
+            for (name, term), value in zip(
+                coefficient_names(design).items(), estimates, strict=True
+            )
             if term in held
         },
         "runners_up": [

@@ -132,7 +132,7 @@ class _Resampler:
         batch = selector.resampled(counts, roots, self.best)
         if selector.method.is_exact:
             found = selector.search(batch, keys, max_work=max_work)
-            searched: Any = found.solved
+            searched: Any = found.settled[:, 0]
             fits = selector.fit(
                 np.where(searched[:, None], found.models[:, 0], selector.kept), batch
             )
@@ -141,9 +141,10 @@ class _Resampler:
             rows = np.array([_repeated(own) for own in counts])
             fits, searched = by_method.on_resamples(selector, rows, batch, keys)
             work = len(counts) * by_method.work(selector)
+        estimates = selector.estimates(fits, counts > 0)
         solved = [
-            _Resample(fit.model, selector.estimates(fit, used), fit.separated)
-            for fit, used, is_searched in zip(fits, counts > 0, searched, strict=True)
+            _Resample(fit.model, row, fit.separated)
+            for fit, row, is_searched in zip(fits, estimates, searched, strict=True)
             if is_searched and not math.isnan(fit.value)
         ]
         return solved, work
@@ -157,7 +158,7 @@ class _Resampler:
         selector = selector_for(design, self.selector.method)
         (fit,), work, *_ = best_models(selector, 1, max_work, seed=seed)
         selected = selector.names(fit.model)
-        values = dict(zip(coefficient_names(design), selector.estimates(fit), strict=True))
+        values = dict(zip(coefficient_names(design), selector.estimates([fit])[0], strict=True))
         # Without its baseline, a factor's contrasts and the intercept would mean something else.
         changed = {
             t.name for t in self.design.terms if t not in design.terms and t.name in selected

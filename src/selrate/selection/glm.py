@@ -95,10 +95,12 @@ class GlmSelector(Selector):
         weights = counts if self.counts_cases else counts * self.design.weights
         return Responses(self.data.y, weights, None if best.separated else best.coefficients)
 
-    def estimates(self, fit: Fit, used: Flags | bool = True) -> Floats:
-        estimates = super().estimates(fit)
-        if fit.separated and np.isfinite(estimates).all():
-            return np.where(self._diverging(fit, used), np.copysign(np.inf, estimates), estimates)
+    def estimates(self, fits: list[Fit], used: Flags | None = None) -> Floats:
+        estimates = super().estimates(fits)
+        for r, fit in enumerate(fits):
+            if fit.separated and np.isfinite(estimates[r]).all():
+                infinite = self._diverging(fit, True if used is None else used[r])
+                estimates[r, infinite] = np.copysign(np.inf, estimates[r, infinite])
         return estimates
 
     def cautions(self, best: Fit) -> Iterator[str]:

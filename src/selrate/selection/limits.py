@@ -15,8 +15,8 @@ USUAL_WORK = 1e10  # what a bootstrap or a simulation of default length aims at
 MOST_WORK = 6e10  # and where it stops
 
 
-def check_size(design: Design, method: Method) -> None:
-    """Refuse what no search here can take."""
+def check_size(design: Design, method: Method, free: int) -> None:
+    """Refuse what no search here can take. `free` terms are not kept."""
     family = design.family
     criterion = method.criterion
     if criterion and criterion.linear_only and not family.least_squares:
@@ -28,7 +28,6 @@ def check_size(design: Design, method: Method) -> None:
     if method.cross_validates:
         what = "cv"
         limit = MAX_CV_TERMS
-    free = sum(not term.kept for term in design.terms)
     if method.is_exact and free > limit:
         raise InputError(
             f"There are {free} terms to choose among; the limit for {what} is {limit}. "
@@ -36,9 +35,9 @@ def check_size(design: Design, method: Method) -> None:
         )
     rows, columns = design.x.shape
     categories = len(design.categories)
-    if family.parameters(columns, True) > MAX_PARAMETERS:
+    if (parameters := family.parameters(columns, True)) > MAX_PARAMETERS:
         raise InputError(
-            f"The full model has {family.parameters(columns, True):,} parameters; the limit is "
+            f"The full model has {parameters:,} parameters; the limit is "
             f"{MAX_PARAMETERS}. Merge categories, or leave columns out with `exclude=`."
         )
     if rows > (most := MAX_CATEGORY_VALUES // (categories + 3) ** 2):

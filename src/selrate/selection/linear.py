@@ -46,8 +46,8 @@ class LinearSelector(Selector):
             root[0, 0] = math.sqrt(self.n)
         self.data = Roots(root[None, :, :-1], root[None, :, -1])
         self.fit_work = len(root) ** 3
-        self.is_plain = not (design.is_weighted or design.is_collinear)
-        if not self.is_plain:
+        self.known_inverse = None if design.is_weighted else design.inverse_root
+        if self.known_inverse is None:  # or else y is known to be far from a function of x
             self._refuse_exact_fit(root[:, :-1], root[:, -1])
 
     def rows(self) -> Floats:
@@ -58,7 +58,7 @@ class LinearSelector(Selector):
 
     def search_part(
         self, part: Part, batch: Roots, keys: Keys, **options: Any
-    ) -> tuple["Ranking", Flags]:
+    ) -> tuple["Ranking", bool]:
         from selrate.search.linear.search import search_linear
 
         ranking = search_linear(
@@ -71,7 +71,7 @@ class LinearSelector(Selector):
             variance=self.variance(batch),
             **options,
         )
-        return ranking, np.zeros(len(keys), bool)
+        return ranking, False
 
     def full_fit(self, part: Part, batch: Roots) -> "FullFit":
         """The fit of a part's largest model."""
@@ -84,8 +84,8 @@ class LinearSelector(Selector):
             rotation, x = np.linalg.qr(x @ part.basis, mode="complete")
             y = np.vecmat(y, rotation)
         p = x.shape[-1]
-        if batch.x is self.data.x and self.is_plain:
-            inverse = self.design.inverse_root[None, :p, :p]  # type: ignore[index]
+        if batch.x is self.data.x and self.known_inverse is not None:
+            inverse: Any = self.known_inverse[None, :p, :p]
         else:
             inverse = np.linalg.inv(x[:, :p])
         return FullFit(
@@ -193,7 +193,7 @@ class CvSelector(LinearSelector):
 
     def search_part(
         self, part: Part, batch: Roots | Floats, keys: Keys, **options: Any
-    ) -> tuple["Ranking", Flags]:
+    ) -> tuple["Ranking", bool]:
         from selrate.search.linear.cv import search_cv
 
         rows = self.rows()
@@ -207,7 +207,7 @@ class CvSelector(LinearSelector):
             places=options["places"],
         )
         ranking.work[...] = 2 ** len(part.free) * self.fit_work
-        return ranking, np.zeros(len(keys), bool)
+        return ranking, False
 
     def _scores(self, models: Flags, rss: Floats, batch: Roots) -> Floats:
         from selrate.search.linear.cv import press_scores

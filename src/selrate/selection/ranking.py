@@ -76,16 +76,14 @@ def _searched(selector: Selector, places: int, max_work: float, progress: Progre
     first = 1 + spare if selector.free > _EASY_TERMS else places + spare
     found = _search(selector, first, max_work, progress)
     work = found.work
-    if found.solved[0] and first < places + spare:
+    if found.settled[0, 0] and first < places + spare:
         more = _search(selector, places + spare, max_work, progress)
-        found = more if more.solved[0] else found
-    if not found.solved[0]:
+        found = more if more.settled[0, 0] else found
+    if not found.settled[0, 0]:
         raise InputError(_unfinished(selector, found, max_work))
 
-    (values,) = found.values
-    settled = (values < np.inf) & (values <= found.unexplored)
-    fits = fit_all(selector, found.models[0, settled])
-    errors = [fit.value for fit in fits] - values[settled]
+    fits = fit_all(selector, found.models[found.settled])
+    errors = [fit.value for fit in fits] - found.values[found.settled]
     fits = _in_order(fits)
     # The two scores differ by a constant. If the rest of the difference is as large as the spare
     # finalists' range, a model that the search left out could belong among those shown.
@@ -93,15 +91,15 @@ def _searched(selector: Selector, places: int, max_work: float, progress: Progre
         margin = fits[-1].value - fits[places - 1].value
         if np.ptp(errors) > max(margin, _ROUNDING):
             raise InputError(_ILL_CONDITIONED)
-    finished = found.unexplored[0] == np.inf and len(values) >= places
-    return Best(fits[:places], work, found.separated[0], len(fits) >= places or finished)
+    finished = found.unexplored[0] == np.inf and found.values.size >= places
+    return Best(fits[:places], work, bool(np.any(found.separated)), len(fits) >= places or finished)
 
 
 def _in_order(fits: list[Fit]) -> list[Fit]:
     """The eligible models, best first. Rounding does not reorder those that are tied."""
-    least = min(fit.value for fit in fits)
-    eligible = (fit for fit in fits if fit.value < np.inf)
-    return sorted(eligible, key=lambda fit: round((fit.value - least) / TIE))
+    values = np.array([fit.value for fit in fits])
+    gaps = np.round((values - values.min()) / TIE)
+    return [fits[i] for i in gaps.argsort(kind="stable")[: np.isfinite(gaps).sum()]]
 
 
 def fit_all(selector: Selector, models: Flags, progress: Progress = None) -> list[Fit]:

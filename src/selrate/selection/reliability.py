@@ -1,5 +1,6 @@
 """How often the criterion would find the selected model again, were it true (Chaurasia §6.2)."""
 
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ def simulate_reliability(
         if method.is_exact:
             batch = selector.simulated(truth, streams)
             found = selector.search(batch, streams.fork("ties").states, max_work=max_work)
-            return [_tally(found.models[found.solved, 0], truth, found.separated)], found.work
+            return [_tally(found.models[found.settled], truth, found.separated)], found.work
         picks = by_method.on_simulated(selector, truth, streams)
         models = np.delete(picks.selected(len(truth.model)), list(picks.failures), axis=0)
         return [_tally(models, truth, picks.separated)], len(streams) * by_method.work(selector)
@@ -48,14 +49,12 @@ def simulate_reliability(
         return None
     correct, complete, solved, separated = np.sum(tallies, axis=0).tolist()
     responses = "normal errors" if family.least_squares else f"{family.label.lower()} responses"
-    overfit, overfit_interval = share(complete - correct, count)
-    underfit, underfit_interval = share(solved - complete, count)
+    overfit = share(complete - correct, count)
+    underfit = share(solved - complete, count)
     return Reliability(
-        **vars(Reliability.of_count(correct, count)),
-        overfit=overfit,
-        overfit_interval=overfit_interval,
-        underfit=underfit,
-        underfit_interval=underfit_interval,
+        *astuple(Reliability.of_count(correct, count)),
+        *overfit,
+        *underfit,
         replicates=count,
         failed=count - solved,
         separated=separated,

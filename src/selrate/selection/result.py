@@ -227,7 +227,7 @@ class Selection:
         """A term's coefficients by name, each with the standard deviation of its column."""
         design = self._model.design
         names = [name for name, owner in coefficient_names(design).items() if owner == term]
-        own = [design.terms[group].name == term for group in design.groups]
+        own = design.groups == self.candidates.index(term)
         return dict(zip(names, itertools.cycle(design.scale[own].tolist())))
 
     def summary(self) -> str:

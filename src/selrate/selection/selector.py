@@ -46,13 +46,13 @@ class Found(NamedTuple):
     values: Floats
     unexplored: Floats
     work: float
-    separated: Flags
+    separated: Flags | bool
     """Whether the full model has no finite estimate."""
 
     @property
-    def solved(self) -> Flags:
-        """Which data sets' first model is shown to be the best."""
-        return (self.values[:, 0] < np.inf) & (self.values[:, 0] <= self.unexplored)
+    def settled(self) -> Flags:
+        """Which places hold a model that is shown to deserve them."""
+        return (self.values < np.inf) & (self.values <= self.unexplored[:, None])
 
 
 class Selector(Subsets, ABC):
@@ -66,7 +66,7 @@ class Selector(Subsets, ABC):
     @abstractmethod
     def search_part(
         self, part: Part, batch: Batch, keys: Keys, **options: Any
-    ) -> tuple["Ranking", Flags]:
+    ) -> tuple["Ranking", Flags | bool]:
         """A ranking for each data set, and whether it is separated."""
 
     @abstractmethod
@@ -102,9 +102,12 @@ class Selector(Subsets, ABC):
         errors = np.hypot.reduce(changes, initial=0)
         return np.where(fit.separated | (errors == 0), np.nan, errors)
 
-    def estimates(self, fit: Fit, used: Flags | bool = True) -> Floats:
-        """The coefficients in the data's units. If the `used` rows separate, some are infinite."""
-        return in_data_units(self.design, fit.coefficients, fit.nuisance, self.design.y_centre)
+    def estimates(self, fits: list[Fit], used: Flags | None = None) -> Floats:
+        """The coefficients in the data's units, a row a fit. Separation makes some infinite.
+
+        `used` says which rows each was fitted to, if not all.
+        """
+        return finite_estimates(self.design, fits)
 
     def separating_terms(self, best: Fit) -> list[str]:
         """Terms that separate the response, none of which can be spared; `best`'s if it does."""
@@ -158,19 +161,22 @@ def linear_predictor(design: Design, fit: Fit, x: Floats, offset: Floats | None)
     return predictor[None] if design.family.response == "unordered" else predictor[0]
 
 
-def in_data_units(
-    design: Design, coefficients: Floats, nuisance: Floats, origin: float = 0.0
-) -> Floats:
-    """One fit's coefficients or several fits', in the order of `coefficient_names`.
+def finite_estimates(design: Design, fits: list[Fit]) -> Floats:
+    """In the data's units, a row a fit. Under separation, a point on the way to infinity."""
+    coefficients = np.array([fit.coefficients for fit in fits])
+    estimates = in_data_units(design, coefficients, np.array([fit.nuisance for fit in fits]))
+    estimates[:, 0] += design.y_centre
+    return estimates
 
-    `origin` is added to the intercept. Without it, this also converts changes of coefficients.
-    """
+
+def in_data_units(design: Design, coefficients: Floats, nuisance: Floats) -> Floats:
+    """A row for each set of coefficients, or of changes in them, as `coefficient_names` orders."""
     scaled = design.y_scale * coefficients
     slopes = scaled[..., 1:] / design.scale
-    intercepts = origin + scaled[..., 0] - slopes @ design.centre
+    intercepts = scaled[..., 0] - slopes @ design.centre
     if design.family.has_thresholds:
-        return np.hstack([slopes[..., 0, :], nuisance - intercepts])
-    return np.concatenate([intercepts[..., None], slopes], axis=-1).reshape(*slopes.shape[:-2], -1)
+        return np.hstack([slopes[:, 0], nuisance - intercepts])
+    return np.dstack([intercepts, slopes]).reshape(len(slopes), -1)
 
 
 def coefficient_names(design: Design) -> dict[str, str | None]:

@@ -76,17 +76,14 @@ def _estimates(
     selector: Selector, best: Fit, weights: Weights | None, drawn: Resamples | None
 ) -> dict[str, Coefficient]:
     (full,) = selector.fit(selector.largest[None])
-    columns = {
-        "full": selector.estimates(full),
-        "full_se": selector.standard_errors(full),
-        "selected": selector.estimates(best),
-    }
+    in_full, in_best = selector.estimates([full, best])
+    columns = {"full": in_full, "full_se": selector.standard_errors(full), "selected": in_best}
     if weights:
         columns["averaged"] = weights.estimates
     columns = {key: np.where(np.isfinite(each), each, np.nan) for key, each in columns.items()}
     if drawn:
         # No value is interpolated, since one may be infinite. A coefficient may be NaN throughout.
-        estimates = drawn.estimates or [columns["full"] * np.nan]
+        estimates = drawn.estimates or [in_full * np.nan]
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
             found = np.nanquantile(estimates, [0.5, 0.025, 0.975], 0, method="inverted_cdf")
         columns |= zip(("median", "low", "high"), found, strict=True)

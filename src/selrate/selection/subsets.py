@@ -57,18 +57,11 @@ class Part:
     def holds(self, models: Flags) -> Flags:
         return (self.models(models[..., self.free]) == models).all(axis=-1)
 
-    def every_model(self) -> Flags:
-        count = len(self.free)
-        groups = unpack(np.arange(2**count)[:, None], count)
-        lacks_main_effect = (groups @ self.requires & ~groups).any(axis=1)
-        return self.models(groups[~lacks_main_effect])
-
 
 class Subsets:
     """Every subset of the terms that holds the kept ones, and each interaction's main effects."""
 
     def __init__(self, design: Design, method: Method) -> None:
-        check_size(design, method)
         self.design = design
         self.family = design.family
         self.method = method
@@ -77,12 +70,13 @@ class Subsets:
         self.criterion = (method.criterion if scored else None) or Criterion.parse("bic")
         terms = design.terms
         self.kept = np.array([term.kept for term in terms])
-        self.free = len(terms) - int(self.kept.sum())
+        self.free = sum(not term.kept for term in terms)
+        check_size(design, method, self.free)
         names = [term.name for term in terms]
         self.requires = np.zeros((len(terms), len(terms)), bool)
         for needs, term in zip(self.requires, terms, strict=True):
-            for name in term.requires.intersection(names):
-                needs[names.index(name)] = True
+            if term.requires:
+                needs[:] = [name in term.requires for name in names]
         # Groups go by name, so that the order of a file's columns cannot decide a tie.
         self.by_name = np.argsort(list(map(name_key, names)), kind="stable")
         self.counts_cases = design.is_weighted and self.family.response in ("ordered", "unordered")
@@ -104,7 +98,7 @@ class Subsets:
         if criterion.cross_validates:
             return np.zeros(len(sizes))
         parameters = family.parameters(sizes, True)
-        kept = int(self.kept[design.groups].sum())
+        kept = self.kept[design.groups].sum()
         # As in a study, RIC counts coefficients and not σ².
         encompassing = family.linear_predictors * (len(sizes) - len(design.dummy_sets))
         if criterion.weight(self.n, parameters, encompassing, kept)[kept] == np.inf:
@@ -118,7 +112,13 @@ class Subsets:
         return [term.name for term in itertools.compress(self.design.terms, model)]
 
     def every_model(self) -> Flags:
-        return np.concatenate([part.every_model() for part in self.parts])
+        found = []
+        for part in self.parts:
+            count = len(part.free)
+            groups = unpack(np.arange(2**count)[:, None], count)
+            lacks_main_effect = (groups @ part.requires & ~groups).any(axis=1)
+            found.append(part.models(groups[~lacks_main_effect]))
+        return np.concatenate(found)
 
     @cached_property
     def largest(self) -> Flags:

@@ -10,7 +10,7 @@ from selrate.search.linear.weights import all_model_weights
 from selrate.selection.limits import USUAL_WORK
 from selrate.selection.linear import CvSelector, LinearSelector
 from selrate.selection.ranking import fit_all
-from selrate.selection.selector import DATA_KEY, Fit, Progress, Selector, in_data_units
+from selrate.selection.selector import DATA_KEY, Fit, Progress, Selector, finite_estimates
 from selrate.support.arrays import Floats
 from selrate.support.wording import counted
 
@@ -55,16 +55,16 @@ def criterion_weights(selector: Selector, best: list[Fit], progress: Progress) -
 
 
 def _summed(selector: Selector, fits: list[Fit], cover: str = "all models") -> Weights:
-    design = selector.design
-    models, values, _, coefficients, nuisance, _ = map(np.array, zip(*fits, strict=True))
+    values = np.array([fit.value for fit in fits])
     log_total = np.logaddexp.reduce(-values / 2)
     weights = np.exp(-values / 2 - log_total)
-    estimates = weights @ in_data_units(design, coefficients, nuisance, design.y_centre)
+    inclusion = weights @ [fit.model for fit in fits]
+    estimates = weights @ finite_estimates(selector.design, fits)
     # A mean over models of which one has an infinite coefficient is not a number.
     if separated := [fit for fit in fits if fit.separated]:
         widest = max(separated, key=lambda fit: fit.model.sum())
-        estimates[np.isinf(selector.estimates(widest))] = np.nan
-    return Weights(log_total, np.minimum(weights @ models, 1), estimates, cover)
+        estimates[np.isinf(selector.estimates([widest])[0])] = np.nan
+    return Weights(log_total, np.minimum(inclusion, 1), estimates, cover)
 
 
 def _every_cv_model(selector: CvSelector) -> list[Fit]:

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from selrate.support.arrays import Flags, Floats, Ints
-from selrate.support.rank import EXACT, independent
+from selrate.support.arrays import Floats, Ints
+from selrate.support.rank import EXACT
 
 # Past this condition number, half the digits of a coefficient are lost.
 MAX_CONDITION = np.finfo(float).eps ** -0.5
@@ -23,22 +23,20 @@ def standardise(columns: Sequence[np.ndarray]) -> tuple[Floats, Floats, Floats]:
     """
     matrix = np.array(columns, float)
     # Subtracting a value of the column first loses no digits of a year or a time stamp.
-    first, unit = matrix[:, 0].copy(), np.ones(len(matrix))
+    first = matrix[:, 0].copy()
     matrix -= first[:, None]
     rows = matrix.shape[1]
     mean = matrix @ np.ones(rows) / rows  # twice as quick as mean()
     matrix -= mean[:, None]
     with np.errstate(over="ignore", under="ignore"):
-        squares = np.vecdot(matrix, matrix)
-    for j in np.flatnonzero((squares > 1e200) | (squares < 1e-200)):
-        unit[j] = np.abs(matrix[j]).max() or 1
-        matrix[j] /= unit[j]
-        squares[j] = matrix[j] @ matrix[j]
-    spread = np.sqrt(squares / rows)
+        spread = np.sqrt(np.vecdot(matrix, matrix) / rows)
+    # Squares of these would overflow or underflow. `hypot` is slower, but takes none.
+    extreme = (spread > 1e100) | (spread < 1e-100)
+    spread[extreme] = np.hypot.reduce(matrix[extreme] / rows**0.5, axis=1)
     # 0.1 + 0.2 and 0.3 are one value; scaling would turn their difference into a predictor.
-    varies = unit * spread > 2 * np.spacing(np.abs(first))
-    matrix *= np.divide(1, spread, out=np.zeros(len(spread)), where=varies)[:, None]
-    return matrix, first + mean, unit * spread * varies
+    varies = spread > 2 * np.spacing(np.abs(first))
+    matrix /= np.where(varies, spread, np.inf)[:, None]
+    return matrix, first + mean, spread * varies
 
 
 def triangular_factor(columns: Floats) -> Floats:
@@ -65,11 +63,6 @@ def factorise(columns: Floats) -> tuple[Floats, Floats | None]:
     return triangular_factor(columns), None
 
 
-def independent_columns(columns: Sequence[np.ndarray]) -> Flags:
-    """Which columns are not combinations of the intercept and those before them."""
-    return independent(triangular_factor(standardise(columns)[0].T))
-
-
 def find_copies(root: Floats, groups: Ints, order: Sequence[int]) -> dict[int, int]:
     """Map each term to the one before it in `order` that spans the same space, if there is one."""
     bases: dict[int, Floats] = {}
@@ -92,5 +85,6 @@ def first_dependence(root: Floats) -> tuple[Ints, bool] | None:
     if width not in sizes:
         return None
     _, singular, directions = np.linalg.svd(root[:, :width])
-    weights, ratio = np.abs(directions[-1]), singular[-1] / singular[0]
+    weights = np.abs(directions[-1])
+    ratio = singular[-1] / singular[0]
     return np.flatnonzero(weights > max(1e3 * ratio, 1e-8) * weights.max()), ratio < EXACT

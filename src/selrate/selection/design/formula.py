@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -35,8 +35,8 @@ class Evaluated(NamedTuple):
     offsets: dict[str, Floats]
 
     @property
-    def offset(self) -> Floats | None:
-        return np.sum(list(self.offsets.values()), axis=0) if self.offsets else None
+    def offset(self) -> Any:
+        return sum(self.offsets.values()) if self.offsets else None
 
 
 class Formula:
@@ -88,9 +88,6 @@ class Formula:
         """`rest` stands for the dot, and the column in `offset` joins the formula's offsets."""
         self._products: dict[str, Product] = {}
         self._offsets = list(map(syntax.column, offset))
-        if self.text is None:  # a shortcut, as in `evaluate`
-            self._products = {name: (syntax.column(name),) for name in rest}
-            return
         with self._errors():
             for product in sorted(expand(self.right, rest), key=len):  # main effects come first
                 name = name_of(product)

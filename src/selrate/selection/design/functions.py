@@ -41,7 +41,8 @@ def evaluate(
         raise ValueError(
             f"in {expression.text}, selrate has no {head!r}. Its functions are {known}"
         )
-    given, named = [], {}
+    given = []
+    named = {}
     for argument in expression.arguments:
         if argument.head == "=":
             named[argument.value] = evaluate(argument.arguments[0], values, states)

@@ -10,8 +10,9 @@ import pandas as pd
 from selrate.datasets.datafile import Column
 from selrate.datasets.limits import check_design_size
 from selrate.datasets.variables import indicators
-from selrate.selection.design.collinearity import independent_columns
+from selrate.selection.design.collinearity import standardise, triangular_factor
 from selrate.selection.design.syntax import CONSTANT, DOT, Expression, column
+from selrate.support.rank import independent
 
 INTERCEPT = "(Intercept)"
 
@@ -154,5 +155,6 @@ def coded(name: str, value: Column, every_level: bool = False) -> dict[str, np.n
 def estimable(term: Term, terms: Iterable[Term], columns: Mapping[str, np.ndarray]) -> Term:
     """The term less the columns that it or its main effects repeat, as for an empty cell."""
     before = [name for other in terms if other.name in term.requires for name in other.columns]
-    new = independent_columns([columns[name] for name in (*before, *term.columns)])[len(before) :]
+    centred, _, _ = standardise([columns[name] for name in (*before, *term.columns)])
+    new = independent(triangular_factor(centred.T))[len(before) :]
     return term._replace(columns=tuple(itertools.compress(term.columns, new)))
