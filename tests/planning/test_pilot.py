@@ -241,3 +241,8 @@ def test_units_and_file_format_change_nothing(tmp_path):
 def test_unusable_pilots_are_refused(columns, settings, message):
     with pytest.raises(InputError, match=message):
         plan(pilot=pilot_data().assign(**columns), **QUICK, **settings)
+
+
+def test_the_command_names_the_flag_that_would_use_a_column(tmp_path):
+    data = with_t(5)
+    assert "--numeric 'id' uses it" in run(data.assign(id=range(len(data))), tmp_path)

@@ -1,6 +1,5 @@
 """How often the criterion would find the selected model again, were it true (Chaurasia §6.2)."""
 
-from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -49,12 +48,14 @@ def simulate_reliability(
         return None
     correct, complete, solved, separated = np.sum(tallies, axis=0).tolist()
     responses = "normal errors" if family.least_squares else f"{family.label.lower()} responses"
-    overfit = share(complete - correct, count)
-    underfit = share(solved - complete, count)
+    overfit, overfit_interval = share(complete - correct, count)
+    underfit, underfit_interval = share(solved - complete, count)
     return Reliability(
-        *astuple(Reliability.of_count(correct, count)),
-        *overfit,
-        *underfit,
+        **vars(Reliability.of_count(correct, count)),
+        overfit=overfit,
+        overfit_interval=overfit_interval,
+        underfit=underfit,
+        underfit_interval=underfit_interval,
         replicates=count,
         failed=count - solved,
         separated=separated,

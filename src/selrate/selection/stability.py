@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from selrate.selection.bootstrap import Resamples, bootstrap
 from selrate.selection.reliability import simulate_reliability
@@ -80,17 +81,14 @@ def _estimates(
     columns = {"full": in_full, "full_se": selector.standard_errors(full), "selected": in_best}
     if weights:
         columns["averaged"] = weights.estimates
-    columns = {key: np.where(np.isfinite(each), each, np.nan) for key, each in columns.items()}
+    table = pd.DataFrame(columns, list(coefficient_names(selector.design))).where(np.isfinite)
     if drawn:
         # No value is interpolated, since one may be infinite. A coefficient may be NaN throughout.
         estimates = drawn.estimates or [in_full * np.nan]
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
             found = np.nanquantile(estimates, [0.5, 0.025, 0.975], 0, method="inverted_cdf")
-        columns |= zip(("median", "low", "high"), found, strict=True)
-    return {
-        name: Coefficient(**{key: float(each[j]) for key, each in columns.items()})
-        for j, name in enumerate(coefficient_names(selector.design))
-    }
+        table[["median", "low", "high"]] = found.T
+    return {name: Coefficient(**row) for name, row in table.to_dict("index").items()}
 
 
 def _summary(selector: Selector, best: Fit, drawn: Resamples, seed: int) -> Bootstrap:
