@@ -36,7 +36,7 @@ import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
 from numpy.random import Generator
 from scipy.optimize import brentq
-from scipy.special import expit, ndtr
+from scipy.special import ndtr
 
 # %% [markdown]
 # ## Settings
@@ -187,7 +187,7 @@ def subsets(p: int) -> np.ndarray:
 def residual_sums(S: np.ndarray) -> list[np.ndarray]:
     """For each subset, in the order of `subsets`. An entry S[i, j] holds all J data sets' sums."""
     if len(S) == 1:  # only y is left
-        return [S[0, 0]]
+        return [S[0, 0].copy()]  # a copy, so that the larger matrices can be freed
     without_first = S[1:, 1:]
     first_column = S[1:, :1]
     first_row = S[:1, 1:]
@@ -200,7 +200,7 @@ def linear_deviances(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     _, n, _ = X.shape
     Xy = np.dstack([X, y])  # y becomes the last column
     S = np.moveaxis(Xy.mT @ Xy, 0, -1).copy()  # the data sets' index goes last
-    rss = np.column_stack(residual_sums(S))
+    rss = np.transpose(residual_sums(S))
     return n * np.log(rss / n)
 
 
@@ -208,58 +208,56 @@ def linear_deviances(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 # ### Fitting a logistic model (§7)
 #
 # Let $z_i$ be the $i$th row of a candidate's predictors, with its sign changed if $y_i = 0$. The
-# model then gives the observed $y_i$ the probability $\pi_i = 1 / (1 + e^{-z_i'\beta})$, which is
-# `expit`$(z_i'\beta)$, and $-2 \ln L = -2 \sum_i \ln \pi_i$. Newton's method minimises this, by the
-# steps
+# model then gives the observed $y_i$ the probability $\pi_i = 1 / (1 + e^{-z_i'\beta})$, and
+# $-2 \ln L = -2 \sum_i \ln \pi_i$. Newton's method minimises this, by the steps
 #
 # $$\Big( \sum_i \pi_i (1 - \pi_i) \, z_i z_i' \Big)^{-1} \sum_i (1 - \pi_i) \, z_i.$$
 #
 # Two things need care. A full step can overshoot, so we halve it until the fit is no worse. And in
 # small samples a candidate often *separates* the zeros from the ones: some $\beta$ has
-# $z_i'\beta > 0$ in every row. Ever larger multiples of that $\beta$ take $-2 \ln L$ down to 0, so
-# 0 is the candidate's value. Such data sets are kept, and count like any other. (Quasi-complete
-# separation has probability 0, since the predictors are continuous.)
+# $z_i'\beta > 0$, and so $\pi_i > 1/2$, in every row. Ever larger multiples of that $\beta$ take
+# $-2 \ln L$ down to 0, so 0 is the candidate's value. Such data sets are kept, and count like any
+# other. (Quasi-complete separation has probability 0, since the predictors are continuous.)
 #
 # All $J$ data sets take their steps together. Each leaves the loop once it is separated or has
 # stopped improving.
 
 
 # %% tags=["plain"]
-def deviance_at(beta: np.ndarray, Z: np.ndarray) -> np.ndarray:
-    """−2 ln L in each data set, at that data set's own β."""
-    with np.errstate(divide="ignore"):  # a wild step can give π = 0, and is then halved
-        return -2 * np.log(expit(np.matvec(Z, beta))).sum(axis=1)
+@np.errstate(over="ignore", divide="ignore")  # a wild step can give π = 0, and is then halved
+def fitted(beta: np.ndarray, Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """π and −2 ln L in each data set, at that data set's own β."""
+    pi = 1 / (1 + np.exp(-np.matvec(Z, beta)))
+    return pi, -2 * np.log(pi).sum(axis=-1)  # −1 is the last index, here the row's
 
 
 def least_deviance(Z: np.ndarray) -> np.ndarray:
     """One candidate's least −2 ln L in each of the J data sets."""
     J, _, p_c = Z.shape
-    least = np.empty(J)
     unfinished = np.arange(J)  # the numbers of the data sets that are still being fitted
     beta = np.zeros((J, p_c))
-    deviance = deviance_at(beta, Z)
+    pi, least = fitted(beta, Z)
     while len(unfinished) > 0:
-        pi = expit(np.matvec(Z, beta))
         gradient = np.matvec(Z.mT, 1 - pi)
         weight = (pi * (1 - pi))[:, :, np.newaxis]  # the new axis repeats it along its row of Z
         information = Z.mT @ (weight * Z)
-        step = np.matvec(np.linalg.inv(information), gradient)
+        step = np.linalg.solve(information, gradient[:, :, np.newaxis])[:, :, 0]
 
-        after = deviance_at(beta + step, Z)
-        worse = after > deviance + 1e-10  # by more than rounding error
-        while worse.any():
-            step[worse] /= 2
-            after[worse] = deviance_at(beta[worse] + step[worse], Z[worse])
-            worse = after > deviance + 1e-10
+        before = least[unfinished]
+        pi, after = fitted(beta + step, Z)
+        for j in np.flatnonzero(after > before):  # flatnonzero is R's which
+            while after[j] > before[j] + 1e-10:  # worse by more than rounding error
+                step[j] /= 2
+                pi[j], after[j] = fitted(beta[j] + step[j], Z[j])
         beta += step
 
-        separated = (np.matvec(Z, beta) > 0).all(axis=1)
+        separated = (pi > 0.5).all(axis=1)
         least[unfinished] = np.where(separated, 0, after)
-        go_on = ~separated & (after < deviance - 1e-8)  # not separated, and still improving
+        go_on = ~separated & (after < before - 1e-8)  # not separated, and still improving
         unfinished = unfinished[go_on]
         Z = Z[go_on]
         beta = beta[go_on]
-        deviance = after[go_on]
+        pi = pi[go_on]
     return least
 
 
@@ -298,7 +296,7 @@ def winners(score: np.ndarray, rng: Generator) -> np.ndarray:
     """In each data set, the number of the subset with the smallest score."""
     is_best = score == score.min(axis=1, keepdims=True)
     winner = is_best.argmax(axis=1)  # the first of the best
-    for j in np.flatnonzero(is_best.sum(axis=1) > 1):  # flatnonzero is R's which
+    for j in np.flatnonzero(is_best.sum(axis=1) > 1):
         winner[j] = rng.choice(np.flatnonzero(is_best[j]))
     return winner
 

@@ -123,7 +123,7 @@ def design_matrix(candidate: str, x: np.ndarray) -> np.ndarray:
 def max_log_likelihood(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     """One value for each data set, that is, for each column of Y."""
     n = len(Y)
-    theta = np.linalg.lstsq(X, Y)[0]  # least-squares coefficients, a column for each data set
+    theta = np.linalg.pinv(X) @ Y  # (X'X)⁻¹X'y, with a column for each data set
     sigma2 = np.mean((Y - X @ theta) ** 2, axis=0)
     return -n / 2 * (np.log(2 * np.pi * sigma2) + 1)
 
