@@ -228,7 +228,7 @@ def linear_deviances(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 def fitted(beta: np.ndarray, Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """π and −2 ln L in each data set, at that data set's own β."""
     pi = 1 / (1 + np.exp(-np.matvec(Z, beta)))
-    return pi, -2 * np.log(pi).sum(axis=-1)  # −1 is the last index, here the row's
+    return pi, -2 * np.log(pi).sum(axis=1)
 
 
 def least_deviance(Z: np.ndarray) -> np.ndarray:
@@ -245,10 +245,11 @@ def least_deviance(Z: np.ndarray) -> np.ndarray:
 
         before = least[unfinished]
         pi, after = fitted(beta + step, Z)
-        for j in np.flatnonzero(after > before):  # flatnonzero is R's which
-            while after[j] > before[j] + 1e-10:  # worse by more than rounding error
-                step[j] /= 2
-                pi[j], after[j] = fitted(beta[j] + step[j], Z[j])
+        worse = after > before + 1e-10  # by more than rounding error
+        while worse.any():
+            step[worse] /= 2
+            pi[worse], after[worse] = fitted(beta[worse] + step[worse], Z[worse])
+            worse = after > before + 1e-10
         beta += step
 
         separated = (pi > 0.5).all(axis=1)
@@ -296,7 +297,7 @@ def winners(score: np.ndarray, rng: Generator) -> np.ndarray:
     """In each data set, the number of the subset with the smallest score."""
     is_best = score == score.min(axis=1, keepdims=True)
     winner = is_best.argmax(axis=1)  # the first of the best
-    for j in np.flatnonzero(is_best.sum(axis=1) > 1):
+    for j in np.flatnonzero(is_best.sum(axis=1) > 1):  # flatnonzero is R's which
         winner[j] = rng.choice(np.flatnonzero(is_best[j]))
     return winner
 

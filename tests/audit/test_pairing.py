@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from selrate.audit.ledger import Ledger
-from selrate.audit.pairing import paired_rates, with_batches
+from selrate.audit.pairing import paired, with_batches
 from selrate.audit.probes import probe_rates
 from selrate.audit.run import run_audit
 from selrate.audit.verdicts import Computed, compare
@@ -15,6 +15,7 @@ from selrate.rates.engine import count_simulated
 from selrate.rates.selections import selections
 from selrate.rates.simulate import evaluate, simulate
 from selrate.studies.study import CandidateStudy, SubsetStudy
+from selrate.support.errors import InputError
 
 # At n = 16 the two penalties are 2 and 2.04, so the criteria seldom disagree.
 STUDY = SubsetStudy(n=16, p=5, beta=[3, 2], criteria=["aic", "hq"], replicates=40_000)
@@ -34,7 +35,7 @@ def contrast(tables, described, **measure):
     return run_audit(Audit(), {}, [ledger], tables=tables, described=described).audit.iloc[0]
 
 
-def paired(values):
+def lead_of(values):
     """The mean of HQ's value less AIC's, and its standard error."""
     aic, hq = values.to_numpy(float).reshape(2, -1)
     return np.mean(hq - aic), stats.sem(hq - aic)
@@ -48,7 +49,7 @@ def test_a_probes_contrast_has_the_error_of_the_paired_data_sets():
     table = probe_rates(ProbeRates.parse(options), {"s": STUDY}, seed=0)
     described = {"probes": options, "s": STUDY.model_dump(mode="json")}
     row = contrast({"probes": table}, described, of="probe", by="criterion")
-    lead, se = paired(selections(STUDY, 16, seed=0).outcome == "correct")
+    lead, se = lead_of(selections(STUDY, 16, seed=0).outcome == "correct")
     assert row.computed == pytest.approx(lead)
     assert row.high - row.computed == pytest.approx(Z * se, rel=0.3)
     assert row.verdict == "reproduced"
@@ -58,12 +59,22 @@ def test_a_probes_contrast_has_the_error_of_the_paired_data_sets():
     assert row.high - row.computed > 10 * Z * se
 
 
+def test_a_contrast_refuses_rows_that_it_cannot_tell_apart():
+    # Keeping only the last of each would hide that HQ trails in the first setting.
+    table = pd.DataFrame({"setting": [*"aabb"], "criterion": ["aic", "hq"] * 2, "replicates": 1000})
+    tables = {"s": table.assign(rate=[0.9, 0.1, 0.1, 0.9])}
+    with pytest.raises(InputError, match="several rows for one cell and criterion"):
+        contrast(tables, {"s": {}}, of="s", by="criterion")
+    row = contrast(tables, {"s": {}}, of="s", by="criterion", where={"setting": "a"})
+    assert row.verdict == "differs"
+
+
 def test_a_contrast_of_two_methods_means_takes_the_studys_paired_difference():
     study = STUDY.changed(measures=["size"], replicates=10_000)
     found = evaluate(study, seed=0)
     tables = {"s": found.rates, "measures/s": found.measures, "differences/s": found.differences}
     row = contrast(tables, {"s": study.model_dump(mode="json")}, of="s", by="method", column="size")
-    lead, se = paired(selections(study, 16, seed=0).filter(like="x").sum(axis=1))
+    lead, se = lead_of(selections(study, 16, seed=0).filter(like="x").sum(axis=1))
     assert row.computed == pytest.approx(lead)
     assert row.high - row.computed == pytest.approx(Z * se + np.log(200) / 10_000)
 
@@ -83,7 +94,7 @@ def test_a_paired_interval_covers_however_seldom_the_two_disagree(disagree):
     missed = 0
     for gain in gains:
         row = zero | {"rate": gain.sum() / 1000, "rate_by_batch": " ".join(map(str, gain))}
-        found = paired_rates(row, zero, "rate", 0.05)
+        found = paired(row, zero, "rate", None, 0.05)
         missed += not found.low <= disagree <= found.high
     assert missed <= 50
 

@@ -59,6 +59,19 @@ def test_a_mean_from_fewer_replicates_than_the_papers_confirms_nothing():
     assert set(verdicts(printed, values="size", replicates=10**5).values()) == {"undetermined"}
 
 
+def test_a_criterion_is_spelled_as_the_field_spells_it():
+    methods = ["aicc", "cp", "forward-aicc", "oracle"]
+    findings = run_audit(
+        Audit.parse({"tables": {"smith/table1": {"file": "f.csv", "source": "study"}}}),
+        {"f.csv": (table := pd.DataFrame({"method": methods, "rate": 0.5}))},
+        [],
+        tables={"study": table},
+        described={"study": {}},
+    )
+    spelled = findings.audit.statement.str.removeprefix("Rate: ")
+    assert list(spelled) == ["AICc", "Cp", "forward-AICc", "oracle"]
+
+
 def test_keys_that_leave_a_cell_ambiguous_are_refused():
     with pytest.raises(InputError, match="the keys n do not tell the rows of study apart"):
         verdicts({"n": [60], "overfit": [0.17], "size": [2.17]})

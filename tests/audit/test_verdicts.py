@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from selrate.audit.verdicts import Computed, clopper_pearson, compare, decide_claim
+from selrate.audit.verdicts import Computed, compare, decide_claim
 
 
 @pytest.mark.parametrize("hits", [0, 1, 500, 1000])
 def test_intervals_match_scipy(hits):
     expected = stats.binomtest(hits, 1000).proportion_ci(0.999)
-    assert clopper_pearson(hits / 1000, 1000, 0.001) == pytest.approx(tuple(expected), abs=1e-9)
+    found = Computed.of_rate(hits / 1000, 1000, 0.001)
+    assert (found.low, found.high) == pytest.approx(tuple(expected), abs=1e-9)
 
 
 @pytest.mark.parametrize("rate", [0.0002, 0.003, 0.5, 0.999])

@@ -5,7 +5,7 @@ from scipy import integrate, optimize
 import selrate
 from selrate.config.analyses import MeanFunctionFit
 from selrate.curves.closest import closest_polynomial
-from selrate.curves.fitting import closest_curve, fit_tally
+from selrate.curves.fitting import closest_residuals, fit_tally
 from selrate.curves.refitted import refitted_curve
 from selrate.rates.tally import Tally
 from selrate.studies.study import Case
@@ -52,7 +52,8 @@ def test_eq_14_reaches_the_least_error_that_a_global_search_finds(half_way):
     best = optimize.differential_evolution(
         lambda v: error(selrate.MeanFunction(0, v[0], 1, *v[1:])), [(0, 1), (0, 1), (0, 400)], rng=0
     )
-    assert error(closest_curve(n, p, p - 4, rates, 14)) <= 1.01 * best.fun
+    found = np.sqrt(np.mean(closest_residuals(n, p, p - 4, rates, 14) ** 2))
+    assert found == pytest.approx(best.fun, rel=0.01)
 
 
 def test_a_comes_from_the_mean_rate_over_the_largest_n():

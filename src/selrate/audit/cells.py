@@ -3,133 +3,105 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
-from selrate.audit.evidence import Evidence, Record
-from selrate.audit.observed import records, simulated
+from selrate.audit.evidence import Check, Evidence, Record, records
+from selrate.audit.observed import simulated
 from selrate.audit.printed import ABSENT, Printed
 from selrate.audit.rows import Row, series
 from selrate.audit.verdicts import DIFFERS, Computed
+from selrate.studies.criteria import BUILT_IN
 from selrate.support.errors import InputError
 from selrate.support.wording import as_text, interval
 
 PENALTY_ROUNDING = 0.005
 _RESULTS = ("penalty", "rate", "overfit", "underfit", "low", "high", "se", "replicates")
-_FIRST = ("criterion", "method", "n")
+_METHOD = ("criterion", "method")  # two names of one key
 
 
-@dataclass(frozen=True)
-class CellChecks:
-    printed: Printed
-    alpha: float
-    """For one comparison."""
-    resolution: float
+class ValueTable(Printed):
+    def comparisons(self) -> int:
+        return len(self.lines) * (len(self.options.values) + bool(self.options.exact))
+
+    def checks(self, evidence: Evidence) -> Iterator[Check]:
+        """Those that apply. They share the `keys`: the columns that identify a line."""
+        values = self.options.values
+        known = evidence.table(self.options.source, values[0]).columns.difference(values + _RESULTS)
+        keys = self.options.keys or [column for column in self.lines if column in known]
+        self.keys = sorted(keys, key=lambda key: (*_METHOD, "n", key).index(key))
+        self.validate(self.keys, values)
+        yield self.cells
+        if "penalty" in self.lines:
+            yield self.penalties
+        if "candidate" in keys and "rate" in values:
+            yield self.totals
+        if self.options.exact:
+            yield self.exact_cells
 
     def cells(self, evidence: Evidence) -> Iterator[Row]:
         """Each printed value beside the computed one."""
-        options = self.printed.options
-        keys = self._keys(evidence)
+        options = self.options
         for value in options.values:
-            table = evidence.select(options.source, {}, value)
-            if table.duplicated(table.columns.intersection(keys)).any():
+            table = evidence.table(options.source, value)
+            if table.duplicated(table.columns.intersection(self.keys)).any():
                 raise InputError(
-                    f"{options.file}: the keys {', '.join(keys)} do not tell the rows of "
+                    f"{options.file}: the keys {', '.join(self.keys)} do not tell the rows of "
                     f"{options.source} apart; give the file a column for each key that varies"
                 )
-            for line, ours in self.printed.beside(table, keys, [value]):
-                row = self._cell(line, keys, value)
-                row = replace(row, exhibit=self.printed.exhibit, value=value, digits=options.digits)
-                if ours and not math.isnan(ours[value]):
-                    row = replace(row, row=ours["index"])
-                    yield self._compared(row, simulated(ours, value, self.alpha))
-                else:
-                    yield row.unchecked(ABSENT)
-
-    def _cell(self, line: Record, keys: list[str], value: str) -> Row:
-        name = _name(line, keys)
-        if len(self.printed.options.values) > 1:
-            name += f"-{value}"
-        return self.printed.row(f"cell-{name}", "cell", _statement(line, keys, value), line[value])
+            for line, ours in self.beside(table, self.keys, [value]):
+                row = self._cell(line, value)._replace(row=ours["index"])
+                yield self._compared(row, simulated(ours, value, self.alpha))
 
     def penalties(self, evidence: Evidence) -> Iterator[Row]:
-        """The a(n) of each criterion and n, if the table has them."""
-        if "penalty" not in self.printed.lines:
-            return
-        self.printed.validate(self._keys(evidence), ["penalty"])
-        table = evidence.select(self.printed.options.source, {}, "penalty")
-        for line, ours in self.printed.headings(table, ["criterion", "n"], "penalty"):
-            statement = f"a(n) of {line['criterion'].upper()} at n = {line['n']}"
-            name = f"penalty-{line['criterion']}-n{line['n']}"
-            row = self.printed.row(name, "penalty", statement, line["penalty"])
-            if ours:
-                yield self._compared(row, Computed.exact(ours["penalty"]), PENALTY_ROUNDING)
-            else:
-                yield row.unchecked(ABSENT)
+        """The a(n) of each criterion and n."""
+        self.validate(self.keys, ["penalty"])
+        table = evidence.table(self.options.source, "penalty")
+        for line, ours in self.headings(table, ["criterion", "n"], "penalty"):
+            statement = f"a(n) of {_label(line['criterion'])} at n = {line['n']}"
+            name = "penalty-{criterion}-n{n}".format_map(line)
+            row = self.row(name, "penalty", statement, line["penalty"])
+            yield self._compared(row, Computed.exact(ours["penalty"]), PENALTY_ROUNDING)
 
     def totals(self, evidence: Evidence) -> Iterator[Row]:
         """One candidate is picked from each data set, so the rates of all of them add up to one."""
-        options = self.printed.options
-        keys = self._keys(evidence)
-        if "candidate" not in keys or "rate" not in options.values:
-            return
-        setting = [key for key in keys if key != "candidate"]
-        candidates = evidence.table(options.source).candidate.nunique()
-        groups = self.printed.lines.dropna(subset="rate").groupby(setting)
+        candidates = evidence.table(self.options.source).candidate.nunique()
+        setting = [key for key in self.keys if key != "candidate"]
+        groups = self.lines.dropna(subset="rate").groupby(setting)
         complete = [lines for _, lines in groups if len(lines) >= candidates]
         if not complete:
             return
         worst = max(complete, key=lambda lines: abs(math.fsum(lines.rate) - 1))
         lines = records(worst)
-        where = _setting(lines[0], setting)
+        where = self._setting(lines[0])
         statement = f"The total of one setting's rates, where furthest from 1: {where}"
-        row = self.printed.row("total", "number", statement, round(worst.rate.sum(), 9))
-        row = self._compared(row, Computed.exact(1), 10.0**-options.digits / 2 * len(lines))
+        row = self.row("total", "number", statement, round(worst.rate.sum(), 9))
+        row = self._compared(row, Computed.exact(1), 10.0**-self.options.digits / 2 * len(lines))
         if row.verdict == DIFFERS:
-            ids = [self._cell(line, keys, "rate").id for line in lines]
-            verdicts = {cell.verdict for key in ids for cell in evidence.rows(key)}
+            verdicts = {evidence.rows(self._cell(line, "rate").id)[0].verdict for line in lines}
             cause = "a misprint that is too small to show in any one rate"
             row = row.with_cause(cause, verdicts, f"the rates are {series(sorted(verdicts))}")
         yield row
 
     def exact_cells(self, evidence: Evidence) -> Iterator[Row]:
         """The printed rates beside exact ones: the only Monte Carlo error is the paper's."""
-        options = self.printed.options
-        if not options.exact:
-            return
         setting = ["criterion", "n", "truth", "x_low", "x_high"]
-        keys = [*setting, "candidate"]
-        self.printed.validate(keys, ["rate"])
-        table = evidence.table(options.exact)
-        best = {(c.truth, *c.x): c.best for c in evidence.study(options.source).cases}
-        for line, ours in self.printed.beside(table[table.method == "exact"], setting, ["rate"]):
-            statement = f"{_statement(line, keys, 'rate')}, against the exact rate"
-            name = f"exact-{_name(line, keys)}"
-            row = self.printed.row(name, "number", statement, line["rate"], digits=4)
-            if ours:
-                right = best.get((line["truth"], line["x_low"], line["x_high"]))
-                error = ours["error_rate"]
-                rate = 1 - error if right == line["candidate"] else error
-                yield self._compared(row, Computed.exact(rate))
-            else:
-                yield row.unchecked(ABSENT)
-
-    def _keys(self, evidence: Evidence) -> list[str]:
-        """The columns that identify a line, those in _FIRST leading."""
-        options = self.printed.options
-        known = evidence.table(options.source, options.values[0]).columns
-        keys = options.keys or [
-            column
-            for column in self.printed.lines
-            if column in known and column not in (*options.values, *_RESULTS)
-        ]
-        self.printed.validate(keys, options.values)
-        return sorted(keys, key=lambda key: (*_FIRST, key).index(key))
+        self.validate([*setting, "candidate"], ["rate"])
+        table = evidence.table(self.options.exact or "").query("method == 'exact'")
+        right = {(c.truth, *c.x, c.best) for c in evidence.study(self.options.source).cases}
+        for line, ours in self.beside(table, setting, ["rate"]):
+            statement = f"{self._cell(line, 'rate').statement}, against the exact rate"
+            row = self.row(f"exact-{self._name(line)}", "number", statement, line["rate"], digits=4)
+            rate = ours["error_rate"]
+            if (line["truth"], line["x_low"], line["x_high"], line["candidate"]) in right:
+                rate = 1 - rate
+            yield self._compared(row, Computed.exact(rate))
 
     def _compared(self, row: Row, ours: Computed, rounding: float | None = None) -> Row:
         """A `rounding` of its own marks a number that the paper did not simulate."""
-        options = self.printed.options
-        resolution = options.resolution or self.resolution
-        if ours.replicates and not ours.binomial and not options.resolution:
+        if math.isnan(ours.value):
+            return row.unchecked(ABSENT)
+        options = self.options
+        resolution = self.resolution
+        if ours.replicates and not ours.binomial:
             # A mean has units of its own, so the yardstick is the paper's precision.
             resolution = math.inf if ours.replicates >= (options.replicates or 0) else 0
         return row.compared(
@@ -138,32 +110,37 @@ class CellChecks:
             rounding=rounding or 10.0**-options.digits / 2,
             replicates=None if rounding else options.replicates,
             alpha=self.alpha,
-            resolution=resolution,
+            resolution=options.resolution or resolution,
         )
 
+    def _cell(self, line: Record, value: str) -> Row:
+        name = f"cell-{self._name(line)}"
+        if len(self.options.values) > 1:
+            name += f"-{value}"
+        what = value.replace("_", " ").capitalize()
+        if "candidate" in self.keys:
+            what += f" of picking the {line['candidate']} model"
+        row = self.row(name, "cell", f"{what}: {self._setting(line)}", line[value])
+        return row._replace(exhibit=self.exhibit, value=value, digits=self.options.digits)
 
-def _name(line: Record, keys: list[str]) -> str:
-    """For an id: `aic-n50-T1-x3to5-spline`."""
-    parts = {
-        key: line[key] if isinstance(line[key], str) else f"{key}{line[key]:g}" for key in keys
-    }
-    if {"x_low", "x_high"} <= parts.keys():
-        parts |= {"x_low": f"x{line['x_low']:g}to{line['x_high']:g}", "x_high": ""}
-    return re.sub(r"[^\w.-]+", "_", "-".join(filter(None, parts.values())))
+    def _name(self, line: Record) -> str:
+        """For an id: `aic-n50-T1-x3to5-spline`."""
+        parts = (line[k] if isinstance(line[k], str) else f"{k}{line[k]:g}" for k in self.keys)
+        name = re.sub(r"x_low(\S+)-x_high", r"x\1to", "-".join(parts))
+        return re.sub(r"[^\w.-]+", "_", name)
+
+    def _setting(self, line: Record) -> str:
+        """For a sentence: `AIC, n = 50, T1 on [3, 5]`."""
+        parts = {key: f"{key.replace('p_true', 'p*')} = {as_text(line[key])}" for key in self.keys}
+        for key in parts.keys() & _METHOD:
+            parts[key] = _label(line[key])
+        if {"truth", "x_low", "x_high"} <= parts.keys():
+            parts["truth"] = f"{line['truth']} on {interval(line['x_low'], line['x_high'])}"
+            del parts["x_low"], parts["x_high"]
+        parts.pop("candidate", None)
+        return ", ".join(parts.values())
 
 
-def _setting(line: Record, keys: list[str]) -> str:
-    """For a sentence: `AIC, n = 50, T1 on [3, 5]`."""
-    parts = {key: f"{key.replace('p_true', 'p*')} = {as_text(line[key])}" for key in keys}
-    parts |= {key: as_text(line[key]).upper() for key in ("criterion", "method") if key in keys}
-    if {"truth", "x_low", "x_high"} <= parts.keys():
-        parts["truth"] = f"{line['truth']} on {interval(line['x_low'], line['x_high'])}"
-        parts |= {"x_low": "", "x_high": ""}
-    return ", ".join(text for key, text in parts.items() if text and key != "candidate")
-
-
-def _statement(line: Record, keys: list[str], value: str) -> str:
-    what = value.replace("_", " ").capitalize()
-    if "candidate" in keys:
-        what += f" of picking the {line['candidate']} model"
-    return f"{what}: {_setting(line, keys)}"
+def _label(method: object) -> str:
+    """With its criterion spelled as the field spells it: `AICc`, `forward-BIC`."""
+    return "-".join(BUILT_IN.get(word, [word])[0] for word in as_text(method).split("-"))

@@ -15,7 +15,7 @@ from typing import Any
 import jupytext
 import numpy as np
 import pandas as pd
-from scipy.stats import hypergeom
+from scipy import special
 
 from selrate.audit.plain import Settings, notebook_settings
 from selrate.generate.samples import samples
@@ -89,9 +89,12 @@ def crosscheck(
 
 def p_value(first: float, second: float, replicates: int) -> float:
     """Fisher's exact two-sided test that two rates, each from `replicates`, have the same mean."""
-    counts = np.rint(np.array([first, second]) * replicates)
-    tail = hypergeom.cdf(counts.min(), 2 * replicates, counts.sum(), replicates)
-    return min(1.0, 2 * tail)
+    fewer, more = sorted(round(rate * replicates) for rate in (first, second))
+    # Given their total, a count is hypergeometric. scipy.stats takes most of a second to load.
+    counts = np.arange(fewer + more + 1)
+    log_ways = -special.gammaln(counts + 1) - special.gammaln(replicates - counts + 1)
+    chances = special.softmax(log_ways + log_ways[::-1])
+    return min(1.0, 2 * chances[: fewer + 1].sum())
 
 
 def _study(plain: SimpleNamespace, settings: Settings, study: Study, seed: int) -> Iterator[Row]:
@@ -100,10 +103,9 @@ def _study(plain: SimpleNamespace, settings: Settings, study: Study, seed: int) 
     rates = plain.selection_rates(
         settings | {"replicates": replicates}, np.random.default_rng(seed)
     )
-    study = study.changed(replicates=replicates)
-    fewer = study.changed(replicates=replicates // _CHOICE_SHARE)
     cells = _chaurasia if isinstance(study, SubsetStudy) else _joo
-    for key, label, engine, scores, picks in cells(plain, settings, study, fewer, seed):
+    study = study.changed(replicates=replicates)
+    for key, label, engine, scores, picks in cells(plain, settings, study, seed):
         for criterion, score in scores.items():
             about = {"cell": label, "criterion": criterion}
             for outcome, by_engine in engine.loc[criterion].items():
@@ -119,43 +121,41 @@ def _study(plain: SimpleNamespace, settings: Settings, study: Study, seed: int) 
             yield about | _choice(score, picks[picks.method == criterion])
 
 
-def _joo(
-    plain: SimpleNamespace, settings: Settings, study: Study, fewer: Study, seed: int
-) -> Iterator[_Cell]:
+def _joo(plain: SimpleNamespace, settings: Settings, study: Study, seed: int) -> Iterator[_Cell]:
     rates = simulate(study.changed(n=settings["n"]), seed=seed).pivot_table(
         "rate", ["truth", "x_low", "x_high", "n", "criterion"], "candidate"
     )
     for number, case in enumerate(settings["cases"]):
         for n in settings["n"]:
-            data = list(samples(fewer, n, seed=seed, case=number))
-            responses = np.column_stack([sample.y for sample in data])
-            scores = plain.scores(settings, data[0].x[:, 0], responses)
+            x, y, picks = _engines_data(study, n=n, case=number, seed=seed)
+            scores = plain.scores(settings, x[0, :, 0], y.T)
             scores = {criterion: -2 * score for criterion, score in scores.items()}
-            picks = selections(fewer, n, seed=seed, case=number)
             picks["column"] = pd.Index(settings["candidates"]).get_indexer(picks.candidate)
             key = (*case, n)
             yield key, "{} on [{:g}, {:g}], n = {}".format(*key), rates.loc[key], scores, picks
 
 
 def _chaurasia(
-    plain: SimpleNamespace, settings: Settings, study: Any, fewer: Study, seed: int
+    plain: SimpleNamespace, settings: Settings, study: Any, seed: int
 ) -> Iterator[_Cell]:
     for key in settings["cells"]:
         n, p, p_true = key
         # A study's searches start from those among more predictors, so let these do the same.
-        widths = [width for width in (p, p + 1) if width in study.p]
-        rates = simulate(study.changed(n=n, p=widths, p_true=p_true), seed=seed)
-        rates = rates[rates.p == p].set_index("criterion")[["rate", "overfit", "underfit"]]
-        rates = rates.rename(columns={"rate": "correct"})
+        wider = study.changed(n=n, p=sorted({p, p + 1}.intersection(study.p)), p_true=p_true)
+        rates = simulate(wider, seed=seed).rename(columns={"rate": "correct"})
+        rates = rates[rates.p == p].set_index("criterion")[["correct", "overfit", "underfit"]]
 
-        one = fewer.changed(p=p, p_true=p_true)
-        data = list(samples(one, n, seed=seed))
-        x = np.array([sample.x for sample in data])
-        y = np.array([sample.y for sample in data], float)
-        picks = selections(one, n, seed=seed)
-        chosen = pd.MultiIndex.from_frame(picks.filter(regex=r"^x\d"))
-        picks["column"] = pd.MultiIndex.from_arrays(plain.subsets(p).T).get_indexer(chosen)
+        x, y, picks = _engines_data(wider, n=n, p=p, seed=seed)
+        # `plain.subsets` counts in binary, with the first predictor as the highest digit.
+        picks["column"] = picks.filter(regex=r"^x\d") @ 2 ** np.arange(p)[::-1]
         yield key, f"n = {n}, p = {p}, p* = {p_true}", rates, plain.scores(settings, x, y), picks
+
+
+def _engines_data(study: Study, **cell: int) -> tuple[Floats, Floats, pd.DataFrame]:
+    """X and y of the engine's first data sets in a cell, and its selections in them."""
+    fewer = study.changed(replicates=study.replicates // _CHOICE_SHARE)
+    x, y = zip(*((sample.x, sample.y) for sample in samples(fewer, **cell)), strict=True)
+    return np.array(x), np.array(y, float), selections(fewer, **cell)
 
 
 def _choice(score: Floats, picks: pd.DataFrame) -> Row:

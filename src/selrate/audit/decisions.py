@@ -1,84 +1,61 @@
-"""Runs each check as configured, and again under the readings that could change its verdicts."""
+"""A run's tables under each set of readings, and the rows that have been decided from them."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from fnmatch import filter as matching
-from functools import partial
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
-from selrate.audit.evidence import Evidence, RunTables
-from selrate.audit.readings import Joint, joint_readings
-from selrate.audit.rows import SEPARATOR, Row
-from selrate.support.errors import InputError
+import pandas as pd
 
-Check = Callable[[Evidence], Iterable[Row]]
+from selrate.audit.readings import AS_CONFIGURED, Joint, named
+from selrate.audit.rows import Row
+from selrate.config.audit import Changes
 
 
-class Rerun(NamedTuple):
-    """A row as configured, and under some readings."""
+class Origin(NamedTuple):
+    """The check that gave a row."""
 
-    joint: Joint
-    row: Row
-    other: Row
-
-
-class _Ran(NamedTuple):
-    """A check that has been run as configured."""
-
-    check: Check
-    rows_before: int
-    """How many rows the checks before it gave. It may read only those."""
     read: set[str]
     """The names of the tables that it read."""
-    rows: dict[Joint, dict[str, Row]]
-    """By id, under each set of readings tried so far. With none, these are all the audit's rows."""
+    rerun: Callable[[Joint], dict[str, Row]]
+    """Its rows by id, under some readings."""
 
 
-class Decisions:
-    """Checks run in order, and each may read the rows of those before it."""
-
-    def __init__(self, checks: Iterable[Check], run: RunTables) -> None:
-        self.run = run
+class Run:
+    def __init__(self, given: Mapping[str, pd.DataFrame], described: Mapping[str, Any]) -> None:
+        self.given = given
+        """The tables by name. A study's further ones are `measures/NAME` and `differences/NAME`."""
+        self.described = described
+        """The keys of each study and analysis."""
+        self.tables: dict[str, dict[Joint, pd.DataFrame]] = defaultdict(dict)
+        """For each study, analysis and probe, its table under each set of readings."""
+        self.sources = {name: [name] for name in given if name in described}
+        """What is behind each. A probe's are its analysis, and then its study."""
+        self.readings: dict[str, dict[str, Changes]] = {}
         self.rows: dict[str, Row] = {}
         """By id, as configured."""
-        self._checks: list[_Ran] = []
-        self._owners: dict[str, _Ran] = {}  # by the id of a row, the check that gave it
-        for check in checks:
-            evidence = self.evidence()
-            ran = _Ran(check, len(self.rows), evidence.read, {frozenset(): self.rows})
-            self._checks.append(ran)
-            for row in list(check(evidence)):
-                if row.id in self.rows:
-                    raise InputError("two rows of the audit have one id")
-                source = row.source or SEPARATOR.join(evidence.sources)
-                self.rows[row.id] = replace(row, source=source)
-                self._owners[row.id] = ran
+        self.origin: dict[str, Origin] = {}
+        for name in list(self.sources):
+            self.tables[name][AS_CONFIGURED] = given[name]
+            if "probes" in described[name]:
+                self._add_probes(name)
 
-    def evidence(self, joint: Joint = frozenset(), rows: int | None = None) -> Evidence:
-        """The run's tables under these readings, and the first so many rows, or all."""
-        return Evidence(self.run, joint, partial(self._earlier, rows))
+    def _add_probes(self, name: str) -> None:
+        # With one type for all columns, pandas selects rows several times as fast.
+        table = self.given[name].astype(object).copy()
+        # A probe that is named after a study supplies that study's alternative readings.
+        for (probe, reading), rows in table.groupby(["probe", "reading"]):
+            rows = rows.dropna(axis=1, how="all").reset_index(drop=True)
+            self.tables[probe].setdefault(named(reading), rows)
+        for probe, options in self.described[name]["probes"].items():
+            self.sources.setdefault(probe, [name, options["source"]])
+        self.readings = self.described[name].get("readings", {}) | self.readings
 
-    def reruns(self) -> Iterator[Rerun]:
-        """Each row under each set of the readings that change a table behind it."""
-        for ran in self._checks:
-            for joint in joint_readings(self.run.readings_of(ran.read), self.run.readings):
-                for key, other in self._under(ran, joint).items():
-                    yield Rerun(joint, self.rows[key], other)
+    def readings_of(self, names: Iterable[str]) -> set[str]:
+        """The readings that change any of these tables."""
+        return {reading for name in names for joint in self.tables[name] for reading in joint}
 
-    def _under(self, ran: _Ran, joint: Joint) -> dict[str, Row]:
-        """A check's rows under those of these readings that reach it. Each is computed once."""
-        joint &= self.run.readings_of(ran.read)
-        if joint not in ran.rows:
-            rows = ran.check(self.evidence(joint, ran.rows_before))
-            ran.rows[joint] = {row.id: row for row in rows}
-        return ran.rows[joint]
-
-    def _earlier(self, count: int | None, pattern: str, joint: Joint) -> tuple[list[Row], set[str]]:
-        """The rows whose ids match, and the tables behind them, which their reader rests on too."""
-        rows = []
-        read = set()
-        for key in matching(list(self.rows)[:count], pattern):
-            ran = self._owners[key]
-            rows.append(self._under(ran, joint)[key])
-            read |= ran.read
-        return rows, read
+    def row(self, key: str, joint: Joint) -> Row:
+        """A row under those of these readings that reach it."""
+        read, rerun = self.origin[key]
+        joint &= self.readings_of(read)
+        return (rerun(joint) if joint else self.rows)[key]

@@ -1,14 +1,14 @@
 """What a check may read, under some readings, with a record of what it did read."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from fnmatch import filter as matching
 from typing import Any
 
 import pandas as pd
 
-from selrate.audit.readings import Joint, named
-from selrate.audit.rows import Row
-from selrate.config.audit import Changes
+from selrate.audit.decisions import Run
+from selrate.audit.readings import AS_CONFIGURED, Joint
+from selrate.audit.rows import SEPARATOR, Row
 from selrate.studies.study import CandidateStudy
 from selrate.support.errors import InputError
 from selrate.support.where import NoRows, Where, require, rows_where
@@ -21,74 +21,43 @@ class NoEvidence(Exception):
     """The run lacks what a check needs. The message is the note of its row."""
 
 
-class RunTables:
-    """The tables of studies, analyses and probes, and the descriptions that they came from."""
-
-    def __init__(self, tables: Mapping[str, pd.DataFrame], described: Mapping[str, Any]) -> None:
-        self.described = described
-        self.own = tables
-        """As they were given. A study's further ones are `measures/NAME` and `differences/NAME`."""
-        self.tables: dict[str, dict[Joint, pd.DataFrame]] = {}
-        """For each study, analysis and probe, its table under each set of readings."""
-        self.origins: dict[str, list[str]] = {}
-        """The sources behind each. A probe's are its analysis, and then its study."""
-        self.readings: dict[str, dict[str, Changes]] = {}
-        sources = [name for name in tables if name in described]
-        for name in sources:
-            self.tables[name] = {frozenset(): tables[name]}
-            self.origins[name] = [name]
-        for name in sources:
-            if "probes" in described[name]:
-                self._add_probes(name)
-
-    def readings_of(self, names: Iterable[str]) -> set[str]:
-        """The readings that change any of these tables."""
-        return {r for name in names for joint in self.tables.get(name, ()) for r in joint}
-
-    def _add_probes(self, name: str) -> None:
-        # A probe that is named after a study supplies that study's alternative readings.
-        for (probe, reading), rows in self.own[name].groupby(["probe", "reading"]):
-            rows = rows.dropna(axis=1, how="all").reset_index(drop=True)
-            self.tables.setdefault(probe, {}).setdefault(named(reading), rows)
-        for probe, options in self.described[name]["probes"].items():
-            self.origins.setdefault(probe, [name, options["source"]])
-        self.readings = self.described[name].get("readings", {}) | self.readings
-
-
-@dataclass
 class Evidence:
-    run: RunTables
-    joint: Joint
-    earlier: Callable[[str, Joint], tuple[list[Row], set[str]]]
-    """The decided rows whose ids match a pattern, and the names that their checks read."""
-    read: set[str] = field(default_factory=set)
-    sizes: set[int] = field(default_factory=set)
-    """The sample sizes of the rows that were selected."""
+    """A run's tables under these readings, and its first so many rows, or all."""
+
+    def __init__(self, run: Run, joint: Joint = AS_CONFIGURED, rows: int | None = None) -> None:
+        self.run = run
+        self.joint = joint
+        self._rows = rows
+        self.read: set[str] = set()
+        self.sizes: set[int] = set()
+        """The sample sizes of the rows that were selected."""
 
     def table(self, name: str, value: str = "") -> pd.DataFrame:
-        """A source's table. For one of a study's measures, its rows of the table of measures."""
+        """A source's table, which must have the column `value`, unless that is a study's measure.
+
+        For a measure, it is that measure's rows of the table of measures.
+        """
         self._record(name)
-        measures = self.run.own.get(f"measures/{name}")
+        measures = self.run.given.get(f"measures/{name}")
         if measures is not None and (wanted := measures.measure == value).any():
             return measures[wanted].rename(columns={"value": value})
-        versions = self.run.tables.get(name, {})
-        joint = self.joint & self.run.readings_of([name])
-        if joint not in versions:
+        table = self.run.tables[name].get(self.joint & self.run.readings_of([name]))
+        if table is None:
             raise NoEvidence(f"The probe {name} cannot be run on the studies as configured.")
-        return versions[joint]
+        require(table, filter(None, [value]), name)
+        return table
 
-    def select(self, name: str, where: Where, value: str = "") -> pd.DataFrame:
+    def select(self, name: str, where: Where, value: str = "") -> list[Record]:
         """The rows that have one of these values in each of these columns. None may be absent."""
-        rows = self.table(name, value)
-        require(rows, filter(None, [value]), name)
+        table = self.table(name, value)
         try:
-            rows = rows.iloc[rows_where(rows, where, name)]
-            rows_where(rows, where, every=True)  # a claim is not decided on some of its cells
+            table = table.iloc[rows_where(table, where, name)]
+            rows_where(table, where, every=True)  # a claim is not decided on some of its cells
         except NoRows:
             cells = ", ".join(f"{key} = {value}" for key, value in where.items())
             raise NoEvidence(f"This run's {name} lacks cells with {cells}.") from None
-        self.sizes.update(rows.n.dropna() if "n" in rows else ())
-        return rows
+        self.sizes.update(filter(pd.notna, table.get("n", ())))
+        return records(table)
 
     def description(self, name: str) -> dict[str, Any]:
         """A study's or an analysis's keys."""
@@ -102,21 +71,31 @@ class Evidence:
 
     def rows(self, pattern: str) -> list[Row]:
         """The earlier rows whose ids match a pattern with * in it."""
-        rows, read = self.earlier(pattern, self.joint)
-        if not rows:
+        keys = matching(list(self.run.rows)[: self._rows], pattern)
+        if not keys:
             raise NoEvidence(f"No earlier row matches {pattern}.")
-        self.read.update(read)
-        return rows
+        # Whatever rests on these rows rests on their tables too.
+        self.read.update(*(self.run.origin[key].read for key in keys))
+        return [self.run.row(key, self.joint) for key in keys]
 
     @property
-    def sources(self) -> list[str]:
+    def sources(self) -> str:
         """The studies and analyses behind what has been read."""
-        return sorted({source for name in self.read for source in self.run.origins[name]})
+        return SEPARATOR.join(sorted({s for name in self.read for s in self.run.sources[name]}))
 
     def _record(self, name: str) -> None:
-        if name not in self.run.origins:
+        if name not in self.run.sources:
             raise InputError(
                 f"{name!r} is neither a probe nor among the audit's `evidence`: "
-                f"{close_to(name, self.run.origins)}"
+                f"{close_to(name, self.run.sources)}"
             )
         self.read.add(name)
+
+
+Check = Callable[[Evidence], Iterable[Row]]
+
+
+def records(table: pd.DataFrame) -> list[Record]:
+    """As `to_dict("records")`, which takes ten times as long on a few rows."""
+    keys = list(table)
+    return [dict(zip(keys, row, strict=True)) for row in table.to_numpy(object)]

@@ -1,7 +1,6 @@
 """The ledger: a paper's numbers and claims, each with a way to compute it. It has no verdicts."""
 
 import re
-from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -81,18 +80,6 @@ class Entry(Strict):
         if not (self.measure or self.context):
             raise InputError("give a `measure`, or a `context` that says why there is none")
         return self
-
-    @property
-    def kind(self) -> Literal["number", "claim"]:
-        return "claim" if self.claim else "number"
-
-    @property
-    def published(self) -> float:
-        return self.claim[1] if self.claim else float(self.printed or "nan")
-
-    @property
-    def decimals(self) -> int:
-        return -int(Decimal(self.printed).as_tuple().exponent) if self.printed else 3
 
 
 class Value(Strict):

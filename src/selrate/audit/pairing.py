@@ -10,12 +10,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from selrate.audit.evidence import Record
+from selrate.audit.evidence import Record, records
 from selrate.audit.verdicts import Computed
 from selrate.rates.tally import Tally
 
-SHARES = ("rate", "overfit", "underfit")  # in the order of a subset study's picks
-BY_BATCH = {share: f"{share}_by_batch" for share in SHARES}
+# In the order of a subset study's picks.
+BY_BATCH = ("rate_by_batch", "overfit_by_batch", "underfit_by_batch")
 
 
 def with_batches(rates: pd.DataFrame, tallies: Sequence[Tally]) -> pd.DataFrame:
@@ -25,31 +25,31 @@ def with_batches(rates: pd.DataFrame, tallies: Sequence[Tally]) -> pd.DataFrame:
     # Named candidates have a row for each outcome, where subsets have a column.
     columns = counts.reshape(len(rates), -1, picks.shape[2]).swapaxes(0, 1)
     texts = [[" ".join(map(str, row)) for row in column] for column in columns]
-    return rates.assign(**dict(zip(BY_BATCH.values(), texts, strict=False)))
+    return rates.assign(**dict(zip(BY_BATCH, texts, strict=False)))
 
 
-def paired_rates(first: Record, second: Record, share: str, alpha: float) -> Computed | None:
-    """The first rate less the second, if both were counted in the same batches."""
-    texts = [row.get(BY_BATCH.get(share, "")) for row in (first, second)]
-    if pd.isna(texts).any() or first["replicates"] != second["replicates"]:
+def paired(
+    first: Record, second: Record, column: str, differences: pd.DataFrame | None, alpha: float
+) -> Computed | None:
+    """The first's column less the second's, if the two were counted in the same data sets.
+
+    Two methods' means are paired in their study's table of `differences`.
+    """
+    replicates = first.get("replicates")
+    if not replicates or replicates != second.get("replicates"):
+        return None
+    if "measure" in first and differences is not None:
+        # The keys include `replicates`: where fits failed, the pairs are not the means' data sets.
+        keys = differences.columns.drop(["versus", "value", "se"])
+        matches = (differences[keys] == [first[key] for key in keys]).all(axis=1)
+        for found in records(differences[matches & (differences.versus == second["method"])]):
+            return Computed.of_measure(found["value"], found["se"], replicates, alpha)
+    texts = [row.get(f"{column}_by_batch") for row in (first, second)]
+    if pd.isna(texts).any():
         return None
     one, other = (np.array(str(text).split(), int) for text in texts)
     if len(one) != len(other):
         return None
-    replicates = first["replicates"]
     se = np.std(one - other, ddof=1) * np.sqrt(len(one)) / replicates
-    difference = first[share] - second[share]
+    difference = first[column] - second[column]
     return Computed.of_mean(difference, se, replicates, alpha, df=len(one) - 1, counts=True)
-
-
-def paired_means(
-    first: Record, second: Record, differences: pd.DataFrame, alpha: float
-) -> Computed | None:
-    """One method's measure less another's, if their study has it in its table of differences."""
-    keys = differences.columns.drop(["versus", "value", "se"])
-    # The keys include `replicates`: where fits failed, the pairs are not the means' data sets.
-    matches = (differences[keys] == [first[key] for key in keys]).all(axis=1)
-    found = differences[matches & (differences.versus == second["method"])]
-    if len(found) != 1 or first["replicates"] != second["replicates"]:
-        return None
-    return Computed.of_measure(found.value.item(), found.se.item(), first["replicates"], alpha)

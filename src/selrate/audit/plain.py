@@ -4,10 +4,12 @@ The notebooks know the papers' set-ups and no others. So each key of a study mus
 read, or have the one value that they assume; a key that selrate gains later is then safe too.
 """
 
+import math
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
-from selrate.studies.study import CandidateStudy, SubsetStudy, parse_study
+from selrate.studies.study import CandidateStudy, Study, SubsetStudy, parse_study
 
 # The studies and tables of each notebook, by their names in the config.
 TABLES = ("chaurasia_bic_sizes", "chaurasia_aic_sizes")
@@ -44,16 +46,7 @@ _JOO_CANDIDATES = {
     "exact": {"terms": ("1", "sin(x)", "cos(x)", "log(x)")},
 }
 # Keys that change no choice of a criterion, and those that every notebook reads.
-_ALWAYS = {
-    "aims",
-    "measures",
-    "per_replicate",
-    "work_limit",
-    "n",
-    "sigma",
-    "criteria",
-    "replicates",
-}
+_ALWAYS = {"aims", "measures", "per_replicate", "work_limit", "n", "criteria", "replicates"}
 
 Settings = dict[str, Any]
 
@@ -81,48 +74,43 @@ def notebook_settings(paper: str, described: Mapping[str, Settings]) -> dict[str
 
 
 def _table(described: Settings) -> Settings:
-    _require("kind", described.get("kind") == "published-sample-sizes")
+    _require(kind=described.get("kind") == "published-sample-sizes")
     return {key: described[key] for key in ("criterion", "p", "p_true", "reliability")}
 
 
 def _joo(study: CandidateStudy) -> Settings:
-    _require_defaults(study, but={"candidates", "cases", "encompassing"})
-    for name, model in study.candidates.items():
-        definition = model.model_dump(exclude={"label"}, exclude_none=True)
-        _require("candidates", definition == _JOO_CANDIDATES.get(name))
-    _require("cases", all((case.truth, case.mean, case.x) in _JOO_CASES for case in study.cases))
-    _require("encompassing", study.encompassing is not None)
-    _require("sigma", study.sigma * _MAX_SIGNAL >= 1)
-    _require("n", study.n[0] <= _MAX_N)
-    return {
+    settings = _read(study, {"sigma", "encompassing"}, checked={"candidates", "cases"})
+    unlabelled = {"candidates": {"__all__": {"label"}}}
+    models = study.model_dump(exclude=unlabelled, exclude_none=True)["candidates"]
+    sizes = [n for n in study.n if n <= _MAX_N]
+    _require(
+        candidates=models.items() <= _JOO_CANDIDATES.items(),
+        cases=all((case.truth, case.mean, case.x) in _JOO_CASES for case in study.cases),
+        encompassing=study.encompassing,
+        sigma=study.sigma * _MAX_SIGNAL >= 1,
+        n=sizes,
+    )
+    return settings | {
         "cases": [(case.truth, *case.x) for case in study.cases],
-        "n": [n for n in study.n if n <= _MAX_N],
-        "sigma": study.sigma,
-        "candidates": list(study.candidates),
+        "n": sizes,
+        "candidates": list(models),
         "criteria": _criteria(study, {"aic", "bic", "hq", "ric"}),
-        "encompassing": study.encompassing,
         "replicates": min(study.replicates, 10_000),
     }
 
 
 def _chaurasia(study: SubsetStudy) -> Settings:
-    _require_defaults(
-        study, but={"family", "design", "rho", "errors", "response", "beta", "p", "p_true"}
-    )
-    _require("family", study.family in _CELLS)
-    _require("design", study.design in ("iid-normal", "correlated-normal", "correlated-gamma"))
-    _require("errors", study.errors in ("normal", "t5", "laplace"))
-    _require("response", study.family == "linear" or study.response == "threshold")
+    keys = {"family", "design", "rho", "errors", "sigma", "beta"}
+    settings = _read(study, keys, checked={"response", "p", "p_true"})
     largest = _MAX_SIGNAL * study.sigma
-    _require("beta", all(isinstance(b, float) and 0 < abs(b) <= largest for b in study.beta))
-    correlation = {} if study.design == "iid-normal" else {"rho": study.rho}
-    return {
-        "family": study.family,
-        "design": study.design,
-        **correlation,
-        "errors": study.errors,
-        "sigma": study.sigma,
-        "beta": list(study.beta),
+    _require(
+        family=study.family in _CELLS,
+        design=study.design in ("iid-normal", "correlated-normal", "correlated-gamma"),
+        errors=study.errors in ("normal", "t5", "laplace"),
+        response=study.is_linear or study.response == "threshold",
+        beta=all(isinstance(b, float) and 0 < abs(b) <= largest for b in study.beta),
+    )
+    return settings | {
         "cells": _cells(study),
         "criteria": _criteria(study, {"aic", "bic"}),
         "replicates": min(study.replicates, 100),
@@ -131,29 +119,29 @@ def _chaurasia(study: SubsetStudy) -> Settings:
 
 def _cells(study: SubsetStudy) -> list[tuple[int, int, int]]:
     sizes = [n for n in study.n if n <= _MAX_N]
-    models = [(p, p_true) for p, p_true in study.cells if p <= _MAX_P[study.family]]
-    _require("n", sizes)
-    _require("p", models)
+    models = [model for model in study.cells if model[0] <= _MAX_P[study.family]]
+    _require(n=sizes, p=models)
     cells = set()
-    for n, p, p_true in _CELLS[study.family]:
+    for n, *model in _CELLS[study.family]:
         nearest_n = min(sizes, key=lambda size: abs(size - n))
-        nearest = min(models, key=lambda model: abs(model[0] - p) + abs(model[1] - p_true))
-        cells.add((nearest_n, *nearest))
+        cells.add((nearest_n, *min(models, key=partial(math.dist, model))))
     return sorted(cells)
 
 
-def _criteria(study: CandidateStudy | SubsetStudy, known: set[str]) -> list[str]:
+def _criteria(study: Study, known: set[str]) -> list[str]:
     """By name alone. The notebook has its own formulas, and never sees the engine's."""
-    _require("criteria", all(rule.is_built_in and rule.name in known for rule in study.criteria))
+    _require(criteria=all(rule.is_built_in and rule.name in known for rule in study.criteria))
     return [rule.name for rule in study.criteria]
 
 
-def _require_defaults(study: CandidateStudy | SubsetStudy, but: set[str]) -> None:
-    changed = study.model_dump(exclude_defaults=True, by_alias=True)
-    for key in sorted(changed.keys() - _ALWAYS - but):
-        _require(key, False)
+def _read(study: Study, keys: set[str], checked: set[str]) -> Settings:
+    """These keys as they stand. The caller sees to the `checked`; any other must be the default."""
+    for key in sorted(study.model_dump(exclude_defaults=True).keys() - _ALWAYS - keys - checked):
+        _require(**{key: False})
+    return study.model_dump(mode="json", include=keys)
 
 
-def _require(key: str, covered: object) -> None:
-    if not covered:
-        raise NotCovered(f"its `{key}` is beyond the plain code")
+def _require(**covered: object) -> None:
+    for key, is_covered in covered.items():
+        if not is_covered:
+            raise NotCovered(f"its `{key}` is beyond the plain code")

@@ -4,13 +4,14 @@ import itertools
 import logging
 import math
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 import pandas as pd
 
 from selrate.audit.pairing import with_batches
-from selrate.audit.readings import Joint, joint_readings, name_of
+from selrate.audit.readings import AS_CONFIGURED, Joint, joint_readings, name_of
 from selrate.config.analyses import MeanFunctionFit
-from selrate.config.audit import Changes, Probe, ProbeFits, ProbeRates
+from selrate.config.audit import Changes, ProbeFits, ProbeRates
 from selrate.curves.fitting import fit_tally
 from selrate.rates.engine import count_simulated
 from selrate.rates.tables import rate_table
@@ -61,8 +62,8 @@ def probe_fits(
             except InputError as error:
                 logging.warning("%s is not fitted: %s", name, error)
                 continue
-            about = {"probe": name, "reading": reading, "replicates": study.replicates}
-            parts.append(fit_tally(study, tally, cut).assign(**about, n_from=n_from))
+            fits = fit_tally(study, tally, cut).assign(replicates=study.replicates, n_from=n_from)
+            parts.append(fits.assign(probe=name, reading=reading))
     return _stacked(parts, options, studies)
 
 
@@ -71,49 +72,43 @@ def variants(
 ) -> Iterator[tuple[str, str, Study]]:
     """Each probe's name, a reading, and the study to run. A reading of no effect is left out."""
     for name, probe in options.probes.items():
-        configured = _variant(options, name, studies, frozenset())
+        under = partial(_variant, options, name, studies[probe.source])
+        configured = under(AS_CONFIGURED)
         if configured is None:
             continue
-        yield name, name_of(frozenset()), configured
         effective = [
             reading
             for reading, changes in options.readings.items()
             if probe.source in changes
             and reading not in probe.without
-            and _variant(options, name, studies, frozenset([reading])) not in (configured, None)
+            and under(frozenset([reading])) not in (configured, None)
         ]
-        for joint in joint_readings(effective, options.readings):
-            if study := _variant(options, name, studies, joint):
+        for joint in [AS_CONFIGURED, *joint_readings(effective, options.readings)]:
+            if study := under(joint):
                 yield name, name_of(joint), study
 
 
 def _variant(
-    options: ProbeRates | ProbeFits, name: str, studies: Mapping[str, Study], joint: Joint
+    options: ProbeRates | ProbeFits, name: str, study: Study, joint: Joint
 ) -> Study | None:
+    """The probe's study under some readings. A key that the probe sets overrides theirs."""
     probe = options.probes[name]
-    changes: Changes = {}
+    changes: Changes = {"criteria": [c for c in study.criteria if c.name in probe.criteria]}
+    if isinstance(study, SubsetStudy):
+        methods = [method for method in study.listed_methods if method.name in probe.criteria]
+        changes.update(methods=methods, measures=(), per_replicate=False)
     for reading in joint:
         changes |= options.readings[reading][probe.source]
     try:
-        return _narrowed(studies[probe.source], probe, changes, options.max_replicates)
+        study = study.changed(**changes | probe.changes)
+        if isinstance(study, SubsetStudy) and not study.vary:
+            # So that a reading of a coefficient that the probe does not use changes nothing.
+            study = study.changed(beta=study.beta[: max(study.truths)])
+        return study.changed(replicates=min(study.replicates, options.max_replicates or math.inf))
     except InputError as error:
         # An overlay can leave a study without a probe's cells; its claims stay undecided.
         logging.warning("%s is not run under the %s reading: %s", name, name_of(joint), error)
         return None
-
-
-def _narrowed(study: Study, probe: Probe, reading: Changes, most: int | None) -> Study:
-    """The probe's study under a reading. A key that the probe sets overrides the reading's."""
-    kept: Changes = {"criteria": [c for c in study.criteria if c.name in probe.criteria]}
-    if isinstance(study, SubsetStudy):
-        methods = [method for method in study.listed_methods if method.name in probe.criteria]
-        kept |= {"methods": methods, "measures": (), "per_replicate": False}
-    study = study.changed(**kept | reading | probe.changes)
-    changes: Changes = {"replicates": min(study.replicates, most or study.replicates)}
-    if isinstance(study, SubsetStudy) and not study.vary:
-        # So that a reading of a coefficient that the probe does not use changes nothing.
-        changes["beta"] = study.beta[: max(study.truths)]
-    return study.changed(**changes)
 
 
 def _stacked(

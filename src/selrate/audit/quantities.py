@@ -8,7 +8,6 @@ import inspect
 import itertools
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -66,7 +65,7 @@ def _combined(expression: str, terms: dict[str, Computed]) -> Computed:
     ends = evaluate(expression, **dict(zip(terms, corners.T, strict=True)))
     # The first simulated term, if there is one, says where it was computed and from how much.
     first = max(terms.values(), key=lambda term: term.replicates > 0)
-    return replace(first, value=value, low=ends.min(), high=ends.max(), is_bound=False)
+    return first._replace(value=value, low=ends.min(), high=ends.max(), is_bound=False)
 
 
 def differing(evidence: Evidence, rows: str) -> list[Computed]:
@@ -82,8 +81,7 @@ def differing(evidence: Evidence, rows: str) -> list[Computed]:
         basis = min(failing, key=[PROOF, EXACT, SIMULATION].index)
     else:
         basis = SIMULATION if any(row.basis == SIMULATION for row in found) else EXACT
-    cell = f"the {len(found)} rows {rows}"
-    return [Computed(count, count, count + unknown, cell, inherited=basis)]
+    return [Computed(count, count, count + unknown, f"the {len(found)} rows {rows}", basis=basis)]
 
 
 def over_rows(
@@ -94,7 +92,7 @@ def over_rows(
     column: Literal["published", "computed", "shortfall", "tolerance", "z"] = "computed",
 ) -> list[Computed]:
     """A summary of the earlier rows that have these values in the audit's own columns."""
-    found = pd.DataFrame(map(vars, evidence.rows(rows)))
+    found = pd.DataFrame(evidence.rows(rows))
     try:
         values = found[column].iloc[rows_where(found, where or {}, "the audit")]
     except NoRows:

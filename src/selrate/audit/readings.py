@@ -5,13 +5,14 @@ from itertools import combinations
 
 from selrate.config.audit import Changes
 
-AS_CONFIGURED = "default"
+DEFAULT = "default"
 JOINT = " + "
 
 Readings = Mapping[str, Mapping[str, Changes]]
 """For each reading, the keys that it replaces in each study."""
 Joint = frozenset[str]
-"""Readings that are taken together. With none, it is the config as it stands."""
+"""Readings that are taken together."""
+AS_CONFIGURED: Joint = frozenset()
 
 
 def joint_readings(names: Iterable[str], readings: Readings) -> list[Joint]:
@@ -33,8 +34,8 @@ def joint_readings(names: Iterable[str], readings: Readings) -> list[Joint]:
 
 
 def name_of(joint: Joint) -> str:
-    return JOINT.join(sorted(joint)) or AS_CONFIGURED
+    return JOINT.join(sorted(joint)) or DEFAULT
 
 
 def named(name: str) -> Joint:
-    return frozenset(name.split(JOINT)) - {AS_CONFIGURED}
+    return frozenset(name.split(JOINT)) - {DEFAULT}

@@ -1,8 +1,7 @@
 """A row of the audit, and the sentences that report a comparison."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from selrate.audit.verdicts import (
     DIFFERS,
@@ -20,8 +19,7 @@ CLAIMED = {REPRODUCED: "Holds", DIFFERS: "Does not hold", UNDETERMINED: "Too clo
 PRINTED = {REPRODUCED: "Agrees", DIFFERS: "Does not agree", UNDETERMINED: "Too imprecise to tell"}
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     """docs/replication/audit.md describes the columns."""
 
     id: str
@@ -38,7 +36,7 @@ class Row:
     verdict: str = UNDETERMINED
     note: str = ""
     exhibit: str = ""
-    row: int | None = None
+    row: float = math.nan
     source: str = ""
     depends_on: str = ""
     headline: bool = False
@@ -52,18 +50,10 @@ class Row:
 
     def decided(self, decision: Decision, finding: str, note: str = "") -> Self:
         verdict, ours, tolerance, z = decision
-        row = self
+        row = self._replace(computed=ours.value, tolerance=tolerance, z=z, basis=ours.basis)
         if ours.low < ours.high:
-            row = replace(row, low=ours.low, high=ours.high)
-        return replace(
-            row,
-            computed=ours.value,
-            tolerance=tolerance,
-            z=z,
-            verdict=verdict,
-            finding=finding,
-            basis=ours.basis,
-        ).noted(note)
+            row = row._replace(low=ours.low, high=ours.high)
+        return row._replace(verdict=verdict, finding=finding).noted(note)
 
     def compared(self, ours: Computed, *, explain: bool = True, **rule: Any) -> Self:
         """Decided as a printed number, by `compare` with the options in `rule`.
@@ -83,18 +73,18 @@ class Row:
     def with_cause(self, cause: str, verdicts: set[str], check: str) -> Self:
         """A row that differs is explained if the checks of a cause have all been reproduced."""
         if verdicts == {REPRODUCED}:
-            row = replace(self, verdict=EXPLAINED, finding=f"{self.finding} Cause: {cause}.")
+            row = self._replace(verdict=EXPLAINED, finding=f"{self.finding} Cause: {cause}.")
             return row.noted(f"Check of the cause: {check}.")
         if verdicts <= {REPRODUCED, UNDETERMINED}:
             finding = f"{self.finding} This run cannot check a possible cause: {cause}."
-            return replace(self, verdict=UNDETERMINED, finding=finding).noted(f"Check: {check}.")
+            return self._replace(verdict=UNDETERMINED, finding=finding).noted(f"Check: {check}.")
         return self.noted(f"A possible cause ({cause}) is not confirmed: {check}.")
 
     def unchecked(self, reason: str) -> Self:
-        return replace(self, finding="Not checked in this run.").noted(reason)
+        return self._replace(finding="Not checked in this run.").noted(reason)
 
     def noted(self, note: str) -> Self:
-        return replace(self, note=f"{self.note} {note}".strip())
+        return self._replace(note=f"{self.note} {note}".strip())
 
 
 def figure(value: float, significant: int = 4) -> str:
@@ -109,7 +99,7 @@ def rounded_up(bound: float, decimals: int) -> float:
 
 
 def budget(replicates: int) -> str:
-    return f" from {replicates:,} replicates" if replicates else ""
+    return f" from {replicates:,.0f} replicates" if replicates else ""
 
 
 def series(items: list[str]) -> str:

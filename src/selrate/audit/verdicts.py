@@ -1,8 +1,7 @@
 """The statistics of a verdict: intervals, tolerances, and the two rules that decide."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from scipy import special
@@ -20,8 +19,7 @@ WHOLE = 1e-6  # a total that is this near a whole number is one
 Relation = Literal["equal to", "at least", "at most"]
 
 
-@dataclass(frozen=True)
-class Computed:
+class Computed(NamedTuple):
     """A computed value, with an interval that has already been widened for multiplicity."""
 
     value: float
@@ -37,16 +35,7 @@ class Computed:
     """A mean of whole numbers, in which a rare value can go unseen."""
     is_bound: bool = False
     """The value is a proven upper bound on the quantity."""
-    inherited: str = ""
-    """The basis of the rows that it counts, if it is such a count."""
-
-    @property
-    def basis(self) -> str:
-        if self.inherited:
-            return self.inherited
-        if self.is_bound:
-            return PROOF
-        return SIMULATION if self.replicates else EXACT
+    basis: str = EXACT
 
     def arm(self, *, upward: bool) -> float:
         """How far the interval reaches on one side of the value."""
@@ -55,13 +44,18 @@ class Computed:
         return self.value - self.low
 
     @classmethod
-    def exact(cls, value: float, cell: str = "") -> Self:
-        return cls(float(value), float(value), float(value), cell)
+    def exact(cls, value: Any, cell: str = "") -> Self:
+        value = float(value)
+        return cls(value, value, value, cell)
 
     @classmethod
     def of_rate(cls, rate: float, replicates: int, alpha: float) -> Self:
-        interval = clopper_pearson(rate, replicates, alpha)
-        return cls(rate, *interval, replicates=int(replicates), binomial=True)
+        """Clopper and Pearson's interval: the normal one fails in far tails, and near 0 or 1."""
+        hits = rate * replicates
+        misses = (1 - rate) * replicates
+        low = special.betaincinv(hits, misses + 1, alpha / 2) if hits else 0.0
+        high = special.betainccinv(hits + 1, misses, alpha / 2) if misses else 1.0
+        return cls(rate, low, high, replicates=replicates, binomial=True, basis=SIMULATION)
 
     @classmethod
     def of_mean(
@@ -78,7 +72,9 @@ class Computed:
         arm = -special.stdtrit(df, alpha / 2) * se
         if counts:
             arm += unseen_share(replicates, alpha)
-        return cls(mean, mean - arm, mean + arm, replicates=int(replicates), counts=counts)
+        return cls(
+            mean, mean - arm, mean + arm, replicates=replicates, counts=counts, basis=SIMULATION
+        )
 
     @classmethod
     def of_measure(cls, mean: float, se: float, replicates: int, alpha: float) -> Self:
@@ -86,12 +82,13 @@ class Computed:
         if math.isnan(se):  # one data set says nothing of the spread
             se = math.inf
         total = mean * replicates
+        # With no data set the mean is NaN, and so no count.
         counts = abs(total - np.rint(total)) < WHOLE
-        return cls.of_mean(mean, se, replicates, alpha, counts=bool(counts and replicates))
+        return cls.of_mean(mean, se, replicates, alpha, counts=counts)
 
     @classmethod
     def rate_at_most(cls, bound: float, cell: str = "") -> Self:
-        return cls(bound, 0.0, bound, cell, is_bound=True)
+        return cls(bound, 0.0, bound, cell, is_bound=True, basis=PROOF)
 
 
 class Decision(NamedTuple):
@@ -99,15 +96,6 @@ class Decision(NamedTuple):
     computed: Computed
     tolerance: float
     z: float = math.nan
-
-
-def clopper_pearson(rate: float, trials: int, alpha: float) -> tuple[float, float]:
-    """An exact interval: the normal approximation fails in far tails, and at rates near 0 or 1."""
-    hits = rate * trials
-    misses = (1 - rate) * trials
-    low = special.betaincinv(hits, misses + 1, alpha / 2) if hits else 0.0
-    high = special.betainccinv(hits + 1, misses, alpha / 2) if misses else 1.0
-    return float(low), float(high)
 
 
 def unseen_share(replicates: int, alpha: float) -> float:
@@ -120,7 +108,7 @@ def unseen_share(replicates: int, alpha: float) -> float:
 
 
 def critical_z(alpha: float) -> float:
-    return float(-special.ndtri(alpha / 2))
+    return -special.ndtri(alpha / 2)
 
 
 def compare(
@@ -139,9 +127,18 @@ def compare(
     """
     difference = ours.value - published
     our_arm = ours.arm(upward=difference <= 0)
-    their_arm = 0.0
-    if replicates is not None:
-        their_arm = _printed_arm(published, ours, rounding, replicates, alpha)
+    if replicates is None:
+        their_arm = 0.0
+    elif ours.binomial or not ours.replicates:
+        # A rate has its own interval. Of the rates that round to it, take the nearest to ours.
+        nearest = published + np.clip(difference, -rounding, rounding)
+        theirs = Computed.of_rate(np.clip(nearest, 0, 1), replicates, alpha)
+        their_arm = theirs.arm(upward=difference > 0)
+    else:
+        # A mean is printed without its variance, so ours stands in for it.
+        their_arm = our_arm * math.sqrt(ours.replicates / replicates)
+        if ours.counts:
+            their_arm = math.hypot(their_arm, unseen_share(replicates, alpha))
     error = math.hypot(our_arm, their_arm)
     tolerance = error + rounding
     z = difference / error * critical_z(alpha) if error else math.nan
@@ -150,23 +147,6 @@ def compare(
     # Near 0 or 1 the facing arm is short however few the replicates, so both count.
     width = max(error, ours.arm(upward=True), ours.arm(upward=False))
     return Decision(REPRODUCED if width < resolution else UNDETERMINED, ours, tolerance, z)
-
-
-def _printed_arm(
-    published: float, ours: Computed, rounding: float, replicates: int, alpha: float
-) -> float:
-    """How far the printed number's own interval reaches towards our value."""
-    difference = ours.value - published
-    if ours.binomial or not ours.replicates:
-        # A rate has its own interval. Of the rates that round to it, take the nearest to ours.
-        nearest = published + math.copysign(min(rounding, abs(difference)), difference)
-        theirs = Computed.of_rate(np.clip(nearest, 0, 1), replicates, alpha)
-        return theirs.arm(upward=difference > 0)
-    # A mean is printed without its variance, so ours stands in for it.
-    arm = ours.arm(upward=difference <= 0) * math.sqrt(ours.replicates / replicates)
-    if ours.counts:
-        return math.hypot(arm, unseen_share(replicates, alpha))
-    return arm
 
 
 def decide_claim(

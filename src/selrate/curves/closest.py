@@ -5,6 +5,7 @@ import pandas as pd
 from numpy.polynomial import Polynomial, legendre
 from scipy import optimize
 
+from selrate.config.analyses import ClosestPolynomial
 from selrate.studies.expressions import evaluate
 from selrate.studies.study import CandidateStudy, Case
 
@@ -22,7 +23,7 @@ def closest_polynomial(case: Case, degree: int = 2) -> tuple[Polynomial, float]:
         -mean, A_eq=legendre.legvander(t, degree).T, b_eq=np.zeros(degree + 1), bounds=(-1, 1)
     )
     best = legendre.Legendre(-dual.eqlin.marginals, domain=case.x)
-    return best.convert(kind=Polynomial), float(np.abs(mean - best(x)).mean() * (high - low))
+    return best.convert(kind=Polynomial), np.abs(mean - best(x)).mean() * (high - low)
 
 
 def closest_polynomials(study: CandidateStudy, degree: int = 2) -> pd.DataFrame:
@@ -54,10 +55,7 @@ def closest_polynomials(study: CandidateStudy, degree: int = 2) -> pd.DataFrame:
     rows = []
     for case in study.cases:
         polynomial, distance = closest_polynomial(case, degree)
-        coefficients = np.pad(polynomial.coef, (0, degree + 1 - len(polynomial.coef)))
-        rows.append(
-            {"truth": case.truth, "mean": case.mean, "x_low": case.x[0], "x_high": case.x[1]}
-            | {"distance": distance}
-            | {f"b{power}": value for power, value in enumerate(coefficients)}
-        )
-    return pd.DataFrame(rows)
+        coefficients = np.pad(polynomial.coef, (0, degree + 1 - len(polynomial)))
+        rows.append([case.truth, case.mean, *case.x, distance, *coefficients])
+    powers = (f"b{power}" for power in range(degree + 1))
+    return pd.DataFrame(rows, columns=[*ClosestPolynomial.columns, *powers])

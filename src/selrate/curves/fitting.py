@@ -7,8 +7,9 @@ Intervals come from the delta method and cover Monte Carlo error. The cells of o
 data sets, so the variance is taken between batches of replicates, with an n's cells kept together.
 """
 
-from dataclasses import replace
-from typing import NamedTuple
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -106,12 +107,12 @@ def _fit(
         limits = 2.0 ** (-known_a * d)
         found = {"a": (known_a, np.zeros_like(rates), (0.0, 1.0))}
 
-    bounds = _bounds(grid, equation, free_w)
-    estimates, jacobian = _fit_gaps(grid, limits, limits - rates, bounds, floored=equation == 14)
+    bounds, fit = _fit_gaps(grid, limits, rates, equation, free_w, floored=equation == 14)
+    estimates = fit.x if fit.success else fit.x * np.nan
     # Least squares moves the estimates by the Jacobian's pseudo-inverse times a change in the gaps.
     # Its columns are scaled first, since r and w differ by orders of magnitude.
-    scale = np.maximum(np.linalg.norm(jacobian, axis=0), 1e-300)
-    to_gaps = (np.linalg.pinv(jacobian / scale) / scale[:, None]).reshape(-1, *rates.shape)
+    scale = np.maximum(np.linalg.norm(fit.jac, axis=0), 1e-300)
+    to_gaps = (np.linalg.pinv(fit.jac / scale) / scale[:, None]).reshape(-1, *rates.shape)
     for name, estimate, influence in zip(bounds, estimates, to_gaps, strict=True):
         # A rate lowers its own gap, and a late one also raises all the gaps of its cell.
         through_limits = share * influence.sum(axis=0) if known_a is None else 0
@@ -119,60 +120,56 @@ def _fit(
     return found
 
 
-def closest_curve(n: Floats, p: Ints, d: Ints, rates: Floats, equation: int) -> MeanFunction:
-    """Eq. 5 or 14 with a = 0, nearest these rates within the paper's bounds and floored at zero."""
-    grid = _Grid(n, p, d)
-    bounds = _bounds(grid, equation, free_w=False)
-    estimates, _ = _fit_gaps(grid, np.ones(len(n)), 1 - rates, bounds, floored=True)
-    return _curve(bounds, estimates)
-
-
-def _bounds(grid: _Grid, equation: int, free_w: bool) -> Bounds:
-    bounds = {"w": (SMALLEST, 1e6 if free_w else 1.0), "k": (SMALLEST, 1.0), "c": (SMALLEST, 1.0)}
-    if equation == 14:
-        bounds["r"] = 0.0, float(grid.n.max() - grid.p.max())
-    if len(set(grid.d)) == 1:
-        del bounds["k"]  # w·d^k is then one number, and k stays 1
-    return bounds
-
-
-def _curve(bounds: Bounds, values: Floats) -> MeanFunction:
-    return replace(MeanFunction(a=0, w=1, k=1, c=1), **dict(zip(bounds, values, strict=True)))
+def closest_residuals(n: Floats, p: Ints, d: Ints, rates: Floats, equation: int) -> Floats:
+    """The rates less the nearest eq. 5 or 14 with a = 0, in the paper's bounds and floored at 0."""
+    _, fit = _fit_gaps(_Grid(n, p, d), 1, rates, equation, free_w=False, floored=True)
+    return fit.fun
 
 
 def _fit_gaps(
-    grid: _Grid, limits: Floats, gaps: Floats, bounds: Bounds, *, floored: bool
-) -> tuple[Floats, Floats]:
-    def residuals(values: Floats) -> Floats:
-        gap = 1 - _curve(bounds, values).rate(*grid)
+    grid: _Grid, limits: Floats | int, rates: Floats, equation: int, free_w: bool, *, floored: bool
+) -> tuple[Bounds, optimize.OptimizeResult]:
+    """The constants that are fitted, with their bounds, and the fit."""
+    bounds = {"w": (SMALLEST, 1e6 if free_w else 1.0), "k": (SMALLEST, 1.0), "c": (SMALLEST, 1.0)}
+    if equation == 14:
+        bounds["r"] = 0.0, grid.n.max() - grid.p.max()
+    if len(set(grid.d)) == 1:
+        del bounds["k"]  # w·d^k is then one number, and k stays 1
+    gaps = limits - rates
+
+    def residuals(values: Sequence[Any]) -> Floats:
+        gap = 1 - MeanFunction(a=0, **{"k": 1} | dict(zip(bounds, values, strict=True))).rate(*grid)
         # A floored curve is zero up to n = p + r, and where it is still negative after that.
-        return ((np.fmin(gap, limits) if floored else gap) - gaps).ravel()
+        return (np.fmin(gap, limits) if floored else gap) - gaps
 
-    starts = _starts(grid, limits, gaps, bounds) if "r" in bounds else [[0.5] * len(bounds)]
-    box = tuple(zip(*bounds.values(), strict=True))
-    fits = [optimize.least_squares(residuals, at, bounds=box, x_scale="jac") for at in starts]
-    best = min(fits, key=lambda fit: fit.cost)
-    return (best.x if best.success else best.x * np.nan), best.jac
+    starts = [(0.5,) * len(bounds)]
+    if "r" in bounds:
+        starts = _starts(np.broadcast_to(grid.n, rates.shape), residuals, bounds)
+    box = np.transpose(list(bounds.values()))
+    fits = [
+        optimize.least_squares(lambda at: residuals(at).ravel(), start, bounds=box, x_scale="jac")
+        for start in dict.fromkeys(starts)
+    ]
+    return bounds, min(fits, key=lambda fit: fit.cost)
 
 
-def _starts(grid: _Grid, limits: Floats, gaps: Floats, bounds: Bounds) -> list[list[float]]:
+def _starts(
+    n: Floats, residuals: Callable[[Sequence[Any]], Floats], bounds: Bounds
+) -> list[tuple[float, ...]]:
     """Eq. 14's loss has a local minimum between any two sample sizes, so a coarse search leads."""
-    n, p, d = (np.broadcast_to(values, gaps.shape).ravel() for values in grid)
-    limits = np.broadcast_to(limits, gaps.shape).ravel()
-    axes = {
+    tried: dict[str, Any] = {
         "w": [w for w in (0.3, 0.99, 3, 10, 30, 100) if w < bounds["w"][1]],
-        "k": [0.3, 0.65, 0.99] if "k" in bounds else [1],
+        "k": [0.3, 0.65, 0.99],
         "c": np.linspace(0.2, 0.99, 12),
     }
-    w, k, c = (axis[..., None] for axis in np.meshgrid(*axes.values(), indexing="ij", sparse=True))
+    axes = [values for name, values in tried.items() if name in bounds]
+    points = list(itertools.product(*axes))
+    lattice = [axis[..., None, None] for axis in np.ix_(*axes)]  # the last two are the rates'
     # For each r, the least loss over the lattice of w, k and c, and where it is.
     found = []
     for r in np.linspace(0, min(np.quantile(n, 0.4), bounds["r"][1]), 100, endpoint=False):
-        gap = w * d**k * np.where(n > p + r, n - p - r, np.nan) ** -c
-        loss = ((np.fmin(gap, limits) - gaps.ravel()) ** 2).sum(axis=-1)
-        best = np.unravel_index(loss.argmin(), loss.shape)
-        at = {name: axes[name][i] for name, i in zip(axes, best, strict=True)} | {"r": r}
-        found.append((loss.min(), [at[name] for name in bounds]))
+        loss = (residuals([*lattice, r]) ** 2).sum(axis=(-2, -1))
+        found.append((loss.min(), (*points[loss.argmin()], r)))
     # A dip is an r whose loss is the least of itself and its two neighbours.
     dips = [here for i, here in enumerate(found) if here == min(found[max(i - 1, 0) : i + 2])]
     return [at for _, at in sorted(dips)[:STARTS] + sorted(found)[1:STARTS]]

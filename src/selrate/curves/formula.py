@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from selrate.curves.overfit import no_overfit
-from selrate.curves.underfit import Signals, no_underfit
+from selrate.curves.underfit import HUGE, Signals, no_underfit
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
 
@@ -107,7 +107,7 @@ def _signals(effects: Floats, regression: Regression) -> Signals:
     unique_sd = 1 / np.sqrt(precision.diagonal())
     signs = np.sign(effects)
     return Signals(
-        strength=np.abs(effects) * unique_sd,
+        strength=np.minimum(np.abs(effects) * unique_sd, HUGE),
         correlation=_correlation(precision) * np.outer(signs, signs),
         # ρ / √(1 − ρ²) is a standardised slope, and its arcsinh is artanh ρ.
         partial_z=np.arcsinh(np.abs(slopes) * unique_sd[:, None] / np.sqrt(residual.diagonal())),
@@ -126,20 +126,12 @@ def _checked_design(beta: Floats, covariance: Floats) -> tuple[Floats, Floats]:
         raise InputError("beta: expected a list of finite coefficients")
     if covariance.shape != (len(beta), len(beta)):
         raise InputError(f"covariance: expected a {len(beta)} × {len(beta)} matrix, to match beta")
-    if not _positive_definite(covariance):
+    with np.errstate(all="ignore"):
+        scaled = _correlation(covariance)  # with NaN, unless every variance is positive and finite
+    is_symmetric = np.allclose(scaled, scaled.T, atol=1e-5)
+    if not (is_symmetric and all(np.linalg.eigvalsh(scaled) > 1e-12)):
         raise InputError("covariance: expected a symmetric, positive definite matrix")
     return beta, covariance
-
-
-def _positive_definite(matrix: Floats) -> bool:
-    if not (np.isfinite(matrix).all() and (matrix.diagonal() > 0).all()):
-        return False
-    scaled = _correlation(matrix)
-    try:
-        pivots = np.linalg.cholesky(scaled).diagonal()
-    except np.linalg.LinAlgError:
-        return False
-    return bool((pivots > 1e-6).all() and (np.abs(scaled - scaled.T) < 1e-5).all())
 
 
 def _checked_penalty(penalty: Floats, p: int) -> Floats:

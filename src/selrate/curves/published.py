@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
-from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +10,10 @@ from numpy.typing import ArrayLike
 from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
 
-DIGITS = 60  # AIC's exponent is irrational, so its ceilings are settled in long decimals
+# Sample sizes are ceilings of numbers that can be exactly whole. So they are worked out to many
+# digits, and the last of those, which rounding has spoiled, are dropped.
+DIGITS = 80
+SOUND_DECIMALS = 40
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class MeanFunction:
 
     def rate(self, n: ArrayLike, p: ArrayLike, d: ArrayLike) -> Floats:
         """NaN unless n > p + r. As in the paper, nothing keeps it above zero."""
-        spare = np.asarray(n, float) - np.asarray(p) - self.r
+        spare = np.asarray(n, float) - p - self.r
         gap = self.w * np.asarray(d, float) ** self.k / np.where(spare > 0, spare, np.nan) ** self.c
         return self.limit(d) - gap
 
@@ -109,18 +111,13 @@ def published_sample_size(criterion: str, p: int, d: int, reliability: float) ->
     159
     """
     curve = published_curve(criterion)
-    w = Decimal(str(curve.w))
-    c = Fraction(str(curve.c))
+    w, c, wanted = (Decimal(str(value)) for value in (curve.w, curve.c, reliability))
     with localcontext(prec=DIGITS):
-        limit = 2 ** (-_aic_exponent() * d) if criterion == "aic" else Decimal(1)
-        room = limit - Decimal(str(reliability))
-        if room <= 0 or d < 1:
+        limit = 2 ** (-_aic_exponent() * d) if criterion == "aic" else 1
+        if limit <= wanted or d < 1:
             return None
-        # m = n − p − 1 must give w·d / m^c ≤ room.
-        m = round((w * d / room) ** (1 / Decimal(str(curve.c))))
-    # The root may be a whole number, so whole powers settle whether the nearest m is enough.
-    falls_short = m**c.numerator < (Fraction(w * d) / Fraction(room)) ** c.denominator
-    return m + falls_short + p + 1
+        spare = (w * d / (limit - wanted)) ** (1 / c)  # n − p − 1
+        return math.ceil(round(spare, SOUND_DECIMALS)) + p + 1
 
 
 def aic_most_noise(reliability: float) -> int:

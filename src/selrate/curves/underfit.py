@@ -20,7 +20,7 @@ class Signals(NamedTuple):
     """What selection can see of the true predictors."""
 
     strength: Floats
-    """θ = |β|·sd(x given the other true predictors) / σ."""
+    """θ = |β|·sd(x given the other true predictors) / σ, or HUGE if that is less."""
     correlation: Floats
     """Of the estimated coefficients, each signed so that its mean is positive."""
     partial_z: Floats
@@ -41,7 +41,7 @@ _TRADE_GRID = np.linspace(0, 1, 9) ** 2
 _NEGLIGIBLE = 1e-7
 _REACH = 4.0  # standard deviations that a panel covers on each side
 # Caps a threshold or a strength where the outcome is already certain, so that nothing overflows.
-_HUGE = 1e100
+HUGE = 1e100
 
 
 def no_underfit(df: int, thresholds: Floats, signals: Signals, rivals: float) -> float:
@@ -51,7 +51,6 @@ def no_underfit(df: int, thresholds: Floats, signals: Signals, rivals: float) ->
     independent noise predictors.
     """
     p_true = len(signals.strength)
-    signals = signals._replace(strength=np.minimum(signals.strength, _HUGE))
     cut = _cut(thresholds[p_true - 1])
     each, singly = _none_dropped(df, cut, signals.strength)
     if singly == 0:
@@ -68,7 +67,7 @@ def no_underfit(df: int, thresholds: Floats, signals: Signals, rivals: float) ->
 
 def _cut(threshold: float) -> float:
     """The |τ| below which the smaller model wins."""
-    return math.sqrt(math.expm1(min(-threshold, math.log(_HUGE))))
+    return math.sqrt(math.expm1(min(-threshold, math.log(HUGE))))
 
 
 def _none_dropped(df: int, cut: float, strength: Floats) -> tuple[Floats, float]:
@@ -77,7 +76,7 @@ def _none_dropped(df: int, cut: float, strength: Floats) -> tuple[Floats, float]
     bar = cut * residual[:, None, None]
     distinct, counts = np.unique(strength, return_counts=True)
     mean = distinct[:, None] * length
-    kept = (special.ndtr(mean - bar) + special.ndtr(-mean - bar)) @ _LENGTH_RULE[1]
+    kept = _outside(bar, mean) @ _LENGTH_RULE[1]
     weights = _RESIDUAL_RULE[1]
     return weights @ kept, float(weights @ (kept**counts).prod(axis=1))
 
@@ -94,12 +93,14 @@ def _chi_mean(df: int) -> float:
     return math.sqrt(2) * special.poch(df / 2, 0.5)
 
 
-def _exceeds(df: int, strength: Floats, bar: Floats) -> Floats:
-    """P(|τ| > bar), taking each χ as normal with variance 1/2. Good enough for ratios."""
-    mean = strength * _chi_mean(df + 1)
-    level = bar * _chi_mean(df)
-    sd = np.sqrt(1 + (strength**2 + bar**2) / 2)
-    return special.ndtr((mean - level) / sd) + special.ndtr((-mean - level) / sd)
+def _outside(bar: Floats | float, mean: Floats) -> Floats:
+    """P(|t| > bar) for a normal t with variance 1."""
+    return special.ndtr(mean - bar) + special.ndtr(-mean - bar)
+
+
+def _spread(strength: Floats, bar: Floats | float) -> Floats:
+    """The standard deviation of Z + θ·χ − bar·χ′, taking each χ as normal with variance 1/2."""
+    return np.sqrt(1 + (strength**2 + bar**2) / 2)
 
 
 def _none_traded(
@@ -113,7 +114,10 @@ def _none_traded(
     # A trade needs |τ| between `cut` and `safe`, so that range is integrated over, cell by cell.
     safe = np.maximum(entry * np.exp(signals.partial_z.max(axis=1) + spread[-1]), cut)
     edges = cut + (safe - cut)[:, None] * _TRADE_GRID
-    above = _exceeds(df, signals.strength[:, None], edges)
+    # P(|τ| > edge), with normal χ's: good enough for ratios.
+    strength = signals.strength[:, None]
+    sd = _spread(strength, edges)
+    above = _outside(edges * _chi_mean(df) / sd, strength * _chi_mean(df + 1) / sd)
     exposed = above[:, 0] - above[:, -1] > _NEGLIGIBLE * above[:, 0]
     if not exposed.any():
         return 1.0
@@ -150,7 +154,7 @@ def _log_pair_ratio(df: int, cut: float, pair_cut: float, signals: Signals) -> f
     mean = signals.strength * _chi_mean(df + 1)
     bar = cut * _chi_mean(df)
     pair_bar = pair_cut * _chi_mean(df)
-    alone = special.ndtr(mean - bar) + special.ndtr(-mean - bar)
+    alone = _outside(bar, mean)
     # A predictor that is all but sure to stay, or to go, leaves the ratio irrelevant.
     doubtful = (special.ndtr(pair_bar - mean) > _NEGLIGIBLE) & (alone > _NEGLIGIBLE)
     i, j = np.nonzero(np.triu(np.outer(doubtful, doubtful), 1))
@@ -173,7 +177,7 @@ def _t_correlation(cut: float, signals: Signals) -> Floats:
     """
     rho = signals.correlation
     strength = signals.strength
-    sd = np.sqrt(1 + (strength**2 + cut**2) / 2)
+    sd = _spread(strength, cut)
     return (rho + np.outer(strength, strength) * rho**2 / 2) / np.outer(sd, sd)
 
 

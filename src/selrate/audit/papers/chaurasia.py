@@ -14,9 +14,8 @@ from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.verdicts import Computed, critical_z
 from selrate.config.audit import Names
 from selrate.curves import bounds
-from selrate.curves.fitting import closest_curve
+from selrate.curves.fitting import closest_residuals
 from selrate.curves.published import aic_most_noise, published_curve, published_sample_size
-from selrate.studies.criteria import Criterion
 from selrate.studies.expressions import evaluate
 from selrate.support.arrays import Floats
 from selrate.support.schema import Count, Grid, Probability
@@ -36,8 +35,8 @@ def curve(
     size = float(evaluate(n))
     if a is not None:
         equation = replace(equation, a=a)
-    rate = float(equation.rate(size, p, d))
-    limit = float(equation.limit(d))
+    rate = equation.rate(size, p, d)
+    limit = equation.limit(d)
     value = {"rate": rate, "limit": limit, "gap": limit - rate}[part]
     return [Computed.exact(value, f"n = {size:.6g}, p = {p}, p* = {p - d}")]
 
@@ -66,8 +65,7 @@ def defined(n: Grid, p: Count, r: float) -> list[Computed]:
 
 def aic_limit(d: Count) -> list[Computed]:
     """AIC's exact rate as n → ∞, with d independent noise predictors."""
-    step = float(Criterion.parse("aic").penalty(1e12, [1], d)[0])
-    return [Computed.exact(special.chdtr(1, step) ** d, f"d = {d}")]
+    return [Computed.exact(special.chdtr(1, 2) ** d, f"d = {d}")]  # each stays out if χ²₁ < 2
 
 
 def rate_bound(criterion: str, n: Count, p: Count, d: Count) -> list[Computed]:
@@ -88,20 +86,21 @@ def tail(law: Literal["normal", "t5", "laplace"], beyond: float) -> list[Compute
 
 def misfit(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Computed]:
     """The simulated rate less eq. 8 or 9."""
-    rows = observed.selected(evidence, of, where, "p_true")
+    rows = observed.labelled(evidence, of, where, "p_true")
     found = []
-    for row, ours in zip(rows.itertuples(), observed.rate(evidence, alpha, of, where), strict=True):
-        drawn = float(published_curve(row.criterion).rate(row.n, row.p, row.p - row.p_true))
-        cell = f"{ours.cell} (rate {ours.value:.3f}, equation {drawn:.3f})"
-        found.append(observed.less(ours, Computed.exact(drawn), cell))
+    for row, cell in rows:
+        ours = observed.simulated(row, "rate", alpha / len(rows))
+        drawn = published_curve(row["criterion"]).rate(row["n"], row["p"], row["p"] - row["p_true"])
+        cell += f" (rate {ours.value:.3f}, equation {drawn:.3f})"
+        found.append(observed.less(ours, Computed.exact(drawn))._replace(cell=cell))
     return found
 
 
 def constant(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Computed]:
     """A fitted constant of the mean function. Unless `where` names a cut in n, it has the least."""
-    rows = observed.selected(evidence, of, where, "estimate")
-    rows = rows.assign(n_from=rows.get("n_from", 0))
-    rows = rows[rows.n_from == rows.n_from.min()]
+    rows = _selected(evidence, of, where, "estimate")
+    if "n_from" in rows:
+        rows = rows[rows.n_from == rows.n_from.min()]
     found = []
     for row in rows.itertuples():
         # The fit's 95% interval is cut at the constant's bounds, so its longer arm is the true one.
@@ -114,25 +113,29 @@ def fit_error(
     evidence: Evidence, alpha: float, of: Names, where: Where, equation: Literal[5, 14]
 ) -> list[Computed]:
     """The root mean square error of the best eq. 5 or 14, with a = 0."""
-    rows = observed.selected(evidence, of, where, "p_true")
+    rows = _selected(evidence, of, where, "p_true")
     return [_by_delta_method(*_best_fit(rows, equation), rows, alpha)]
 
 
 def shift_gain(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Computed]:
     """The root mean square error of the best eq. 5 less that of the best eq. 14."""
-    rows = observed.selected(evidence, of, where, "p_true")
+    rows = _selected(evidence, of, where, "p_true")
     plain, plain_slopes = _best_fit(rows, 5)
     shifted, shifted_slopes = _best_fit(rows, 14)
     gain = _by_delta_method(plain - shifted, plain_slopes - shifted_slopes, rows, alpha)
-    return [replace(gain, cell=f"errors of {plain:.3f} and {shifted:.3f}")]
+    return [gain._replace(cell=f"errors of {plain:.3f} and {shifted:.3f}")]
+
+
+def _selected(evidence: Evidence, of: Names, where: Where, column: str) -> pd.DataFrame:
+    return pd.DataFrame(row for name in of for row in evidence.select(name, where, column))
 
 
 def _best_fit(rows: pd.DataFrame, equation: int) -> tuple[float, Floats]:
     """Its error, and that error's slope in each rate. At an optimum the constants may be held."""
     if rows.n.nunique() < 5 or rows.criterion.nunique() > 1:
         raise NoEvidence("It needs one criterion's rates at five sample sizes or more.")
-    n, p, d, rates = (v.to_numpy() for v in (rows.n, rows.p, rows.p - rows.p_true, rows.rate))
-    residuals = rates - np.fmax(closest_curve(n, p, d, rates, equation).rate(n, p, d), 0)
+    n, p, p_true, rates = rows[["n", "p", "p_true", "rate"]].to_numpy().T
+    residuals = closest_residuals(n, p, p - p_true, rates, equation)
     error = np.sqrt(np.mean(residuals**2))
     return error, residuals / len(rows) / max(error, 1e-12)
 

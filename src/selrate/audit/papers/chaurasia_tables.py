@@ -3,10 +3,9 @@
 import bisect
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
 
-from selrate.audit.evidence import Evidence, NoEvidence, Record
-from selrate.audit.observed import records
+from selrate.audit.evidence import Check, Evidence, NoEvidence, Record
 from selrate.audit.printed import ABSENT, Printed
 from selrate.audit.rows import CLAIMED, PRINTED, SEPARATOR, Row, budget, figure, rounded_up
 from selrate.audit.verdicts import (
@@ -37,108 +36,97 @@ def least_size(criterion: str, p: Count, d: Count, reliability: Probability) -> 
     return [Computed.exact(sizes[place])]
 
 
-@dataclass(frozen=True)
-class SizeChecks:
-    printed: Printed
-    alpha: float
-    """For one delivered reliability."""
+class SizeTable(Printed):
+    def comparisons(self) -> float:
+        """Only one tail can refute a promise, so it counts as half a two-sided comparison."""
+        self.validate(KEYS, [*KEYS, "n"])
+        return self.lines.n.count() / 2
+
+    def checks(self, evidence: Evidence) -> Iterator[Check]:
+        self.criterion = evidence.description(self.options.source)["criterion"]
+        yield self.cells
+        if "d_max" in self.lines:
+            yield self.most_noise
+        if self.options.delivered:
+            yield self.delivered
 
     def cells(self, evidence: Evidence) -> Iterator[Row]:
-        source = self.printed.options.source
-        criterion = evidence.description(source)["criterion"]
-        for cell, ours in self.printed.beside(evidence.table(source), KEYS):
+        for cell, ours in self.beside(evidence.table(self.options.source), KEYS):
             setting = "p = {p}, R = {reliability:.2f}".format_map(cell)
-            statement = f"Sample size for {criterion.upper()} at {setting}"
-            row = self.printed.row(f"cell-{_name(cell)}", "cell", statement, cell["n"], digits=0)
-            row = replace(row, exhibit=self.printed.exhibit, value="n")
-            if ours:
-                row = _matched(replace(row, row=ours["index"]), ours["n"])
-                yield _by_float_rounding(row, criterion, ours)
-            else:
-                yield row.unchecked(ABSENT)
+            statement = f"Sample size for {self.criterion.upper()} at {setting}"
+            row = self.row(f"cell-{_name(cell)}", "cell", statement, cell["n"], row=ours["index"])
+            row = _matched(row._replace(exhibit=self.exhibit, value="n"), ours, "n")
+            if row.verdict == DIFFERS and not math.isnan(row.computed):
+                row = _by_float_rounding(row, self.criterion, ours)
+            yield row
 
-    def headings(self, evidence: Evidence) -> Iterator[Row]:
-        """The d_max above each column, if the table has them."""
-        if "d_max" not in self.printed.lines:
-            return
-        table = evidence.table(self.printed.options.source)
-        for cell, ours in self.printed.headings(table, ["reliability"], "d_max"):
+    def most_noise(self, evidence: Evidence) -> Iterator[Row]:
+        """The d_max above each column."""
+        table = evidence.table(self.options.source)
+        for cell, ours in self.headings(table, ["reliability"], "d_max"):
             column = f"{cell['reliability']:.2f}"
-            statement = f"d_max at R = {column}"
-            row = self.printed.row(f"dmax-R{column}", "number", statement, cell["d_max"], digits=0)
-            if ours:
-                yield _matched(row, ours["d_max"])
-            else:
-                yield row.unchecked(ABSENT)
+            row = self.row(f"dmax-R{column}", "number", f"d_max at R = {column}", cell["d_max"])
+            yield _matched(row, ours, "d_max")
 
     def delivered(self, evidence: Evidence) -> Iterator[Row]:
         """Does each printed n give the reliability at the head of its column? Proof comes first."""
-        if not (name := self.printed.options.delivered):
-            return
-        options = evidence.description(self.printed.options.source)
-        for cell, ours in self.printed.beside(evidence.table(name), KEYS, ["n"]):
+        name = self.options.delivered or ""
+        least = evidence.description(self.options.source)["p_true"]
+        for cell, ours in self.beside(evidence.table(name), KEYS, ["n"]):
             n = int(cell["n"])
             p = cell["p"]
-            d = cell.get("d_max", p - options["p_true"])
-            where = {"n": n, "p": p, "p_true": p - d}
-            row = self._promised(cell, options["criterion"], where)
-            bound = 1.0  # for a misprinted cell, to which the theory does not apply
-            if 0 <= d <= p < n - 1:
-                bound = rate_bound(options["criterion"], n, p, d)
-            if bound < row.published:
-                yield _refuted(row, bound, ours.get("limit", math.nan))
-            elif probed := self._probed(row, where | {"criterion": options["criterion"]}, evidence):
-                yield probed
-            elif ours.get("n") == n and not math.isnan(ours["rate"]):
-                yield self._simulated(row, ours, evidence)
-            else:
+            d = cell.get("d_max", p - least)
+            where = {"n": n, "p": p, "p_true": p - d, "criterion": self.criterion}
+            row = self._promised(cell, where)
+            # The theory does not apply to a cell that is badly misprinted.
+            if (
+                0 <= d <= p < n - 1
+                and (bound := rate_bound(self.criterion, n, p, d)) < row.published
+            ):
+                yield _refuted(row, bound, ours["limit"])
+                continue
+            # The first probe that has the cell decides it.
+            for probe in reversed(self.options.probes):
+                # With a record of its own, since the other cells have no alternative readings.
+                aside = Evidence(evidence.run, evidence.joint)
+                with suppress(NoEvidence):
+                    ours = aside.select(probe, where)[0]
+                    row = row._replace(source=aside.sources)
+            if ours["n"] != n or math.isnan(ours["rate"]):
                 yield row.unchecked("This run does not simulate the printed sample size.")
+            else:
+                yield _simulated(row, ours, evidence.description(name)["beta"], self.alpha)
 
-    def _promised(self, cell: Record, criterion: str, where: dict[str, int]) -> Row:
+    def _promised(self, cell: Record, where: Record) -> Row:
         statement = (
-            f"n = {where['n']} gives {criterion.upper()} a reliability of at least "
-            f"{cell['reliability']:.2f} at p = {where['p']}, p* = {where['p_true']}"
-        )
-        beyond = [
+            "n = {n} gives {} a reliability of at least {:.2f} at p = {p}, p* = {p_true}"
+        ).format(self.criterion.upper(), cell["reliability"], **where)
+        row = self.row(f"delivered-{_name(cell)}", "delivered", statement, cell["reliability"])
+        beyond = SEPARATOR.join(
             f"{key.replace('_true', '*')} from {low} to {high}"
-            for key, (low, high) in self.printed.options.simulated.items()
+            for key, (low, high) in self.options.simulated.items()
             if not low <= where[key] <= high
-        ]
-        name = f"delivered-{_name(cell)}"
-        row = self.printed.row(name, "delivered", statement, cell["reliability"])
+        )
         if beyond:
-            note = f"It lies beyond the paper's simulations, which have {SEPARATOR.join(beyond)}."
-            return replace(row, extrapolated=True, note=note)
+            note = f"It lies beyond the paper's simulations, which have {beyond}."
+            return row._replace(extrapolated=True, note=note)
         return row
 
-    def _probed(self, row: Row, where: Record, evidence: Evidence) -> Row | None:
-        """The row as a probe decides it, if one has its cell."""
-        for probe in self.printed.options.probes:
-            # With a record of its own, since the other cells have no alternative readings.
-            aside = replace(evidence, read=set())
-            try:
-                found = records(aside.select(probe, where))[0]
-            except NoEvidence:
-                continue
-            return self._simulated(replace(row, source=SEPARATOR.join(aside.sources)), found, aside)
-        return None
 
-    def _simulated(self, row: Row, found: Record, evidence: Evidence) -> Row:
-        """A promise is a claim without a margin: one that is merely not refuted is undecided."""
-        promised = row.published
-        rate = found["rate"]
-        replicates = int(found["replicates"])
-        ours = Computed.of_rate(rate, replicates, self.alpha)
-        decision = decide_claim(promised, "at least", 0, [ours])
-        opening = CLAIMED[decision.verdict]
-        if decision.verdict == DIFFERS:
-            opening = f"Falls short by {promised - rate:.3f}"
-            row = replace(row, shortfall=promised - rate)
-        finding = f"{opening}: {CONDITION} the simulated rate is {rate:.3f}."
-        z = (rate - promised) / math.sqrt(promised * (1 - promised) / replicates)
-        beta = evidence.run.described[self.printed.options.delivered or ""]["beta"]
-        note = f"Coefficients {SEPARATOR.join(map(figure, beta))}; rate{budget(replicates)}."
-        return row.decided(decision._replace(z=z), finding, note)
+def _simulated(row: Row, found: Record, beta: list[float], alpha: float) -> Row:
+    """A promise is a claim without a margin: one that is merely not refuted is undecided."""
+    promised = row.published
+    rate = found["rate"]
+    replicates = found["replicates"]
+    decision = decide_claim(promised, "at least", 0, [Computed.of_rate(rate, replicates, alpha)])
+    opening = CLAIMED[decision.verdict]
+    if decision.verdict == DIFFERS:
+        row = row._replace(shortfall=promised - rate)
+        opening = f"Falls short by {row.shortfall:.3f}"
+    finding = f"{opening}: {CONDITION} the simulated rate is {rate:.3f}."
+    z = (rate - promised) / math.sqrt(promised * (1 - promised) / replicates)
+    note = f"Coefficients {SEPARATOR.join(map(figure, beta))}; rate{budget(replicates)}."
+    return row.decided(decision._replace(z=z), finding, note)
 
 
 def _refuted(row: Row, bound: float, limit: float) -> Row:
@@ -154,11 +142,15 @@ def _refuted(row: Row, bound: float, limit: float) -> Row:
     if limit < row.published:
         note += f" No n would do: the limit is {limit:.4f}."
     decision = Decision(DIFFERS, Computed.rate_at_most(bound), 0)
-    return replace(row, shortfall=shortfall).decided(decision, finding, note)
+    return row._replace(shortfall=shortfall).decided(decision, finding, note)
 
 
-def _matched(row: Row, computed: float) -> Row:
+def _matched(row: Row, found: Record, column: str) -> Row:
     """Whole numbers agree exactly or not at all. A dash is NaN, and matches only a dash."""
+    row = row._replace(digits=0)
+    if math.isnan(found["index"]):
+        return row.unchecked(ABSENT)
+    computed = found[column]
     printed, ours = ("a dash" if math.isnan(n) else as_text(n) for n in (row.published, computed))
     verdict = REPRODUCED
     note = ""
@@ -171,15 +163,13 @@ def _matched(row: Row, computed: float) -> Row:
 
 def _by_float_rounding(row: Row, criterion: str, ours: Record) -> Row:
     """The registered cause: the value is a whole number, and floating point lands just above it."""
-    if row.verdict != DIFFERS or math.isnan(ours["n"]):
-        return row
     curve = published_curve(criterion)
     room = float(curve.limit(ours["d_max"])) - ours["reliability"]
     spare = (curve.w * ours["d_max"] / room) ** (1 / curve.c)  # n − p − 1, by eq. 11 or 12
     is_whole = math.isclose(spare + ours["p"] + 1, ours["n"], rel_tol=FLOAT_NOISE)
     if is_whole and math.ceil(spare) + ours["p"] + 1 == row.published:
         finding = f"{row.finding} Cause: floating-point rounding."
-        return replace(row, verdict=EXPLAINED, finding=finding).noted(
+        return row._replace(verdict=EXPLAINED, finding=finding).noted(
             f"n − p − 1 is exactly {round(spare)}, double precision gives {spare!r}, and its "
             "ceiling leads to the printed n."
         )

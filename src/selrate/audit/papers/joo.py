@@ -67,7 +67,7 @@ def null_error(evidence: Evidence, of: str, criteria: Names, n: Count) -> list[C
     found = []
     for name in criteria:
         gap = np.ptp(study.penalty(known[name], n, study.encompassing or large))
-        error = nested_wins(n, small, large, float(gap), 0, 0).larger
+        error = nested_wins(n, small, large, gap, 0, 0).larger
         found.append(Computed.exact(error, f"{name}, n = {n:.0e}, {large} coefficients"))
     return found
 
@@ -88,11 +88,10 @@ def approximation_error(models: list[Candidate], mean: str, x: Range, n: Count) 
     """The root mean square distance from a mean function to each model."""
     grid = np.linspace(*x, n)
     truth = evaluate(mean, x=grid)
-    found = []
-    for model in models:
-        distance = np.sqrt(np.mean(_residuals(model, grid, truth) ** 2))
-        found.append(Computed.exact(distance, f"n = {n}, {model.size(n)} coefficients"))
-    return found
+    return [
+        Computed.exact(_misfit(model, grid, truth), f"n = {n}, {model.size(n)} coefficients")
+        for model in models
+    ]
 
 
 def logspline_as_normal(
@@ -104,13 +103,14 @@ def logspline_as_normal(
     fit = fit_logspline(response, model.basis(grid))
     if part == "parameters":
         return [Computed.exact(fit.parameters - model.size(POINTS))]
-    variance = np.mean(_residuals(model, grid, response) ** 2)
-    return [Computed.exact(fit.log_likelihood + POINTS / 2 * (np.log(2 * np.pi * variance) + 1))]
+    sigma = _misfit(model, grid, response)
+    return [Computed.exact(fit.log_likelihood + POINTS / 2 * np.log(2 * np.pi * np.e * sigma**2))]
 
 
-def _residuals(model: Candidate, x: Floats, y: Floats) -> Floats:
+def _misfit(model: Candidate, x: Floats, y: Floats) -> float:
+    """The root mean square of the least-squares residuals."""
     frame = orthonormal(model.basis(x))
-    return y - frame @ (frame.T @ y)
+    return np.sqrt(np.mean((y - frame @ (frame.T @ y)) ** 2))
 
 
 QUANTITIES: list[Callable[..., list[Computed]]] = [
