@@ -5,15 +5,13 @@ from functools import partial
 
 from selrate.generate.data import Block
 from selrate.generate.sampler import sampler
-from selrate.studies.sharding import Point, blocks
+from selrate.studies.sharding import Point
 from selrate.support.schema import whole_number
 
-# The blocks of each point in turn, each as a function that any thread may call.
+# Blocks in turn, each as a function that any thread may call.
 Draws = Iterator[Callable[[], Block]]
 
 
-def drawing(grid: list[Point], seed: int, replicates: range) -> Draws:
-    for point in grid:
-        sample = sampler(point, whole_number("seed", seed))
-        for piece in blocks(point, replicates):
-            yield partial(sample, piece)
+def drawing(point: Point, seed: int, pieces: list[range]) -> Draws:
+    sample = sampler(point, whole_number("seed", seed))
+    return (partial(sample, piece) for piece in pieces)

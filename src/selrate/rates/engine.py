@@ -42,9 +42,9 @@ def run(
     """Each point's tally and scores, for one of a study's `parts`.
 
     The scores have a column a replicate, and the rows of `score` for each method and cell.
+    `stored` gives the blocks of every point in turn. Without it, they are drawn here.
     """
     grid = points(part)
-    draws = stored or drawing(grid, seed, replicates)
     kinds = len(part.candidates if isinstance(part, CandidateStudy) else OUTCOMES)
 
     def count(pick: Picker, draw: Callable[[], Block], piece: range) -> tuple[range, Tally, Scores]:
@@ -58,13 +58,15 @@ def run(
         scores = np.array(rows, np.float32).reshape(-1, len(piece))
         return piece, Tally.of(picks, kinds, piece), scores
 
-    tasks = (
-        partial(count, pick, next(draws), piece)
-        for point, pick in zip(grid, map(picker, grid), strict=True)
-        for piece in blocks(point, replicates)
-    )
+    def tasks() -> Iterator[Callable[[], tuple[range, Tally, Scores]]]:
+        for point in grid:
+            pick = picker(point)
+            pieces = blocks(point, replicates)
+            draws = stored or drawing(point, seed, pieces)
+            yield from (partial(count, pick, next(draws), piece) for piece in pieces)
+
     with progress_bar(progress, total=len(replicates) * len(grid)) as advance:
-        for piece, tally, scored in in_order(tasks, whole_number("threads", threads, 1)):
+        for piece, tally, scored in in_order(tasks(), whole_number("threads", threads, 1)):
             if piece.start == replicates.start:
                 total = tally
                 scores = []

@@ -13,7 +13,7 @@ from selrate.rates.engine import Picker, picker
 from selrate.rates.tables import candidate_outcomes
 from selrate.rates.tally import FAILED, OUTCOMES, Picks
 from selrate.search.masks import unpack
-from selrate.studies.sharding import Point
+from selrate.studies.sharding import Point, blocks
 from selrate.studies.study import DEFAULT_SEED, CandidateStudy, Study
 from selrate.support.parallel import in_order
 from selrate.support.schema import whole_number
@@ -62,7 +62,7 @@ def selections(
     tables = {}
     for part in point.study.parts.values():
         own = point._replace(study=part)
-        draws = drawing([own], seed, range(study.replicates))
+        draws = drawing(own, seed, blocks(own, range(study.replicates)))
         pick = picker(own)
         tasks = (partial(tabulate, pick, draw) for draw in draws)
         by_method = zip(*in_order(tasks, whole_number("threads", threads, 1)), strict=True)

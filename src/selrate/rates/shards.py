@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from selrate.rates.tally import CELLS, METHODS, Tally
-from selrate.studies.sharding import points
+from selrate.studies.sharding import blocks, points
 from selrate.studies.study import Study, SubsetStudy
 
 if TYPE_CHECKING:
@@ -33,8 +33,9 @@ def write_shard(study: Study, seed: int, replicates: range, path: Path, threads:
     from selrate.rates.drawing import drawing
     from selrate.support.parallel import in_order
 
+    draws = (draw for one in points(study) for draw in drawing(one, seed, blocks(one, replicates)))
     with path.open("wb") as file:
-        for block in in_order(drawing(points(study), seed, replicates), threads):
+        for block in in_order(draws, threads):
             for array in (np.array(list(block)), *block.values()):
                 np.save(file, array)
 
