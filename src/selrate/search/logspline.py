@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg.lapack import dpotrf, dtrtrs
+from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.optimize import nnls
 
 from selrate.search.quadrature import Moments, moments, statistic
@@ -65,20 +65,16 @@ class LogsplineFit:
         except ValueError:
             raise InputError("y, location and shape have different numbers of rows") from None
         psi = np.broadcast_to(shape @ self.shape_coefficients.T, (*y.shape, len(self.knots) + 1))
-        psi = psi.reshape(-1, psi.shape[-1]).T
-        log_density = self._log_density(y.ravel(), centre.ravel(), psi_1.ravel(), psi)
-        return np.exp(log_density).reshape(y.shape)[()]
-
-    def _log_density(self, y: Floats, centre: Floats, psi_1: Floats, psi: Floats) -> Floats:
         sigma = self._sigma
-        knots = (self.knots[:, None] - centre) / sigma
-        curvature = 2 * sigma**2 * psi
-        slope = sigma * psi_1 + (curvature * _tangents(centre / sigma, knots)).sum(axis=0)
-        log_normaliser = moments(slope, curvature, knots).log_normaliser
+        r, knots, tangents = _localised(y.ravel(), centre.ravel(), sigma, self.knots)
+        curvatures = 2 * sigma**2 * psi.reshape(-1, len(tangents)).T
+        slope = sigma * psi_1.ravel() + (curvatures * tangents).sum(axis=0)
+        natural = np.vstack([slope, curvatures])
+        log_normaliser = moments(natural, knots).log_normaliser
         if not np.isfinite(log_normaliser).all():
             raise InputError("the fitted logspline is not integrable this far from the fitted rows")
-        terms = np.vstack([slope, curvature]) * statistic((y - centre) / sigma, knots)
-        return terms.sum(axis=0) - log_normaliser - np.log(sigma)
+        log_density = (natural * statistic(r, knots)).sum(axis=0) - log_normaliser
+        return np.exp(log_density).reshape(y.shape)[()] / sigma
 
 
 def logspline_size(q1: int, q2: int, knots: int) -> int:
@@ -128,117 +124,103 @@ class _Model(NamedTuple):
 
     location: _Basis
     shape: _Basis
-    shape_products: Floats  # n × q2²
+    shape_products: Floats  # q2 × 1 × n × q2
     knots: int
     tails: Floats  # tails @ θ holds the curvatures of both tails at each distinct shape row
     normal: Floats  # θ of the least-squares normal model
 
 
-class _Likelihood:
-    """The log-likelihood of one response, in coordinates that keep it well conditioned.
+def _localised(y: Floats, centre: Floats, sigma: float, knots: Floats) -> tuple[Floats, ...]:
+    """r = (y − centre) / sigma, the K × n knots in r, and the tangents of y²/2 and (y − t)₊²/2.
 
-    In y itself, a strong signal makes y and y² nearly collinear given x. So each row is written in
-    r = (y − centre) / sigma, about its least-squares fit. There B_k is a tangent plus a remainder
-    R_k, and the part of the tangent that `location` spans is absorbed into θ_1. This changes the
+    In y itself, a strong signal makes y and y² nearly collinear given x. So each row is written
+    about its least-squares fit, where B_k is a tangent plus the remainder R_k of `quadrature.py`.
+    """
+    knots = (knots[:, None] - centre) / sigma
+    return (y - centre) / sigma, knots, np.vstack([centre / sigma, np.maximum(-knots, 0)])
+
+
+class _Likelihood:
+    """The log-likelihood of one response, once it is `_localised`.
+
+    The part of the tangents that `location` spans is absorbed into θ_1. This changes the
     parameters linearly and leaves the model as it is.
     """
 
-    def __init__(self, r: Floats, centre: Floats, knots: Floats, model: _Model) -> None:
-        """`centre` and the K × n `knots`, which are measured from it, are in units of sigma."""
+    def __init__(self, model: _Model, r: Floats, knots: Floats, tangents: Floats) -> None:
         self.model = model
         self.knots = knots
+        self.observed = statistic(r, knots)
+        self.shape = model.shape.functions
         location = model.location.functions
-        shape = model.shape.functions
-        tangents = (_tangents(centre, knots)[:, None] * shape).reshape(-1, len(r))
+        self.q1 = len(location)
+        tangents = (tangents[:, None] * self.shape).reshape(-1, len(r))
         self.absorbed = tangents @ location.T
         self.slope_design = np.vstack([location, tangents - self.absorbed @ location])
-        self.q1 = len(location)
-        self.sufficient = self._total(statistic(r, knots))
 
     def evaluate(self, theta: Floats) -> tuple[float, Moments]:
-        shape = self.model.shape.functions
-        curvature = np.dot(theta[self.q1 :].reshape(-1, len(shape)), shape)
-        fitted = moments(theta @ self.slope_design, curvature, self.knots)
-        return float(theta @ self.sufficient - fitted.log_normaliser.sum()), fitted
+        curvatures = np.dot(theta[self.q1 :].reshape(-1, len(self.shape)), self.shape)
+        natural = np.concatenate([theta[None] @ self.slope_design, curvatures])
+        fitted = moments(natural, self.knots)
+        return np.vdot(natural, self.observed) - fitted.log_normaliser.sum(), fitted
 
-    def score(self, fitted: Moments) -> Floats:
-        return self.sufficient - self._total(fitted.mean)
-
-    def information(self, fitted: Moments) -> Floats:
-        """The covariance of θ's statistic. θ acts on a row through its slope and its curvatures,
-        so there are three parts: slope by slope, slope by curvature, curvature by curvature."""
+    def derivatives(self, fitted: Moments) -> tuple[Floats, Floats]:
+        """The score and the information. θ acts on a row through its slope and its curvatures."""
+        _, mean, covariance = fitted
         design = self.slope_design
-        shape = self.model.shape.functions
-        covariance = fitted.covariance
         q1 = self.q1
-        q2 = len(shape)
-        count = len(covariance) - 1
+        residuals = self.observed - mean
+        score = design @ residuals[0]
+        score[q1:] += (residuals[1:] @ self.shape.T).ravel()
+
+        # Slope by slope, slope by curvature, and curvature by curvature.
         information = (design * covariance[0, 0]) @ design.T
-        cross = (covariance[0, 1:, None] * shape).reshape(count * q2, -1) @ design.T
-        blocks = (covariance[1:, 1:] @ self.model.shape_products).reshape(count, count, q2, q2)
+        cross = (covariance[0, 1:, None] * self.shape).reshape(len(design) - q1, -1) @ design.T
         information[q1:] += cross
         information[:, q1:] += cross.T
-        information[q1:, q1:] += blocks.swapaxes(1, 2).reshape(count * q2, -1)
-        return information
-
-    def _total(self, by_row: Floats) -> Floats:
-        """Sum rows of (r, R_0, …, R_K) into the statistic that multiplies θ."""
-        total = self.slope_design @ by_row[0]
-        total[self.q1 :] += (by_row[1:] @ self.model.shape.functions.T).ravel()
-        return total
-
-
-def _tangents(centre: Floats, knots: Floats) -> Floats:
-    """The slopes of y²/2 and each (y − t)₊²/2 at the centre, from which `knots` are measured."""
-    return np.vstack([centre, np.maximum(-knots, 0)])
+        blocks = covariance[1:, 1:] @ self.model.shape_products
+        information[q1:, q1:] += blocks.swapaxes(0, 1).reshape(len(cross), -1)
+        return score, information
 
 
 def _fit(y: Floats, model: _Model) -> LogsplineFit:
     location = model.location
-    shape = model.shape
     projection = location.functions @ y
     centre = projection @ location.functions
     sigma = float(np.sqrt(np.mean((y - centre) ** 2)))
     edges = np.interp(np.linspace(0, len(y) - 1, model.knots + 2), np.arange(len(y)), np.sort(y))
     knots = edges[1:-1]
     value = np.nan
-    linear = np.full(len(projection), np.nan)
-    quadratic = np.full((model.knots + 1, len(shape.functions)), np.nan)
+    theta = np.full(len(model.normal), np.nan)
+    first = theta[: len(projection)]
+    rest = theta[len(projection) :]
     # An exact fit has no maximum; nor has a spline with a piece that ties have left empty.
     if sigma > _ROUNDING * np.abs(y).max() and (np.diff(edges) > 0).all():
-        likelihood = _Likelihood(
-            (y - centre) / sigma, centre / sigma, (knots[:, None] - centre) / sigma, model
-        )
-        value, theta = _maximise(likelihood, model.normal)
+        likelihood = _Likelihood(model, *_localised(y, centre, sigma, knots))
+        value, theta[:] = _maximise(likelihood, model.normal)
+        # Back from r to y.
         value -= len(y) * np.log(sigma)
-        # Back from the coordinates of `_Likelihood` to y and the given bases.
-        first = theta[: len(linear)]
-        rest = theta[len(linear) :]
-        linear = location.to_given @ (first - rest @ likelihood.absorbed) / sigma
-        quadratic = rest.reshape(quadratic.shape) @ shape.to_given.T / (2 * sigma**2)
+        first[:] = (first - rest @ likelihood.absorbed) / sigma
+        rest /= 2 * sigma**2
     return LogsplineFit(
         log_likelihood=float(value),
-        parameters=len(model.normal),
+        parameters=len(theta),
         converged=bool(np.isfinite(value)),
         knots=knots,
-        location_coefficients=linear,
-        shape_coefficients=quadratic,
+        location_coefficients=location.to_given @ first,
+        shape_coefficients=rest.reshape(model.knots + 1, -1) @ model.shape.to_given.T,
         _least_squares=location.to_given @ projection,
         _sigma=sigma,
     )
 
 
-def _maximise(likelihood: _Likelihood, theta: Floats) -> tuple[float, Floats]:
+def _maximise(likelihood: _Likelihood, theta: Floats) -> tuple[float, Floats | float]:
     """The maximum and its argument by damped Newton steps from a feasible θ; NaN on failure."""
-    tails = likelihood.model.tails
-    failure = np.nan, np.full_like(theta, np.nan)
     value, fitted = likelihood.evaluate(theta)
-    if not np.isfinite(value):
-        return failure
     previous = theta
     for _ in range(_ITERATIONS):
-        score = likelihood.score(fitted)
-        step = _newton_step(score, likelihood.information(fitted), tails, theta)
+        score, information = likelihood.derivatives(fitted)
+        step = _newton_step(score, information, likelihood.model.tails, theta)
         if step is None:
             # A step can end where one row is barely integrable, and its moments swamp the rest.
             theta = (previous + theta) / 2
@@ -249,16 +231,16 @@ def _maximise(likelihood: _Likelihood, theta: Floats) -> tuple[float, Floats]:
             return value, theta
         for _ in range(_HALVINGS):
             trial, fitted = likelihood.evaluate(theta + step)
-            if np.isfinite(trial) and trial > value + _SUFFICIENT * abs(rise):
+            if trial > value + _SUFFICIENT * abs(rise):
                 break
             step = step / 2
             rise = rise / 2
         else:
-            return failure
+            break
         value = trial
         previous = theta
         theta = theta + step
-    return failure
+    return np.nan, np.nan
 
 
 def _newton_step(score: Floats, information: Floats, tails: Floats, theta: Floats) -> Floats | None:
@@ -266,16 +248,16 @@ def _newton_step(score: Floats, information: Floats, tails: Floats, theta: Float
     factor, singular = dpotrf(information, lower=True)
     if singular or not np.isfinite(factor).all():
         return None
-    whitened = dtrtrs(factor, score, lower=True)[0]
-    step = dtrtrs(factor, whitened, lower=True, trans=1)[0]
+    whitening = dtrtri(factor, lower=True)[0]
+    step = whitening @ score @ whitening
     excess = tails @ (theta + step)
     if excess.max() <= 0:
         return step
     # In whitened coordinates the best feasible step is the nearest. The dual of that least-distance
     # problem is non-negative least squares, with a multiplier for each constraint (Lawson and
     # Hanson 1974, Solving Least Squares Problems, chapter 23).
-    normals = dtrtrs(factor, tails.T, lower=True)[0]
-    lengths = np.sqrt((normals * normals).sum(axis=0))
+    normals = whitening @ tails.T
+    lengths = np.linalg.norm(normals, axis=0)
     distances = excess / lengths
     farthest = distances.max()
     system = np.vstack([normals / lengths, distances / farthest])
@@ -288,7 +270,7 @@ def _newton_step(score: Floats, information: Floats, tails: Floats, theta: Float
     if residual == 0:
         return None
     correction = system[:-1] @ multipliers * (farthest / residual**2)
-    return dtrtrs(factor, whitened - correction, lower=True, trans=1)[0]
+    return step - correction @ whitening
 
 
 def _model(n: int, location: ArrayLike, shape: ArrayLike | None, knots: int) -> _Model:
@@ -309,15 +291,12 @@ def _model(n: int, location: ArrayLike, shape: ArrayLike | None, knots: int) -> 
         raise InputError("shape must span the constant: add a column of ones")
     normal = np.zeros(size)
     normal[q1 : q1 + q2] = -constant
-    products = (functions[:, None] * functions).reshape(q2 * q2, n).T
-    distinct = functions.T[np.unique(shape, axis=0, return_index=True)[1]]
-    return _Model(location_basis, shape_basis, products, knots, _tails(q1, distinct, knots), normal)
-
-
-def _tails(q1: int, shape_rows: Floats, knots: int) -> Floats:
-    """Only y² curves the left tail; every B_i but the first curves the right."""
+    products = functions[:, None, :, None] * functions.T
+    # Only y² curves the left tail; every B_i but the first curves the right.
     sides = np.unique([np.eye(knots + 1)[0], np.ones(knots + 1)], axis=0)
-    return np.pad(np.kron(sides, shape_rows), ((0, 0), (q1, 0)))
+    distinct = functions.T[np.unique(shape, axis=0, return_index=True)[1]]
+    tails = np.pad(np.kron(sides, distinct), ((0, 0), (q1, 0)))
+    return _Model(location_basis, shape_basis, products, knots, tails, normal)
 
 
 def _orthonormal(basis: Floats, name: str) -> _Basis:

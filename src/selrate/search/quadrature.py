@@ -5,8 +5,8 @@ Each row has its own density, written about an origin r = 0 near its mass:
     log f(r) = slope · r + Σ_k curvature_k · R_k(r) − c,    k = 0, …, K.
 
 R_0 = r²/2, and R_k is (r − τ_k)₊²/2 less its tangent at the origin, so that every term stays small
-where the mass is, however far away the knots τ_1 < … < τ_K are. R_k = W_k + [τ_k ≤ 0] R_0, where
-W_k = ±(r − τ_k)²/2 on the side of τ_k away from the origin (+ on the right) and 0 on the other.
+where the mass is, however far away the knots τ_1 < … < τ_K are. The slope and the curvatures are
+the row's *natural* parameters, and (r, R_0, …, R_K) is its *statistic*.
 
 Closed forms in erfc exist, but lose every digit as a piece's curvature nears zero, which is just
 what an exponential tail asks for. Gauss–Legendre quadrature on each piece does not.
@@ -18,25 +18,23 @@ from typing import NamedTuple
 import numpy as np
 
 from selrate.families.rows import exp
+from selrate.search.glm.linking import compiled
 from selrate.support.arrays import Floats
 from selrate.support.jit import entry, inlined_kernel, kernel
+from selrate.support.vectors import add_multiple, dot, fill
 
 # Only where the log density is within _DEPTH of its peak is it integrated; e⁻³² is 1e-14.
 _DEPTH = 32.0
-_RULE = np.array(np.polynomial.legendre.leggauss(32))
-# Enough for the same accuracy where the log density varies by less than _GENTLE.
-_SHORT_RULE = np.array(np.polynomial.legendre.leggauss(16))
-_GENTLE = 6.0
-# A tail held at zero curvature may be above it by rounding.
-_FLAT = 1e-8
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)  # enough for c to within 1e-10
+_FLAT = 5e-9  # in a tail that is held at zero curvature, rounding may leave this much of r²
+_LINE = -1e-200  # what such a tail gets in its place, so that it turns, if only far away
+_UNBOUNDED = 1e100  # a peak above this is that of a rising tail
 _POWERS = 5  # a product of two quadratics needs r⁰, …, r⁴
-# A piece of the log density is a + b r + c r²/2, from low to high.
-_LOW, _HIGH, _A, _B, _C = range(5)
-_exp = inlined_kernel(exp)  # unlike a call to libm, it vectorises
+_exp = compiled(exp)  # unlike a call to libm, it vectorises
 
 
 class Moments(NamedTuple):
-    """Of the statistic (r, R_0, …, R_K). The last axis of each array runs over rows."""
+    """Of the statistic. The last axis of each array runs over rows."""
 
     log_normaliser: Floats
     mean: Floats
@@ -51,220 +49,108 @@ def statistic(r: Floats, knots: Floats) -> Floats:
     return np.vstack([r, square, np.where(knots > 0, right, square - left)])
 
 
-def moments(slope: Floats, curvature: Floats, knots: Floats) -> Moments:
-    """Integrate n densities; `curvature` is (K + 1) × n and `knots` K × n.
+def moments(natural: Floats, knots: Floats) -> Moments:
+    """Integrate n densities; `natural` is (K + 2) × n and `knots` K × n.
 
     A row that is not integrable has an infinite `log_normaliser` and undefined moments.
     """
-    size = len(knots) + 2
-    n = len(slope)
+    size, n = natural.shape
     result = Moments(np.empty(n), np.empty((size, n)), np.empty((size, size, n)))
-    slope, curvature, knots = map(np.ascontiguousarray, (slope, curvature, knots))
-    work = np.empty((3, size, _POWERS))
-    _fill_moments(slope, curvature, knots, _RULE, _SHORT_RULE, work, *result)
+    ends = np.full(size, np.inf)
+    ends[0] = -np.inf
+    # A spline has the coefficients of 1, r and r² in each piece in turn. r and R_0 have no knot.
+    splines = np.zeros((size + 1, 3 * size - 3))
+    splines[0, 1::3] = 1
+    splines[1, 2::3] = 1 / 2
+    powers = np.empty((size - 1, _POWERS))
+    _fill_moments(natural, knots, ends, splines, powers, *result)
     return result
 
 
 @entry
 def _fill_moments(
-    slope: Floats,
-    curvature: Floats,
+    natural: Floats,
     knots: Floats,
-    rule: Floats,
-    short_rule: Floats,
-    work: Floats,
+    ends: Floats,
+    splines: Floats,
+    powers: Floats,
     log_normaliser: Floats,
     mean: Floats,
     covariance: Floats,
 ) -> None:
-    pieces = work[0]
-    powers = work[1]
-    outward = work[2]
-    count = len(curvature)
-    for i in range(len(slope)):
-        peak = _fill_pieces(slope, curvature, knots, i, pieces)
-        if not peak < np.inf:
-            log_normaliser[i] = np.inf
-            continue
-        mass = 0.0
-        for p in range(count):
-            _integrate_piece(pieces, p, peak, rule, short_rule, powers)
-            mass += powers[p, 0]
-        log_normaliser[i] = peak + math.log(mass)
-        _fill_outward(knots, i, powers, 1 / mass, outward)
-        _fill_covariance(knots, i, outward, mean, covariance)
+    spare = splines[-1]
+    for i in range(len(log_normaliser)):
+        # 1. Write the row's R_k as splines. Each is (r − τ)²/2 on the pieces right of its knot.
+        for k in range(len(knots)):
+            tau = ends[k + 1] = knots[k, i]
+            for p in range(len(powers)):
+                sign = (k < p) - (tau <= 0)  # less the tangent, if the origin is there too
+                splines[k + 2, 3 * p] = sign * tau * tau / 2
+                splines[k + 2, 3 * p + 1] = -sign * tau
+                splines[k + 2, 3 * p + 2] = (k < p) / 2
+
+        # 2. Integrate the powers of r on each piece.
+        fill(spare, 0.0)
+        for k in range(len(natural)):
+            add_multiple(spare, natural[k, i], splines[k])
+        peak, mass = _integrate(spare, ends, powers)
+        log_normaliser[i] = peak + math.log(mass) if peak < _UNBOUNDED else np.inf
+
+        # 3. Against 1, r and r², integrate each statistic, and so its product with any other.
+        for k in range(len(natural)):
+            mean[k, i] = 0.0
+            for p in range(len(powers)):
+                a, b, c = splines[k, 3 * p : 3 * p + 3]
+                for m in range(3):
+                    integral = a * powers[p, m] + b * powers[p, m + 1] + c * powers[p, m + 2]
+                    spare[3 * p + m] = integral * (1 / mass)
+                mean[k, i] += spare[3 * p]
+            for j in range(k + 1):
+                product = dot(spare, splines[j])
+                covariance[j, k, i] = covariance[k, j, i] = product - mean[j, i] * mean[k, i]
 
 
 @kernel
-def _fill_pieces(slope: Floats, curvature: Floats, knots: Floats, i: int, pieces: Floats) -> float:
-    """Store (low, high, a, b, c) for each piece a + b r + c r²/2 of row i, and return the peak."""
-    last = len(knots)
-    peak = 0.0
-    for p in range(last + 1):
-        low = knots[p - 1, i] if p > 0 else -np.inf
-        high = knots[p, i] if p < last else np.inf
-        a = 0.0
-        b = slope[i]
-        c = curvature[0, i]
-        for k in range(last):
-            jump = curvature[k + 1, i]
-            knot = knots[k, i]
-            # R_k is (r − τ_k)²/2 on the pieces right of τ_k, less its tangent if τ_k ≤ 0.
-            signed = jump * ((k < p) - (knot <= 0))
-            a += signed * knot * knot / 2
-            b -= signed * knot
-            c += jump * (k < p)
-        if (p == 0 or p == last) and c >= 0:  # a tail that is not concave must be a falling line
-            if c > _FLAT or (p == 0 and b <= 0) or (p == last and b >= 0):
-                return np.inf
-            c = 0.0
-        pieces[p, _LOW] = low
-        pieces[p, _HIGH] = high
-        pieces[p, _A] = a
-        pieces[p, _B] = b
-        pieces[p, _C] = c
-        top = _top(low, high, b, c)
-        peak = max(peak, a + top * (b + c * top / 2))
-    return peak
+def _integrate(spline: Floats, ends: Floats, powers: Floats) -> tuple[float, float]:
+    """Set powers[p, m] = ∫ rᵐ exp(spline − peak) dr on piece p. Returns the peak and the mass."""
+    peak = mass = 0.0
+    for p in range(len(powers)):
+        for end in ends[p], ends[p + 1]:
+            peak = max(peak, _half(spline, ends, p, end)[0])
+    for p in range(len(powers)):
+        m0 = m1 = m2 = m3 = m4 = 0.0  # in variables of their own, the sums vectorise
+        for end in ends[p], ends[p + 1]:
+            height, tilt, c, top, bottom = _half(spline, ends, p, end)
+            room = height - peak + _DEPTH
+            if top == bottom or not room > 0:
+                continue
+            # How far from the top the spline has sunk to the depth, if it does within this half.
+            reach = 2 * room / (abs(tilt) + math.sqrt(max(tilt * tilt - 4 * c * room, 0)))
+            radius = min(max(bottom - top, -reach), reach) / 2
+            for node in range(len(_NODES)):
+                u = radius * (1 + _NODES[node])
+                weight = abs(radius) * _WEIGHTS[node] * _exp(height - peak + u * (tilt + c * u))
+                r = top + u
+                m0 += weight
+                m1 += weight * r
+                m2 += weight * r**2
+                m3 += weight * r**3
+                m4 += weight * r**4
+        for m, total in enumerate((m0, m1, m2, m3, m4)):
+            powers[p, m] = total
+        mass += m0
+    return peak, mass
 
 
-@kernel
-def _top(low: float, high: float, b: float, c: float) -> float:
-    """Where b r + c r²/2 is largest between low and high."""
-    if c < 0:
-        return min(max(-b / c, low), high)
-    rise = b + c * (low + high) / 2 if c > 0 else b
-    return high if rise > 0 else low
+@inlined_kernel
+def _half(spline: Floats, ends: Floats, p: int, end: float) -> tuple[float, ...]:
+    """The part of piece p between its turning point and one end, where the spline only falls.
 
-
-@kernel
-def _integrate_piece(
-    pieces: Floats, p: int, peak: float, rule: Floats, short_rule: Floats, powers: Floats
-) -> None:
-    """powers[p, m] = ∫ rᵐ exp(log density − peak) dr over piece p, for m = 0, …, 4."""
-    low = pieces[p, _LOW]
-    high = pieces[p, _HIGH]
-    b = pieces[p, _B]
-    c = pieces[p, _C]
-    a = pieces[p, _A] - peak
-    for m in range(_POWERS):
-        powers[p, m] = 0.0
-    # A convex piece can sink below the depth and come up again at its other end.
-    for _ in range(2):
-        top = _top(low, high, b, c)
-        height = a + top * (b + c * top / 2)
-        tilt = b + c * top
-        if not height > -_DEPTH:
-            return
-        # How far from the top the log density sinks to the depth, if it ever does.
-        discriminant = tilt * tilt - 2 * c * (height + _DEPTH)
-        reach = np.inf
-        if discriminant > 0:
-            reach = 2 * (height + _DEPTH) / (abs(tilt) + math.sqrt(discriminant))
-        start = max(low, top - reach) - top
-        stop = min(high, top + reach) - top
-        span = max(-start, stop)
-        gentle = span * (abs(tilt) + abs(c) * span / 2) < _GENTLE
-        _add_powers(top, start, stop, height, tilt, c, short_rule if gentle else rule, powers[p])
-        if c <= 0 or reach >= high - low:
-            return
-        trough = -b / c
-        if top == low:
-            low = max(low, trough)
-        else:
-            high = min(high, trough)
-        if not low < high:
-            return
-
-
-@kernel
-def _add_powers(
-    top: float,
-    start: float,
-    stop: float,
-    height: float,
-    tilt: float,
-    c: float,
-    rule: Floats,
-    powers: Floats,
-) -> None:
-    """Add ∫ (top + u)ᵐ exp(height + tilt u + c u²/2) du, from start to stop, to powers[m]."""
-    middle = (start + stop) / 2
-    half = (stop - start) / 2
-    m0 = m1 = m2 = m3 = m4 = 0.0
-    for node in range(rule.shape[1]):
-        u = middle + half * rule[0, node]
-        weight = rule[1, node] * _exp(height + u * (tilt + c * u / 2))
-        r = top + u
-        square = r * r
-        m0 += weight
-        m1 += weight * r
-        m2 += weight * square
-        m3 += weight * square * r
-        m4 += weight * square * square
-    powers[0] += half * m0
-    powers[1] += half * m1
-    powers[2] += half * m2
-    powers[3] += half * m3
-    powers[4] += half * m4
-
-
-@kernel
-def _fill_outward(knots: Floats, i: int, powers: Floats, scale: float, outward: Floats) -> None:
-    """outward[0, m] = E rᵐ for m ≤ 4, and outward[k, m] = E W_k rᵐ for m ≤ 2."""
-    count = len(knots) + 1
-    for k in range(count):
-        knot = knots[k - 1, i] if k > 0 else np.inf
-        # The pieces on which W_k is not 0; for k = 0, all of them.
-        first, stop = (k, count) if knot > 0 else (0, k)
-        signed = scale if knot > 0 else -scale
-        for m in range(_POWERS):
-            outward[k, m] = 0.0
-            for p in range(first, stop):
-                outward[k, m] += signed * powers[p, m]
-        if k > 0:  # in place, since each reads only its own power and higher ones
-            for m in range(3):
-                outward[k, m] = _half_square(knot, outward[k], m)
-
-
-@kernel
-def _half_square(knot: float, powers: Floats, m: int) -> float:
-    """∫ rᵐ (r − knot)²/2 against a measure whose moments are `powers`."""
-    return powers[m + 2] / 2 + knot * (knot * powers[m] / 2 - powers[m + 1])
-
-
-@kernel
-def _fill_covariance(
-    knots: Floats, i: int, outward: Floats, mean: Floats, covariance: Floats
-) -> None:
-    """Assemble the moments of (r, R_0, …, R_K) from R_k = W_k + [τ_k ≤ 0] r²/2."""
-    m1 = outward[0, 1]
-    m2 = outward[0, 2]
-    m3 = outward[0, 3]
-    m4 = outward[0, 4]
-    mean[0, i] = m1
-    mean[1, i] = m2 / 2
-    covariance[0, 0, i] = m2 - m1 * m1
-    covariance[0, 1, i] = covariance[1, 0, i] = (m3 - m1 * m2) / 2
-    covariance[1, 1, i] = (m4 - m2 * m2) / 4
-    for k in range(1, len(knots) + 1):
-        knot = knots[k - 1, i]
-        share = 0.5 * (knot <= 0)  # of r² in R_k
-        w0 = outward[k, 0]
-        w1 = outward[k, 1]
-        w2 = outward[k, 2]
-        average = w0 + share * m2  # E R_k
-        by_square = w2 + share * m4  # E R_k r²
-        mean[k + 1, i] = average
-        covariance[0, k + 1, i] = covariance[k + 1, 0, i] = w1 + share * m3 - m1 * average
-        covariance[1, k + 1, i] = covariance[k + 1, 1, i] = (by_square - m2 * average) / 2
-        for j in range(1, k + 1):
-            earlier = knots[j - 1, i]
-            product = share * outward[j, 2] + 0.5 * (earlier <= 0) * by_square
-            # W_j W_k is zero unless both knots lie on one side of the origin.
-            if earlier > 0:
-                product += _half_square(earlier, outward[k], 0)
-            elif knot <= 0:
-                product -= _half_square(knot, outward[j], 0)
-            product -= mean[j + 1, i] * average
-            covariance[j + 1, k + 1, i] = covariance[k + 1, j + 1, i] = product
+    Returns the spline's three coefficients about the top of that part, its top and its bottom.
+    """
+    a, b, c = spline[3 * p : 3 * p + 3]
+    if 0 <= c <= _FLAT:
+        c = _LINE
+    turn = min(max(-b / (2 * c), ends[p]), ends[p + 1])
+    top, bottom = (turn, end) if c < 0 else (end, turn)
+    return a + top * (b + c * top), b + 2 * c * top, c, top, bottom
