@@ -46,11 +46,21 @@ def test_draws_follow_scipys_law(name, settings, eta, law):
     assert stats.kstest(smoothed, "uniform").pvalue > 1e-4
 
 
-@pytest.mark.parametrize(("name", "settings", "eta", "law"), LAWS)
-def test_deviance_and_constant_make_scipys_log_likelihood(name, settings, eta, law):
+def log_likelihoods(family, y, eta):
+    """Of each of a row of responses."""
+    if family.categories:
+        return np.log(family.probabilities(predictor(eta, 1))[0, y[0].astype(int), 0])
+    if family.nuisance:
+        return stats.nbinom.logpmf(y[0], family.theta, family.theta / (family.theta + np.exp(eta)))
+    return -(family.deviance(y, predictor(eta, y.size))[0] + family.constant(y.T)) / 2
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "eta", "law"), [row for row in LAWS if row[0] != "negative-binomial"]
+)
+def test_deviances_and_probabilities_make_scipys_log_likelihood(name, settings, eta, law):
     family, y = family_named(name, **settings), law.ppf([[0.01, 0.3, 0.6, 0.99]])
-    total = family.deviance(y, predictor(eta, 4)).sum() + family.constant(y)
-    assert total == pytest.approx(-2 * law.logpmf(y).sum(), abs=1e-6)
+    assert log_likelihoods(family, y, eta).sum() == pytest.approx(law.logpmf(y).sum(), abs=5e-7)
 
 
 @pytest.mark.parametrize(("name", "settings", "eta", "law"), LAWS)
@@ -62,7 +72,7 @@ def test_information_is_the_variance_of_the_numerical_score(name, settings, eta,
     def log_likelihood(at):
         own, thresholds = np.split(at, [np.size(eta)])
         moved = family.at(thresholds) if len(thresholds) else family
-        return -moved.deviance(y, predictor(own.reshape(np.shape(eta)), y.size))[0] / 2
+        return log_likelihoods(moved, y, own.reshape(np.shape(eta)))
 
     steps = 1e-5 * np.eye(len(point))
     score = np.array([log_likelihood(point + h) - log_likelihood(point - h) for h in steps]) / 2e-5

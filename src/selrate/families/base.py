@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Literal, Protocol, Self
 import numpy as np
 
 from selrate.support.arrays import Flags, Floats, Ints
-from selrate.support.errors import InputError
 
 
 class Draws(Protocol):
@@ -115,10 +114,14 @@ class Family:
         alike = (self.response, self.link) == (other.response, other.link)
         return self.name == other.name or (alike and self.link is not None)
 
+    def fits_intercept(self, intercept: bool) -> bool:
+        """Whether a model with this setting has a coefficient for a column of ones."""
+        return bool(intercept) and not self.has_thresholds
+
     def parameters(self, columns: Any, intercept: bool) -> Any:
         """J, the number of parameters of a model with this many columns, a number or an array."""
-        constant = bool(intercept) and not self.has_thresholds
-        return self.linear_predictors * (columns + constant) + len(self.nuisance)
+        coefficients = columns + self.fits_intercept(intercept)
+        return self.linear_predictors * coefficients + len(self.nuisance)
 
     def at(self, nuisance: Floats) -> Self:
         """The family with these estimates as its settings, to draw from a fitted model."""
@@ -163,19 +166,15 @@ class Family:
         return self.information(eta)[..., None, None]
 
     def deviance(self, y: Floats, eta: Floats) -> Floats:
-        """Each row's −2·log-likelihood less its `constant`, at this family's settings."""
+        """Each row's −2·log-likelihood less its `constant`. It needs a family that `is_plain`."""
         return -2 * self._row_likelihood(y, eta)[0]
 
     def invalid(self, y: Floats) -> Flags:
         """Which responses the family cannot have."""
         return ~np.isfinite(y)
 
-    def check(self, y: Floats, column: str = "the response") -> None:
-        """Refuse a response that the family cannot have, or that cannot be fitted accurately."""
-        if (bad := self.invalid(y)).any():
-            raise InputError(
-                f"the {self.name} family needs {self.needs}, but {column} has {y[bad][0]:g}"
-            )
+    def check(self, y: Floats, column: str) -> None:
+        """Refuse a user's column of valid responses that cannot be fitted accurately."""
 
     def as_fitted(self, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
         """The responses and prior weights that the kernels read."""
@@ -185,9 +184,9 @@ class Family:
         """For each replicate or for all, an intercept from which fits can start."""
         return np.zeros(1)
 
-    def constant(self, y: Floats, weights: Floats | float = 1.0) -> Floats:
+    def constant(self, y: Floats, weights: Floats | float = 1.0) -> Floats | float:
         """What a fit's deviance lacks of −2·log-likelihood, summed along the last axis."""
-        return np.zeros(np.broadcast(y, weights).shape[:-1])
+        return 0.0
 
     def at_boundary(self, nuisance: Floats) -> Flags:
         """Which rows of estimates lie on the edge of their range."""

@@ -27,9 +27,5 @@ class Categorical(Family):
         at_most = self.probabilities(eta)[..., :-1, :].cumsum(axis=-2)
         return (streams.uniform(eta.shape[-1])[:, None] > at_most).sum(axis=1, dtype=float)
 
-    def deviance(self, y: Floats, eta: Floats) -> Floats:
-        observed = y[..., None, :] == np.arange(self.categories)[:, None]
-        return -2 * np.log(np.maximum((observed * self.probabilities(eta)).sum(axis=-2), 1e-300))
-
     def invalid(self, y: Floats) -> Flags:
         return (y < 0) | (y >= self.categories) | (y != np.round(y))

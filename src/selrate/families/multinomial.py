@@ -13,7 +13,6 @@ from selrate.families.rows import (
     RESIDUAL,
     RESPONSE,
     SEPARATING,
-    SPARE,
     STEP,
     STRIDE,
     WEIGHT,
@@ -27,6 +26,10 @@ from selrate.support.arrays import Flags, Floats, Ints
 
 # If each row's own category has more probability than this, multiples of the coefficients separate.
 _MAJORITY = 0.501
+# In `rows`, the SPARE vectors serve the first category as a linear predictor −1. Its η and its step
+# stay zero, and its residual and weight, which nothing reads, are room for these.
+_TOP = WEIGHT - STRIDE
+_SCALE = RESIDUAL - STRIDE
 
 
 @dataclass(frozen=True)
@@ -77,41 +80,37 @@ class Multinomial(Categorical):
     def evaluate(rows: Floats, nuisance: Floats, predictors: int, fresh: bool) -> float:
         y = rows[RESPONSE]
         prior = rows[PRIOR]
-        first = rows[SPARE]
-        top = rows[SPARE + 1]
-        odds = rows[SPARE + 2]
+        first = rows[MEAN - STRIDE]
+        top = rows[_TOP]
+        scale = rows[_SCALE]
         total = unseparated = 0.0
-        # `top` is each row's largest η, the first category's 0 among them. Less that, no exp
-        # overflows. A row adds top − η_y + log Σ exp(η − top) to half the deviance.
+        # `top` is each row's largest η. Less that, no exp overflows. A row adds
+        # top − η_y + log Σ exp(η − top) to half the deviance, and `scale` has that sum.
         for i in range(len(y)):
-            top[i] = 0.0
+            top[i] = scale[i] = 0.0
         for a in range(predictors):
             eta = rows[PREDICTOR + STRIDE * a]
             for i in range(len(y)):
                 top[i] = max(top[i], eta[i])
-        for i in range(len(y)):
-            first[i] = odds[i] = exp(-top[i])
-            total += prior[i] * top[i] if y[i] == 0 else 0.0
-        for a in range(predictors):
+        for a in range(-1, predictors):
             eta = rows[PREDICTOR + STRIDE * a]
             mean = rows[MEAN + STRIDE * a]
             for i in range(len(y)):
                 mean[i] = exp(eta[i] - top[i])
-                odds[i] += mean[i]
+                scale[i] += mean[i]
                 total += prior[i] * (top[i] - eta[i]) if y[i] == a + 1 else 0.0
-        # `odds` becomes the factor that makes probabilities of `first` and of each `mean`.
         for i in range(len(y)):
-            total += prior[i] * log(odds[i], odds[i] - 1)
-            odds[i] = 1 / odds[i]
-            first[i] *= odds[i]
-            unseparated += prior[i] if y[i] == 0 and not first[i] > _MAJORITY else 0.0
+            total += prior[i] * log(scale[i], scale[i] - 1)
+            scale[i] = 1 / scale[i]
 
         # 1 − μ is summed from the other categories, to keep its digits under separation.
-        for a in range(predictors):
+        for a in range(-1, predictors):
             mean = rows[MEAN + STRIDE * a]
             rest = rows[WEIGHT + STRIDE * a]
             for i in range(len(y)):
-                mean[i] = mean[i] * odds[i]
+                mean[i] = mean[i] * scale[i]
+                unseparated += prior[i] if y[i] == a + 1 and not mean[i] > _MAJORITY else 0.0
+            for i in range(len(y)):
                 rest[i] = first[i]
             for b in range(a):
                 other = rows[MEAN + STRIDE * b]
@@ -128,14 +127,12 @@ class Multinomial(Categorical):
             for i in range(len(y)):
                 residual[i] = prior[i] * (rest[i] if y[i] == a + 1 else -mean[i])
                 rest[i] *= prior[i] * mean[i]
-                unseparated += prior[i] if y[i] == a + 1 and not mean[i] > _MAJORITY else 0.0
         return 2 * total if unseparated > 0 else SEPARATING
 
     @staticmethod
     def excess(rows: Floats, nuisance: Floats, predictors: int) -> tuple[float, float]:
         prior = rows[PRIOR]
-        first = rows[SPARE]
-        average = rows[SPARE + 1]
+        average = rows[_TOP]
         # A step u moves a category's mean μ to μ·(1 + u − ū), where ū = Σ μ·u is the `average`.
         for i in range(len(prior)):
             average[i] = 0.0
@@ -144,12 +141,8 @@ class Multinomial(Categorical):
             step = rows[STEP + STRIDE * a]
             for i in range(len(prior)):
                 average[i] += mean[i] * step[i]
-        total = 0.0
-        reach = 0.0
-        for i in range(len(prior)):
-            total += prior[i] * first[i] * excess_of_mean(-average[i])
-            reach = larger(reach, average[i] if prior[i] > 0 else 0.0)
-        for a in range(predictors):
+        total = reach = 0.0
+        for a in range(-1, predictors):
             mean = rows[MEAN + STRIDE * a]
             step = rows[STEP + STRIDE * a]
             for i in range(len(prior)):

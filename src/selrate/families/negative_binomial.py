@@ -10,12 +10,10 @@ Stirling's error S in place of log Γ (Loader 2000), so that large θ or y cost 
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
-
-import numpy as np
+from typing import Self
 
 from selrate.families.base import Draws
-from selrate.families.poisson import Poisson, draw_counts
+from selrate.families.poisson import Counts, draw_counts
 from selrate.families.rows import (
     ESTIMATE,
     IMPOSSIBLE,
@@ -32,6 +30,7 @@ from selrate.families.rows import (
     exp,
     log,
     mixed,
+    polynomial,
 )
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
@@ -43,16 +42,20 @@ TALLIES = KEPT
 SUMMARIES = KEPT + 1
 SCALE, NU_AT_ZERO, DEVIANCE, SCANNED = range(4)
 POISSON_THETA = 1e30  # stands for θ = ∞, which the kernel cannot write
+# Series, highest power first. Those of S(x) and of its first two derivatives are in 1/x².
+_STIRLING = -1 / 1680, 1 / 1260, -1 / 360, 1 / 12
+_STIRLING_FIRST = -1 / 240, 1 / 252, -1 / 120, 1 / 12
+_STIRLING_SECOND = -1 / 30, 1 / 42, -1 / 30, 1 / 6
+_BEND_SERIES = -4 / 5, 3 / 4, -2 / 3, 1 / 2  # of (log(1 + z) − z / (1 + z)) / z²
 
 
 @dataclass(frozen=True)
-class NegativeBinomial(Poisson):
+class NegativeBinomial(Counts):
     """y is a count with mean μ = exp(η) and variance μ + μ²/θ, as in MASS's `glm.nb`."""
 
     name = "negative-binomial"
     settings = ("theta",)
     has_several_maxima = True
-    excess: ClassVar[Any] = None
 
     theta: float = 1.0
 
@@ -76,17 +79,6 @@ class NegativeBinomial(Poisson):
 
     def information(self, eta: Floats) -> Floats:
         return 1 / (self.mean(-eta) + 1 / self.theta)
-
-    def deviance(self, y: Floats, eta: Floats) -> Floats:
-        """It shares the Poisson family's `constant`, so that values of θ can be compared."""
-        from scipy.special import betaln  # slow to load
-
-        if self.theta >= POISSON_THETA:
-            return super().deviance(y, eta)
-        logit = eta - math.log(self.theta)
-        loss = y * np.logaddexp(0, -logit) + self.theta * np.logaddexp(0, logit)
-        loss += np.log(y + self.theta) + betaln(y + 1, self.theta)
-        return 2 * loss - self.constant(y[..., None])
 
     @staticmethod
     def evaluate(rows: Floats, nuisance: Floats, predictors: int, fresh: bool) -> float:
@@ -126,7 +118,7 @@ class NegativeBinomial(Poisson):
                 (1 + alpha * mean) * max(y[i], 1.0) * per_mean, (y[i] - mean) * per_mean
             )
             score = (y[i] - mean) * over_mean
-            series = z * z * (1 / 2 - z * (2 / 3 - z * (3 / 4 - z * (4 / 5))))
+            series = z * z * polynomial(_BEND_SERIES, z)
             bend = theta * (series if abs(z) < 1e-3 else log_ratio + alpha * score)
             total += prior[i] * (half + theta * log_ratio)
             first -= prior[i] * bend
@@ -199,7 +191,7 @@ def _stirling_series(inverse: float, theta: float) -> tuple[float, float, float]
     """S at x = 1/inverse ≥ 16, and its first two derivatives in −log θ when x is θ + a count."""
     t = inverse * inverse
     share = theta * inverse
-    value = inverse * (1 / 12 - t * (1 / 360 - t * (1 / 1260 - t * (1 / 1680))))
-    first = share * inverse * (1 / 12 - t * (1 / 120 - t * (1 / 252 - t * (1 / 240))))
-    second = share * share * inverse * (1 / 6 - t * (1 / 30 - t * (1 / 42 - t * (1 / 30))))
+    value = inverse * polynomial(_STIRLING, t)
+    first = share * inverse * polynomial(_STIRLING_FIRST, t)
+    second = share * share * inverse * polynomial(_STIRLING_SECOND, t)
     return value, first, second - first

@@ -7,6 +7,7 @@ import numpy as np
 
 from selrate.families.base import Draws, Family
 from selrate.families.rows import (
+    EXP_SERIES,
     PREDICTOR,
     PRIOR,
     RESIDUAL,
@@ -17,10 +18,13 @@ from selrate.families.rows import (
     excess_of_mean,
     exp,
     larger,
+    polynomial,
 )
 from selrate.support.arrays import Flags, Floats
 from selrate.support.errors import InputError
 from selrate.support.limits import MAX_TOTAL_COUNT
+
+_BEND_SERIES = EXP_SERIES[:-2]  # of (eᵈ − 1 − d) / d²
 
 
 def check_total(counts: Floats, what: str, remedy: str) -> None:
@@ -40,49 +44,29 @@ def draw_counts(means: Floats, streams: Draws) -> Floats:
     return streams.poisson(means)
 
 
-def half_deviance(y: float, log_ratio: float) -> tuple[float, float, float]:
-    """Half a row's deviance, y − μ and μ, given log(μ / max(y, 1)). None is a small difference."""
-    d = log_ratio
-    ratio = exp(log_ratio)
+def half_deviance(y: float, d: float) -> tuple[float, float, float]:
+    """Half a row's deviance, y − μ and μ, given d = log(μ / max(y, 1)), with all their digits."""
+    ratio = exp(d)
     # `bend` is eᵈ − 1 − d. Near 0 that difference loses its digits, and its series does not.
-    tail = 1 / 720 + d * (1 / 5040 + d * (1 / 40320 + d * (1 / 362880 + d * (1 / 3628800))))
-    series = d * d * (1 / 2 + d * (1 / 6 + d * (1 / 24 + d * (1 / 120 + d * tail))))
-    bend = series if abs(d) < 0.15 else ratio - 1 - d
+    bend = d * d * polynomial(_BEND_SERIES, d) if abs(d) < 0.15 else ratio - 1 - d
     return (y * bend, -y * (bend + d), y * ratio) if y > 0 else (ratio, -ratio, ratio)
 
 
-class Poisson(Family):
-    """y is a Poisson count with mean exp(η)."""
+class Counts(Family):
+    """y is a count with mean exp(η). Deviances share one `constant`, so that they compare."""
 
-    name = "poisson"
     response = "count"
     needs = "counts"
     link = "log"
-
-    def draw(self, eta: Floats, streams: Draws) -> Floats:
-        return draw_counts(self.mean(eta), streams)
-
-    def overdispersed(self, dispersion: float) -> Family | None:
-        if self.nuisance:
-            return None  # it estimates a dispersion of its own
-        return _ClusteredCounts(dispersion)
 
     def mean(self, eta: Floats) -> Floats:
         with np.errstate(over="ignore"):
             return np.exp(eta)
 
-    def information(self, eta: Floats) -> Floats:
-        return self.mean(eta)
-
-    def deviance(self, y: Floats, eta: Floats) -> Floats:
-        log_ratio = np.minimum(eta - np.log(np.maximum(y, 1)), 300)
-        return 2 * np.where(y > 0, y * (np.expm1(log_ratio) - log_ratio), np.exp(log_ratio))
-
     def invalid(self, y: Floats) -> Flags:
         return (y < 0) | (y != np.round(y))
 
-    def check(self, y: Floats, column: str = "the response") -> None:
-        super().check(y, column)
+    def check(self, y: Floats, column: str) -> None:
         check_total(y, f"the counts of {column}", "Model their logarithm in the linear family.")
 
     def null_intercept(self, y: Floats, weights: Floats, offset: Floats) -> Floats:
@@ -98,6 +82,25 @@ class Poisson(Family):
         stirling = np.log(2 * np.pi * large) / 2 + 1 / (12 * large)
         terms = np.where(y < 1e4, gammaln(y + 1) - xlogy(y, y) + y, stirling)
         return 2 * np.sum(weights * terms, axis=-1)
+
+
+class Poisson(Counts):
+    """y is a Poisson count."""
+
+    name = "poisson"
+
+    def draw(self, eta: Floats, streams: Draws) -> Floats:
+        return draw_counts(self.mean(eta), streams)
+
+    def overdispersed(self, dispersion: float) -> Family | None:
+        return _ClusteredCounts(dispersion)
+
+    def information(self, eta: Floats) -> Floats:
+        return self.mean(eta)
+
+    def deviance(self, y: Floats, eta: Floats) -> Floats:
+        log_ratio = np.minimum(eta - np.log(np.maximum(y, 1)), 300)
+        return 2 * np.where(y > 0, y * (np.expm1(log_ratio) - log_ratio), np.exp(log_ratio))
 
     @staticmethod
     def evaluate(rows: Floats, nuisance: Floats, predictors: int, fresh: bool) -> float:

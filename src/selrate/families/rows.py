@@ -16,6 +16,8 @@ upper bound on that, and the *reach*: the largest share of the way from a μ to 
 that its α has gone. The bound holds if the reach is below 1.
 """
 
+import math
+
 import numpy as np
 
 from selrate.support.arrays import Floats
@@ -24,13 +26,13 @@ from selrate.support.arrays import Floats
 RESPONSE = 0
 PRIOR = 1
 OFFSET = 2
-SPARE = 3  # four vectors for the family's own use
+SPARE = 3  # five vectors for the family's own use, which are zero until it writes them
 # The next five are repeated for each linear predictor, STRIDE places apart.
-PREDICTOR = 7  # η, with the offset
-RESIDUAL = 8  # ∂ℓ/∂η
-WEIGHT = 9  # −∂²ℓ/∂η²
-STEP = 10  # u
-MEAN = 11  # for the family's own use
+PREDICTOR = 8  # η, with the offset
+RESIDUAL = 9  # ∂ℓ/∂η
+WEIGHT = 10  # −∂²ℓ/∂η²
+STEP = 11  # u
+MEAN = 12  # for the family's own use
 STRIDE = 5
 
 # `nuisance` holds a vector for each of these, with an entry a parameter.
@@ -49,6 +51,9 @@ CLEARLY_POSITIVE = 1e-9  # a linear predictor whose sign is not rounding's
 LOG_2 = 0.6931471805599453
 LOG2_E = 1.4426950408889634
 ROOT_2 = 1.4142135623730951
+# Taylor series, highest power first: of exp(x), and of 2·atanh(x) / x in x², for |x| ≤ 0.172.
+EXP_SERIES = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
+ATANH_SERIES = tuple(2 / odd for odd in range(19, 0, -2))
 
 
 def mixed(predictors: int, a: int, b: int) -> int:
@@ -57,18 +62,24 @@ def mixed(predictors: int, a: int, b: int) -> int:
     return PREDICTOR + STRIDE * predictors + a * (a - 1) // 2 + b
 
 
+def polynomial(coefficients: tuple[float, ...], x: float) -> float:
+    """Of odd degree. Horner's rule takes the odd and even powers apart, so that they overlap."""
+    odd, even = coefficients[:2]
+    for k in range(2, len(coefficients), 2):
+        odd = odd * (x * x) + coefficients[k]
+        even = even * (x * x) + coefficients[k + 1]
+    return even + x * odd
+
+
 def exp(x: float) -> float:
     """exp(x) to a relative 1e-14, in arithmetic alone; libm's cannot be vectorised."""
     x = min(max(x, -300.0), 300.0)
-    # exp(x) = 2ᵏ·exp(r), with |r| ≤ log(2) / 2, and exp(r) by the even and odd terms of its series.
+    # exp(x) = 2ᵏ·exp(r), with |r| ≤ log(2) / 2.
     k = np.floor(x * LOG2_E + 0.5)
     r = x - k * LOG_2
-    s = r * r
-    even = 1 + s * (1 / 2 + s * (1 / 24 + s * (1 / 720 + s * (1 / 40320 + s * (1 / 3628800)))))
-    odd = 1 + s * (1 / 6 + s * (1 / 120 + s * (1 / 5040 + s * (1 / 362880 + s * (1 / 39916800)))))
     # Adding 2⁵² moves k + 1023 to the low bits, and the shift makes them the exponent of 2ᵏ.
     bits = np.float64(k + (2.0**52 + 1023)).view(np.uint64) << np.uint64(52)
-    return (even + r * odd) * np.uint64(bits).view(np.float64)
+    return polynomial(EXP_SERIES, r) * np.uint64(bits).view(np.float64)
 
 
 def log1p(x: float) -> float:
@@ -76,7 +87,7 @@ def log1p(x: float) -> float:
     # log(z) = 2·atanh((z − 1) / (z + 1)). From √2 up z is halved, which keeps that ratio small.
     high = x > 0.41421356
     ratio = (x - 1 if high else x) / (x + 3 if high else x + 2)
-    return _twice_atanh(ratio) + (LOG_2 if high else 0.0)
+    return ratio * polynomial(ATANH_SERIES, ratio * ratio) + (LOG_2 if high else 0.0)
 
 
 def log(x: float, less_one: float) -> float:
@@ -87,16 +98,7 @@ def log(x: float, less_one: float) -> float:
     k = np.uint64(exponent | np.uint64(0x4330000000000000)).view(np.float64) - (2.0**52 + 1023)
     ratio = (less_one if power == 1 else x - power) / (x + power)
     # The maximum changes nothing, but stops the compiler from reordering the subtraction of 2⁵².
-    return _twice_atanh(ratio) + max(k, -1100.0) * LOG_2
-
-
-def _twice_atanh(x: float) -> float:
-    """For |x| ≤ 0.172."""
-    s = x * x
-    t = s * s
-    even = 2 + t * (2 / 5 + t * (2 / 9 + t * (2 / 13 + t * (2 / 17))))
-    odd = 2 / 3 + t * (2 / 7 + t * (2 / 11 + t * (2 / 15 + t * (2 / 19))))
-    return x * (even + s * odd)
+    return ratio * polynomial(ATANH_SERIES, ratio * ratio) + max(k, -1100.0) * LOG_2
 
 
 def larger(a: float, b: float) -> float:

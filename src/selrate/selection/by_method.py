@@ -118,7 +118,7 @@ def _fitted(selector: Selector, found: Selections, batch: Batch) -> list[Fit]:
     """A penalised method's own estimates, and otherwise those of the selected models."""
     design = selector.design
     models = found.selected(len(design.terms)) | selector.kept
-    if found.coefficients is None or found.intercept is None:
+    if found.coefficients is None or found.intercept is None or not design.family.is_plain:
         return selector.fit(models, batch)
     # Only the user's own data need the deviance, so it is of the design's rows. There is no value.
     predictors = found.intercept[:, None] + found.coefficients @ design.x.T
