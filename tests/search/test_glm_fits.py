@@ -111,6 +111,19 @@ def test_weights_stand_for_repeated_rows(name):
     assert (weighted.boundary == repeated.boundary).all()
 
 
+def test_estimates_beside_an_empty_category_are_those_of_the_others_in_their_places():
+    x, y = data_sets(LOGISTIC, 5, 60, 2, 0.3, 0.5)
+    options = {"intercept": True, "covariance": True}
+    two = fit_glm(x, y, LOGISTIC, **options)
+    three = fit_glm(x, 2 * y, family_named("multinomial"), **options)
+    assert np.isnan(three.coefficients[:, 0]).all() and np.isnan(three.covariance[:, :3]).all()
+    np.testing.assert_allclose(three.coefficients[:, 1], two.coefficients, atol=1e-7)
+    np.testing.assert_allclose(three.covariance[:, 3:, 3:], two.covariance, atol=1e-7)
+    ordered = fit_glm(x, y + 1, family_named("ordinal"), **options)
+    assert np.isnan(ordered.nuisance[:, 0]).all() and not ordered.coefficients[:, 0].any()
+    np.testing.assert_allclose(ordered.nuisance[:, 1], -two.coefficients[:, 0], atol=1e-7)
+
+
 def test_separation_is_what_a_linear_programme_finds():
     x, y = data_sets(LOGISTIC, 100, 20, 5, 0, 2)
     expected = [separable(a.T, b) for a, b in zip(x, y, strict=True)]
@@ -144,14 +157,18 @@ def test_the_higher_of_two_peaks_in_theta_is_found_from_either(outlier, is_poiss
     x, y = np.array([0.0] * 8 + [1] * 8 + [4]), np.array([2.0, 3] * 8 + [outlier])
 
     def profile(theta):
-        family = family_named("negative-binomial", theta=theta)
-        return optimize.minimize(lambda b: family.deviance(y, b[0] + b[1] * x).sum(), [1, 0.5]).fun
+        def deviance(b):
+            chance = theta / (theta + np.exp(b[0] + b[1] * x))
+            return 2 * (stats.poisson.logpmf(y, y) - stats.nbinom.logpmf(y, theta, chance)).sum()
+
+        return optimize.minimize(deviance, [1, 0.5], method="Nelder-Mead").fun
 
     deviances = np.array([profile(theta) for theta in np.geomspace(0.3, 1e5, 12)])
     assert np.count_nonzero(np.diff(np.sign(np.diff(deviances)))) == 2
     starts = [[1, 0], *fit_glm(x[None, None], y, POISSON, intercept=True).coefficients]
-    found = fit_glm(x[None, None], y, NEGATIVE_BINOMIAL, intercept=True, start=starts)
-    assert (found.deviance <= deviances.min()).all() and (found.boundary == is_poisson).all()
+    arguments = x[None, None], y, NEGATIVE_BINOMIAL, [[np.inf, 0]], keys(2)
+    found = search_glm(*arguments, intercept=True, start=starts)
+    assert (found.ranking.values <= deviances.min()).all() and (found.boundary == is_poisson).all()
 
 
 def precise_poisson_deviance(x, y, theta):

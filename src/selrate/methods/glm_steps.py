@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from selrate.families.rows import ESTIMATE
 from selrate.methods.moves import (
     EVERY_SIZE,
     STOP,
@@ -42,8 +41,6 @@ class Visited(NamedTuple):
     """As `newton` numbers them. A search that failed has that in its first place."""
     parameters: Floats
     """Every column's coefficient in each linear predictor in turn."""
-    nuisance: Floats
-    """By replicate: the estimates in the model that was recorded last."""
 
 
 class _Place(NamedTuple):
@@ -55,10 +52,15 @@ class _Place(NamedTuple):
     """The deviance after each term's move, or a lower bound on it."""
 
 
-def newton_steps(part: BatchPart, terms: TermColumns, steps: Steps, keys: Keys) -> Visited:
-    """Search each data set of the part. `terms` count the intercept's column among the kept."""
+def newton_steps(
+    batch: Batch, part: BatchPart, terms: TermColumns, steps: Steps, keys: Keys
+) -> Visited:
+    """Search each data set of the part. `terms` count the intercept's column among the kept.
+
+    The batch gets each search's ending, and the nuisance estimates of the model recorded last.
+    """
     count = terms.widths.shape[1]
-    coefficients = part.batch.start.shape[1]
+    coefficients = part.kernels.predictors * batch.x.shape[1]
     extra = len(part.family.nuisance)
     shape = len(keys), steps.models(count)
     visited = Visited(
@@ -66,11 +68,12 @@ def newton_steps(part: BatchPart, terms: TermColumns, steps: Steps, keys: Keys) 
         deviances=np.full(shape, np.inf),
         endings=np.full(shape, CONVERGED),
         parameters=np.zeros((*shape, coefficients)),
-        nuisance=np.zeros((len(keys), extra)),
     )
     place = _Place(np.empty(count, bool), np.empty(coefficients + extra), np.empty(count))
-    work = part.workspace()
-    _search(part.kernels, part.batch, terms, steps, steps.limit, keys, visited, place, work)
+    rows = part.replicates
+    work = part.workspace
+    _search(part.kernels, batch, rows, terms, steps, steps.limit, keys, visited, place, work)
+    batch.endings[rows] = visited.endings[:, 0]
     return visited
 
 
@@ -78,6 +81,7 @@ def newton_steps(part: BatchPart, terms: TermColumns, steps: Steps, keys: Keys) 
 def _search(
     family: Kernels,
     batch: Batch,
+    replicates: Ints,
     all_terms: TermColumns,
     steps: Steps,
     limit: int,
@@ -87,11 +91,11 @@ def _search(
     work: Workspace,
 ) -> None:
     included, parameters, after = place
-    for r in range(len(keys)):
-        x = batch.x[r]
+    for r, replicate in enumerate(replicates):
+        x = batch.x[replicate]
         terms = terms_of(all_terms, r)
         least = visited.deviances[r]
-        newton.load(family, batch, r, work)
+        newton.load(family, batch, replicate, work)
         fill(included, not steps.adds)
         fill(after, -math.inf)
         fill(parameters, 0.0)
@@ -110,7 +114,7 @@ def _search(
                 visited.endings[r, m] = ending
                 assign(visited.included[r, m], included)
                 assign(visited.parameters[r, m], parameters)
-                assign(visited.nuisance[r], work.nuisance[ESTIMATE])
+                newton.report(batch, replicate, ending, work)
             if ending != CONVERGED:
                 fill(parameters, 0.0)  # a point on the way to infinity is no place to start from
 
@@ -203,7 +207,7 @@ def _fit(
                 size += 1
     # Start from the estimates of the model in hand.
     for j in range(newton.parameters(family, size, work)):
-        work.vectors[THETA, j] = place.parameters[_position(family, len(x), size, j, work)]
+        work.vectors[THETA, j] = place.parameters[newton.position(family, len(x), size, j, work)]
     ending, deviance = newton.fit(family, x, size, math.inf, hopeless, work)
     return ending, deviance, size
 
@@ -216,12 +220,4 @@ def _keep(
     fill(parameters, 0.0)
     for j in range(newton.parameters(family, size, work)):
         last_step = work.vectors[DELTA, j] if ending == CONVERGED else 0.0
-        parameters[_position(family, p, size, j, work)] = work.vectors[THETA, j] + last_step
-
-
-@kernel
-def _position(family: Kernels, p: int, size: int, j: int, work: Workspace) -> int:
-    """Where the jth parameter of a model with `size` columns is among those of all p."""
-    if j >= family.predictors * size:
-        return j + family.predictors * (p - size)
-    return j // size * p + work.columns[j % size]
+        parameters[newton.position(family, p, size, j, work)] = work.vectors[THETA, j] + last_step

@@ -20,11 +20,11 @@ from selrate.methods.levels import redundant
 from selrate.methods.linear_steps import sweep_steps
 from selrate.methods.moves import CRITERION, EVERY_SIZE, TEST, Steps, TermColumns
 from selrate.methods.paths import Path, failed, reasons
-from selrate.search.glm.batches import BatchPart, GlmData
+from selrate.search.glm.batches import GlmData
 from selrate.search.glm.newton import CONVERGED
 from selrate.search.masks import FORCED
 from selrate.studies.methods import Method
-from selrate.support.arrays import Flags, Floats, Ints
+from selrate.support.arrays import Flags, Floats
 
 
 def forward(data: DataSets, method: Method) -> Selections:
@@ -83,31 +83,31 @@ def _glm(data: DataSets, steps_in: Callable[[Family], Steps]) -> Path:
     """A data set with an empty category is fitted in a family with fewer parameters."""
     model = data.model
     steps = steps_in(model.family)
-    batch = GlmData(data.x, data.y, model.family, intercept=model.has_intercept)
-    groups = np.append(np.full(batch.ones, FORCED), model.groups)
-    unused = np.pad(_unused(data, steps), [(0, 0), (batch.ones, 0)])
+    ones = int(model.family.fits_intercept(model.has_intercept))
+    glm = GlmData(data.x, data.y, model.family, bool(ones))
+    groups = np.append(np.full(ones, FORCED), model.groups)
+    unused = np.pad(_unused(data, steps), [(0, 0), (ones, 0)])
     free = int((~model.kept).sum())
     shape = len(data), steps.models(free)
     included = np.zeros((*shape, free), bool)
     coefficients = np.zeros((*shape, 1 + len(model.predictors)))
     deviances = np.full(shape, np.inf)
     separated = np.zeros(shape, bool)
-
-    def run(part: BatchPart) -> tuple[Ints, Floats]:
+    for part in glm.parts():
         rows = part.replicates
         columns = len(groups)
         own = steps if part.family is model.family else steps_in(part.family)
-        found = newton_steps(part, TermColumns.of(groups, unused[rows]), own, data.keys[rows])
+        terms = TermColumns.of(groups, unused[rows])
+        found = newton_steps(glm.batch, part, terms, own, data.keys[rows])
         included[rows] = found.included
         deviances[rows] = found.deviances
         coefficients[rows, :, -columns:] = found.parameters[..., :columns]
         separated[rows] = found.endings != CONVERGED
-        return found.endings[:, 0], found.nuisance
 
-    endings, _ = batch.solve(run)
+    endings = glm.endings()
     return Path(
         coefficients[..., 1:],
-        coefficients[..., 0] + batch.origin[:, None],
+        coefficients[..., 0] + glm.origin[:, None],
         deviances,
         reasons(endings.failure),
         _with_kept(included, model),

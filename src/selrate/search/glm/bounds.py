@@ -23,7 +23,7 @@ from selrate.search.glm import newton
 from selrate.search.glm.family_kernels import Kernels
 from selrate.search.glm.newton import SLACK, Workspace
 from selrate.search.glm.newton_step import DELTA
-from selrate.search.glm.nodes import BOUNDS, OPTIMUM, POINT, Cursor, Stack
+from selrate.search.glm.nodes import BOUNDS, OPTIMUM, POINT, Cursor, Node, Space, Stack
 from selrate.support.arrays import Floats, Ints
 from selrate.support.jit import kernel, step
 from selrate.support.vectors import add_multiple, assign
@@ -65,19 +65,21 @@ def empty_limits(parameters: int) -> Limits:
 
 @step
 def node_bound(
-    family: Kernels, x: Floats, rise: float, stack: Stack, cursor: Cursor, work: Workspace
+    family: Kernels,
+    x: Floats,
+    child: Node,
+    rise: float,
+    stack: Stack,
+    cursor: Cursor,
+    work: Workspace,
 ) -> float:
     """A bound on the deviance of the top node's child, whose Q is `rise` above its centre's.
 
     It is −∞ if there is none, or if the child is a single model that looks worth fitting.
     """
-    child = stack.nodes[cursor.depth + 1]
     if child.use == BOUNDS and (child.free != 0 or child.approximation > child.hopeless):
-        aim = -np.inf if cursor.stopping else child.hopeless
-        centre = stack.tables[child.centre]
-        base = stack.nodes[child.centre].approximation
         target = stack.tables[cursor.depth + 1, OPTIMUM]
-        return _certified(family, x, cursor, centre, base, target, (rise, rise), aim, work)
+        return _certified(family, x, child, target, rise, rise, stack, cursor, work)
     return -np.inf
 
 
@@ -85,27 +87,28 @@ def node_bound(
 def _certified(
     family: Kernels,
     x: Floats,
-    cursor: Cursor,
-    centre: Floats,
-    base: float,
+    node: Node,
     target: Floats,
-    gains: tuple[float, float],
-    aim: float,
+    linear: float,
+    square: float,
+    stack: Stack,
+    cursor: Cursor,
     work: Workspace,
 ) -> float:
-    """The bound from a dual point on the way from a centre's optimum to `target`; −∞ if none.
+    """The bound from a dual point between the optimum of a node's centre and `target`; −∞ if none.
 
-    `base` is the centre's Q. With `gains` (a, b), a share s of the way gains 2sa − s²b on that. The
-    excess grows faster, so it goes no further than it needs to pass `aim`. If that is −∞, any bound
-    is welcome, and it goes as far as the reach allows.
+    A share s of the way gains 2s·linear − s²·square on the centre's Q. The excess grows faster, so
+    it goes no further than it needs to prove the node hopeless. If the search is stopping, any
+    bound is welcome, and it goes as far as the reach allows.
     """
     scalars = work.scalars
-    linear, square = gains
+    centre = stack.tables[node.centre]
+    base = stack.nodes[node.centre].approximation
     share = 1.0
-    enough = OVERSHOOT_FACTOR * (aim - base) + OVERSHOOT
-    if 0 < enough < 2 * linear - square:  # take the smaller root of 2sa − s²b = enough
-        share = enough / (linear + math.sqrt(linear * linear - enough * square))
-    for _ in range(ATTEMPTS if aim == -np.inf else 1):
+    enough = OVERSHOOT_FACTOR * (node.hopeless - base) + OVERSHOOT
+    if not cursor.stopping and 0 < enough < 2 * linear - square:
+        share = enough / (linear + math.sqrt(linear * linear - enough * square))  # the smaller root
+    for _ in range(ATTEMPTS if cursor.stopping else 1):
         for j in range(cursor.parameters):
             optimum = centre[OPTIMUM, j]
             work.vectors[DELTA, j] = optimum + share * (target[j] - optimum) - centre[POINT, j]
@@ -125,10 +128,10 @@ def limit_coefficients(
 
     With t = ∓τ in place j alone, D(θ) ≥ bound ± 2τ(θ_j − b_j), which is solved for ±θ_j.
     """
-    if cursor.depth > 0 or stack.nodes[0].use != BOUNDS:
+    node = stack.nodes[0]
+    if cursor.depth > 0 or node.use != BOUNDS:
         return
     root = stack.tables[0]
-    base = stack.nodes[0].approximation
     target = limits.target
     errors = longest = math.sqrt(len(x))  # the length of a step, in standard errors
     for j in range(family.predictors * len(x)):
@@ -138,9 +141,10 @@ def limit_coefficients(
                 tau = errors / math.sqrt(root[j, j])
                 assign(target, root[OPTIMUM])
                 add_multiple(target, sign * tau, root[j])
-                gains = 0.0, errors * errors * (1 + 2 * SLACK)
-                bound = _certified(family, x, cursor, root, base, target, gains, np.inf, work)
-                limits.intercepts[side, j] = sign * root[OPTIMUM, j] + (base - bound) / (2 * tau)
+                square = errors * errors * (1 + 2 * SLACK)
+                bound = _certified(family, x, node, target, 0.0, square, stack, cursor, work)
+                shortfall = node.approximation - bound
+                limits.intercepts[side, j] = sign * root[OPTIMUM, j] + shortfall / (2 * tau)
                 limits.slopes[side, j] = 1 / (2 * tau)
                 # The next step, for this coefficient or the next, learns from this one's reach.
                 safe = SAFE_REACH * errors / work.scalars.reach
@@ -153,7 +157,8 @@ def limit_coefficients(
 def subtree_bound(
     family: Kernels,
     x: Floats,
-    penalty: Floats,
+    child: Node,
+    space: Space,
     stack: Stack,
     cursor: Cursor,
     limits: Limits,
@@ -164,8 +169,8 @@ def subtree_bound(
     No model there that may earn a place has a deviance + penalty below this bound + the penalty of
     the subtree's smallest size.
     """
-    child = stack.nodes[cursor.depth + 1]
     table = stack.tables[cursor.depth + 1]
+    penalty = space.penalties[space.criteria[0]]
     price = np.inf  # the least that a further column adds to the penalty
     for size in range(child.fewest, child.most):
         if penalty[size + 1] < np.inf:
@@ -199,11 +204,9 @@ def subtree_bound(
     work.scalars.spent += cursor.parameters * cursor.parameters
 
     # 3. Certify it, if it promises to prune or the search is stopping.
-    aim = -np.inf if cursor.stopping else child.hopeless
-    if base + 2 * linear - square <= aim:
-        return -np.inf
-    centre = stack.tables[child.centre]
-    return _certified(family, x, cursor, centre, base, limits.target, (linear, square), aim, work)
+    if cursor.stopping or base + 2 * linear - square > child.hopeless:
+        return _certified(family, x, child, limits.target, linear, square, stack, cursor, work)
+    return -np.inf
 
 
 @step

@@ -53,22 +53,17 @@ def is_single(family: Family) -> bool:
     return family.linear_predictors == 1 and not family.nuisance
 
 
-def kernels_of(family: Family, *, stiff: bool = False) -> Kernels:
+def kernels_of(family: Family, stiff: bool = False) -> Kernels:
     solver = newton_step.solve_joint
     if family.has_several_maxima:
         solver = solve_dispersed
     elif is_single(family):
         solver = newton_step.solve_stiff if stiff else newton_step.solve_single
-    known = family.known_settings
-    return _kernels(type(family), family.linear_predictors, solver, known)  # type: ignore[arg-type]
-
-
-@functools.cache
-def _kernels(kind: type[Family], predictors: int, solver: Callable, known: tuple) -> Kernels:
+    kind = type(family)
     excess = None
     try:
         if kind.likelihood is not None:
-            evaluate = _row_by_row(kind.likelihood, known)
+            evaluate = _row_by_row(kind.likelihood, family.known_settings)
         elif kind.evaluate is not None:
             evaluate = _pointer_to(kind.evaluate, _EVALUATE)
             excess = kind.excess and _pointer_to(kind.excess, _EXCESS)
@@ -81,7 +76,7 @@ def _kernels(kind: type[Family], predictors: int, solver: Callable, known: tuple
         excess or _pointer_to(no_bound, _EXCESS),
         _pointer_to(newton_step.predict, _PREDICT),
         _pointer_to(solver, _SOLVE),
-        predictors,
+        family.linear_predictors,
         excess is not None,
     )
 

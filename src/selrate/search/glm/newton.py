@@ -95,8 +95,9 @@ class Batch(NamedTuple):
     y: Floats
     prior: Floats
     offset: Floats
-    start: Floats
-    """… × coefficients: every column's in each linear predictor in turn."""
+    endings: Ints
+    nuisance: Floats
+    """These two always have an entry a replicate, which `report` fills."""
 
 
 class Scalars(Record):
@@ -168,6 +169,13 @@ def load(family: Kernels, batch: Batch, r: int, work: Workspace) -> None:
     scalars.precision = (
         PRECISION + OF_DEVIANCE_AT_ZERO * abs(scalars.at_zero) + OF_INFORMATION * information
     )
+
+
+@kernel
+def report(batch: Batch, r: int, ending: int, work: Workspace) -> None:
+    """Note how a fit of replicate r ended, unless another ended worse, and its estimates."""
+    batch.endings[r] = max(batch.endings[r], ending)
+    assign(batch.nuisance[r, : len(work.nuisance) - INFORMATION], work.nuisance[ESTIMATE])
 
 
 @kernel
@@ -292,66 +300,56 @@ def _has_lost_rows(rows: Floats, inflation: float) -> bool:
     return lost
 
 
-class Estimates(NamedTuple):
-    """Of a batch of fits, with an entry a replicate."""
-
-    endings: Ints
-    deviances: Floats
-    coefficients: Floats
-    """… × linear predictors × columns."""
-    covariances: Floats
-    """… × (linear predictors × columns) twice. It is empty if they are not wanted."""
-    nuisance: Floats
+@kernel
+def position(family: Kernels, p: int, size: int, j: int, work: Workspace) -> int:
+    """Where the jth parameter of a model with `size` columns is among those of all p."""
+    if j >= family.predictors * size:
+        return j + family.predictors * (p - size)
+    return j // size * p + work.columns[j % size]
 
 
 @entry
 def fit_each(
-    family: Kernels, batch: Batch, selected: Flags, work: Workspace, estimates: Estimates
+    family: Kernels,
+    batch: Batch,
+    replicates: Ints,
+    selected: Flags,
+    work: Workspace,
+    deviances: Floats,
+    coefficients: Floats,
+    covariances: Floats,
 ) -> None:
-    """Fit each replicate's selected columns."""
+    """Fit these replicates' selected columns, and put the estimates in their `position`s.
+
+    `covariances` is empty if they are not wanted.
+    """
     rows, nuisance, vectors, matrices, columns, _ = work
     theta = vectors[THETA]
-    p = batch.x.shape[1]
     one_response = len(batch.y) == len(batch.prior) == len(batch.offset) == 1
-    for r in range(len(estimates.endings)):
-        if r == 0 or not one_response:
+    for r in replicates:
+        if r == replicates[0] or not one_response:
             load(family, batch, r, work)
         x = of_replicate(batch.x, r)
-        start = of_replicate(batch.start, r)
-        chosen = of_replicate(selected, r)
         size = ZERO
-        for j in range(p):
-            if chosen[j]:
+        for j, is_selected in enumerate(of_replicate(selected, r)):
+            if is_selected:
                 columns[size] = j
                 size += 1
-        count = parameters(family, size, work)
-        for j in range(count):
-            is_coefficient = j < family.predictors * size
-            theta[j] = start[j // size * p + columns[j % size]] if is_coefficient else 0.0
-        ending, estimates.deviances[r] = fit(family, x, size, np.inf, np.inf, work)
-        estimates.endings[r] = ending
+        fill(theta, 0.0)
+        ending, deviances[r] = fit(family, x, size, np.inf, np.inf, work)
 
         # A fit ends one step short of its estimates. Take that step, and update what depends on it.
         if ending == CONVERGED:
-            add_multiple(theta[:count], 1.0, vectors[DELTA])
-            if estimates.covariances.size or estimates.nuisance.size:
+            add_multiple(theta, 1.0, vectors[DELTA])
+            if covariances.size or batch.nuisance.size:
                 evaluate(family, x, size, theta, work)
-            if estimates.covariances.size:
+            if covariances.size:
                 family.solve(x, columns, size, family.predictors, rows, nuisance, vectors, matrices)
-        _store(work, size, family.predictors * size, estimates, r)
-
-
-@step
-def _store(work: Workspace, size: int, count: int, estimates: Estimates, r: int) -> None:
-    """Put a fit's `count` coefficients in their columns' places."""
-    assign(estimates.nuisance[r], work.nuisance[ESTIMATE])
-    for j in range(count):
-        a = j // size
-        column = work.columns[j % size]
-        estimates.coefficients[r, a, column] = work.vectors[THETA, j]
-        if estimates.covariances.size:
-            for k in range(count):
-                value = (
-                    np.nan if estimates.endings[r] == SEPARATED else work.matrices[INVERSE, j, k]
-                )
-                estimates.covariances[r, a, column, k // size, work.columns[k % size]] = value
+        report(batch, r, ending, work)
+        count = family.predictors * size
+        for j in range(count):
+            place = position(family, len(x), size, j, work)
+            coefficients[r, place] = theta[j]
+            for k in range(count if covariances.size else 0):
+                other = position(family, len(x), size, k, work)
+                covariances[r, place, other] = matrices[INVERSE, j, k]

@@ -89,14 +89,14 @@ def solve_joint(
     score = vectors[GRADIENT]
     delta = vectors[DELTA]
 
-    # A block X'WX for each pair of linear predictors. Until it is solved for, `delta` is spare.
+    # A block X'WX for each pair of linear predictors, and the score of the first.
     block = matrices[SPARE]
     for a in range(predictors):
         for b in range(a + 1):
             weight = rows[WEIGHT + STRIDE * a if a == b else mixed(predictors, a, b)]
-            cross_products(x, columns, size, rows[RESIDUAL + STRIDE * a], weight, delta, block)
+            residual = rows[RESIDUAL + STRIDE * a]
+            cross_products(x, columns, size, residual, weight, score[a * size :], block)
             for j in range(size):
-                score[a * size + j] = delta[j]
                 for k in range(size):
                     information[a * size + j, b * size + k] = block[max(j, k), min(j, k)]
 
@@ -160,14 +160,10 @@ def solve_stiff(
     decrement = inflation = 0.0
     for j in range(size - 1, -1, -1):
         decrement += factor[j, size] ** 2
-        delta[j] = factor[j, size]
-        for k in range(j + 1, size):
-            delta[j] -= factor[j, k] * delta[k]
-        delta[j] /= factor[j, j]
+        later = factor[j, j + 1 : size]
+        delta[j] = (factor[j, size] - dot(later, delta[j + 1 :])) / factor[j, j]
         for k in range(size - 1, j - 1, -1):
-            entry = 1 / factor[j, j] if j == k else 0.0
-            for other in range(j + 1, size):
-                entry -= factor[j, other] * inverse[other, k]
+            entry = (j == k) / factor[j, j] - dot(later, inverse[k, j + 1 :])
             inverse[j, k] = inverse[k, j] = entry / factor[j, j]
         inflation = max(inflation, inverse[j, j] * diagonal[j])
     return decrement, inflation

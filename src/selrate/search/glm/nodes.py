@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from selrate.search.glm.newton import ZERO
+from selrate.search.glm.family_kernels import Kernels
+from selrate.search.glm.newton import ZERO, Workspace, parameters
 from selrate.search.grouping import Grouping
 from selrate.support.arrays import Floats, Ints, Keys
 from selrate.support.jit import kernel, step
@@ -40,18 +41,20 @@ class Space(NamedTuple):
     """For each group, the groups that must leave if it does, itself among them."""
     penalties: Floats
     """Criteria × numbers of columns."""
+    criteria: Ints
+    """Those to search under."""
     saved: Floats
-    """About what each group adds to the first criterion's penalty. It only guides the order."""
+    """About what each group adds to the first one's penalty. It only guides the order."""
     full: int
     max_work: float
 
 
-def model_space(grouping: Grouping, penalties: Floats, max_work: float) -> Space:
+def model_space(grouping: Grouping, penalties: Floats, criteria: Ints, max_work: float) -> Space:
     widths = grouping.widths
     bit = 1 << np.arange(len(widths))
     needs = grouping.needs | np.eye(len(widths), dtype=bool)
     forced = len(grouping.of_column) - widths.sum()
-    reachable = penalties[0, forced:]
+    reachable = penalties[criteria[0], forced:]
     finite = reachable[np.isfinite(reachable)]
     price = finite[1] - finite[0] if len(finite) > 1 else 0.0
     return Space(
@@ -59,6 +62,7 @@ def model_space(grouping: Grouping, penalties: Floats, max_work: float) -> Space
         needs=needs @ bit,
         needed_by=bit @ needs,
         penalties=np.ascontiguousarray(penalties),
+        criteria=criteria,
         saved=widths * price,
         full=int(grouping.full[0]),
         max_work=float(max_work),
@@ -94,7 +98,8 @@ class Node(Record):
 class Cursor(Record):
     """Where a search has got to, so that it can pause and resume."""
 
-    replicate: int
+    finished: int
+    """How many replicates have been searched."""
     depth: int
     """Of the top node, or EMPTY. The child that is being dealt with is one deeper."""
     in_hand: int
@@ -121,13 +126,14 @@ class Stack(NamedTuple):
     """Room for a mask, as a ranking takes it."""
 
 
-def empty_stack(groups: int, parameters: int) -> Stack:
+def empty_stack(groups: int, width: int) -> Stack:
+    """For models of up to `width` parameters."""
     depth = groups + 2  # the root, a level for each group, and a spare
     return Stack(
         Node.array(depth),
-        np.empty((depth, parameters + 2, parameters)),
+        np.empty((depth, width + 2, width)),
         np.zeros((depth, groups), np.int64),
-        np.zeros(parameters, np.int64),
+        np.zeros(width, np.int64),
         np.zeros(groups),
         np.zeros(1, np.uint64),
     )
@@ -143,18 +149,21 @@ def size(bits: Ints, mask: int) -> int:
 
 
 @kernel
-def listed(bits: Ints, mask: int, predictors: int, columns: Ints, owners: Ints) -> int:
-    """List a model's columns, and the groups of its parameters. Returns the number of columns."""
+def take_up(
+    family: Kernels, bits: Ints, mask: int, work: Workspace, owners: Ints, cursor: Cursor
+) -> None:
+    """Make a model the workspace's: list its columns, and the groups of its parameters."""
+    columns = work.columns
     count = 0
     for j in range(len(bits)):
         columns[count] = j
         count += bits[j] & ~mask == 0
-    columns[count] = 0  # `cross_products` reads past the end
     fill(owners, 0)  # a nuisance parameter belongs to no group
-    for a in range(predictors):
+    for a in range(family.predictors):
         for j in range(count):
             owners[a * count + j] = bits[columns[j]]
-    return count
+    cursor.columns = count
+    cursor.parameters = parameters(family, count, work)
 
 
 @kernel

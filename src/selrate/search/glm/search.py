@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from selrate.families import Family
 from selrate.search.glm import newton
-from selrate.search.glm.batches import BatchPart, Endings, GlmData, restored, taken
+from selrate.search.glm.batches import Endings, GlmData, check_memory
 from selrate.search.glm.bounds import empty_limits
-from selrate.search.glm.nodes import Cursor, Space, empty_stack, model_space
+from selrate.search.glm.nodes import Cursor, empty_stack, model_space
 from selrate.search.glm.tree import Searched, search
 from selrate.search.grouping import grouping_of
 from selrate.search.masks import EMPTY, FORCED
@@ -67,8 +68,10 @@ def search_glm(
 
     Parameters
     ----------
-    x, y, family, intercept, offset, weights, start
+    x, y, family, intercept, offset, weights
         As in `fit_glm`.
+    start : array, optional
+        Shaped like the coefficients of `fit_glm`, and near the full model's. It only saves time.
     penalties : array, or function of a family
         Criteria × (p + 1): the penalty of a model with each number of x's columns. It may fall,
         and be infinite. A function is called with the family of the categories that a data set
@@ -93,84 +96,65 @@ def search_glm(
     given = grouping_of(x.shape[1], groups)
     if (terms := len(given.widths)) > MAX_GLM_TERMS:
         raise InputError(f"a {family.name} search takes at most {MAX_GLM_TERMS} terms, not {terms}")
-    data = GlmData(
-        x,
-        y,
-        family,
-        intercept=intercept,
-        offset=offset,
-        weights=weights,
-        start=start,
-        count=len(keys),
-    )
-    with_ones = np.append(np.full(data.ones, FORCED), given.of_column)
+    ones = family.fits_intercept(intercept)
+    data = GlmData(x, y, family, ones, offset, weights, len(keys))
+    with_ones = np.append(np.full(int(ones), FORCED), given.of_column)
     grouping = grouping_of(len(with_ones), with_ones, requires, nested)
+    keys = np.array(keys)  # contiguous, or the kernel would be compiled again
+
+    # All the parameters of each full model, measured from the point that the kernel calls zero.
+    starts = np.zeros((len(keys), family.parameters(x.shape[1], intercept)))
+    if start is not None:
+        flat = np.reshape(start, (-1, family.linear_predictors * (intercept + x.shape[1])))
+        flat = flat[:, intercept - ones :]  # less an intercept that thresholds replace
+        starts[:, : flat.shape[1]] = flat
+        starts[:, :ones] -= data.origin[:, None]
+        starts[data.incomplete] = 0
 
     def penalties_of(family: Family) -> Floats:
         """By the kernel's count of columns, which includes the column of ones."""
         table = np.asarray(penalties(family) if callable(penalties) else penalties, float)
-        return np.concatenate([table[:, : data.ones], table], axis=1)
+        return np.concatenate([table[:, :ones], table], axis=1)
 
     usual = penalties_of(family)
-    ranking = Ranking.empty(data.count, len(usual), places)
-
-    def run(part: BatchPart) -> tuple[Ints, Floats]:
+    ranking = Ranking.empty(len(keys), len(usual), places)
+    results = Searched(**vars(ranking))
+    for part in data.parts():
         rows = part.replicates
+        ranking.values[rows] = ranking.unexplored[rows] = np.inf  # this may be a second attempt
         table = usual if part.family is family else penalties_of(part.family)
-        # A wide search also bounds whole subtrees, which it can do for one criterion at a time.
-        wide = terms >= WIDE and part.kernels.certified
-        endings = np.zeros(len(rows), np.int64)
-        together = 1 if wide else len(table)
-        for first in range(0, len(table), together):
-            own = slice(first, first + together)
-            space = model_space(grouping, table[own], max_work)
-            found = _search_part(part, space, keys[rows], places, wide, progress)
-            ranking.values[rows, own] = found.values
-            ranking.packed[rows, own] = found.packed
-            ranking.unexplored[rows, own] = found.unexplored
-            ranking.work[rows, own] += found.work[:, None].astype(int)
-            endings = np.maximum(endings, found.endings)
-        return endings, found.nuisance
+        parameters = part.family.parameters(x.shape[1], intercept)
+        check_memory(family, (terms + 2) * parameters**2, f"{parameters:,} parameters")
+        stack = empty_stack(terms, parameters)
+        criteria = np.arange(len(table))[None]
+        limits = None
+        if terms >= WIDE and part.kernels.certified:
+            # A wide search also bounds whole subtrees, which it can do for one criterion at a time.
+            criteria = criteria.T
+            limits = empty_limits(parameters)
+        for together in criteria:
+            space = model_space(grouping, table, together, max_work)
+            task = part.kernels, data.batch, rows, starts, space, keys
+            go_on = partial(search, *task, results, part.workspace, stack, limits)
+            _to_the_end(go_on, len(rows), progress)
 
-    endings, _ = data.solve(run)
+    endings = data.endings()
     ranking.values[endings.failure != ""] = np.nan
-    return GlmSearch(endings.separated, endings.boundary, endings.failure, ranking)
+    return GlmSearch(**vars(endings), ranking=ranking)
 
 
-def _search_part(
-    part: BatchPart,
-    space: Space,
-    keys: Keys,
-    places: int,
-    wide: bool,
-    progress: Callable[[float], object] | None,
-) -> Searched:
-    count = len(keys)
-    terms = len(space.needs)
-    extra = len(part.family.nuisance)
-    parameters = part.batch.start.shape[1] + extra
-    part.check_memory((terms + 2) * parameters**2, f"{parameters:,} parameters")
-    empty = Ranking.empty(count, len(space.penalties), places)
-    results = Searched(
-        empty.values,
-        empty.packed,
-        empty.unexplored,
-        work=np.zeros(count),
-        endings=np.zeros(count, np.int64),
-        nuisance=np.zeros((count, extra)),
-    )
-    work = part.workspace()
-    stack = empty_stack(terms, parameters)
-    limits = empty_limits(parameters) if wide else None
+def _to_the_end(
+    go_on: Callable[[Cursor], float], count: int, progress: Callable[[float], object] | None
+) -> None:
+    """Resume a search of `count` replicates after each of its pauses."""
     cursor = Cursor.new()
     cursor.depth = EMPTY
     has_paused = False  # a short search reports no progress
-    while cursor.replicate < count:
-        done = search(part.kernels, part.batch, space, keys, results, work, stack, cursor, limits)
-        has_paused |= cursor.replicate < count
+    while cursor.finished < count:
+        done = go_on(cursor)
+        has_paused |= cursor.finished < count
         if progress and has_paused:
             progress(done)
-    return results
 
 
 def fit_glm(
@@ -182,7 +166,6 @@ def fit_glm(
     selected: Flags | None = None,
     offset: ArrayLike | None = None,
     weights: ArrayLike | None = None,
-    start: ArrayLike | None = None,
     covariance: bool = False,
 ) -> GlmFit:
     """Maximum-likelihood fits of a batch of models.
@@ -202,8 +185,6 @@ def fit_glm(
         Add one, as the first of the coefficients. Where thresholds take its place it is 0.
     selected : array of bool, optional
         Replicates × p: the columns to fit. By default, all.
-    start : array, optional
-        Shaped like the coefficients, and near them. It only saves time.
     covariance : bool
         Whether to compute the coefficients' covariance.
 
@@ -216,56 +197,45 @@ def fit_glm(
     array([[2., 3.]])
     """
     chosen = np.atleast_2d(np.ones(x.shape[1], bool) if selected is None else selected)
-    data = GlmData(
-        x,
-        y,
-        family,
-        intercept=intercept,
-        offset=offset,
-        weights=weights,
-        start=start,
-        count=len(chosen),
-    )
-    chosen = np.hstack([np.ones((len(chosen), data.ones), bool), chosen.astype(bool)])
-    count = data.count
+    ones = np.full((len(chosen), int(intercept)), not family.has_thresholds)
+    chosen = np.ascontiguousarray(np.hstack([ones, chosen]), bool)
+    data = GlmData(x, y, family, intercept, offset, weights, len(chosen))
+    nuisance = data.batch.nuisance
+    count = len(nuisance)
     predictors = family.linear_predictors
-    width = x.shape[1] + int(intercept)
-    own = slice(int(intercept) - data.ones, None)  # the coefficients that the kernel estimates
+    width = chosen.shape[1]
+    size = predictors * width
     deviance = np.zeros(count)
-    coefficients = np.zeros((count, predictors, width))
-    covariances = np.zeros((count * covariance, predictors, width, predictors, width))
-
-    def run(part: BatchPart) -> tuple[Ints, Floats]:
+    flat = np.zeros((count, size))
+    covariances = np.zeros((count * covariance, size, size))
+    for part in data.parts():
         rows = part.replicates
-        shape = part.kernels.predictors, chosen.shape[1]
-        found = newton.Estimates(
-            endings=np.zeros(len(rows), np.int64),
-            deviances=np.zeros(len(rows)),
-            coefficients=np.zeros((len(rows), *shape)),
-            covariances=np.zeros((len(rows) * covariance, *shape, *shape)),
-            nuisance=np.zeros((len(rows), len(part.family.nuisance))),
-        )
-        columns = np.ascontiguousarray(taken(chosen, rows))
-        newton.fit_each(part.kernels, part.batch, columns, part.workspace(), found)
-        deviance[rows] = found.deviances
-        coefficients[rows, :, own] = restored(found.coefficients, part.predictors, axis=1)
-        if covariance:
-            in_rows = restored(found.covariances, part.predictors, axis=1)
-            covariances[rows, :, own, :, own] = restored(in_rows, part.predictors, axis=3)
-        return found.endings, found.nuisance
+        results = deviance, flat, covariances
+        newton.fit_each(part.kernels, data.batch, rows, chosen, part.workspace, *results)
+        if part.family is not family:
+            # The smaller family's parameters came first. Move them to their own categories.
+            _, of_predictor, of_nuisance = family.restricted(data.seen[rows[0]])
+            places = np.add.outer(width * of_predictor, np.arange(width)).ravel()
+            flat[rows] = _taken(flat[rows], places)
+            nuisance[rows] = _taken(nuisance[rows], of_nuisance)
+            if covariance:
+                covariances[rows] = _taken(_taken(covariances[rows], places).mT, places).mT
 
-    endings, nuisance = data.solve(run)
-    coefficients[:, :, : data.ones] += data.origin[:, None, None]
-    failed = endings.failure != ""
+    coefficients = flat.reshape(count, predictors, width)
+    coefficients[..., :intercept] += data.origin[:, None, None]
+    failed = data.batch.endings >= newton.STALLED
     deviance[failed] = coefficients[failed] = nuisance[failed] = np.nan
     if covariance:
-        covariances[failed] = np.nan
+        covariances[data.batch.endings >= newton.SEPARATED] = np.nan
     return GlmFit(
-        endings.separated,
-        endings.boundary,
-        endings.failure,
-        deviance,
-        coefficients[:, 0] if predictors == 1 else coefficients,
-        covariances.reshape(count, *[predictors * width] * 2) if covariance else None,
-        nuisance,
+        **vars(data.endings()),
+        deviance=deviance,
+        coefficients=flat if predictors == 1 else coefficients,
+        covariance=covariances if covariance else None,
+        nuisance=nuisance,
     )
+
+
+def _taken(values: Floats, places: Ints) -> Floats:
+    """The values at these places of the last axis; NaN at a negative place."""
+    return np.where(places < 0, np.nan, values[..., places])

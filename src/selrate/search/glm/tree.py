@@ -21,7 +21,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from selrate.families.rows import ESTIMATE
 from selrate.search.glm import newton, nodes
 from selrate.search.glm.bounds import Limits, limit_coefficients, node_bound, subtree_bound
 from selrate.search.glm.family_kernels import Kernels
@@ -30,7 +29,6 @@ from selrate.search.glm.newton import (
     DIVERGED,
     MAX_INFLATION,
     STALLED,
-    ZERO,
     Batch,
     Workspace,
     of_replicate,
@@ -65,29 +63,27 @@ STRAINED = 0.75  # and those of its subtree are expected to have this.
 
 
 class Searched(NamedTuple):
-    """With an entry a replicate. The first four are a `Ranking`'s."""
+    """The arrays of a `Ranking`, shaped replicates × criteria × …"""
 
     values: Floats
     packed: Keys
     unexplored: Floats
-    work: Floats
-    endings: Ints
-    """How the full model's fit ended, unless another failed."""
-    nuisance: Floats
-    """The full model's estimates."""
+    work: Ints
 
 
 @entry
 def search(
     family: Kernels,
     batch: Batch,
+    replicates: Ints,
+    starts: Floats,
     space: Space,
     keys: Keys,
     results: Searched,
     work: Workspace,
     stack: Stack,
-    cursor: Cursor,
     limits: Limits | None,
+    cursor: Cursor,
 ) -> float:
     """Search on for a while from the cursor. Returns the work done.
 
@@ -96,48 +92,55 @@ def search(
     """
     tally = work.scalars
     done = -tally.spent  # so that done + tally.spent is this call's work
-    while cursor.replicate < len(keys) and done + tally.spent < PAUSE:
-        r = cursor.replicate
+    while cursor.finished < len(replicates) and done + tally.spent < PAUSE:
+        r = replicates[cursor.finished]
         x = of_replicate(batch.x, r)
         values = results.values[r]
+        packed = results.packed[r]
         child = stack.nodes[cursor.depth + 1]
         fitting = True
 
         if cursor.depth == EMPTY:
-            _start(family, batch, space, work, stack, cursor)
+            newton.load(family, batch, r, work)
+            _start(child, starts[r], space, stack, cursor)
         else:
             # 1. Take the next child, or back up if there is none or a fit has failed.
             parent = stack.nodes[cursor.depth]
-            if parent.visited > parent.branches or results.endings[r] >= STALLED:
-                done += _back_up(results.work, tally, cursor)
+            if parent.visited > parent.branches or batch.endings[r] >= STALLED:
+                done += _back_up(space.criteria, results.work[r], tally, cursor)
                 continue
             nodes.next_child(parent, stack.orders[cursor.depth], space, child)
-            if not _may_earn_a_place(child, space, values, results.packed[r], stack.model):
+            if not _may_earn_a_place(child, space, values, packed, stack.model):
                 continue
 
             # 2. Solve it in its centre's approximation, and try to prove it hopeless.
-            rise = _approximate(family, x, space, work, stack, cursor)
-            cursor.stopping = tally.spent > space.max_work and values[0, 0] < np.inf
+            rise = _approximate(family, x, parent, child, space, work, stack, cursor)
+            cursor.stopping = tally.spent > space.max_work and values[space.criteria[0], 0] < np.inf
             subtree = bound = -np.inf
             if limits is not None:
-                subtree = subtree_bound(family, x, space.penalties[0], stack, cursor, limits, work)
+                subtree = subtree_bound(family, x, child, space, stack, cursor, limits, work)
             if subtree <= child.hopeless:
-                bound = node_bound(family, x, rise, stack, cursor, work)
+                bound = node_bound(family, x, child, rise, stack, cursor, work)
             child.floor = max(child.floor, bound)
             proven = max(child.floor, subtree)
             if proven > child.hopeless:
                 continue
             if cursor.stopping:
-                _leave_unexplored(child, proven, space.penalties, values, results.unexplored[r])
+                _leave_unexplored(child, proven, space, values, results.unexplored[r])
                 continue
             fitting = _needs_a_fit(child, bound, rise, tally.reach)
 
         # 3. Fit it and offer it a place. If its subtree is still open, it becomes a centre.
         if fitting:
-            ending, deviance = _fit(family, x, space, work, stack, cursor)
-            if not _record(ending, deviance, space, keys[r], results, work, stack, cursor):
+            ending, deviance = _fit(family, x, child, space, work, stack, cursor)
+            if ending != BOUNDED:
+                _offer(child, deviance, space, keys[r], values, packed, stack.model)
+            # The root always goes on the stack. So does a failure, which the next turns unwind.
+            if cursor.depth == EMPTY or ending >= STALLED:
+                newton.report(batch, r, ending, work)
+            elif child.free == 0 or deviance > child.hopeless:
                 continue
-            _make_centre(family, ending, deviance, work, stack, cursor)
+            _make_centre(family, child, ending, deviance, work, stack, cursor)
 
         # 4. Go down into its subtree.
         cursor.depth += 1
@@ -149,32 +152,29 @@ def search(
 
 
 @step
-def _start(
-    family: Kernels, batch: Batch, space: Space, work: Workspace, stack: Stack, cursor: Cursor
-) -> None:
-    """Load the next replicate, and make its full model the child, to be fitted from its start."""
-    newton.load(family, batch, cursor.replicate, work)
-    root = stack.nodes[0]
+def _start(root: Node, start: Floats, space: Space, stack: Stack, cursor: Cursor) -> None:
+    """Make the full model the child, to be fitted from `start`."""
     root.mask = root.free = space.full
+    root.most = len(space.bits)
     root.floor = -np.inf
     root.hopeless = np.inf
-    start = of_replicate(batch.start, cursor.replicate)
+    cursor.stopping = False
     cursor.parameters = len(stack.owners)
-    theta = stack.tables[0, OPTIMUM]
-    fill(theta, 0.0)
-    assign(theta[: len(start)], start)
+    assign(stack.tables[0, OPTIMUM], start)
     fill(stack.owners, 0)
 
 
 @step
-def _back_up(spent: Floats, tally: newton.Scalars, cursor: Cursor) -> float:
+def _back_up(criteria: Ints, spent: Ints, tally: newton.Scalars, cursor: Cursor) -> float:
     """Take the top node off. If that ends a replicate, store and return the work of its tally."""
     cursor.depth -= 1
     if cursor.depth != EMPTY:
         return 0.0
-    total = spent[cursor.replicate] = tally.spent
+    total = tally.spent
+    for c in criteria:
+        spent[c] += total
     tally.spent = 0.0
-    cursor.replicate += 1
+    cursor.finished += 1
     return total
 
 
@@ -185,7 +185,7 @@ def _may_earn_a_place(child: Node, space: Space, values: Floats, packed: Keys, m
         return False
     model[0] = child.mask
     child.hopeless = -np.inf
-    for c in range(len(values)):
+    for c in space.criteria:
         # A model that one ranking holds has been offered to them all.
         if child.free == 0 and contains(model, values[c], packed[c]):
             return False
@@ -197,18 +197,20 @@ def _may_earn_a_place(child: Node, space: Space, values: Floats, packed: Keys, m
 
 @step
 def _approximate(
-    family: Kernels, x: Floats, space: Space, work: Workspace, stack: Stack, cursor: Cursor
+    family: Kernels,
+    x: Floats,
+    parent: Node,
+    child: Node,
+    space: Space,
+    work: Workspace,
+    stack: Stack,
+    cursor: Cursor,
 ) -> float:
     """Fill the child's table from its parent's. Returns how far its Q is above its centre's."""
-    parent = stack.nodes[cursor.depth]
-    child = stack.nodes[cursor.depth + 1]
     centre = stack.nodes[child.centre]
     if cursor.in_hand != child.centre:  # a later fit has overwritten the centre's derivatives
         cursor.in_hand = child.centre
-        cursor.columns = nodes.listed(
-            space.bits, centre.mask, family.predictors, work.columns, stack.owners
-        )
-        cursor.parameters = newton.parameters(family, cursor.columns, work)
+        nodes.take_up(family, space.bits, centre.mask, work, stack.owners, cursor)
         if child.use == BOUNDS:
             newton.evaluate(family, x, cursor.columns, stack.tables[child.centre, POINT], work)
 
@@ -226,11 +228,11 @@ def _approximate(
 
 @step
 def _leave_unexplored(
-    child: Node, deviance: float, penalties: Floats, values: Floats, unexplored: Floats
+    child: Node, deviance: float, space: Space, values: Floats, unexplored: Floats
 ) -> None:
     """Note the least value that the child's subtree might have, if that would earn a place."""
-    for c in range(len(values)):
-        least = deviance + nodes.least_penalty(penalties[c], child)
+    for c in space.criteria:
+        least = deviance + nodes.least_penalty(space.penalties[c], child)
         if least <= values[c, -1] + TIE and least < unexplored[c]:
             unexplored[c] = least
 
@@ -252,60 +254,54 @@ def _needs_a_fit(child: Node, bound: float, rise: float, reach: float) -> bool:
 
 @step
 def _fit(
-    family: Kernels, x: Floats, space: Space, work: Workspace, stack: Stack, cursor: Cursor
+    family: Kernels,
+    x: Floats,
+    child: Node,
+    space: Space,
+    work: Workspace,
+    stack: Stack,
+    cursor: Cursor,
 ) -> tuple[int, float]:
     """Fit the child from its approximation's optimum. Returns what `newton.fit` does."""
-    child = stack.nodes[cursor.depth + 1]
-    kept = ZERO
+    kept = 0
     for j in range(cursor.parameters):
         if stack.owners[j] & ~child.mask == 0:
             work.vectors[THETA, kept] = stack.tables[cursor.depth + 1, OPTIMUM, j]
             kept += 1
     cursor.in_hand = NO_MODEL
-    cursor.parameters = kept
-    cursor.columns = nodes.listed(
-        space.bits, child.mask, family.predictors, work.columns, stack.owners
-    )
+    nodes.take_up(family, space.bits, child.mask, work, stack.owners, cursor)
     # A node with a subtree needs only a tight bound: its own model comes again as its last child.
     wanted = -np.inf if child.free else child.hopeless
     return newton.fit(family, x, cursor.columns, wanted, child.hopeless, work)
 
 
 @step
-def _record(
-    ending: int,
+def _offer(
+    child: Node,
     deviance: float,
     space: Space,
     key: np.uint64,
-    results: Searched,
-    work: Workspace,
-    stack: Stack,
-    cursor: Cursor,
-) -> bool:
-    """Offer the fitted child a place. Returns whether it goes on the stack.
-
-    The root always does, and so does a failure, which the next turn unwinds with all the rest.
-    """
-    r = cursor.replicate
-    child = stack.nodes[cursor.depth + 1]
-    stack.model[0] = child.mask
-    if ending != BOUNDED:
-        for c in range(len(space.penalties)):
-            value = deviance + space.penalties[c, cursor.columns]
-            insert(value, stack.model, key, results.values[r, c], results.packed[r, c])
-    if cursor.depth != EMPTY and ending < STALLED:
-        return child.free != 0 and deviance <= child.hopeless
-    results.endings[r] = ending
-    assign(results.nuisance[r], work.nuisance[ESTIMATE])
-    return True
+    values: Floats,
+    packed: Keys,
+    model: Keys,
+) -> None:
+    """Give the fitted child any place that it earns."""
+    model[0] = child.mask
+    for c in space.criteria:
+        insert(deviance + space.penalties[c, child.most], model, key, values[c], packed[c])
 
 
 @step
 def _make_centre(
-    family: Kernels, ending: int, deviance: float, work: Workspace, stack: Stack, cursor: Cursor
+    family: Kernels,
+    child: Node,
+    ending: int,
+    deviance: float,
+    work: Workspace,
+    stack: Stack,
+    cursor: Cursor,
 ) -> None:
     """Keep the approximation that the child's fit has left, or a stand-in if it has left none."""
-    child = stack.nodes[cursor.depth + 1]
     child.centre = cursor.in_hand = cursor.depth + 1
     child.floor = max(child.floor, deviance)
     child.approximation = work.scalars.quadratic
