@@ -93,18 +93,22 @@ def one_cell(study: Study, n: int, p: int | None, p_true: int | None, case: int 
 
 
 def _unpacked(point: Point, block: Block, replicates: range) -> Iterator[Sample]:
-    study, beta = point.study, None
+    study = point.study
+    beta = None
     if isinstance(study, CandidateStudy):
         grid = study.cases[point.case].grid(point.n)
-        x, y = np.broadcast_to(grid, (len(replicates), 1, point.n)), block["y"]
+        x = np.broadcast_to(grid, (len(replicates), 1, point.n))
+        y = block["y"]
     else:
         beta = study.coefficients(*study.cells[0])
         if study.is_linear:
             rows = block["rows"] + (block["means"][:, :, None] if "means" in block else 0)
             noise = study.error_scale(study.truths[0], point.n) * rows[:, 0]
-            x, y = rows[:, 1:], np.add(study.intercept or 0, beta @ rows[:, 1:]) + noise
+            x = rows[:, 1:]
+            y = np.add(study.intercept or 0, beta @ x) + noise
         else:
-            x, y = block["x"], block["y"][:, 0]
+            x = block["x"]
+            y = block["y"][:, 0]
     for row, replicate in enumerate(replicates):
         own = None if beta is None else beta.copy()
         yield Sample(np.array(x[row].T, float), y[row], own, replicate, int(block["keys"][row]))

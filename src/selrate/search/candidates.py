@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from selrate.families import Family
+from selrate.generate.streams import Streams
+from selrate.generate.variates import STEP
 from selrate.search.glm.search import fit_glm
 from selrate.search.masks import TIE
-from selrate.search.ranking import Ranking, insert
 from selrate.support.arrays import Flags, Floats, Ints, Keys
-from selrate.support.jit import entry
 
 FAILED = -1
 
@@ -38,18 +38,7 @@ def deviances(
 def pick(scores: Floats, keys: Keys) -> Ints:
     """Each row's least score, ties broken at random; FAILED if any of its fits failed."""
     least = scores.min(axis=1)
-    picks = np.where(least < np.inf, scores.argmin(axis=1), FAILED)
-    tied = (least < np.inf) & (np.sum(scores <= least[:, None] + TIE, axis=1) > 1)
-    if tied.any():  # so seldom that most runs never compile this
-        ranking = Ranking.empty(int(tied.sum()), 1)
-        _pick(scores[tied], keys[tied], ranking.values, ranking.packed, np.empty(1, np.uint64))
-        picks[tied] = ranking.packed[:, 0, 0]
-    return picks
-
-
-@entry
-def _pick(scores: Floats, keys: Keys, values: Floats, packed: Keys, model: Keys) -> None:
-    for r in range(len(scores)):
-        for candidate in range(scores.shape[1]):
-            model[0] = candidate
-            insert(scores[r, candidate], model, keys[r], values[r], packed[r])
+    # A step back from the keys, the draws are the `lot`s of models 0, 1, …, as fractions.
+    lots = Streams(keys - STEP).uniform(scores.shape[1])
+    lots[scores > least[:, None] + TIE] = np.inf
+    return np.where(least < np.inf, lots.argmin(axis=1), FAILED)
