@@ -84,5 +84,5 @@ def test_a_replicate_is_the_same_in_any_range_and_width(seed, start, size):
 def test_the_margins_table_equals_the_exact_transform():
     z = np.linspace(-13, 13, 100_001)
     expected = -2 * stats.norm.logsf(z)
-    x = with_margins((laws.DESIGNS["correlated-gamma"].margin,), z[None, None])
+    x = with_margins((laws.DESIGNS["correlated-gamma"],), z[None, None])
     np.testing.assert_allclose(x[0, 0], expected, atol=1e-11, rtol=0)

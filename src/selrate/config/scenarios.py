@@ -5,7 +5,6 @@ from pathlib import PurePath
 from typing import Any
 
 from selrate.config.analyses import Derived, Sources
-from selrate.studies import laws
 from selrate.studies.study import CandidateStudy, Study, SubsetStudy
 from selrate.studies.study_base import NOT_OF_SCENARIOS
 from selrate.support.errors import InputError, under
@@ -59,7 +58,7 @@ def stated_settings(study: Study, where: Where | None = None) -> dict[str, Any]:
     for labels, scenario in study.scenarios:
         notable.update(scenario.model_dump(exclude_defaults=True))
         if isinstance(scenario, SubsetStudy):
-            if _pattern(scenario) in _CORRELATIONS:
+            if scenario.pattern in _CORRELATIONS:
                 notable.add("rho")
             if all(as_text(labels[key]) in wanted[key] for key in wanted.keys() & labels):
                 laws_of_x.append(_law_of_x(scenario))
@@ -74,11 +73,6 @@ def stated_settings(study: Study, where: Where | None = None) -> dict[str, Any]:
     return stated
 
 
-def _pattern(scenario: SubsetStudy) -> str:
-    """Of the predictors' correlations."""
-    return str(scenario.covariance) if laws.DESIGNS[scenario.design].correlated else "independent"
-
-
 def _law_of_x(scenario: SubsetStudy) -> tuple[str, str, str, str]:
     """The parts of "independent binary predictors", or of "normal predictors with AR(1) …"."""
     if x := scenario.x:
@@ -86,14 +80,14 @@ def _law_of_x(scenario: SubsetStudy) -> tuple[str, str, str, str]:
         return "", "", "predictors", f"{how} from {PurePath(x.file or 'a matrix').name}"
     kinds = [margin.kind for margin in scenario.margins] or [scenario.design.partition("-")[2]]
     kind = " and ".join(dict.fromkeys(kinds)).replace("continuous", "normal")
-    if (pattern := _pattern(scenario)) == "independent":
+    if (pattern := scenario.pattern) == "independent":
         return pattern, kind, "predictors", ""
     latent = "latent " * (scenario.correlation == "latent" and not scenario.normal_design)
     return (
         "",
         kind,
         "predictors",
-        f"with {_CORRELATIONS.get(pattern, 'given')} {latent}correlations",
+        f"with {_CORRELATIONS.get(pattern, pattern)} {latent}correlations",
     )
 
 

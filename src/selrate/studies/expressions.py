@@ -79,7 +79,7 @@ def evaluate(formula: str, **variables: ArrayLike) -> Floats:
 
     with np.errstate(all="ignore"):
         value = walk(_parse(formula))
-    return np.asarray(value + np.zeros(np.broadcast_shapes(*(v.shape for v in names.values()))))
+    return np.asarray(value + np.zeros(np.broadcast(*names.values()).shape))
 
 
 @functools.lru_cache(maxsize=256)

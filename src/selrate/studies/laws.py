@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from selrate.families.base import Draws
-from selrate.studies.margins import Exponential, Smooth
+from selrate.studies.margins import Continuous, Exponential
 from selrate.support.arrays import Floats
 
 
@@ -47,19 +47,9 @@ ERRORS = {
 }
 
 
-@dataclass(frozen=True)
-class DesignLaw:
-    """Rows of X are normal vectors, with `margin` applied to each entry: a Gaussian copula."""
-
-    correlated: bool
-    margin: Smooth | None = None
-
-
-DESIGNS = {
-    "iid-normal": DesignLaw(correlated=False),
-    "correlated-normal": DesignLaw(correlated=True),
-    "correlated-gamma": DesignLaw(correlated=True, margin=Exponential()),
-}
+# A row of X is a normal vector, with this margin applied to each entry: a Gaussian copula.
+IID = "iid-normal"
+DESIGNS = {IID: Continuous(), "correlated-normal": Continuous(), "correlated-gamma": Exponential()}
 
 # Correlation at a given distance between two columns.
 PATTERNS: dict[str, Callable[[float, Floats], Floats]] = {

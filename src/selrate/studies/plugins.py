@@ -114,6 +114,6 @@ def _module_name(path: Path) -> str:
 def describe(error: BaseException, path: Path | None) -> str:
     """An exception in one line, with the last line of the user's file that it passed through."""
     frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if path and frame.filename == str(path)]
+    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
     where = f" (line {lines[-1]})" if lines else ""
     return " ".join(f"{type(error).__name__}: {error}{where}".split())

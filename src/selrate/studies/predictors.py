@@ -23,7 +23,7 @@ DEFAULT_RHO = 0.85
 class Predictors(StudyBase):
     p: Grid
     """Numbers of predictors. A smaller p uses the first of them."""
-    design: Annotated[str, one_of(laws.DESIGNS)] = "iid-normal"
+    design: Annotated[str, one_of(laws.DESIGNS)] = laws.IID
     """The law of X. Naming `covariance` or `rho` alone means `correlated-normal`."""
     covariance: Annotated[
         Annotated[str, one_of(laws.PATTERNS), Tag("<pattern>")]
@@ -55,7 +55,7 @@ class Predictors(StudyBase):
             keys.setdefault("correlation", "latent")
 
     def _check_predictors(self) -> None:
-        correlated = laws.DESIGNS[self.design].correlated and self.x is None
+        correlated = self.design != laws.IID and not self.x
         what = "the matrix `x`" if self.x else f"design: {self.design}"
         names_rho = self.rho not in (0, DEFAULT_RHO)
         if names_rho and not correlated:
@@ -64,9 +64,9 @@ class Predictors(StudyBase):
             raise UnusedKey("covariance", f"{what} has no use for `covariance`")
         if names_rho and self.covariance not in ("equicorrelated", "ar1"):
             raise UnusedKey("rho", "rho: this `covariance` has no use for it")
-        if self.margins and (self.x or laws.DESIGNS[self.design].margin):
+        if self.margins and (self.x or laws.DESIGNS[self.design] != Continuous()):
             raise UnusedKey("margins", f"{what} has margins of its own")
-        if self.x and self.design != "iid-normal":
+        if self.x and self.design != laws.IID:
             raise UnusedKey("design", f"{what} has no use for `design`, `rho` or `covariance`")
         if self.x and self.width > self.x.p:
             raise InputError(f"p: {self.width} is more than the {self.x.p} predictors of `x`")
@@ -99,10 +99,17 @@ class Predictors(StudyBase):
 
     @property
     def design_name(self) -> str:
-        """As outputs give it."""
+        """As outputs give it, and as `where` finds it. With `margins`, it names the copula."""
         if self.x:
             return "resampled" if self.x.resample else "fixed"
         return self.design
+
+    @property
+    def pattern(self) -> str:
+        """Of the correlations: one of `laws.PATTERNS`, or `given` for a matrix."""
+        if self.design == laws.IID:
+            return "independent"
+        return self.covariance if isinstance(self.covariance, str) else "given"
 
     @property
     def fixed_design(self) -> bool:
@@ -124,7 +131,7 @@ class Predictors(StudyBase):
 
     @cached_property
     def _named_margins(self) -> tuple[Margin, ...]:
-        return self.margins or (laws.DESIGNS[self.design].margin or Continuous(),)
+        return self.margins or (laws.DESIGNS[self.design],)
 
     @property
     def predictor_margins(self) -> tuple[Margin, ...]:
@@ -144,11 +151,9 @@ class Predictors(StudyBase):
 
     def _copula_of(self, p: int) -> Copula:
         """Of the first p predictors."""
-        covariance: str | bytes = "independent"
-        if not isinstance(self.covariance, str):
+        covariance: str | bytes = self.pattern
+        if covariance == "given":
             covariance = np.array(self.covariance)[:p, :p].tobytes()
-        elif laws.DESIGNS[self.design].correlated:
-            covariance = self.covariance
         pearson = self.correlation == "pearson" and not self.normal_design
         return Copula(p, covariance, self.rho, self._named_margins * pearson)
 
@@ -183,5 +188,5 @@ class Predictors(StudyBase):
     @cached_property
     def column_deviations(self) -> Floats:
         """Each column's standard deviation, under the law of X."""
-        _, covariance = self.x_moments(0)
+        _, covariance = self.x_moments(self.n[-1])
         return np.sqrt(covariance.diagonal())

@@ -107,7 +107,7 @@ def cost(study: Study, n: int) -> float:
     """Roughly, the nanoseconds that one data set takes.
 
     The numbers here and below only approximate timings. A poor one makes jobs too long or too
-    short, and changes no result.
+    short, and changes no study's rates. It does set how many replicates a plan can afford.
     """
     if isinstance(study, CandidateStudy):
         per_value = 20 if study.is_linear else 200
