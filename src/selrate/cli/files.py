@@ -1,14 +1,11 @@
 """The options that say how to read a data file, for `select`, `--pilot` and `--x`."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from selrate.cli import options
-
-if TYPE_CHECKING:
-    from selrate.datasets.options import FileFormat
 
 FORMAT = ("separator", "decimal", "encoding", "missing", "not_missing", "skip_lines", "sheet")
 ROLES = ("exclude", "factors", "numeric")
@@ -20,18 +17,11 @@ def columns(*names: str, help: str) -> options.Decorator:
 
 
 def _line_numbers(context: click.Context, option: click.Parameter, given: list[str]) -> list[int]:
-    number = options.WholeNumber(min=1)
-    return [number.convert(part, option, context) for entry in given for part in entry.split(",")]
+    parts = (part for entry in given for part in entry.split(","))
+    return [options.POSITIVE.convert(part, option, context) for part in parts]
 
 
 order = columns("--order", help="The response's categories, from the lowest or the baseline.")
-response_options = options.together(
-    click.option("--trials", metavar="COL", help="A binomial response's totals, or one number."),
-    order,
-    click.option("--offset", metavar="COL", help="A column to add to the linear predictor."),
-    click.option("--weights", metavar="COL", help="A column of prior weights, as in R."),
-)
-
 reading = options.together(
     columns("--exclude", help="Columns that no model holds."),
     columns("--factor", "factors", help="Columns whose values are levels, exactly as written."),
@@ -45,7 +35,7 @@ reading = options.together(
         help="One character, tab or space.  [default: from the header]",
     ),
     click.option("--decimal", type=click.Choice(".,"), help="[default: from the numbers]"),
-    click.option("--encoding", default="utf-8-sig", show_default=True),
+    click.option("--encoding", help="[default: utf-8-sig]"),
     click.option(
         "--missing",
         multiple=True,
@@ -65,32 +55,29 @@ reading = options.together(
 )
 
 
-def take_format(settings: dict[str, Any]) -> "FileFormat":
-    """Remove the options of the file's format from `settings`."""
-    from selrate.datasets.options import FileFormat
+def with_format(settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings, with those of the file's format as one `file_format`."""
+    if keys := _take(settings, FORMAT):
+        from selrate.datasets.options import FileFormat
 
-    return FileFormat.parse({name: settings.pop(name) for name in FORMAT})
+        settings["file_format"] = FileFormat.parse(keys)
+    return settings
 
 
 def study_settings(given: dict[str, Any]) -> dict[str, Any]:
-    """The keywords of `rate` or `plan`: only those that the user typed, or that have a default."""
-    source = click.get_current_context().get_parameter_source
-    typed = {name for name in given if source(name) is not ParameterSource.DEFAULT}
-    if "x" in typed:
+    """The keywords of `rate` or `plan`."""
+    settings = options.typed(given)
+    if "x" in settings:
         from selrate.studies.matrix import DesignMatrix
 
-        keys = {name: given.pop(name) for name in (*FORMAT, *ROLES, "resample")}
-        given["x"] = DesignMatrix.parse({"file": given["x"], **keys})
-        if sheet := given["x"].sheet:
+        keys = _take(settings, [*FORMAT, *ROLES, "resample"])
+        settings["x"] = DesignMatrix.parse({"file": settings["x"], **keys})
+        if sheet := settings["x"].sheet:
             click.echo(f"Note: X is the table of sheet {sheet}.", err=True)
-    elif given.pop("resample"):
+    elif "resample" in settings:
         raise click.UsageError("--resample needs --x.")
-    elif "pilot" not in given and typed.intersection([*FORMAT, *ROLES]):
+    elif "pilot" not in given and settings.keys() & {*FORMAT, *ROLES}:
         raise click.UsageError("The options for reading a file need --x.")
-    elif typed.intersection(FORMAT):
-        given["file_format"] = take_format(given)
-    settings = options.given(given)
-    settings = {name: v for name, v in settings.items() if v != () and name not in FORMAT}
     lists = {"beta", "thresholds", "margins", "residuals"}
     # The name of a pilot's column may hold a comma.
     if "keep" in settings and "pilot" not in settings:
@@ -98,4 +85,8 @@ def study_settings(given: dict[str, Any]) -> dict[str, Any]:
         lists.add("keep")
     for name in settings.keys() & lists:
         settings[name] = [part.strip() for part in settings[name].split(",")]
-    return settings
+    return with_format(settings)
+
+
+def _take(settings: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    return {name: settings.pop(name) for name in names if name in settings}

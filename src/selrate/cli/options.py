@@ -83,11 +83,6 @@ def typed(options: dict[str, Any]) -> dict[str, Any]:
     return {name: options[name] for name in options if source(name) is not ParameterSource.DEFAULT}
 
 
-def given(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that the user set, so that the library's defaults hold for the rest."""
-    return {name: value for name, value in options.items() if value is not None}
-
-
 # The options that describe a subset study. `files.study_settings` reads them.
 model = together(
     click.option("--p", type=POSITIVE, help="Number of predictors."),

@@ -43,5 +43,7 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> Iterator[st
         yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
 
 
-def _cell(value: str | float | None) -> str:
+def _cell(value: str | float | tuple[float, float] | None) -> str:
+    if isinstance(value, tuple):
+        return " to ".join(map(_cell, value))
     return f"{value:.3f}" if isinstance(value, float) else value or ""

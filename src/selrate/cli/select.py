@@ -26,7 +26,10 @@ _HEADINGS = {"full_se": "SE", "low": "2.5%", "high": "97.5%"}
 @click.option("--response", metavar="Y", help="The column to predict from all the others.")
 @click.option("--formula", help="In place of --response, such as 'y ~ a*b + log(c)'.")
 @options.family
-@files.response_options
+@click.option("--trials", metavar="COL", help="A binomial response's totals, or one number.")
+@files.order
+@click.option("--offset", metavar="COL", help="A column to add to the linear predictor.")
+@click.option("--weights", metavar="COL", help="A column of prior weights, as in R.")
 @options.criterion
 @options.search
 @files.columns("--keep", help="Terms that every model holds.")
@@ -60,8 +63,8 @@ def command(data: Path, plot: Path | None, as_json: bool, **settings: Any) -> No
 
     if plot and settings["replicates"] == 0 and not settings["bootstrap"]:
         raise click.UsageError("--plot draws what --replicates 0 skips; add --bootstrap 1000.")
-    form = files.take_format(settings)
-    result = select(data, file_format=form, progress=sys.stderr.isatty(), **options.typed(settings))
+    settings = files.with_format(options.typed(settings))
+    result = select(data, **settings, progress=sys.stderr.isatty())
     if as_json:
         print_json(dataclasses.asdict(result))
     else:
@@ -115,10 +118,8 @@ def _models(result: "Selection") -> Iterator[str]:
 def _terms(result: "Selection") -> Iterator[str]:
     rows = []
     for name in result.ranked_terms():
-        term = result.inclusion[name]
-        interval = "{:.3f} to {:.3f}".format(*i) if (i := term.bootstrap_interval) else ""
         mark = " *" if name in result.selected else ""
-        rows.append([name + mark, term.weight, term.bootstrap, interval])
+        rows.append([name + mark, *dataclasses.astuple(result.inclusion[name])])
     yield from table(["Terms (* selected)", "weight", "bootstrap", "95% interval"], rows)
     if (found := result.bootstrap) and (found.failed or found.separated):
         yield wrap(

@@ -88,19 +88,16 @@ class _Resampler:
 
     def select(self, streams: Streams, max_work: float) -> tuple[list[_Resample], float]:
         """The resamples that did not fail, and the work."""
-        method = self.selector.method
         counts = self._counts(streams)
         size = len(self.basis)
         grams = np.array([self.basis * row @ self.basis.T for row in counts])
         # A slight ridge lets the factorisation finish, and show which resamples are singular.
         factors = np.linalg.cholesky(grams + 1e-12 * counts.max() * np.eye(size))
         usual = factors.diagonal(axis1=1, axis2=2).min(axis=1) > _THIN * np.sqrt(counts.max())
-        if method.is_exact:
-            # Leaving out one of a row's copies is not the same as changing its weight.
-            usual &= not method.cross_validates
-        else:
-            # A method gives all the data sets of a batch the same trials.
-            usual &= not np.ndim(self.design.trials)
+        # Leaving out one of a row's copies is not the same as changing its weight.
+        usual &= not self.selector.criterion.cross_validates
+        # Any other search gives all the data sets of a batch the same trials.
+        usual &= self.selector.method.is_exact or not np.ndim(self.design.trials)
         keys = streams.fork("ties").states
         solved: list[_Resample] = []
         work = 0.0

@@ -66,16 +66,16 @@ class GlmSelector(Selector):
         for part in self.parts:
             if len(rows := np.flatnonzero(part.holds(models))):
                 found = self._fit_part(part, models[rows], taken(weights, rows))
-                values = (found.deviance + added[rows]).tolist()
-                coefficients = self._on_design(part, found.coefficients)
-                fields = (
-                    values,
+                own = map(
+                    Fit,
+                    models[rows],
+                    (found.deviance + added[rows]).tolist(),
                     found.deviance.tolist(),
-                    coefficients,
+                    self._on_design(part, found.coefficients),
                     found.nuisance,
                     found.separated,
                 )
-                fits |= zip(rows, map(Fit, models[rows], *fields), strict=True)
+                fits |= zip(rows, own, strict=True)
         return [fits[row] for row in sorted(fits)]
 
     def error_directions(self, fit: Fit) -> Floats:

@@ -112,12 +112,14 @@ class LinearSelector(Selector):
         fillers = np.eye(used.sum())[~flags.all(axis=0)] * ~flags[:, None]
         root = np.asarray(np.linalg.qr(np.hstack([columns, fillers]), mode="r"))
         solved = np.linalg.solve(root[:, :-1, :-1], root[:, :-1, -1:])
-        coefficients = np.zeros(held.shape)
-        coefficients[:, :-1][held[:, :-1]] = solved[flags[:, :-1], 0]
+        coefficients = np.zeros(held.shape)[:, :-1]
+        coefficients[held[:, :-1]] = solved[flags[:, :-1], 0]
         rss = root[:, -1, -1] ** 2
-        penalty = self.penalty[flags.sum(axis=1) - 2]
-        values = self._scores(models, rss, batch) + self.constant + penalty
-        return list(map(Fit, models, values.tolist(), rss.tolist(), coefficients[:, None, :-1]))
+        penalty = self.penalty[flags.sum(axis=1) - 2]  # neither 1 nor y counts
+        variance = self.variance(batch)
+        misfit = self.n * np.log(rss) if variance is None else rss / variance
+        values = misfit + self.constant + penalty
+        return list(map(Fit, models, values.tolist(), rss.tolist(), coefficients[:, None]))
 
     def sigma(self, fit: Fit) -> float:
         """In units of the design's `y_scale`."""
@@ -153,11 +155,6 @@ class LinearSelector(Selector):
         left, _, right = np.linalg.svd(self.data.x[0, 1:-1, 1:])
         return (left @ right).T[np.argsort([name_key(name) for name in self.design.columns])]
 
-    def _scores(self, models: Flags, rss: Floats, batch: Roots) -> Floats:
-        """The search's values, less their penalties."""
-        variance = self.variance(batch)
-        return self.n * np.log(rss) if variance is None else rss / variance
-
     @cached_property
     def constant(self) -> float:
         """What the search's values lack of the criterion's."""
@@ -182,7 +179,8 @@ class LinearSelector(Selector):
 
 
 class CvSelector(LinearSelector):
-    """Leave-one-out errors need the rows, and every subset is scored."""
+    """Leave-one-out errors need the rows. The search scores every subset, and `fit` scores none:
+    its values are only those of RSS."""
 
     simulated = LinearSelector.draw  # type: ignore[assignment]
 
@@ -208,10 +206,3 @@ class CvSelector(LinearSelector):
         )
         ranking.work[...] = 2 ** len(part.free) * self.fit_work
         return ranking, False
-
-    def _scores(self, models: Flags, rss: Floats, batch: Roots) -> Floats:
-        from selrate.search.linear.cv import press_scores
-
-        rows = self.rows()
-        bases = (np.linalg.qr(rows[:, :-1][:, self._held(model)]).Q for model in models)
-        return np.concatenate([press_scores(rows[None, :, -1], basis) for basis in bases])

@@ -36,7 +36,7 @@ class FittedModel:
             return pd.Series(predictor, rows, name=design.response)
         family = family.at(self.fit.nuisance)
         with np.errstate(invalid="ignore"):
-            if family.response in ("ordered", "unordered"):
+            if family.categories:
                 chances = family.probabilities(predictor)  # type: ignore[attr-defined]
                 return pd.DataFrame(chances.reshape(-1, len(rows)).T, rows, design.categories)
             if "trials" in family.settings:
@@ -53,11 +53,10 @@ class FittedModel:
     def _read(self, data: Data) -> tuple[Floats, Floats | None, pd.Index]:
         design = self.design
         model = self.fit.model
-        values, complete = design.recipe.read(data, [t.name for t in compress(design.terms, model)])
-        made = design.recipe.formula.evaluate(values)
+        selected = [term.name for term in compress(design.terms, model)]
+        made, complete, rows = design.recipe.read(data, selected)
         x = np.array([made.columns[name] for name in design.columns], float).T
         x = (x - design.centre) / design.scale
         x[:, ~model[design.groups]] = 0
-        x[~complete.to_numpy()] = np.nan
-        rows = data.index if isinstance(data, pd.DataFrame) else complete.index
-        return x, made.offset, rows
+        x[~complete] = np.nan
+        return x, made.offset, data.index if isinstance(data, pd.DataFrame) else rows

@@ -56,15 +56,27 @@ def best_models(
 
         return Best([by_method.on_data(selector, seed)], by_method.work(selector))
     every = 2.0**selector.free * selector.fit_work
-    by_cv = selector.criterion.cross_validates
-    if by_cv and every > max_work:
-        raise InputError(
-            f"cv scores every subset, which takes {every:.1g} of work for these data. Raise "
-            f"`work_limit=` from {max_work:.2g}, or settle some terms with `keep=` or `exclude=`."
-        )
-    if selector.family.least_squares and not by_cv and every <= _FEW_MODELS:
+    if isinstance(selector, CvSelector):
+        if every > max_work:
+            raise InputError(
+                f"cv scores every subset, which takes {every:.1g} of work for these data. Raise "
+                f"`work_limit=` from {max_work:.2g}, or settle some terms with `keep=` or "
+                "`exclude=`."
+            )
+        return cross_validated(selector, places)
+    if selector.family.least_squares and every <= _FEW_MODELS:
         return Best(_in_order(fit_all(selector, selector.every_model()))[:places], every / 100)
     return _searched(selector, places, max_work, progress)
+
+
+def cross_validated(selector: CvSelector, places: int) -> Best:
+    """The search gives the values, and the refits give the coefficients."""
+    found = selector.search(selector.data, DATA_KEY, places)
+    if not found.settled.any():
+        raise InputError("The `keep=` columns fit some row by itself, so cv cannot predict it.")
+    fits = selector.fit(found.models[found.settled])
+    values = (found.values[found.settled] + selector.constant).tolist()
+    return Best([fit._replace(value=v) for fit, v in zip(fits, values, strict=True)], found.work)
 
 
 def _searched(selector: Selector, places: int, max_work: float, progress: Progress) -> Best:
@@ -125,8 +137,6 @@ def _search(selector: Selector, places: int, max_work: float, progress: Progress
 def _unfinished(selector: Selector, found: Found, max_work: float) -> str:
     value = found.values[0, 0]
     bound = found.unexplored[0]
-    if bound == np.inf:
-        return "The `keep=` columns fit some row by itself, so cv cannot predict it."
     message = "The search met its limit of work before it could show which model is best."
     if value < np.inf:
         label = selector.criterion.label

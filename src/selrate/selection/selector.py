@@ -131,11 +131,12 @@ class Selector(Subsets, ABC):
         progress: Progress = None,
     ) -> Found:
         """The best models of each data set. A failed search has NaN values."""
-        parts = self.parts
-        options = {"places": places, "max_work": max_work / len(parts), "progress": progress}
+        share = max_work / len(self.parts)
         found = []
-        for part in parts:
-            ranking, separated = self.search_part(part, batch, keys, **options)
+        for part in self.parts:
+            ranking, separated = self.search_part(
+                part, batch, keys, places=places, max_work=share, progress=progress
+            )
             models = part.models(unpack(ranking.packed, len(part.free)))
             work = ranking.work.sum(dtype=float)
             found.append(Found(models, ranking.values, ranking.unexplored, work, separated))

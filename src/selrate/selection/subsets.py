@@ -79,7 +79,7 @@ class Subsets:
                 needs[:] = [name in term.requires for name in names]
         # Groups go by name, so that the order of a file's columns cannot decide a tie.
         self.by_name = np.argsort(list(map(name_key, names)), kind="stable")
-        self.counts_cases = design.is_weighted and self.family.response in ("ordered", "unordered")
+        self.counts_cases = design.is_weighted and self.family.categories > 0
         """Whether weights count identical observations, as they do in `polr` and `multinom`."""
         self.n = design.weights.sum() if self.counts_cases else len(design.y)
         if self.n < len(design.groups) + 2:  # the design has checked the rows

@@ -9,7 +9,7 @@ import numpy as np
 from selrate.search.linear.weights import all_model_weights
 from selrate.selection.limits import USUAL_WORK
 from selrate.selection.linear import CvSelector, LinearSelector
-from selrate.selection.ranking import fit_all
+from selrate.selection.ranking import cross_validated, fit_all
 from selrate.selection.selector import DATA_KEY, Fit, Progress, Selector, finite_estimates
 from selrate.support.arrays import Floats
 from selrate.support.wording import counted
@@ -37,7 +37,7 @@ class Weights(NamedTuple):
 
 def criterion_weights(selector: Selector, best: list[Fit], progress: Progress) -> Weights:
     if isinstance(selector, CvSelector):
-        return _summed(selector, _every_cv_model(selector))
+        return _summed(selector, cross_validated(selector, 2**selector.free).fits)
     if isinstance(selector, LinearSelector) and selector.free <= EXACT_LINEAR_TERMS:
         return _summed(selector, list(_averaged_parts(selector)))
     if selector.free <= EXACT_TERMS:
@@ -65,15 +65,6 @@ def _summed(selector: Selector, fits: list[Fit], cover: str = "all models") -> W
         widest = max(separated, key=lambda fit: fit.model.sum())
         estimates[np.isinf(selector.estimates([widest])[0])] = np.nan
     return Weights(log_total, np.minimum(inclusion, 1), estimates, cover)
-
-
-def _every_cv_model(selector: CvSelector) -> list[Fit]:
-    """One search scores them all, and their coefficients do not need the rows."""
-    found = selector.search(selector.data, DATA_KEY, 2**selector.free)
-    scored = found.values < np.inf
-    fits = fit_all(LinearSelector(selector.design, selector.method), found.models[scored])
-    values = found.values[scored] + selector.constant
-    return [fit._replace(value=value) for fit, value in zip(fits, values, strict=True)]
 
 
 def _averaged_parts(selector: LinearSelector) -> Iterator[Fit]:

@@ -72,7 +72,7 @@ def _splines(state: State, x: Floats, count: int, knots: Any, degree: int) -> An
         check_design_size(len(x), len(inner))
         if not ((x.min() < inner) & (inner < x.max())).all():
             raise ValueError("the knots must lie inside the data's range; try a lower df")
-        state["knots"] = np.r_[[x.min()] * (degree + 1), inner, [x.max()] * (degree + 1)]
+        state["knots"] = np.pad(inner.astype(float), degree + 1, constant_values=(x.min(), x.max()))
     return BSpline(state["knots"], np.eye(len(state["knots"]) - degree - 1)[:, 1:], degree)
 
 

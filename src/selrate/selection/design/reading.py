@@ -105,11 +105,10 @@ def _response(
             "trials", int(trials) if isinstance(trials, str) else trials, 1
         )
     if "trials" in FAMILIES[family].settings and "trials" not in extra:
-        column = _successes(column, extra)
+        column = _successes(column, extra, family)
     if column.ndim > 1:
         raise InputError(f"A response like {name} is for `family=` binomial, with no `trials=`.")
-    if model.text:
-        _refuse_infinite({name: column}, variables)
+    _refuse_infinite({name: column}, variables)
     if "trials" in extra and column.dtype.kind == "f":
         used = (extra["trials"] != 0) | (column != 0)
         if not used.all():
@@ -139,13 +138,16 @@ def _only(variables: Variables, used: Flags, others: str) -> Variables:
     return variables.on_rows(used)
 
 
-def _successes(column: Column, extra: dict[str, Column]) -> Column:
+def _successes(column: Column, extra: dict[str, Column], family: str) -> Column:
     """R's other ways to give totals: `cbind(successes, failures)`, and proportions with weights."""
     if column.ndim == 2:
         extra["trials"] = column.sum(axis=1)
         return column[:, 0]
     if "weights" not in extra or column.dtype.kind != "f":
-        return column
+        raise InputError(
+            f"The {family} family needs each row's number of trials: give `trials=`, or a formula "
+            "such as 'cbind(successes, failures) ~ .'. For one trial a row, `family=` logistic."
+        )
     extra["trials"] = extra.pop("weights")
     counts = column * extra["trials"]
     # A proportion that was rounded for printing still shows which count it was.

@@ -11,7 +11,8 @@ from selrate.datasets.cells import as_label, read_numbers
 from selrate.datasets.columns import BLANK, SetAside, interpret, level_key, place
 from selrate.datasets.datafile import Column, Data, DataTable, read_table
 from selrate.datasets.options import FileFormat, find_name
-from selrate.selection.design.formula import Formula
+from selrate.selection.design.formula import Evaluated, Formula
+from selrate.support.arrays import Flags
 from selrate.support.errors import InputError
 from selrate.support.wording import listing
 
@@ -23,8 +24,8 @@ class Recipe:
     formula: Formula
     form: FileFormat | None
 
-    def read(self, data: Data, terms: Collection[str]) -> tuple[dict[str, Column], pd.Series]:
-        """New data's variables, and which rows have all that `terms` and the offset need.
+    def read(self, data: Data, terms: Collection[str]) -> tuple[Evaluated, Flags, pd.Index]:
+        """New data's columns, which rows have all that `terms` and the offset need, and the labels.
 
         The data's own first row stands in for whatever else is absent.
         """
@@ -50,7 +51,7 @@ class Recipe:
                 values[name] = values[name].astype(float)  # such as the share that is true
             values[name][known] = column[known]
             complete &= known
-        return values, pd.Series(complete, table.rows)
+        return self.formula.evaluate(values), complete, table.rows
 
 
 def _as_levels(table: DataTable, name: str, dtype: pd.CategoricalDtype) -> pd.Categorical:

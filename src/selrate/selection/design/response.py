@@ -63,11 +63,6 @@ def code_response(
             + ("logistic." if len(levels) == 2 else "ordinal or multinomial.")
             + " If these are value labels, `numeric=` takes their codes."
         )
-    if "trials" in FAMILIES[family].settings and trials is None:
-        raise InputError(
-            f"The {family} family needs each row's number of trials: give `trials=`, or a formula "
-            "such as 'cbind(successes, failures) ~ .'. For one trial a row, `family=` logistic."
-        )
     if np.ndim(trials) and not np.ptp(trials):
         trials = trials[0]
     law = family_named(family, trials=trials)

@@ -15,12 +15,10 @@ _PREFIX = {"!": 4, "+": 9, "-": 9}
 _INFIX = {"~": 1, "|": 2, "&": 3, "+": 6, "-": 6, "*": 7, "/": 7, ":": 8, "^": 10}
 _INFIX |= dict.fromkeys(COMPARISONS, 5)
 
-_NUMBER = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
-_NAME = re.compile(r"[\w.]+|`[^`]+`")
-_TEXT = re.compile(r"""'[^']*'|"[^"]*["]""")
-_TOKEN = re.compile(
-    rf"{_TEXT.pattern}|{_NUMBER.pattern}|{_NAME.pattern}|%[^%\s]*%|[<>=!]=|\*\*|&&|\|\||::|\S"
-)
+_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_NAME = r"[\w.]+|`[^`]+`"
+_TEXT = r"""'[^']*'|"[^"]*["]"""
+_TOKEN = re.compile(rf"{_TEXT}|{_NUMBER}|{_NAME}|%[^%\s]*%|[<>=!]=|\*\*|&&|\|\||::|\S")
 _END = ""
 
 
@@ -84,11 +82,11 @@ class _Parser:
             return _joined("(", f"({inner.text})", inner)
         if token == DOT:
             return Expression(DOT, DOT)
-        if _NUMBER.fullmatch(token):
+        if re.fullmatch(_NUMBER, token):
             return Expression(CONSTANT, token, value=float(token))
-        if _TEXT.fullmatch(token):
+        if re.fullmatch(_TEXT, token):
             return Expression(CONSTANT, repr(token[1:-1]), value=token[1:-1])
-        if not _NAME.fullmatch(token):
+        if not re.fullmatch(_NAME, token):
             raise _unexpected(token)
         if self.ahead[-1] == "(":
             return self._call(token)
