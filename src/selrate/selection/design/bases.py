@@ -6,6 +6,7 @@ Each keeps in `state` what it learns from the data at its first call, and treats
 from typing import Any
 
 import numpy as np
+from numpy.polynomial import legendre, polyutils
 
 from selrate.datasets.limits import check_design_size
 from selrate.selection.design.collinearity import triangular_factor
@@ -37,8 +38,8 @@ def poly(state: State, x: Floats, degree: Any = 1, *, raw: Any = False) -> Float
     if raw:
         return x[:, None] ** np.arange(1, degree + 1)
     # Legendre's polynomials span the same spaces as the powers, and are far from collinear.
-    middle, half = state.setdefault("range", ((x.max() + x.min()) / 2, np.ptp(x) / 2))
-    basis = np.polynomial.legendre.legvander((x - middle) / half, degree)
+    ends = state.setdefault("ends", (x.min(), x.max()))
+    basis: Any = legendre.legvander(polyutils.mapdomain(x, ends, (-1, 1)), degree)
     if "weights" not in state:
         if degree >= len(np.unique(x)):
             raise ValueError("the degree must be less than the number of different values")
@@ -68,11 +69,11 @@ def _splines(state: State, x: Floats, count: int, knots: Any, degree: int) -> An
     if not state:
         if knots is None:
             knots = np.quantile(x, np.arange(1, count + 1) / (count + 1))
-        inner = np.sort(knots, axis=None)
+        inner = np.sort(np.asarray(knots, float), axis=None)
         check_design_size(len(x), len(inner))
         if not ((x.min() < inner) & (inner < x.max())).all():
             raise ValueError("the knots must lie inside the data's range; try a lower df")
-        state["knots"] = np.pad(inner.astype(float), degree + 1, constant_values=(x.min(), x.max()))
+        state["knots"] = np.pad(inner, degree + 1, constant_values=(x.min(), x.max()))
     return BSpline(state["knots"], np.eye(len(state["knots"]) - degree - 1)[:, 1:], degree)
 
 
