@@ -77,9 +77,8 @@ def test_information_is_the_variance_of_the_numerical_score(name, settings, eta,
     steps = 1e-5 * np.eye(len(point))
     score = np.array([log_likelihood(point + h) - log_likelihood(point - h) for h in steps]) / 2e-5
     expected = score * law.pmf(y) @ score.T
-    joint, own = family.joint_information(predictor(eta, 1)), family.information(predictor(eta, 1))
+    joint = family.joint_information(predictor(eta, 1))
     np.testing.assert_allclose(joint[0, 0], expected, rtol=1e-5, atol=1e-8)
-    np.testing.assert_allclose(own.ravel(), expected.diagonal()[: np.size(eta)], rtol=1e-5)
 
 
 def test_the_kernels_arithmetic_equals_numpys():

@@ -17,6 +17,8 @@ def check_categories(categories: int) -> None:
 
 
 class Categorical(Family):
+    """`probabilities` and `joint_information` take the place of `mean` and `information`."""
+
     needs = "categories numbered from 0"
 
     def probabilities(self, eta: Floats) -> Floats:

@@ -64,16 +64,8 @@ class Multinomial(Categorical):
         odds = np.exp(logits - logits.max(axis=-2, keepdims=True))
         return odds / odds.sum(axis=-2, keepdims=True)
 
-    def mean(self, eta: Floats) -> Floats:
-        """The probabilities of the categories after the first."""
-        return self.probabilities(eta)[..., 1:, :]
-
-    def information(self, eta: Floats) -> Floats:
-        """… × (K − 1) × n: the diagonal of `joint_information`."""
-        return self.mean(eta) * (1 - self.mean(eta))
-
     def joint_information(self, eta: Floats) -> Floats:
-        mean = self.mean(eta).mT[..., None]
+        mean = self.probabilities(eta).mT[..., 1:, None]
         return mean * (np.eye(self.linear_predictors) - mean.mT)
 
     @staticmethod

@@ -92,13 +92,6 @@ class Ordinal(Categorical):
         gaps = -np.expm1(zeta[:-1] - zeta[1:])
         return expit(zeta[1:] - eta[..., None, :]) * expit(eta[..., None, :] - zeta[:-1]) * gaps
 
-    def mean(self, eta: Floats) -> Floats:
-        """The mean of the categories' numbers."""
-        return np.arange(self.categories) @ self.probabilities(eta)
-
-    def information(self, eta: Floats) -> Floats:
-        return (1 - (self.probabilities(eta) ** 3).sum(axis=-2)) / 3
-
     def joint_information(self, eta: Floats) -> Floats:
         distance = np.array(self.thresholds) - eta[..., None]
         count = self.categories

@@ -68,18 +68,19 @@ def node_bound(
     family: Kernels,
     x: Floats,
     child: Node,
-    rise: float,
     stack: Stack,
     cursor: Cursor,
     work: Workspace,
 ) -> float:
-    """A bound on the deviance of the top node's child, whose Q is `rise` above its centre's.
+    """A bound on the deviance of the top node's child.
 
     It is −∞ if there is none, or if the child is a single model that looks worth fitting.
     """
     if child.use == BOUNDS and (child.free != 0 or child.approximation > child.hopeless):
         target = stack.tables[cursor.depth + 1, OPTIMUM]
-        return _certified(family, x, child, target, rise, rise, stack, cursor, work)
+        centre = stack.tables[child.centre]
+        rise = child.approximation - child.base
+        return _certified(family, x, child, centre, target, rise, rise, cursor, work)
     return -np.inf
 
 
@@ -88,10 +89,10 @@ def _certified(
     family: Kernels,
     x: Floats,
     node: Node,
+    centre: Floats,
     target: Floats,
     linear: float,
     square: float,
-    stack: Stack,
     cursor: Cursor,
     work: Workspace,
 ) -> float:
@@ -102,8 +103,7 @@ def _certified(
     bound is welcome, and it goes as far as the reach allows.
     """
     scalars = work.scalars
-    centre = stack.tables[node.centre]
-    base = stack.nodes[node.centre].approximation
+    base = node.base
     share = 1.0
     enough = OVERSHOOT_FACTOR * (node.hopeless - base) + OVERSHOOT
     if not cursor.stopping and 0 < enough < 2 * linear - square:
@@ -142,7 +142,7 @@ def limit_coefficients(
                 assign(target, root[OPTIMUM])
                 add_multiple(target, sign * tau, root[j])
                 square = errors * errors * (1 + 2 * SLACK)
-                bound = _certified(family, x, node, target, 0.0, square, stack, cursor, work)
+                bound = _certified(family, x, node, root, target, 0.0, square, cursor, work)
                 shortfall = node.approximation - bound
                 limits.intercepts[side, j] = sign * root[OPTIMUM, j] + shortfall / (2 * tau)
                 limits.slopes[side, j] = 1 / (2 * tau)
@@ -196,16 +196,16 @@ def subtree_bound(
 
     # 2. Within those extremes, choose t to raise 2t'b − t'Vt.
     _ascend(table, stack.owners[: cursor.parameters], child.free, limits)
-    base = stack.nodes[child.centre].approximation
-    linear = square = child.approximation - base
+    linear = square = child.approximation - child.base
     for j in range(cursor.parameters):
         linear += limits.t[j] * table[OPTIMUM, j]
         square += limits.t[j] * (table[OPTIMUM, j] - limits.target[j])
     work.scalars.spent += cursor.parameters * cursor.parameters
 
     # 3. Certify it, if it promises to prune or the search is stopping.
-    if cursor.stopping or base + 2 * linear - square > child.hopeless:
-        return _certified(family, x, child, limits.target, linear, square, stack, cursor, work)
+    if cursor.stopping or child.base + 2 * linear - square > child.hopeless:
+        centre = stack.tables[child.centre]
+        return _certified(family, x, child, centre, limits.target, linear, square, cursor, work)
     return -np.inf
 
 

@@ -114,13 +114,13 @@ def search(
                 continue
 
             # 2. Solve it in its centre's approximation, and try to prove it hopeless.
-            rise = _approximate(family, x, parent, child, space, work, stack, cursor)
+            _approximate(family, x, parent, child, space, work, stack, cursor)
             cursor.stopping = tally.spent > space.max_work and values[space.criteria[0], 0] < np.inf
             subtree = bound = -np.inf
             if limits is not None:
                 subtree = subtree_bound(family, x, child, space, stack, cursor, limits, work)
             if subtree <= child.hopeless:
-                bound = node_bound(family, x, child, rise, stack, cursor, work)
+                bound = node_bound(family, x, child, stack, cursor, work)
             child.floor = max(child.floor, bound)
             proven = max(child.floor, subtree)
             if proven > child.hopeless:
@@ -128,7 +128,7 @@ def search(
             if cursor.stopping:
                 _leave_unexplored(child, proven, space, values, results.unexplored[r])
                 continue
-            fitting = _needs_a_fit(child, bound, rise, tally.reach)
+            fitting = _needs_a_fit(child, bound, tally.reach)
 
         # 3. Fit it and offer it a place. If its subtree is still open, it becomes a centre.
         if fitting:
@@ -205,12 +205,13 @@ def _approximate(
     work: Workspace,
     stack: Stack,
     cursor: Cursor,
-) -> float:
-    """Fill the child's table from its parent's. Returns how far its Q is above its centre's."""
-    centre = stack.nodes[child.centre]
+) -> None:
+    """Fill the child's table, and its Q, from its parent's."""
     if cursor.in_hand != child.centre:  # a later fit has overwritten the centre's derivatives
         cursor.in_hand = child.centre
-        nodes.take_up(family, space.bits, centre.mask, work, stack.owners, cursor)
+        nodes.take_up(
+            family, space.bits, stack.nodes[child.centre].mask, work, stack.owners, cursor
+        )
         if child.use == BOUNDS:
             newton.evaluate(family, x, cursor.columns, stack.tables[child.centre, POINT], work)
 
@@ -223,7 +224,6 @@ def _approximate(
     )
     if not dropped:  # the parent's own model, for which `drop` writes nothing
         assign(table[OPTIMUM], source[OPTIMUM])
-    return child.approximation - centre.approximation
 
 
 @step
@@ -238,7 +238,7 @@ def _leave_unexplored(
 
 
 @step
-def _needs_a_fit(child: Node, bound: float, rise: float, reach: float) -> bool:
+def _needs_a_fit(child: Node, bound: float, reach: float) -> bool:
     """Whether to fit a child that no bound has pruned, or to go on with its centre."""
     # A single model needs its exact deviance, and one that looks hopeless needs a proof.
     if child.free == 0 or child.use != BOUNDS or child.approximation > child.hopeless:
@@ -247,7 +247,8 @@ def _needs_a_fit(child: Node, bound: float, rise: float, reach: float) -> bool:
         return False
     # A bound holds only while its reach is below 1. The reach grows as the root of the rise, and
     # the subtree's bounds must rise as far as `hopeless`.
-    needed_rise = child.hopeless - child.approximation + rise
+    rise = child.approximation - child.base
+    needed_rise = child.hopeless - child.base
     strained = reach > LONG_REACH and reach * reach * needed_rise > STRAINED * STRAINED * rise
     return strained or bound < child.approximation - LOOSE
 
@@ -313,6 +314,7 @@ def _make_centre(
         child.use = BOUNDS
     else:
         child.use = STARTS
+    child.base = child.approximation
 
     table = stack.tables[child.centre]
     for j in range(cursor.parameters):
