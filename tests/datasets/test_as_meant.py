@@ -118,6 +118,17 @@ def test_a_code_is_a_level_whatever_its_label(tmp_path, labels, levels):
     np.testing.assert_allclose(result.predict(path), result.fitted)
 
 
+def test_a_code_that_is_text_is_a_level_too(tmp_path):
+    frame = FRAME.assign(g=np.resize(["a", "b", "c", "a", "n/a", ""], 12))
+    labels = {"g": {"a": "NA", "b": "2024-01-01"}}
+    pyreadstat.write_sav(frame, path := tmp_path / "a.sav", variable_value_labels=labels)
+    design = read(path)
+    assert design.terms[-1].levels == ("NA", "2024-01-01", "c")
+    assert design.dropped.tolist() == [5, 6, 11, 12]
+    with pytest.raises(InputError, match="codes of g are stored as text"):
+        read_design(path, "y", numeric="g")
+
+
 def test_a_label_like_a_number_predicts_as_its_level():
     result = select(FAULTS / "labels_like_numbers.sav", "y", replicates=0)
     change = np.diff(result.predict(pd.DataFrame({"a": 0, "site": [0, 100]})))

@@ -86,8 +86,10 @@ def _labelled(table: DataTable, name: str, role: str | None) -> Column:
     """A column with value labels. Each code is a level, whatever its label looks like."""
     codes, _, only_labels = table.codes[name]
     if role == "numeric":
+        if codes.dtype.kind not in "iuf":
+            raise InputError(f"The codes of {name} are stored as text, not as numbers.")
         table.notes.append(f"{name} is read as its codes, not as its labels.")
-        return codes
+        return codes.to_numpy(float)
     if only_labels and role != "factor":
         raise InputError(
             f"Only some values of {name} have labels ({listing(only_labels)}). `numeric=` {name} "

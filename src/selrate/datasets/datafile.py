@@ -38,7 +38,7 @@ class DataTable:
     dtypes: dict[str, Any]
     """How each column was stored, which tells logicals and 32-bit numbers from other floats."""
     codes: dict[str, formats.Codes] = field(default_factory=dict)
-    """The numbers behind a Stata or SPSS file's value labels."""
+    """The codes behind a Stata or SPSS file's value labels."""
 
 
 def read_table(

@@ -11,7 +11,7 @@ import pandas as pd
 from selrate.datasets import limits
 from selrate.datasets.cells import as_label
 from selrate.datasets.options import FileFormat
-from selrate.support.arrays import Flags, Floats
+from selrate.support.arrays import Flags
 
 Labels: TypeAlias = Mapping[Any, str]  # a column's value labels, by code
 
@@ -27,13 +27,13 @@ NOT_READ = {
 
 
 class Codes(NamedTuple):
-    """The numbers behind a column's value labels."""
+    """The codes behind a column's value labels. SPSS allows them to be text."""
 
-    values: Floats
+    values: pd.Series
     blank: Flags
     """Where the file itself has no value."""
     only_labels: list[str]
-    """Empty if every value has a label. Otherwise the labels that some have."""
+    """If only some of its numbers have labels, those labels."""
 
 
 def read_stored(path: Path, form: FileFormat) -> tuple[pd.DataFrame, dict[str, Codes]]:
@@ -44,19 +44,20 @@ def read_stored(path: Path, form: FileFormat) -> tuple[pd.DataFrame, dict[str, C
     for name, given in value_labels.items():
         labels = {code: label.strip() for code, label in given.items() if label.strip()}
         levels = _levels(frame[name], labels, form.of_column(name))
-        blank = frame[name].isna().to_numpy()
+        blank = (frame[name].isna() | (frame[name] == "")).to_numpy()
         frame[name] = codes = frame[name].where(frame[name].isin(levels))
         labelled = [level for code, level in levels.items() if code in labels]
         if not labelled:
             continue
         ordered = False
+        only_labels = []
         if codes.dtype.kind in "iuf":
             only_labels = labelled if len(labelled) < len(levels) else []
-            found[name] = Codes(codes.to_numpy(float), blank, only_labels)
             # After 1 to 4, the code 9 is more likely "Don't know" than the top of the scale.
             scale = pd.to_numeric([*labels, *levels], errors="coerce")  # Stata's .a is no number
             scale = np.sort(scale[(codes.min() <= scale) & (scale <= codes.max())])
             ordered = bool((np.diff(scale) <= 1).all())
+        found[name] = Codes(codes, blank, only_labels)
         column = pd.Categorical(codes, list(levels), ordered)
         frame[name] = column.rename_categories(list(levels.values()))
     return frame, found
@@ -71,12 +72,14 @@ def _levels(column: pd.Series, labels: Labels, form: FileFormat) -> dict[Any, st
     uses = Counter(names.values())
     # `missing=` takes a code or a label. What could be either is the code.
     missing_labels = set(form.missing).difference(map(as_label, names))
+    # A code that is spelled like a gap is a level only if it has a label.
+    gaps = form.gaps().difference(labels).union(form.missing)
     levels = {}
     for code in codes:
         level = names[code]
         if uses[level] > 1:
             level += f" ({as_label(code)})"
-        if as_label(code) not in form.missing and missing_labels.isdisjoint([level, names[code]]):
+        if as_label(code) not in gaps and missing_labels.isdisjoint([level, names[code]]):
             levels[code] = level
     return levels
 
