@@ -1,6 +1,5 @@
 """Long simulations, in batches that can be stopped early."""
 
-import math
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -32,12 +31,11 @@ def in_batches(
         batches.append(replicates[done : done + size])
         done += size
 
-    deadline = math.inf
+    started = None
     outcomes = in_order((partial(task, batch) for batch in batches), threads)
     for batch, outcome in zip(batches, outcomes, strict=True):
         yield batch, outcome
         # The clock starts after the first batch, which may have had to compile kernels.
-        if seconds is not None:
-            deadline = min(deadline, time.monotonic() + seconds)
-            if time.monotonic() >= deadline:
-                return
+        started = started or time.monotonic()
+        if seconds is not None and time.monotonic() - started >= seconds:
+            return

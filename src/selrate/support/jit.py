@@ -5,7 +5,6 @@ its files are damaged or the disk is full. So kernels go in selrate's cache, und
 their module and everything that it imports.
 """
 
-import functools
 import gc
 import pickle
 import sys
@@ -69,30 +68,26 @@ def entry(function: Kernel) -> Kernel:
         # The streams' arithmetic wraps around on purpose.
         return np.errstate(all="ignore")(function)
     compiled = numba.njit(fastmath=_REORDER, **_OPTIONS)(function)
-    compiled._cache = _KernelCache(function)
-
-    @functools.wraps(function)
-    def call(*arguments: Any) -> Any:
-        if not compiled.overloads:
-            with compiled._cache.compiling():
-                compiled.compile(tuple(map(numba.typeof, arguments)))
-        return compiled(*arguments)
-
-    return cast(Kernel, call)
+    _give_cache(compiled, function)
+    return cast(Kernel, compiled)
 
 
 def pointer(function: Callable[..., Any], signature: Any, *, cache: bool) -> Any:
     """Compile a function now, as an argument for kernels, which need no compiling anew for it."""
     if numba.config.DISABLE_JIT:
         return function
-    options = _OPTIONS | {"fastmath": _REORDER}
-    if not cache:
-        return numba.cfunc(signature, **options)(function)
-    compiled: Any = CFunc(function, (signature.args, signature.return_type), {}, options)
-    compiled._cache = _KernelCache(function)
-    with compiled._cache.compiling():
-        compiled.compile()
+    types = signature.args, signature.return_type
+    compiled: Any = CFunc(function, types, {}, _OPTIONS | {"fastmath": _REORDER})
+    if cache:
+        _give_cache(compiled, function)
+    compiled.compile()
     return compiled
+
+
+def _give_cache(compiled: Any, function: Callable[..., Any]) -> None:
+    """numba calls `compile` for each new set of arguments' types, and that looks in `_cache`."""
+    compiled._cache = _KernelCache(function)
+    compiled.compile = compiled._cache.compiling()(compiled.compile)
 
 
 class _KernelCache(NullCache):
@@ -101,7 +96,7 @@ class _KernelCache(NullCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         # The key is made on import, since the files may have been edited by the first call. It
         # is the same wherever selrate is installed, so that copies of the code share kernels.
-        files = source_files(Path(function.__code__.co_filename), references=False)
+        files = source_files(Path(function.__code__.co_filename))
         # This file has the compiler's options, and the function's module need not import it.
         digests = [outline(file).digest for file in (*files, Path(__file__))]
         closure = [dumps(cell.cell_contents) for cell in function.__closure__ or ()]

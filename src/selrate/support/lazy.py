@@ -1,18 +1,16 @@
 """A property that is worked out on first use."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from contextlib import nullcontext
+from functools import cached_property
+from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
 
-class lazy(Generic[Value]):
-    """As `cached_property`, which in Python 3.11 makes the threads of all instances take turns."""
+class lazy(cached_property[Value]):
+    """Without the lock by which, in Python 3.11, the threads of all instances take turns."""
 
     def __init__(self, compute: Callable[[Any], Value]) -> None:
-        self._compute, self.__doc__ = compute, compute.__doc__
-
-    def __get__(self, instance: Any, owner: type | None = None) -> Value:
-        if instance is None:
-            return self  # type: ignore[return-value]
-        return instance.__dict__.setdefault(self._compute.__name__, self._compute(instance))
+        super().__init__(compute)
+        self.lock = nullcontext()

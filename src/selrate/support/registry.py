@@ -1,6 +1,6 @@
 """The tables through which methods, measures and families are found by name."""
 
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from selrate.support.errors import InputError
 from selrate.support.wording import close_to
@@ -17,7 +17,7 @@ Item = TypeVar("Item", bound=Named)
 REGISTERED: list[tuple["Registry", Named]] = []
 
 
-class Registry(dict[str, Item], Generic[Item]):
+class Registry(dict[str, Item]):
     """A dict by name. Looking up an unknown name raises an `InputError` with the nearest one."""
 
     def __init__(self, noun: str, *built_in: Item) -> None:

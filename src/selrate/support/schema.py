@@ -4,6 +4,7 @@ import functools
 import math
 import operator
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from numbers import Real
 from typing import Annotated, Any, ClassVar, Self, cast, get_args
 
@@ -136,12 +137,10 @@ def _describe(error: ErrorDetails) -> str:
 
 
 def _whole(value: Any) -> Any:
-    # YAML reads 1e4 as text.
+    # PyYAML's own loaders read 1e4 as text.
     if isinstance(value, str) and "e" in value.lower():
-        try:
+        with suppress(ValueError):
             return float(value)
-        except ValueError:
-            return value
     return value
 
 

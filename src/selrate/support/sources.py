@@ -12,8 +12,6 @@ from typing import Any, NamedTuple
 from selrate.support import cache
 
 PACKAGE = Path(__file__).resolve().parents[1]
-# `import selrate` loads the modules that this lists, on first use.
-_API = PACKAGE / "__init__.pyi"
 
 
 class Outline(NamedTuple):
@@ -22,9 +20,10 @@ class Outline(NamedTuple):
     digest: str
     """A SHA-256 that comments, docstrings and layout leave unchanged."""
     imports: list[str]
-    """Every dotted name that it imports, in functions too: `from a import b` gives a and a.b."""
-    references: list[str]
-    """Modules that it names for loading on first use, as in "selrate.methods.lasso:lasso"."""
+    """Every dotted name that it imports, in functions too: `from a import b` gives a and a.b.
+
+    A module of selrate's that it names for loading later, as "selrate.a.b:function", counts too.
+    """
 
 
 def file_digest(path: Path) -> str:
@@ -51,9 +50,9 @@ def outline(path: Path) -> Outline:
     try:
         tree = ast.parse(source, path)
     except (SyntaxError, ValueError):
-        return Outline(first_digest(path), [], [])  # whoever imports it will say what is wrong
+        return Outline(first_digest(path), [])  # whoever imports it will say what is wrong
     digest = hashlib.sha256(ascii(_meaning(tree)).encode()).hexdigest()
-    found = Outline(digest, list(_imports(tree)), list(_references(tree)))
+    found = Outline(digest, list(_imports(tree)))
     cache.write(key, json.dumps(found).encode())
     return found
 
@@ -85,49 +84,33 @@ def _imports(tree: ast.AST) -> Iterator[str]:
                 [ast.Constant(str(name)), *_],
             ):
                 yield name
-
-
-def _references(tree: ast.AST) -> Iterator[str]:
-    for node in ast.walk(tree):
-        match node:
-            case ast.Constant(str(text)) if reference := re.match(r"(selrate[.\w]+):", text):
+            case ast.Constant(str(text)) if reference := re.match(r"(selrate\.[.\w]+):", text):
                 yield reference[1]
 
 
 @functools.cache
-def source_files(path: Path, *, references: bool = True) -> tuple[Path, ...]:
-    """The file itself, then every selrate module that it imports or refers to, directly or not."""
+def source_files(path: Path) -> tuple[Path, ...]:
+    """The file itself, then every selrate module that it imports, directly or not."""
     found: set[Path] = set()
     pending = [path]
     while pending:
-        fresh = _modules(pending.pop(), references) - found - {path}
+        imported = filter(None, map(_module, outline(pending.pop()).imports))
+        fresh = set(imported) - found - {path}
         found |= fresh
         pending.extend(fresh)
     return (path, *sorted(found))
 
 
 @functools.cache
-def _modules(path: Path, references: bool) -> set[Path]:
-    """The selrate modules that one file names."""
-    names = outline(path).imports
-    if references:
-        names = names + outline(path).references
-    modules = set(filter(None, map(_module, names)))
-    if "selrate" in names and not is_library(path):
-        modules.add(_API)
-    return modules
-
-
-@functools.cache
 def _module(name: str) -> Path | None:
+    """The file of one of selrate's modules.
+
+    That of `selrate` itself is the stub, which lists what it loads on first use. Only the stub has
+    relative imports, which start with a dot.
+    """
     package, *parts = name.split(".")
-    # Of selrate's files only _API has relative imports, which start with a dot.
     if package not in ("selrate", ""):
         return None
     stem = PACKAGE.joinpath(*parts)
-    return next(filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py"))), None)
-
-
-def is_library(path: Path) -> bool:
-    """A wheel has the workflow's scripts inside the package."""
-    return path.is_relative_to(PACKAGE) and not path.is_relative_to(PACKAGE / "project")
+    files = stem / "__init__.pyi", stem / "__init__.py", stem.with_suffix(".py")
+    return next(filter(Path.is_file, files), None)
