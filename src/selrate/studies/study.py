@@ -37,3 +37,9 @@ Study = Annotated[
 def parse_study(value: dict[str, Any]) -> Study:
     """The study that a config's entry describes."""
     return (CandidateStudy if _kind(value) == "<named>" else SubsetStudy).parse(value)
+
+
+def warm_up() -> None:
+    """Build the validators, which every job that forks from this process would build again."""
+    SubsetStudy.model_rebuild()
+    CandidateStudy.model_rebuild()

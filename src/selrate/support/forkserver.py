@@ -10,7 +10,7 @@ Every job starts this file, so what only the server needs is imported where it i
 
 import functools
 import gc
-import json
+import marshal
 import os
 import signal
 import socket
@@ -22,12 +22,13 @@ ADDRESS = "SELRATE_SERVER"  # the variable that holds the server's socket
 _OUTPUTS = (1, 2)  # stdout and stderr
 RARE_COLLECTIONS = 200_000  # new objects between two searches for garbage
 # In a Latin-1 locale, threadpoolctl cannot load a library with an accent in its path.
-FLAGS = ("-P", "-Xutf8")
+# A forked job flushes nothing as it ends, so what it prints is not buffered.
+FLAGS = ("-P", "-Xutf8", "-u")
 # Kernels take a job's threads themselves, and results must not depend on how many it has.
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
 
 
-def start_server(scripts: list[str]) -> None:
+def start_server(scripts: Iterable[os.PathLike[str]]) -> None:
     """Serve the commands that this process starts, until it ends. Only Linux forks safely.
 
     While it has nothing else to do, the server loads what `scripts` import.
@@ -78,7 +79,7 @@ def _launch(command: list[str]) -> None:
     with socket.socket(socket.AF_UNIX) as connection:
         if connection.connect_ex(os.environ.pop(ADDRESS, os.devnull)) == 0:
             socket.send_fds(connection, [b" "], _OUTPUTS)
-            connection.sendall(json.dumps([command, dict(os.environ)]).encode() + b"\n")
+            connection.sendall(marshal.dumps([command, dict(os.environ)]))
             if status := connection.recv(1):
                 sys.exit(status[0])
             sys.exit("Error: the job was killed, perhaps for want of memory")
@@ -116,17 +117,16 @@ def _serve(descriptor: str, *scripts: str) -> None:
 
 def _fork_job(listener: socket.socket) -> None:
     connection, _ = listener.accept()
-    with connection, connection.makefile() as lines:
+    # The request is cut short if the command has been killed meanwhile.
+    with connection, connection.makefile("rb") as request, suppress(EOFError):
         _, outputs, _, _ = socket.recv_fds(connection, 1, len(_OUTPUTS))
-        request = lines.readline()
-        if request.endswith("\n"):  # or else the command has been killed meanwhile
-            command, variables = json.loads(request)
-            _preload(command[0])
-            gc.freeze()  # a search for garbage would make each job copy the server's memory
-            if os.fork() == 0:
-                listener.close()
-                os.environ.update(variables)
-                _answer(connection, command, outputs)
+        command, variables = marshal.load(request)
+        _preload(command[0])
+        gc.freeze()  # a search for garbage would make each job copy the server's memory
+        if os.fork() == 0:
+            listener.close()
+            os.environ.update(variables)
+            _answer(connection, command, outputs)
     for output in outputs:
         os.close(output)
 
@@ -186,8 +186,6 @@ def _answer(connection: socket.socket, command: list[str], outputs: list[int]) -
     except Exception:
         traceback.print_exc()
     finally:
-        with suppress(OSError):
-            sys.stdout.flush()
         with suppress(OSError):
             connection.send(bytes([status]))
         _end_job()
