@@ -8,5 +8,6 @@ from selrate.rates.shards import write_shard
 from selrate.studies.study import parse_study
 
 with current_job() as job:
-    study, replicates = parse_study(job.params.study), replicates_of(job.wildcards.replicates)
+    study = parse_study(job.params.study)
+    replicates = replicates_of(job.wildcards.replicates)
     write_shard(study, job.params.seed, replicates, job.output.data, job.threads)

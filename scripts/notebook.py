@@ -4,7 +4,7 @@ It runs in this process. With no kernel to start, no kernelspec, Jupyter or IPyt
 socket can come between the notebook and the interpreter that runs the workflow.
 """
 
-from pathlib import Path
+from pprint import pformat
 
 import jupytext
 from IPython.core.displayhook import DisplayHook
@@ -33,11 +33,6 @@ class Shell(InteractiveShell):
         """Inline figures need no event loop."""
 
 
-def new_shell(folder: Path) -> InteractiveShell:
-    settings = Config({"HistoryManager": {"enabled": False}})
-    return Shell.instance(config=settings, ipython_dir=str(folder), displayhook_class=LastValue)
-
-
 def execute(shell: InteractiveShell, source: str) -> list[NotebookNode]:
     """A cell's outputs. Warnings name this machine's files, so they go to the job's log."""
     with capture_output(stderr=False) as captured:
@@ -47,18 +42,13 @@ def execute(shell: InteractiveShell, source: str) -> list[NotebookNode]:
     return printed + shown
 
 
-def literal(value: object, indent: str = "") -> str:
-    """The value as Python, with a line for each entry of a dictionary."""
-    if not (isinstance(value, dict) and value):
-        return repr(value)
-    inner = indent + "    "
-    entries = "".join(f"{inner}{key!r}: {literal(item, inner)},\n" for key, item in value.items())
-    return f"{{\n{entries}{indent}}}"
-
-
 with current_job() as job, styled(Style()):
     notebook = jupytext.reads(job.input.source[0].read_text(encoding="utf-8"), "py:percent")
-    shell = new_shell(job.output.notebook.parent)
+    shell = Shell.instance(
+        config=Config({"HistoryManager": {"enabled": False}}),
+        ipython_dir=str(job.output.notebook.parent),
+        displayhook_class=LastValue,
+    )
     for index, cell in enumerate(notebook.cells):
         cell.id = f"cell-{index}"  # the default is random
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
@@ -69,7 +59,7 @@ with current_job() as job, styled(Style()):
         if "settings" in tags and job.wildcards.name in SOURCES:
             variables = notebook_settings(job.wildcards.name, job.params.sources)
             cell.source = "\n".join(
-                f"{name} = {literal(value)}"
+                f"{name} = {pformat(value, width=100, compact=True, sort_dicts=False)}"
                 for name, value in variables.items()
                 if name in cell.source  # only Chaurasia's declares `tables`
             )

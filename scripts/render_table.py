@@ -7,7 +7,8 @@ from selrate.render.tables import tabulate
 from selrate.support.tables import read_tables, write_table
 
 with current_job() as job:
-    tables, (template,) = read_tables(job.input.tables), job.input.template
+    tables = read_tables(job.input.tables)
+    (template,) = job.input.template
     rows, latex, layout = tabulate(job.params.exhibit, tables, job.params.context, template)
     write_table(rows, job.output.csv)
     job.output.tex.write_text(latex, encoding="utf-8")

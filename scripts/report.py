@@ -1,6 +1,7 @@
 """Write the report."""
 
 import json
+from pathlib import Path
 
 from selrate.config.config import Config
 from selrate.pipeline.job import current_job
@@ -11,16 +12,16 @@ from selrate.support.tables import read_tables
 
 with current_job() as job:
     config = Config.parse(job.params.config)
+    layouts = [json.loads(path.read_bytes()) for path in job.input.layouts]
+    pictures = map(Path.read_bytes, job.input.pictures)
     results = Results(
         sources=config.sources,
         exhibits=config.exhibits,
         tables=read_tables(job.input.tables),
-        layouts={
-            name: json.loads(p.read_bytes()) for name, p in job.named(job.input.layouts).items()
-        },
-        pictures={name: path.read_bytes() for name, path in job.named(job.input.pictures).items()},
-        scripts={name: need["script"] for name, need in job.needs.items()},
-        provenance=provenance(job),
+        layouts=dict(zip(job.params.tables, layouts, strict=True)),
+        pictures=dict(zip(job.params.figures, pictures, strict=True)),
+        scripts={need.name: need.script for need in job.order.needs},
+        provenance=provenance(job.order),
         printed_tables=config.printed_tables,
         **read_tables(job.input.audit),
         **read_tables(job.input.crosscheck),

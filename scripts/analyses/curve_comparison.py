@@ -6,10 +6,8 @@ from selrate.studies.study import SubsetStudy
 from selrate.support.tables import read_tables, write_table
 
 with current_job() as job:
-    source, fit, tables = (
-        job.params.analysis["source"],
-        job.params.analysis["fit"],
-        read_tables(job.input.tables),
-    )
+    source = job.params.analysis["source"]
+    fit = job.params.analysis["fit"]
+    tables = read_tables(job.input.tables)
     study = SubsetStudy.parse(job.params.sources[source])
     write_table(compare_curves(study, tables[source], tables[fit]), job.output.table)

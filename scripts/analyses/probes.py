@@ -8,7 +8,9 @@ from selrate.studies.study import parse_study
 from selrate.support.tables import write_table
 
 with current_job() as job:
-    options, sources, seed = job.params.analysis, job.params.sources, job.params.seed
+    options = job.params.analysis
+    sources = job.params.sources
+    seed = job.params.seed
     studies = {name: parse_study(item) for name, item in sources.items() if "kind" not in item}
     if "fit" in options:
         fit = MeanFunctionFit.parse(sources[options["fit"]])

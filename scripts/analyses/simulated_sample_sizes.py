@@ -1,5 +1,7 @@
 """Simulate a table of sample sizes: what they deliver, corrected ones, or a check of those."""
 
+from collections import ChainMap
+
 from selrate.pipeline.job import current_job
 from selrate.planning.delivered import confirmed, corrected, delivered, sample_size_table
 from selrate.support.tables import read_table, write_table
@@ -11,13 +13,10 @@ KINDS = {
 }
 
 with current_job() as job:
-    options = job.params.analysis
     # Each setting is inherited from the analysis that this one reads.
-    settings = {
-        key: value for source in job.params.sources.values() for key, value in source.items()
-    } | options
+    settings = ChainMap(job.params.analysis, *reversed(job.params.sources.values()))
     table = sample_size_table(
-        KINDS[options["kind"]],
+        KINDS[settings["kind"]],
         read_table(job.input.tables[0]),
         **{key: settings[key] for key in ("criterion", "beta", "replicates")},
         seed=job.params.seed,

@@ -34,6 +34,8 @@ rule report:
     params:
         config=config,
         invocation=INVOCATION,
+        tables=TABLES,
+        figures=FIGURES,
     shell:
         python("scripts/report.py")
 

@@ -7,6 +7,7 @@ only reads, unless jobs are about to run. A user's own rules are left to Snakema
 """
 
 import itertools
+import json
 import os
 import sys
 import time
@@ -59,8 +60,7 @@ def install(workflow: Any) -> None:
         )
     snakemake.workflow.DAG = CheckedDAG
     os.environ.pop(forkserver.ADDRESS, None)  # a cluster job must do its own work
-    os.environ["SELRATE_PYTHON"] = sys.executable
-    os.environ["SELRATE_PROJECT"] = str(PROJECT)
+    os.environ.update(SELRATE_PYTHON=sys.executable, SELRATE_PROJECT=str(PROJECT))
     os.environ[LAUNCHER_VARIABLE] = forkserver.__file__
     if workflow.is_main_process or RUN_VARIABLE not in os.environ:
         os.environ[RUN_VARIABLE] = str(WORK / f"run-{datetime.now():%Y-%m-%d-%H%M%S-%f}")
@@ -94,7 +94,6 @@ class CheckedDAG(snakemake.workflow.DAG):
         """Find the jobs that the targets need."""
         workflow = self.workflow
         self.ours: dict[Any, Job] = {}
-        self._stale: dict[Any, str] = {}  # why each of these must run again
         self._prepared: set[Any] = set()
         # A dry run only looks. A cluster's job executes, but leaves the choices to its run.
         self._executes = workflow.executor_plugin is not None and not workflow.dryrun
@@ -129,8 +128,7 @@ class CheckedDAG(snakemake.workflow.DAG):
         for job in chosen:
             # One of ours is named with its wildcards, and a user's by its rule.
             self._console.names[self.jobid(job)] = self.ours.get(job, job.rule).name
-            self._console.reasons[self.jobid(job)] = self._stale.get(job)
-        if self._leads and (jobs := [job for job in self.ours if job in chosen]):
+        if self._leads and (jobs := [ours for job, ours in self.ours.items() if job in chosen]):
             with stopping():
                 self._prepare(jobs)
 
@@ -168,20 +166,21 @@ class CheckedDAG(snakemake.workflow.DAG):
                 raise InputError(f"this config makes no {target!r}: {hint}") from None
 
     def _hold_to_stamp(self, job: Any) -> None:
-        self.ours[job] = Job(
+        self.ours[job] = ours = Job(
             name=job_name(job.log[0]),
             script=job.rule.shellcmd.script.format(params=job.params),
-            input=dict(job.input.items()),
+            input={key: _paths(files) for key, files in job.input.items()},
             output={key: str(path) for key, path in job.output.items()},
             wildcards=dict(job.wildcards.items()),
-            params=dict(job.params.items()),
+            params=json.loads(json.dumps(dict(job.params.items()))),
             needs=[self.ours[need] for need in self.dependencies[job] if need in self.ours],
+            local=job.is_local,
         )
-        if reason := why_stale(self.ours[job]):
-            self._stale[job] = reason
+        if reason := why_stale(ours):
+            self._console.reasons[ours.name] = reason
             self.forcefiles.update(job.output)
 
-    def _prepare(self, jobs: list[Any]) -> None:
+    def _prepare(self, jobs: list[Job]) -> None:
         """Get the folder and the fork server ready for these jobs of ours."""
         if self.workflow.touch:
             raise InputError("--touch cannot make an output current, only building it can")
@@ -193,12 +192,16 @@ class CheckedDAG(snakemake.workflow.DAG):
         for path in inputs:
             if path.exists() and path.stat().st_mtime > time.time():
                 path.touch()
-        forkserver.compile_by_hash({file for job in jobs for file in self.ours[job].sources})
+        forkserver.compile_by_hash({file for job in jobs for file in job.sources})
         # Before the server loads any module, so that no edit after this goes unseen.
         for job in jobs:
-            write_order(self.ours[job], local=job.is_local)
-        scripts = dict.fromkeys(self.ours[job].script for job in jobs if job.is_local)
-        forkserver.start_server([str(PROJECT / script) for script in scripts])
+            write_order(job)
+        forkserver.start_server(dict.fromkeys(PROJECT / job.script for job in jobs if job.local))
+
+
+def _paths(files: Any) -> Path | list[Path]:
+    """A named input is one file or several."""
+    return Path(files) if isinstance(files, str) else list(map(Path, files))
 
 
 def _is_ours(job: Any) -> bool:

@@ -19,7 +19,7 @@ class Console(logging.Filter):
 
     def __init__(self, logger: logging.Logger, *, brief: bool) -> None:
         self.names: dict[int, str] = {}  # by Snakemake's id of each job
-        self.reasons: dict[int, str | None] = {}
+        self.reasons: dict[str, str] = {}  # why each of these jobs must run again
         self._logger = logger
         self._brief = brief
         self._last_finished = ""
@@ -30,7 +30,7 @@ class Console(logging.Filter):
     def filter(self, record: Any) -> bool:
         event = getattr(record, "event", None)
         if event == LogEvent.JOB_INFO:
-            record.reason = self.reasons[record.jobid] or record.reason
+            record.reason = self.reasons.get(self.names[record.jobid], record.reason)
         if not self._brief:
             return True
         if event == LogEvent.JOB_FINISHED:

@@ -10,10 +10,10 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
+from typing import NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
@@ -28,20 +28,19 @@ _IGNORED = {"", "selrate", *sys.stdlib_module_names}
 _packages_by_module = functools.cache(metadata.packages_distributions)
 
 
-@dataclass
-class Imports:
-    files: set[Path] = field(default_factory=set)
+class Imports(NamedTuple):
+    files: set[Path]
     """Modules that no version vouches for, such as a helper.py or an editable install."""
-    packages: dict[str, str] = field(default_factory=dict)
+    packages: dict[str, str]
     """Versions of the installed packages, and of all that those require."""
-    unfound: set[str] = field(default_factory=set)
+    unfound: set[str]
     """Modules that are neither. The import may be optional, or follow a change to `sys.path`."""
 
 
 @functools.cache
 def imports_of(*files: Path) -> Imports:
     """All that these plugins or methods' files import, directly or not."""
-    found = Imports()
+    found = Imports(files=set(), packages={}, unfound=set())
     for file in files:
         _follow(file, str(file.resolve().parent), set(_IGNORED), found)
     return found

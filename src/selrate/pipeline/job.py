@@ -9,13 +9,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
 
-from selrate.pipeline.checks import held_to
+from selrate.pipeline.checks import check_imports, check_input, check_sources
 from selrate.pipeline.folder import keep_foreign
-from selrate.pipeline.freshness import job_name
+from selrate.pipeline.freshness import Job, job_name
 from selrate.pipeline.locations import run_folder
-from selrate.pipeline.orders import Order, each_path, read_order
+from selrate.pipeline.orders import read_order
 from selrate.pipeline.stamps import Stamp, read_stamp, stamp_path
 from selrate.studies.plugins import load_plugins
 from selrate.support import forks
@@ -31,15 +30,8 @@ class RunningJob:
     params: SimpleNamespace
     wildcards: SimpleNamespace
     threads: int
-    needs: dict[str, dict[str, Any]]
-    """The jobs that made its inputs: each one's script, fingerprint and outputs."""
-    users_record: dict[str, dict[str, str]]
-    """The user's `files` and `packages` that are behind its outputs."""
-
-    def named(self, paths: list[Path]) -> dict[str, Path]:
-        """These inputs, by the name of the study, analysis or exhibit that each belongs to."""
-        names = {path: job for job, need in self.needs.items() for path in need["outputs"]}
-        return {names[str(path)].partition("/")[2]: path for path in paths}
+    order: Job
+    """All that the run knows of it."""
 
 
 @contextmanager
@@ -57,40 +49,46 @@ def current_job() -> Iterator[RunningJob]:
     """The job that the command line names. Its outputs appear whole and stamped, or not at all."""
     log, threads, latency = sys.argv[1:]
     with stopping():
-        order = read_order(job_name(log), float(latency))
-        if order.users_code and forks.is_forked:
+        job, ctimes = read_order(job_name(log), float(latency))
+        if job.users_code and forks.is_forked:
             # It may need what a fork lacks: exit handlers, flushed files and its own workers.
             raise forks.NeedsFreshInterpreter
-        inputs = {key: each_path(Path, paths) for key, paths in order.input.items()}
+        modules_before = set(sys.modules)
         with tempfile.TemporaryDirectory(dir=run_folder()) as scratch:
-            drafts = {key: Path(scratch, key + Path(p).suffix) for key, p in order.output.items()}
-            with held_to(order, float(latency)):
-                load_plugins(inputs.get("plugins", ()))
+            drafts = {key: Path(scratch, key + Path(p).suffix) for key, p in job.output.items()}
+            try:
+                load_plugins(job.input.get("plugins", ()))
                 yield RunningJob(
-                    input=SimpleNamespace(**inputs),
+                    input=SimpleNamespace(**job.input),
                     output=SimpleNamespace(**drafts),
-                    params=SimpleNamespace(**order.recipe["params"]),
-                    wildcards=SimpleNamespace(**order.wildcards),
+                    params=SimpleNamespace(**job.params),
+                    wildcards=SimpleNamespace(**job.wildcards),
                     threads=int(threads),
-                    needs=order.needs,
-                    users_record=order.users_record,
+                    order=job,
                 )
-            _publish(order, {order.output[key]: draft for key, draft in drafts.items()})
+            finally:
+                # After a failure too, since a changed file may be its cause.
+                for need in job.needs:
+                    check_input(job, need, float(latency))
+                check_sources(job, ctimes)
+            if job.users_code:
+                check_imports(job, sys.modules.keys() - modules_before)
+            _publish(job, {job.output[key]: draft for key, draft in drafts.items()}, scratch)
 
 
-def _publish(order: Order, drafts: dict[str, Path]) -> None:
+def _publish(job: Job, drafts: dict[str, Path], scratch: str) -> None:
     """Move each draft to its output's path, and stamp it."""
-    for message in keep_foreign(order.name, drafts):
+    for message in keep_foreign(job.name, drafts):
         print(f"Warning: {message}")
     digests = {path: file_digest(draft) for path, draft in drafts.items()}
-    stamp_draft = next(iter(drafts.values())).with_name("stamp")
-    stamp_draft.write_text(json.dumps(Stamp(order.fingerprint, digests, order.recipe)._asdict()))
+    stamp_draft = Path(scratch, "stamp")
+    stamp_draft.write_text(json.dumps(Stamp(job.fingerprint, digests, job.recipe)._asdict()))
     # What the job made before and makes no longer, such as a format, would pass for current.
-    before = read_stamp(order.name)
+    before = read_stamp(job.name)
     for path in filter(before.wrote, before.outputs.keys() - digests):
         Path(path).unlink()
     # The stamp goes first, so that no output is ever without one.
-    stamp = stamp_path(order.name)
+    stamp = stamp_path(job.name)
     stamp.parent.mkdir(parents=True, exist_ok=True)
     stamp_draft.replace(stamp)
     for path, draft in drafts.items():

@@ -1,6 +1,5 @@
 """Where the workflow's own files are, and where it writes. Outputs are relative to the folder."""
 
-import functools
 import os
 from pathlib import Path
 
@@ -36,15 +35,6 @@ def located(name: str | Path) -> Path:
     if not path.exists() and (PROJECT / path).exists():
         return PROJECT / path
     return path
-
-
-@functools.cache
-def portable(path: Path) -> str:
-    """A name for one of selrate's own files that is the same wherever it is installed."""
-    for root in (PROJECT / "src", PROJECT, PACKAGE.parent):
-        if path.is_relative_to(root):
-            return str(path.relative_to(root))
-    return str(path)
 
 
 def config_folder() -> Path:

@@ -1,61 +1,37 @@
 """What the run writes down for each job, whose script runs in another process."""
 
+import copy
 import functools
-import json
 import os
+import pickle
 import time
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, NamedTuple
+from pathlib import Path, PosixPath
+from typing import Any
 
 from selrate.pipeline.freshness import Job
 from selrate.pipeline.locations import run_folder
 
 
-class Order(NamedTuple):
-    """A `Job` as plain values."""
-
-    name: str
-    input: dict[str, Any]
-    output: dict[str, str]
-    wildcards: dict[str, str]
-    recipe: dict[str, Any]
-    fingerprint: str
-    needs: dict[str, dict[str, Any]]
-    sources: dict[str, str]
-    ctimes: list[int]
-    """Of the sources. Empty on a cluster, where a node may have its own copy of a file."""
-    users_code: list[str]
-    users_record: dict[str, dict[str, str]]
-    packages: dict[str, str]
-    unfound: list[str]
-
-
-def write_order(job: Job, *, local: bool) -> None:
-    order = Order(
-        name=job.name,
-        input={key: each_path(_as_utf8, paths) for key, paths in job.input.items()},
-        output=job.output,
-        wildcards=job.wildcards,
-        recipe=job.recipe,
-        fingerprint=job.fingerprint,
-        needs={need.name: _summary(need) for need in job.needs},
-        sources={_as_utf8(path): digest for path, digest in job.sources.items()},
-        ctimes=[first_ctime(path) for path in job.sources if local],
-        users_code=list(map(_as_utf8, job.users_code)),
-        users_record=job.users_record,
-        packages=job.imports.packages,
-        unfound=list(job.imports.unfound),
-    )
-    path = run_folder() / f"{job.name}.json"
+def write_order(job: Job) -> None:
+    order = _alone(job)
+    order.needs = list(map(_alone, job.needs))
+    # A cluster's node may have its own copy of a file, so it looks for itself.
+    ctimes = [first_ctime(path) for path in job.sources if job.local]
+    path = run_folder() / f"{job.name}.order"
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(order))
+    with path.open("wb") as file:
+        pickler = pickle.Pickler(file)
+        pickler.dispatch_table = {PosixPath: _in_utf8}
+        pickler.dump((order, ctimes))
 
 
-def read_order(job: str, latency: float) -> Order:
-    path = run_folder() / f"{job}.json"
+def read_order(name: str, latency: float) -> tuple[Job, list[int]]:
+    """The job, and when each of its sources last changed."""
+    path = run_folder() / f"{name}.order"
     wait_until(path.exists, latency)
-    return Order(*json.loads(path.read_bytes()))
+    job, ctimes = pickle.loads(path.read_bytes())
+    return job, ctimes or list(map(first_ctime, job.sources))
 
 
 def wait_until(visible: Callable[[], bool], seconds: float) -> None:
@@ -65,21 +41,19 @@ def wait_until(visible: Callable[[], bool], seconds: float) -> None:
         time.sleep(0.2)
 
 
-def each_path(function: Callable[[Any], Any], paths: Any) -> Any:
-    """A named input is one path or several."""
-    return function(paths) if isinstance(paths, str) else list(map(function, paths))
-
-
 @functools.cache
 def first_ctime(path: Path) -> int:
     """When a file last changed. No program can set this back, so an undone edit shows too."""
     return path.stat().st_ctime_ns
 
 
-def _summary(job: Job) -> dict[str, Any]:
-    return {"script": job.script, "fingerprint": job.fingerprint, "outputs": [*job.output.values()]}
+def _alone(job: Job) -> Job:
+    """Without the jobs before it, which may be thousands."""
+    alone = copy.copy(job)
+    alone.needs = []
+    return alone
 
 
-def _as_utf8(path: str | Path) -> str:
-    """Jobs run in Python's UTF-8 mode, whatever the locale of the run."""
-    return os.fsencode(path).decode("utf-8", "surrogateescape")
+def _in_utf8(path: Path) -> tuple[Any, ...]:
+    """How to make the path again in a job, which is in UTF-8 mode whatever the run's locale."""
+    return Path, (os.fsencode(path).decode("utf-8", "surrogateescape"),)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
-from selrate.pipeline.locations import located, portable
+from selrate.pipeline.locations import PROJECT, located
 from selrate.support.errors import InputError
 from selrate.support.schema import as_sequence
 from selrate.support.yamlfiles import read_value, read_yaml
@@ -41,8 +41,9 @@ def invoked(given: Any, words: Sequence[str]) -> Invocation:
 
 def _lasting_name(file: Path) -> str:
     """A name that still finds the file after the folder has moved or selrate is reinstalled."""
-    if located(portable(file)) == file:
-        return os.path.relpath(portable(file))
+    packaged = os.path.relpath(file, PROJECT)
+    if located(packaged) == file:
+        return packaged
     return os.path.relpath(file)
 
 

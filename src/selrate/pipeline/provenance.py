@@ -1,6 +1,7 @@
 """The record that leads from each output back to its config, seed and code."""
 
 import json
+import os
 import platform
 import shutil
 import subprocess
@@ -9,35 +10,35 @@ from pathlib import Path
 from typing import Any
 
 from selrate.pipeline.folder import public
-from selrate.pipeline.freshness import LIBRARIES
-from selrate.pipeline.job import RunningJob
+from selrate.pipeline.freshness import LIBRARIES, Job
 from selrate.pipeline.locations import PROJECT
 from selrate.support.sources import file_digest
 
 FORMAT = 1
 
 
-def provenance(job: RunningJob) -> dict[str, Any]:
+def provenance(job: Job) -> dict[str, Any]:
     """Of the outputs that a job needs. Its params hold the resolved config."""
     ours = {name: metadata.version(name) for name in ("selrate", "snakemake", *LIBRARIES)}
+    files = {os.path.relpath(file): digest for file, digest in job.users_files.items()}
     return {
         "format": FORMAT,
-        "seed": job.params.config["seed"],
+        "seed": job.params["config"]["seed"],
         "commit": _commit(),
         "python": platform.python_version(),
-        "packages": ours | dict(sorted(job.users_record["packages"].items())),
-        "files": dict(sorted(job.users_record["files"].items())),
-        "invocation": job.params.invocation,
+        "packages": ours | dict(sorted(job.users_packages.items())),
+        "files": dict(sorted(files.items())),
+        "invocation": job.params["invocation"],
         "outputs": {
             path: {
                 "sha256": file_digest(Path(path)),
-                "job": name,
-                "fingerprint": need["fingerprint"],
+                "job": need.name,
+                "fingerprint": need.fingerprint,
             }
-            for name, need in job.needs.items()
-            for path in public(need["outputs"])
+            for need in job.needs
+            for path in public(need.output.values())
         },
-        "config": job.params.config,
+        "config": job.params["config"],
     }
 
 

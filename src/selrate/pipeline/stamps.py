@@ -43,8 +43,7 @@ def read_stamp(job: str) -> Stamp:
 
 def _read(path: Path) -> Stamp:
     try:
-        stamp = json.loads(path.read_bytes())
-        return Stamp(stamp["fingerprint"], dict(stamp["outputs"]), stamp.get("recipe"))
+        return Stamp(**json.loads(path.read_bytes()))
     except _UNREADABLE:
         return Stamp()
 

@@ -25,7 +25,7 @@ def verify(configfiles: list[str]) -> tuple[dict[str, str | None], list[str]]:
     # These two quote the command line that built them, which need not be spelt like this one.
     for name in ("report", "provenance"):
         jobs[name].params["invocation"] = invocation
-        del jobs[name].fingerprint  # so that it is worked out again
+        jobs[name].take_fingerprint()
 
     recorded = recorded_stamps()
     found: dict[str, str | None] = {}
