@@ -189,9 +189,8 @@ def residual_sums(S: np.ndarray) -> list[np.ndarray]:
     if len(S) == 1:  # only y is left
         return [S[0, 0].copy()]  # a copy, so that the larger matrices can be freed
     without_first = S[1:, 1:]
-    first_column = S[1:, :1]
-    first_row = S[:1, 1:]
-    with_first = S[1:, 1:] - first_column * first_row / S[0, 0]  # column * row is an outer product
+    slopes = S[:1, 1:] / S[0, 0]  # of the other columns on the first, as a row
+    with_first = without_first - S[1:, :1] * slopes  # column * row is an outer product
     return residual_sums(without_first) + residual_sums(with_first)  # + joins the two lists
 
 

@@ -101,10 +101,11 @@ def _variant(
         changes |= options.readings[reading][probe.source]
     try:
         study = study.changed(**changes | probe.changes)
+        changes = {"replicates": min(study.replicates, options.max_replicates or math.inf)}
         if isinstance(study, SubsetStudy) and not study.vary:
             # So that a reading of a coefficient that the probe does not use changes nothing.
-            study = study.changed(beta=study.beta[: max(study.truths)])
-        return study.changed(replicates=min(study.replicates, options.max_replicates or math.inf))
+            changes["beta"] = study.beta[: max(study.truths)]
+        return study.changed(**changes)
     except InputError as error:
         # An overlay can leave a study without a probe's cells; its claims stay undecided.
         logging.warning("%s is not run under the %s reading: %s", name, name_of(joint), error)

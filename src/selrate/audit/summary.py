@@ -60,9 +60,7 @@ def summarise(
     lines = []
     for paper, rows in audit.set_index("id").groupby("paper", sort=False):
         own = [ledger for ledger in ledgers if ledger.paper == paper]
-        sections = defaultdict(list)
         opening, rest = _written(own, "opening", rows, texts)
-        sections[OPENING] = opening
         # A count of all verdicts follows if the ledger's words could mislead: if a sentence has
         # dropped out, or if they pass over a main claim that is in doubt.
         is_whole = 0 < len(opening) == sum(len(ledger.opening) for ledger in own)
@@ -70,13 +68,12 @@ def summarise(
             text = f"Of {counted(len(rows), 'item')} checked, {_tally(rows)}."
             opening.append(_Said("", text, rows))
 
+        sections = defaultdict(list, {OPENING: opening})
         findings, rest = _written(own, "summary", rows, texts)
         for said in [*findings, *_stock(rest, rows), *_to_settle(rows, readings)]:
-            sections[HEADINGS[SIMULATION if said.rows.unproven.any() else said.verdict]].append(
-                said
-            )
-        for heading in HEADINGS.values():
-            for said in sections[heading]:
+            sections[SIMULATION if said.rows.unproven.any() else said.verdict].append(said)
+        for section, heading in HEADINGS.items():
+            for said in sections[section]:
                 ids = dict.fromkeys([*said.rows.index, *said.others])
                 # Its evidence: rows of the audit, and values.
                 of_rows = SEPARATOR.join(key for key in ids if key in known)
@@ -149,8 +146,7 @@ def _stock(rest: pd.DataFrame, rows: pd.DataFrame) -> Iterator[_Said]:
 
 def _to_settle(rows: pd.DataFrame, readings: pd.DataFrame) -> Iterator[_Said]:
     """The facts that would decide the verdicts that depend on a plausible reading."""
-    undecided = rows[rows.verdict == UNDETERMINED]
-    names = set(undecided.depends_on.str.split(SEPARATOR).explode())
+    names = SEPARATOR.join(rows.depends_on[rows.verdict == UNDETERMINED]).split(SEPARATOR)
     asked = readings[readings.reading.isin(names) & (readings.ruled_out_by == "")]
     if facts := [fact for fact in dict.fromkeys(asked.settled_by) if fact]:
         yield _Said(UNDETERMINED, f"What would settle the readings: {series(facts)}.", rows[:0])

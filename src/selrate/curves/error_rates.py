@@ -1,7 +1,7 @@
 """Error rates of two-candidate studies: Joo's cases (i) and (ii)."""
 
+import itertools
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,8 +29,8 @@ def error_rates(
         for name in names:
             sizes = sorted({*studies[name].n, *(options.exact_n or ())})
             for part in (_simulated(rates[name]), exact_rates(studies[name], sizes)):
-                parts += [part.assign(setting=setting)] * (not part.empty)
-    return pd.concat(parts).reindex(columns=options.columns)
+                parts.append(part.assign(setting=setting))
+    return pd.concat(parts).infer_objects().reindex(columns=options.columns)
 
 
 def exact_rates(study: CandidateStudy, sizes: list[int] | None = None) -> pd.DataFrame:
@@ -65,30 +65,30 @@ def exact_rates(study: CandidateStudy, sizes: list[int] | None = None) -> pd.Dat
     """
     if len(study.candidates) != 2:
         raise InputError(f"exact rates need two candidates, not {len(study.candidates)}")
-    cells = [(case, n) for case in study.cases for n in sizes or study.n if study.reduces]
-    return pd.DataFrame([row for case, n in cells for row in _exact_rows(study, case, n)])
+    cells = itertools.product(study.cases, sizes or study.n) if study.reduces else ()
+    rows = [row for case, n in cells for row in _exact_rows(study, case, n)]
+    return pd.DataFrame(rows, columns=[*_KEYS, "case", "method", "error_rate", "larger_rate"])
 
 
-def _exact_rows(study: CandidateStudy, case: Case, n: int) -> Iterator[dict[str, Any]]:
+def _exact_rows(study: CandidateStudy, case: Case, n: int) -> Iterator[tuple]:
     design = FixedDesign.of(study, case, n)
     by_size = np.argsort(study.parameters(n))
     small, large = (design.bases[i] for i in by_size)
     if small.shape == large.shape or np.linalg.norm(small - large @ (large.T @ small)) > NESTED:
         return
-    fits = [basis @ (basis.T @ design.mean) / study.sigma for basis in (small, large)]
-    between = np.sum((fits[1] - fits[0]) ** 2)
-    beyond = np.sum((design.mean / study.sigma - fits[1]) ** 2)
-    larger_is_best = case.best == list(study.candidates)[by_size[1]]
+    mean = design.mean / study.sigma
+    in_small, in_large = (basis @ (basis.T @ mean) for basis in (small, large))
+    between = np.sum((in_large - in_small) ** 2)
+    beyond = np.sum((mean - in_large) ** 2)
     for criterion in study.criteria:
         if not criterion.cross_validates:
-            gap = np.diff(study.penalty(criterion, n, design.encompassing)[by_size])[0]
+            (gap,) = np.diff(study.penalty(criterion, n, design.encompassing)[by_size])
             smaller, larger = nested_wins(n, small.shape[1], large.shape[1], gap, between, beyond)
-            yield dict(zip(_KEYS, (case.truth, *case.x, n, criterion.name), strict=True)) | {
-                "case": "i" if larger_is_best else "ii",
-                "method": "exact",
-                "error_rate": smaller if larger_is_best else larger,
-                "larger_rate": larger,
-            }
+            keys = case.truth, *case.x, n, criterion.name
+            if case.best == list(study.candidates)[by_size[1]]:
+                yield *keys, "i", "exact", smaller, larger
+            else:
+                yield *keys, "ii", "exact", larger, larger
 
 
 def _simulated(rates: pd.DataFrame) -> pd.DataFrame:

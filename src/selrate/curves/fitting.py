@@ -8,7 +8,7 @@ data sets, so the variance is taken between batches of replicates, with an n's c
 """
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,8 +19,9 @@ from selrate.config.analyses import MeanFunctionFit
 from selrate.curves.published import MeanFunction
 from selrate.rates.tally import Tally
 from selrate.studies.study import SubsetStudy
-from selrate.support.arrays import Flags, Floats, Ints
+from selrate.support.arrays import Floats, Ints
 
+A_BOUNDS = (0, 1)
 SMALLEST = 1e-6  # stands for the open end of (0, 1]
 LATE = 0.8  # by default the limit is the mean rate from this share of the largest n on
 STARTS = 4  # eq. 14 is started from this many dips in r, and from the best values near them
@@ -28,56 +29,50 @@ STARTS = 4  # eq. 14 is started from this many dips in r, and from the best valu
 
 def fit_tally(study: SubsetStudy, tally: Tally, options: MeanFunctionFit) -> pd.DataFrame:
     """A row a constant, for each scenario, method and true model, and all true models pooled."""
-    sizes = tally.replicates[0, 0]
-    parts = []
-    start = 0
+    rows = []
+    rest = tally.correct
     for labels, scenario in study.scenarios:
         # The tally has a row for each scenario, n and cell, in that order.
-        stop = start + len(scenario.n) * len(scenario.cells)
-        correct = tally.correct[start:stop].reshape(len(scenario.n), -1, *tally.correct.shape[1:])
-        parts.append(_fit_scenario(scenario, correct, sizes, options).assign(**labels))
-        start = stop
-    return pd.concat(parts, ignore_index=True)[[*study.varied, *options.columns]]
+        correct, rest = np.split(rest, [len(scenario.n) * len(scenario.cells)])
+        by_n = np.stack(np.split(correct, len(scenario.n)))
+        for row in _fit_scenario(scenario, by_n, tally.replicates[0, 0], options):
+            rows.append((*labels.values(), *row))
+    return pd.DataFrame(rows, columns=[*study.varied, *options.columns])
 
 
 def _fit_scenario(
     study: SubsetStudy, correct: Ints, sizes: Ints, options: MeanFunctionFit
-) -> pd.DataFrame:
+) -> Iterator[tuple]:
     """`correct` is n × cells × methods × batches, and `sizes` has each batch's replicates."""
     n = np.array(study.n, float)
     correct = correct[n >= options.n_from]
-    n = n[n >= options.n_from]
-    p, p_true = np.array([(p, study.true_size(truth)) for p, truth in study.cells]).T
+    n = n[n >= options.n_from, None]
     late = n >= (options.limit_from or LATE * n[-1])
-    fitted = np.unique(p_true[p > p_true])
-    groups = {str(k): p_true == k for k in fitted}
-    if len(fitted) > 1:
-        groups["all"] = np.full(len(p), True)
+    p, p_true = np.transpose([(p, study.true_size(truth)) for p, truth in study.cells])
+    d = p - p_true
+    noisy = d > 0  # without noise predictors the equation is 1 whatever its constants
+    groups = {str(k): noisy & (p_true == k) for k in np.unique(p_true[noisy])}
+    if len(groups) > 1:
+        groups["all"] = noisy
 
-    rows = []
     for index, method in enumerate(study.methods):
         # Each procedure's known a, if any, and whether w is free.
         procedures: dict[str, tuple[float | None, bool]] = {"paper": (None, False)}
         if method.name in options.known_a or options.free_w:
             procedures["adjusted"] = options.known_a.get(method.name), options.free_w
-        for group, member in groups.items():
-            # Without noise predictors the equation is 1 whatever its constants.
-            cells = member & (p > p_true)
+        for group, cells in groups.items():
             hits = correct[:, cells, index]
             rates = hits.sum(axis=-1) / sizes.sum()
-            grid = _Grid(n[:, None], p[cells], (p - p_true)[cells])
-            for procedure, (known_a, free_w) in procedures.items():
-                found = _fit(grid, rates, late, known_a, free_w, options.equation)
-                for constant, (estimate, influence, bounds) in found.items():
-                    # Rates that are all zero have no curve; the optimiser just ends at a bound.
-                    estimate = estimate if hits.any() else np.nan
+            grid = _Grid(n, p[cells], d[cells])
+            for procedure, settings in procedures.items():
+                constants = _fit(grid, rates, late / late.sum(), options.equation, *settings)
+                for name, estimate, influence, bounds in constants:
+                    if not hits.any():
+                        estimate = np.nan  # there is no curve; the optimiser just ends at a bound
                     half = _half_width(influence, hits, sizes)
                     low, high = np.clip([estimate - half, estimate + half], *bounds)
-                    at_bound = bool(np.isclose(estimate, bounds, atol=1e-5).any())
-                    rows.append(
-                        (method.name, group, procedure, constant, estimate, low, high, at_bound)
-                    )
-    return pd.DataFrame(rows, columns=options.columns)
+                    at_bound = np.isclose(estimate, bounds, atol=1e-5).any()
+                    yield method.name, group, procedure, name, estimate, low, high, at_bound
 
 
 class _Grid(NamedTuple):
@@ -89,23 +84,26 @@ class _Grid(NamedTuple):
 
 
 Bounds = dict[str, tuple[float, float]]
-# A constant's estimate, its derivative with respect to each cell's rate, and its bounds.
-_Constant = tuple[float, Floats, tuple[float, float]]
 
 
 def _fit(
-    grid: _Grid, rates: Floats, late: Flags, known_a: float | None, free_w: bool, equation: int
-) -> dict[str, _Constant]:
-    """The paper's three steps, with each constant's influence for the delta method."""
-    d = grid.d
-    share = (late / late.sum())[:, None]  # of each n in a cell's limit
+    grid: _Grid, rates: Floats, share: Floats, equation: int, known_a: float | None, free_w: bool
+) -> Iterator[tuple[str, float, Floats, tuple[float, float]]]:
+    """The paper's three steps. `share` is each n's weight in a cell's limit.
+
+    It gives each constant's name, its estimate, its derivative with respect to each cell's rate,
+    and its bounds.
+    """
     if known_a is None:
         limits = (share * rates).sum(axis=0)
-        a = optimize.least_squares(lambda a: 2 ** (-a * d) - limits, 0.2, bounds=(0, 1), gtol=1e-14)
-        found = {"a": (a.x[0], share * np.linalg.pinv(a.jac), (0.0, 1.0))}
+        a = optimize.least_squares(
+            lambda a: 2 ** (-a * grid.d) - limits, 0.2, bounds=A_BOUNDS, gtol=1e-14
+        )
+        yield "a", a.x[0], share * np.linalg.pinv(a.jac), A_BOUNDS
     else:
-        limits = 2.0 ** (-known_a * d)
-        found = {"a": (known_a, np.zeros_like(rates), (0.0, 1.0))}
+        limits = 2.0 ** (-known_a * grid.d)
+        share = np.zeros_like(rates)  # no rate has a part in these limits
+        yield "a", known_a, share, A_BOUNDS
 
     bounds, fit = _fit_gaps(grid, limits, rates, equation, free_w, floored=equation == 14)
     estimates = fit.x if fit.success else fit.x * np.nan
@@ -115,9 +113,7 @@ def _fit(
     to_gaps = (np.linalg.pinv(fit.jac / scale) / scale[:, None]).reshape(-1, *rates.shape)
     for name, estimate, influence in zip(bounds, estimates, to_gaps, strict=True):
         # A rate lowers its own gap, and a late one also raises all the gaps of its cell.
-        through_limits = share * influence.sum(axis=0) if known_a is None else 0
-        found[name] = estimate, through_limits - influence, bounds[name]
-    return found
+        yield name, estimate, share * influence.sum(axis=0) - influence, bounds[name]
 
 
 def closest_residuals(n: Floats, p: Ints, d: Ints, rates: Floats, equation: int) -> Floats:

@@ -48,11 +48,12 @@ class Noise:
         if information is None:
             return None
         owners = np.tile(study.column_predictors, study.response_family.linear_predictors)
-        noise = np.flatnonzero(~study.correct_model)
-        blocks = [np.flatnonzero(owners == predictor) for predictor in noise]
-        sizes = np.array([len(block) for block in blocks])
-        given_truth = profiled(information, np.concatenate(blocks))
-        predictor = np.repeat(noise, sizes)
+        # The noise predictors' coefficients, with each one's own together.
+        order = np.argsort(owners, stable=True)
+        noise = order[~study.correct_model[owners[order]]]
+        predictor = owners[noise]
+        given_truth = profiled(information, noise)
+        _, sizes = np.unique(predictor, return_counts=True)
         within = given_truth * (predictor == predictor[:, None])
         whitening = np.linalg.inv(np.linalg.cholesky(within))
         return cls(whitening @ given_truth @ whitening.T, sizes, seed, most_replicates)

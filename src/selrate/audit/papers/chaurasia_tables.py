@@ -78,11 +78,10 @@ class SizeTable(Printed):
             d = cell.get("d_max", p - least)
             where = {"n": n, "p": p, "p_true": p - d, "criterion": self.criterion}
             row = self._promised(cell, where)
-            # The theory does not apply to a cell that is badly misprinted.
-            if (
-                0 <= d <= p < n - 1
-                and (bound := rate_bound(self.criterion, n, p, d)) < row.published
-            ):
+            bound = 1.0  # for a misprinted cell, to which the theory does not apply
+            if 0 <= d <= p < n - 1:
+                bound = rate_bound(self.criterion, n, p, d)
+            if bound < row.published:
                 yield _refuted(row, bound, ours["limit"])
                 continue
             # The first probe that has the cell decides it.
