@@ -5,17 +5,14 @@ import re
 from collections.abc import Iterator
 
 from selrate.audit.evidence import Check, Evidence, Record, records
-from selrate.audit.observed import simulated
+from selrate.audit.observed import METHOD, in_words, simulated
 from selrate.audit.printed import ABSENT, Printed
 from selrate.audit.rows import Row, series
 from selrate.audit.verdicts import DIFFERS, Computed
-from selrate.studies.criteria import BUILT_IN
 from selrate.support.errors import InputError
-from selrate.support.wording import as_text, interval
 
 PENALTY_ROUNDING = 0.005
 _RESULTS = ("penalty", "rate", "overfit", "underfit", "low", "high", "se", "replicates")
-_METHOD = ("criterion", "method")  # two names of one key
 
 
 class ValueTable(Printed):
@@ -27,7 +24,8 @@ class ValueTable(Printed):
         values = self.options.values
         known = evidence.table(self.options.source, values[0]).columns.difference(values + _RESULTS)
         keys = self.options.keys or [column for column in self.lines if column in known]
-        self.keys = sorted(keys, key=lambda key: (*_METHOD, "n", key).index(key))
+        self.keys = sorted(keys, key=lambda key: (*METHOD, "n", key).index(key))
+        self.setting = [key for key in self.keys if key != "candidate"]
         self.validate(self.keys, values)
         yield self.cells
         if "penalty" in self.lines:
@@ -56,7 +54,7 @@ class ValueTable(Printed):
         self.validate(self.keys, ["penalty"])
         table = evidence.table(self.options.source, "penalty")
         for line, ours in self.headings(table, ["criterion", "n"], "penalty"):
-            statement = f"a(n) of {_label(line['criterion'])} at n = {line['n']}"
+            statement = f"a(n) of {in_words(line, ['criterion'])} at n = {line['n']}"
             name = "penalty-{criterion}-n{n}".format_map(line)
             row = self.row(name, "penalty", statement, line["penalty"])
             yield self._compared(row, Computed.exact(ours["penalty"]), PENALTY_ROUNDING)
@@ -64,14 +62,13 @@ class ValueTable(Printed):
     def totals(self, evidence: Evidence) -> Iterator[Row]:
         """One candidate is picked from each data set, so the rates of all of them add up to one."""
         candidates = evidence.table(self.options.source).candidate.nunique()
-        setting = [key for key in self.keys if key != "candidate"]
-        groups = self.lines.dropna(subset="rate").groupby(setting)
+        groups = self.lines.dropna(subset="rate").groupby(self.setting)
         complete = [lines for _, lines in groups if len(lines) >= candidates]
         if not complete:
             return
         worst = max(complete, key=lambda lines: abs(math.fsum(lines.rate) - 1))
         lines = records(worst)
-        where = self._setting(lines[0])
+        where = in_words(lines[0], self.setting)
         statement = f"The total of one setting's rates, where furthest from 1: {where}"
         row = self.row("total", "number", statement, round(worst.rate.sum(), 9))
         row = self._compared(row, Computed.exact(1), 10.0**-self.options.digits / 2 * len(lines))
@@ -120,7 +117,7 @@ class ValueTable(Printed):
         what = value.replace("_", " ").capitalize()
         if "candidate" in self.keys:
             what += f" of picking the {line['candidate']} model"
-        row = self.row(name, "cell", f"{what}: {self._setting(line)}", line[value])
+        row = self.row(name, "cell", f"{what}: {in_words(line, self.setting)}", line[value])
         return row._replace(exhibit=self.exhibit, value=value, digits=self.options.digits)
 
     def _name(self, line: Record) -> str:
@@ -128,19 +125,3 @@ class ValueTable(Printed):
         parts = (line[k] if isinstance(line[k], str) else f"{k}{line[k]:g}" for k in self.keys)
         name = re.sub(r"x_low(\S+)-x_high", r"x\1to", "-".join(parts))
         return re.sub(r"[^\w.-]+", "_", name)
-
-    def _setting(self, line: Record) -> str:
-        """For a sentence: `AIC, n = 50, T1 on [3, 5]`."""
-        parts = {key: f"{key.replace('p_true', 'p*')} = {as_text(line[key])}" for key in self.keys}
-        for key in parts.keys() & _METHOD:
-            parts[key] = _label(line[key])
-        if {"truth", "x_low", "x_high"} <= parts.keys():
-            parts["truth"] = f"{line['truth']} on {interval(line['x_low'], line['x_high'])}"
-            del parts["x_low"], parts["x_high"]
-        parts.pop("candidate", None)
-        return ", ".join(parts.values())
-
-
-def _label(method: object) -> str:
-    """With its criterion spelled as the field spells it: `AICc`, `forward-BIC`."""
-    return "-".join(BUILT_IN.get(word, [word])[0] for word in as_text(method).split("-"))

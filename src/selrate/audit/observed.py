@@ -10,28 +10,29 @@ from selrate.audit.evidence import Evidence, Record
 from selrate.audit.pairing import paired
 from selrate.audit.verdicts import Computed
 from selrate.config.audit import Names
+from selrate.studies.criteria import BUILT_IN
 from selrate.support.errors import InputError
 from selrate.support.where import Where
-from selrate.support.wording import as_text
+from selrate.support.wording import as_text, interval
 
-_ALIASES = ("criterion", "method")  # two names of one key
-_KEYS = ("design", "truth", "x_low", "n", "p", "p_true", "candidate")
-_LABELS = {"p_true": "p* =", "x_low": "x from"}
+METHOD = ("criterion", "method")  # two names of one key
+_KEYS = ("design", "truth", "x_low", "x_high", "n", "p", "p_true", "candidate")
+# When one of these keys is contrasted, the others change with it.
+_TOGETHER = {"criterion": METHOD, "method": METHOD, "x_low": ("x_low", "x_high")}
 
 
 def rate(
     evidence: Evidence, alpha: float, of: Names, where: Where, column: str = "rate"
 ) -> list[Computed]:
     """A simulated proportion, or the mean of one of a study's measures."""
-    found = labelled(evidence, of, where, column)
-    return [simulated(row, column, alpha / len(found))._replace(cell=cell) for row, cell in found]
+    rows = selected(evidence, of, where, column)
+    return [simulated(row, column, alpha / len(rows))._replace(cell=row["cell"]) for row in rows]
 
 
 def value(evidence: Evidence, of: Names, where: Where, column: str) -> list[Computed]:
     """A column that has no Monte Carlo error."""
-    return [
-        Computed.exact(row[column], cell) for row, cell in labelled(evidence, of, where, column)
-    ]
+    rows = selected(evidence, of, where, column)
+    return [Computed.exact(row[column], row["cell"]) for row in rows]
 
 
 def contrast(
@@ -47,13 +48,12 @@ def contrast(
     """For each pair of values of `by`, the first's column less the second's, in like cells."""
     if by != "design":  # of which each source has only one
         where = {**where, by: list(dict.fromkeys(chain(*pairs)))}
-    left_out = _ALIASES if by in _ALIASES else [by]
-    rows = labelled(evidence, of, where, column, left_out)
-    found = {(row[by], cell): row for row, cell in rows}
+    rows = selected(evidence, of, where, column, left_out=_TOGETHER.get(by, [by]))
+    found = {(row[by], row["cell"]): row for row in rows}
     if len(found) < len(rows):
         raise InputError(f"contrast: `where` leaves several rows for one cell and {by}; narrow it")
     compared = [
-        (found[one, cell], found[other, cell], f"{cell} ({_label(by)} {one}, less {other})")
+        (found[one, cell], found[other, cell], f"{cell} ({by} = {one}, less {other})")
         for one, other in pairs
         for level, cell in found
         if level == one and (other, cell) in found
@@ -91,27 +91,28 @@ def less(one: Computed, other: Computed) -> Computed:
     )
 
 
-def labelled(
+def selected(
     evidence: Evidence, of: Names, where: Where, column: str, left_out: Sequence[str] = ()
-) -> list[tuple[Record, str]]:
-    """Each selected row, with its keys in words. Those that are `left_out` are not named."""
+) -> list[Record]:
+    """Each row that `where` keeps. Its `cell` has its keys in words, but for those `left_out`."""
     found = []
     for name in of:
         for row in evidence.select(name, where, column):
             study = evidence.run.described[evidence.run.sources[name][-1]]
             method = "criterion" if "criterion" in row else "method"
             keys = dict.fromkeys([method, *_KEYS, *(study.get("vary") or ())])
-            words = [_in_words(key, row[key]) for key in keys if key in row and key not in left_out]
-            found.append((row, ", ".join(words)))
+            named = [key for key in keys if key in row and key not in left_out]
+            found.append(row | {"cell": in_words(row, named)})
     return found
 
 
-def _label(key: str) -> str:
-    return _LABELS.get(key, f"{key} =")
-
-
-def _in_words(key: str, level: Any) -> str:
-    """A name speaks for itself, and a number needs its key."""
-    if isinstance(level, str):
-        return level
-    return f"{_label(key)} {as_text(level)}"
+def in_words(row: Record, keys: Sequence[str]) -> str:
+    """`AIC, n = 50, T1 on [3, 5]`."""
+    parts = {key: f"{key.replace('p_true', 'p*')} = {as_text(row[key])}" for key in keys}
+    for key in parts.keys() & METHOD:
+        # A criterion is spelled as the field spells it: AICc, forward-BIC.
+        parts[key] = "-".join(BUILT_IN.get(word, [word])[0] for word in str(row[key]).split("-"))
+    if {"truth", "x_low", "x_high"} <= parts.keys():
+        parts["truth"] = f"{row['truth']} on {interval(row['x_low'], row['x_high'])}"
+        del parts["x_low"], parts["x_high"]
+    return ", ".join(parts.values())

@@ -1,13 +1,15 @@
 """The quantities that a ledger's `measure` can name. Each gives a value for every cell it covers.
 
-One that is simulated shares its error probability `alpha` among its cells (Bonferroni), so its
-intervals hold together whatever data sets the cells have in common.
+One that is exact and has one cell gives a plain number. One that is simulated shares its error
+probability `alpha` among its cells (Bonferroni), so its intervals hold together whatever data sets
+the cells have in common.
 """
 
 import inspect
 import itertools
 import math
 from collections.abc import Callable
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -20,6 +22,7 @@ from selrate.audit.ledger import MeasureSpec
 from selrate.audit.papers import chaurasia, chaurasia_tables, joo
 from selrate.audit.verdicts import DIFFERS, EXACT, PROOF, SIMULATION, UNDETERMINED, Computed
 from selrate.studies.expressions import evaluate
+from selrate.support.arrays import Floats
 from selrate.support.errors import InputError
 from selrate.support.schema import describe
 from selrate.support.where import NoRows, Where, rows_where
@@ -40,6 +43,9 @@ def compute(evidence: Evidence, alpha: float, how: MeasureSpec) -> list[Computed
         cells = QUANTITIES[kind](**taken | arguments)
     except ValidationError as error:
         raise InputError(f"{kind}: {describe(error)}") from None
+    if not isinstance(cells, list):
+        numbers = [key for key in arguments if isinstance(arguments[key], Real)]
+        cells = [Computed.exact(cells, observed.in_words(arguments, numbers))]
     if not cells or any(math.isnan(cell.value) for cell in cells):
         raise NoEvidence("This run gives no value for it.")
     return cells
@@ -47,10 +53,10 @@ def compute(evidence: Evidence, alpha: float, how: MeasureSpec) -> list[Computed
 
 def formula(
     evidence: Evidence, alpha: float, of: str, let: dict[str, MeasureSpec] | None = None
-) -> list[Computed]:
+) -> list[Computed] | Floats:
     """A formula in other measures, cell by cell. It must be monotone in each that is simulated."""
     if not let:
-        return [Computed.exact(float(evaluate(of)))]
+        return evaluate(of)
     terms = {name: compute(evidence, alpha / len(let), how) for name, how in let.items()}
     if len({len(cells) for cells in terms.values()}) > 1:
         raise NoEvidence("Its terms cover different cells in this run.")
@@ -90,14 +96,14 @@ def over_rows(
     where: Where | None = None,
     take: Literal["count", "min", "median", "max"] = "count",
     column: Literal["published", "computed", "shortfall", "tolerance", "z"] = "computed",
-) -> list[Computed]:
+) -> float:
     """A summary of the earlier rows that have these values in the audit's own columns."""
     found = pd.DataFrame(evidence.rows(rows))
     try:
         values = found[column].iloc[rows_where(found, where or {}, "the audit")]
     except NoRows:
         values = pd.Series()
-    return [Computed.exact(len(values) if take == "count" else values.agg(take))]
+    return len(values) if take == "count" else values.agg(take)
 
 
 _ALL: list[Callable[..., Any]] = [

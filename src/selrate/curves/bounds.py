@@ -38,7 +38,7 @@ def rate_bound(criterion: str | Criterion, n: int, p: int, d: int) -> float:
     with_variance = p - d + 1
     true, larger = Criterion.parse(criterion).penalty(n, [with_variance, with_variance + 1], p)
     cut = max(-math.expm1((true - larger) / n), 0)
-    return float(special.betainc(0.5, (n - (p - d) - 1) / 2, cut) ** d)
+    return float(special.betainc(0.5, (n - with_variance) / 2, cut) ** d)
 
 
 def aic_overfit_bound(n: int, small: int, large: int) -> float:

@@ -76,10 +76,9 @@ def _exact_rows(study: CandidateStudy, case: Case, n: int) -> Iterator[tuple]:
     small, large = (design.bases[i] for i in by_size)
     if small.shape == large.shape or np.linalg.norm(small - large @ (large.T @ small)) > NESTED:
         return
-    mean = design.mean / study.sigma
-    in_small, in_large = (basis @ (basis.T @ mean) for basis in (small, large))
+    in_small, in_large = (basis @ (basis.T @ design.mean) / study.sigma for basis in (small, large))
     between = np.sum((in_large - in_small) ** 2)
-    beyond = np.sum((mean - in_large) ** 2)
+    beyond = np.sum((design.mean / study.sigma - in_large) ** 2)
     for criterion in study.criteria:
         if not criterion.cross_validates:
             (gap,) = np.diff(study.penalty(criterion, n, design.encompassing)[by_size])

@@ -107,12 +107,10 @@ class Information:
         return float(np.where(true, 1 - left_out, left_out).prod())
 
 
-def _wald(slopes: Floats, variance: Floats, predictors: Ints) -> Floats:
+def _wald(slopes: Floats, variance: Floats, predictors: Ints) -> np.ndarray:
     """Each predictor's Wald statistic."""
-    blocks = [np.flatnonzero(predictors == j) for j in np.unique(predictors)]
-    return np.array(
-        [slopes[b] @ np.linalg.solve(variance[np.ix_(b, b)], slopes[b]) for b in blocks]
-    )
+    within = variance * (predictors == predictors[:, None])
+    return np.bincount(predictors, slopes * np.linalg.solve(within, slopes))[np.unique(predictors)]
 
 
 def _responses(study: SubsetStudy, eta: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -29,43 +29,39 @@ def curve(
     d: Count,
     part: Literal["rate", "limit", "gap"] = "rate",
     a: float | None = None,
-) -> list[Computed]:
+) -> Floats:
     """Eq. 8 or 9, its limit, or the gap between the two. n may be a formula, and a another."""
     equation = published_curve(criterion)
-    size = float(evaluate(n))
     if a is not None:
         equation = replace(equation, a=a)
-    rate = equation.rate(size, p, d)
+    rate = equation.rate(evaluate(n), p, d)
     limit = equation.limit(d)
-    value = {"rate": rate, "limit": limit, "gap": limit - rate}[part]
-    return [Computed.exact(value, f"n = {size:.6g}, p = {p}, p* = {p - d}")]
+    return {"rate": rate, "limit": limit, "gap": limit - rate}[part]
 
 
-def limit_sum(criterion: str, terms: Count) -> list[Computed]:
+def limit_sum(criterion: str, terms: Count) -> float:
     """§4's series: the limits of eq. 8 or 9 at d = 0, 1, …, added up to so many terms."""
-    total = published_curve(criterion).limit(np.arange(terms)).sum()
-    return [Computed.exact(total, f"{terms:,} terms")]
+    return published_curve(criterion).limit(range(terms)).sum()
 
 
-def sample_size(criterion: str, p: Count, d: Count, reliability: Probability) -> list[Computed]:
+def sample_size(criterion: str, p: Count, d: Count, reliability: Probability) -> float:
     """Eq. 11 or 12."""
-    return [Computed.exact(published_sample_size(criterion, p, d, reliability) or np.nan)]
+    return published_sample_size(criterion, p, d, reliability) or np.nan
 
 
-def most_noise(reliability: Probability) -> list[Computed]:
+def most_noise(reliability: Probability) -> int:
     """Eq. 13."""
-    return [Computed.exact(aic_most_noise(reliability))]
+    return aic_most_noise(reliability)
 
 
-def defined(n: Grid, p: Count, r: float) -> list[Computed]:
+def defined(n: Grid, p: Count, r: float) -> float:
     """The share of these n at which eq. 14, with eq. 9's other constants, is a real number."""
-    rates = replace(published_curve("bic"), r=r).rate(n, p, 1)
-    return [Computed.exact(np.isfinite(rates).mean(), f"p = {p}, r = {r:g}, n = {n[0]} to {n[-1]}")]
+    return np.isfinite(replace(published_curve("bic"), r=r).rate(n, p, 1)).mean()
 
 
-def aic_limit(d: Count) -> list[Computed]:
-    """AIC's exact rate as n → ∞, with d independent noise predictors."""
-    return [Computed.exact(special.chdtr(1, 2) ** d, f"d = {d}")]  # each stays out if χ²₁ < 2
+def aic_limit(d: Count) -> float:
+    """AIC's exact rate as n → ∞, with d independent noise predictors: each must have χ²₁ < 2."""
+    return special.chdtr(1, 2) ** d
 
 
 def rate_bound(criterion: str, n: Count, p: Count, d: Count) -> list[Computed]:
@@ -74,31 +70,31 @@ def rate_bound(criterion: str, n: Count, p: Count, d: Count) -> list[Computed]:
     return [Computed.rate_at_most(bounds.rate_bound(criterion, n, p, d), cell)]
 
 
-def tail(law: Literal["normal", "t5", "laplace"], beyond: float) -> list[Computed]:
+def tail(law: Literal["normal", "t5", "laplace"], beyond: float) -> float:
     """P(|ε| > beyond)."""
     below = {
         "normal": special.ndtr(-beyond),
         "t5": special.stdtr(5, -beyond),
         "laplace": np.exp(-beyond) / 2,
     }
-    return [Computed.exact(2 * below[law])]
+    return 2 * below[law]
 
 
 def misfit(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Computed]:
     """The simulated rate less eq. 8 or 9."""
-    rows = observed.labelled(evidence, of, where, "p_true")
+    rows = observed.selected(evidence, of, where, "p_true")
     found = []
-    for row, cell in rows:
+    for row in rows:
         ours = observed.simulated(row, "rate", alpha / len(rows))
         drawn = published_curve(row["criterion"]).rate(row["n"], row["p"], row["p"] - row["p_true"])
-        cell += f" (rate {ours.value:.3f}, equation {drawn:.3f})"
+        cell = f"{row['cell']} (rate {ours.value:.3f}, equation {drawn:.3f})"
         found.append(observed.less(ours, Computed.exact(drawn))._replace(cell=cell))
     return found
 
 
 def constant(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Computed]:
     """A fitted constant of the mean function. Unless `where` names a cut in n, it has the least."""
-    rows = _selected(evidence, of, where, "estimate")
+    rows = pd.DataFrame(observed.selected(evidence, of, where, "estimate"))
     if "n_from" in rows:
         rows = rows[rows.n_from == rows.n_from.min()]
     found = []
@@ -113,21 +109,17 @@ def fit_error(
     evidence: Evidence, alpha: float, of: Names, where: Where, equation: Literal[5, 14]
 ) -> list[Computed]:
     """The root mean square error of the best eq. 5 or 14, with a = 0."""
-    rows = _selected(evidence, of, where, "p_true")
+    rows = pd.DataFrame(observed.selected(evidence, of, where, "p_true"))
     return [_by_delta_method(*_best_fit(rows, equation), rows, alpha)]
 
 
 def shift_gain(evidence: Evidence, alpha: float, of: Names, where: Where) -> list[Computed]:
     """The root mean square error of the best eq. 5 less that of the best eq. 14."""
-    rows = _selected(evidence, of, where, "p_true")
+    rows = pd.DataFrame(observed.selected(evidence, of, where, "p_true"))
     plain, plain_slopes = _best_fit(rows, 5)
     shifted, shifted_slopes = _best_fit(rows, 14)
     gain = _by_delta_method(plain - shifted, plain_slopes - shifted_slopes, rows, alpha)
     return [gain._replace(cell=f"errors of {plain:.3f} and {shifted:.3f}")]
-
-
-def _selected(evidence: Evidence, of: Names, where: Where, column: str) -> pd.DataFrame:
-    return pd.DataFrame(row for name in of for row in evidence.select(name, where, column))
 
 
 def _best_fit(rows: pd.DataFrame, equation: int) -> tuple[float, Floats]:
@@ -148,7 +140,7 @@ def _by_delta_method(value: float, slopes: Floats, rows: pd.DataFrame, alpha: fl
     return Computed.of_mean(value, se, rows.replicates.min(), alpha)
 
 
-QUANTITIES: list[Callable[..., list[Computed]]] = [
+QUANTITIES: list[Callable[..., Any]] = [
     *(curve, limit_sum, sample_size, most_noise, defined, aic_limit, rate_bound, tail),
     *(misfit, constant, fit_error, shift_gain),
 ]

@@ -10,7 +10,6 @@ from selrate.audit.printed import ABSENT, Printed
 from selrate.audit.rows import CLAIMED, PRINTED, SEPARATOR, Row, budget, figure, rounded_up
 from selrate.audit.verdicts import (
     DIFFERS,
-    EXPLAINED,
     FLOAT_NOISE,
     REPRODUCED,
     Computed,
@@ -27,13 +26,13 @@ CONDITION = "with independent normal predictors"
 LARGEST_N = 10**9
 
 
-def least_size(criterion: str, p: Count, d: Count, reliability: Probability) -> list[Computed]:
+def least_size(criterion: str, p: Count, d: Count, reliability: Probability) -> int:
     """The least n at which the exact bound, which rises with n, allows the reliability."""
     sizes = range(p + 2, LARGEST_N)
     place = bisect.bisect_left(sizes, reliability, key=lambda n: rate_bound(criterion, n, p, d))
     if place == len(sizes):
         raise NoEvidence("The bound allows it at no sample size.")
-    return [Computed.exact(sizes[place])]
+    return sizes[place]
 
 
 class SizeTable(Printed):
@@ -167,11 +166,11 @@ def _by_float_rounding(row: Row, criterion: str, ours: Record) -> Row:
     spare = (curve.w * ours["d_max"] / room) ** (1 / curve.c)  # n − p − 1, by eq. 11 or 12
     is_whole = math.isclose(spare + ours["p"] + 1, ours["n"], rel_tol=FLOAT_NOISE)
     if is_whole and math.ceil(spare) + ours["p"] + 1 == row.published:
-        finding = f"{row.finding} Cause: floating-point rounding."
-        return row._replace(verdict=EXPLAINED, finding=finding).noted(
-            f"n − p − 1 is exactly {round(spare)}, double precision gives {spare!r}, and its "
-            "ceiling leads to the printed n."
+        check = (
+            f"n − p − 1 is exactly {round(spare)}, double precision gives {spare}, and its "
+            "ceiling leads to the printed n"
         )
+        return row.with_cause("floating-point rounding", {REPRODUCED}, check)
     return row
 
 

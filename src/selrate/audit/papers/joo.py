@@ -1,7 +1,7 @@
 """Quantities for Joo's models and theory. None has Monte Carlo error."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -22,11 +22,11 @@ POINTS = 200  # enough to tell the papers' basis functions apart
 Range = tuple[float, float]
 
 
-def dimension(models: list[Candidate], x: Range) -> list[Computed]:
+def dimension(models: list[Candidate], x: Range) -> int:
     """The number of coefficients in the model that encompasses these."""
     grid = np.linspace(*x, POINTS)
     union = orthonormal(np.column_stack([model.basis(grid) for model in models]))
-    return [Computed.exact(union.shape[1])]
+    return union.shape[1]
 
 
 def sizes(evidence: Evidence, of: str, place: Count, ascending: bool = False) -> list[Computed]:
@@ -38,11 +38,11 @@ def sizes(evidence: Evidence, of: str, place: Count, ascending: bool = False) ->
     return [Computed.exact(size) for size in found[place - 1 : place]]
 
 
-def grid_step(evidence: Evidence, of: str) -> list[Computed]:
+def grid_step(evidence: Evidence, of: str) -> float:
     """The step between the x of a study's first case, times n − 1."""
     study = evidence.study(of)
     x = study.cases[0].grid(study.n[0])
-    return [Computed.exact(round((x[1] - x[0]) * (len(x) - 1), 9))]
+    return round((x[1] - x[0]) * (len(x) - 1), 9)
 
 
 def exact_error(evidence: Evidence, of: str, case: Case) -> list[Computed]:
@@ -96,15 +96,15 @@ def approximation_error(models: list[Candidate], mean: str, x: Range, n: Count) 
 
 def logspline_as_normal(
     model: Candidate, y: str, x: Range, part: Literal["log-likelihood", "parameters"]
-) -> list[Computed]:
+) -> float:
     """Eq. 1 with B = (y, y²), less normal regression, on data given by a formula in x."""
     grid = np.linspace(*x, POINTS)
     response = evaluate(y, x=grid)
     fit = fit_logspline(response, model.basis(grid))
     if part == "parameters":
-        return [Computed.exact(fit.parameters - model.size(POINTS))]
+        return fit.parameters - model.size(POINTS)
     sigma = _misfit(model, grid, response)
-    return [Computed.exact(fit.log_likelihood + POINTS / 2 * np.log(2 * np.pi * np.e * sigma**2))]
+    return fit.log_likelihood + POINTS / 2 * np.log(2 * np.pi * np.e * sigma**2)
 
 
 def _misfit(model: Candidate, x: Floats, y: Floats) -> float:
@@ -113,7 +113,7 @@ def _misfit(model: Candidate, x: Floats, y: Floats) -> float:
     return np.sqrt(np.mean((y - frame @ (frame.T @ y)) ** 2))
 
 
-QUANTITIES: list[Callable[..., list[Computed]]] = [
+QUANTITIES: list[Callable[..., Any]] = [
     *(dimension, sizes, grid_step, exact_error, null_error, null_error_bound),
     *(cv_error_bound, approximation_error, logspline_as_normal),
 ]
