@@ -7,8 +7,9 @@ which other replicates are drawn with it, so any split into shards or threads gi
 import hashlib
 import json
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -43,20 +44,16 @@ class Streams:
         return type(self)(self.states[replicates])
 
     def uniform(self, size: int) -> Floats:
-        _uniform(self.states, draws := np.empty((len(self), size)))
-        return draws
+        return _uniform(self.states, size)
 
     def normal(self, size: int) -> Floats:
-        _normal(self.states, draws := np.empty((len(self), size)))
-        return draws
+        return _normal(self.states, size)
 
     def chisquare(self, df: float, size: int) -> Floats:
-        _chisquare(self.states, float(df), draws := np.empty((len(self), size)))
-        return draws
+        return _chisquare(self.states, size, df)
 
     def gamma(self, shape: float, size: int) -> Floats:
-        _gamma(self.states, float(shape), draws := np.empty((len(self), size)))
-        return draws
+        return _gamma(self.states, size, shape)
 
     def poisson(self, means: Floats) -> Floats:
         _poisson(self.states, draws := self._for_each(means))
@@ -83,38 +80,29 @@ def _scramble(states: Keys) -> None:
         states[r] = scramble(states[r])
 
 
-@entry
-def _uniform(states: Keys, draws: Floats) -> None:
-    for r in range(len(states)):
-        state = states[r]
-        for i in range(draws.shape[1]):
-            draws[r, i], state = variates.uniform(state)
-        states[r] = state
+def _in_rows(variate: Callable[..., tuple[float, U64]]) -> Callable[..., Floats]:
+    """A function that draws `size` variates, all with the same parameters, from each state."""
+
+    @entry
+    def fill(states: Keys, draws: Floats, parameters: Any) -> None:
+        for r in range(len(states)):
+            state = states[r]
+            for i in range(draws.shape[1]):
+                draws[r, i], state = variate(*parameters, state)
+            states[r] = state
+
+    def draw(states: Keys, size: int, *parameters: float) -> Floats:
+        draws = np.empty((len(states), size))
+        fill(states, draws, tuple(map(float, parameters)))
+        return draws
+
+    return draw
 
 
-@entry
-def _normal(states: Keys, draws: Floats) -> None:
-    for r in range(len(states)):
-        state = states[r]
-        for i in range(draws.shape[1]):
-            draws[r, i], state = variates.normal(state)
-        states[r] = state
-
-
-@entry
-def _chisquare(states: Keys, df: float, draws: Floats) -> None:
-    for r in range(len(states)):
-        state = states[r]
-        for i in range(draws.shape[1]):
-            draws[r, i], state = variates.chisquare(df, state)
-        states[r] = state
-
-
-@entry
-def _gamma(states: Keys, shape: float, draws: Floats) -> None:
-    for r in range(len(states)):
-        for i in range(draws.shape[1]):
-            draws[r, i], states[r] = variates.gamma(shape, states[r])
+_uniform = _in_rows(variates.uniform)
+_normal = _in_rows(variates.normal)
+_chisquare = _in_rows(variates.chisquare)
+_gamma = _in_rows(variates.gamma)
 
 
 @entry

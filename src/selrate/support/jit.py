@@ -99,7 +99,8 @@ class _KernelCache(NullCache):
         files = source_files(Path(function.__code__.co_filename))
         # This file has the compiler's options, and the function's module need not import it.
         digests = [outline(file).digest for file in (*files, Path(__file__))]
-        closure = [dumps(cell.cell_contents) for cell in function.__closure__ or ()]
+        # A kernel may be made for one of several functions, which it then closes over.
+        closure = [cell.cell_contents.__qualname__ for cell in function.__closure__ or ()]
         name = function.__module__, function.__qualname__
         self._key = name, digests, closure, numba.__version__, sys.version_info[:2]
 
