@@ -23,7 +23,9 @@ REFINEMENTS = 3  # how often the gaps beside the highest rate are halved
 FEW_NOISE = 10  # a wide model is first tried with so many noise predictors
 NARROW_SHARE = 1 / 8  # and with this share of the work
 PENALTY_POINTS = 1500  # sizes at which a user's penalty is looked at
-CLOSER = 4  # times the replicates, for a rate that is too close to call
+# A rate that is too close to call gets these multiples of a full simulation's data sets, in turn.
+LOOKS = (0.3, 1)
+LAST_LOOKS = (1, 4)  # for the highest rate, if none was clearly enough
 CLEARLY = 1.5  # half-widths of a 95% interval: the best of many noisy rates is asked for more
 
 
@@ -46,15 +48,17 @@ def find_peak(simulations: Simulations, theory: LargeSample, target: float) -> S
     """Any n whose rate is clearly above the target, which need not be the least."""
     for n in _sizes_to_try(simulations, theory):
         seen = simulations.short(n, target)
-        if seen.rate >= target and not _clearly_above(seen, target):
-            seen = simulations.full(n)
+        if not _clearly_above(seen, target):
+            for multiple in LOOKS:
+                if seen.rate >= target:
+                    seen = simulations.full(n, multiple)
         if _clearly_above(seen, target):
             return SampleSize("reached", n, seen)
 
     simulations.check_crashes()
     # The highest of many noisy rates flatters itself, so it gets more data sets.
     best = simulations.short(simulations.best.n)
-    for multiple in (1, CLOSER):
+    for multiple in LAST_LOOKS:
         if best.high >= target:
             best = simulations.full(best.n, multiple)
     if _clearly_above(best, target):

@@ -119,8 +119,8 @@ class Simulations:
         paid = int(self.work / cost(self.study, n))
         return self.replicates or max(self._fewest(n), min(paid - paid % 100, self.most))
 
-    def full(self, n: int, multiple: int = 1) -> SimulatedRate:
-        return self.run(n, multiple * self.affordable(n))
+    def full(self, n: int, multiple: float = 1) -> SimulatedRate:
+        return self.run(n, round(multiple * self.affordable(n)))
 
     def short(self, n: int, level: float = 0.0) -> SimulatedRate:
         """It stops early if the rate is well below `level`."""
