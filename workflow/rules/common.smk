@@ -12,7 +12,6 @@ from selrate.pipeline.freshness import digest
 from selrate.pipeline.locations import LOGS, PROJECT, SHARDS, WORK, kept_folder, published_file
 from selrate.pipeline.shards import replicates_of, shard_names
 from selrate.config.analyses import Confirmation
-from selrate.config.audit import papers_of
 from selrate.config.context import context_of
 from selrate.support.schema import WITHOUT_LABELS
 
@@ -27,7 +26,7 @@ CONFIRMATIONS = [name for name in ANALYSES if isinstance(CONFIG.analyses[name], 
 COMPUTED = [name for name in CONFIG.sources if name not in CONFIRMATIONS]
 TABLES = [name for name, exhibit in CONFIG.exhibits.items() if exhibit.tabular]
 FIGURES = [name for name in CONFIG.exhibits if name not in TABLES]
-PAPERS = list(papers_of(CONFIG.publications, CONFIG.audit))
+PAPERS = CONFIG.paper_names
 CROSSCHECKED = [name for name, own in plain.SOURCES.items() if CONFIG.sources.keys() & own]
 FOLDERS = list(dict.fromkeys(filter(None, map(dirname, CONFIG.exhibits))))
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from selrate.studies.criteria import BUILT_IN
+from selrate.studies.measures import MEASURES
 from selrate.studies.study import CandidateStudy, Coefficient, Replicates, Study, SubsetStudy
 from selrate.support.errors import InputError
 from selrate.support.limits import MAX_LINEAR_TERMS
@@ -25,7 +26,7 @@ from selrate.support.schema import (
 
 # What a name in `source` can stand for.
 Sources = Mapping[str, Any]
-_Group = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(as_sequence)]
+Names = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
 
 
 def expect(sources: Sources, name: str, kind: type | UnionType, what: str) -> Any:
@@ -99,7 +100,7 @@ class MeanFunctionFit(AnalysisKind):
     """The limit is the mean rate from this n on. By default, from 80% of the largest n."""
     n_from: Whole = 0
     """Smaller sample sizes are left out of the fit."""
-    known_a: dict[str, Annotated[float, Field(ge=0, lt=1)]] = Field(default={})
+    known_a: dict[str, Annotated[float, Field(ge=0, lt=1)]] = {}
     """Criteria whose a is known, such as 0 for a consistent one. Adds an adjusted fit."""
     free_w: bool = False
     """Adds an adjusted fit in which w may exceed 1."""
@@ -223,7 +224,7 @@ class ErrorRates(AnalysisKind):
         *("error_rate", "larger_rate", "low", "high", "replicates", "failed"),
     )
     kind: Literal["error-rates"]
-    settings: Annotated[dict[str, _Group], Field(min_length=1)]
+    settings: Annotated[dict[str, Annotated[Names, Field(min_length=1)]], Field(min_length=1)]
     """A label for each group of studies."""
     exact_n: Grid | None = None
     """Further sample sizes, for the exact rates alone."""
@@ -279,12 +280,26 @@ class CurveComparison(AnalysisKind):
 Analysis = Annotated[AnalysisKind, one_kind_of(AnalysisKind)]
 
 
-def columns_of(source: Study | AnalysisKind, sources: Sources | None = None) -> tuple[str, ...]:
+def columns_of(source: Study | AnalysisKind, sources: Sources) -> tuple[str, ...]:
     """The columns of a study's or an analysis's CSV. A fit has its study's varied keys too."""
     if not isinstance(source, AnalysisKind):
         return source.columns()
     if isinstance(source, ClosestPolynomial):
         return (*source.columns, *(f"b{power}" for power in range(source.degree + 1)))
-    if isinstance(source, MeanFunctionFit) and sources:
+    if isinstance(source, MeanFunctionFit):
         return (*sources[source.source].varied, *source.columns)
     return source.columns
+
+
+def check_values(sources: Sources, name: str, values: Iterable[str], *others: str) -> None:
+    """Refuse what is neither a column nor a measure of this source, nor among the `others`."""
+    source = sources[name]
+    known = [*columns_of(source, sources), *others]
+    if has_measures := isinstance(source, SubsetStudy):
+        known += source.measure_names()
+    for value in values:
+        if value in known:
+            continue
+        if has_measures and value in MEASURES and f"{value}_1" not in known:
+            raise InputError(f"add {value!r} to the `measures` of {name!r}")
+        raise InputError(f"{name!r} has no column or measure {value!r}: {close_to(value, known)}")

@@ -1,6 +1,5 @@
 """The papers, what the audit reads, and the simulations that it runs for itself."""
 
-from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -8,14 +7,14 @@ from pydantic import Field, model_validator
 from selrate.config.analyses import (
     AnalysisKind,
     MeanFunctionFit,
+    Names,
     PublishedSampleSizes,
     Sources,
-    columns_of,
+    check_values,
     expect,
 )
-from selrate.config.exhibits.base import Names
 from selrate.studies.study import CandidateStudy, Replicates, SubsetStudy
-from selrate.support.errors import InputError
+from selrate.support.errors import InputError, under
 from selrate.support.limits import MAX_READINGS
 from selrate.support.schema import Count, Grid, Name, Probability, Strict, Whole
 from selrate.support.wording import close_to
@@ -33,17 +32,12 @@ class Publication(Strict):
     """What running text calls it."""
     about: str = ""
     """A sentence or two on what it studies."""
-    symbols: dict[str, str] = Field(default={})
+    symbols: dict[str, str] = {}
     """The meaning of each symbol that its claims use."""
-
-    @classmethod
-    def named(cls, name: str) -> Self:
-        """A paper of which only the name is known."""
-        return cls().completed(name)
 
     def completed(self, name: str) -> Self:
         short = self.short or name.capitalize()
-        return self.model_copy(update={"short": short, "cite": self.cite or short})
+        return self.changed(short=short, cite=self.cite or short)
 
 
 class Probe(Strict):
@@ -52,7 +46,7 @@ class Probe(Strict):
     source: str
     criteria: Names = ("aic", "bic")
     """Those of the study's criteria and methods to keep."""
-    changes: Changes = Field(default={})
+    changes: Changes = {}
     """The study's keys to replace, such as n, p and replicates."""
     without: Names = ()
     """Readings that it is not run under, since they cannot bear on its claims."""
@@ -63,7 +57,7 @@ class _Probes(AnalysisKind):
     simulates = True
     reads_results = False
     probes: Annotated[dict[Name, Probe], Field(min_length=1)]
-    readings: dict[Name, dict[str, Changes]] = Field(default={})
+    readings: dict[Name, dict[str, Changes]] = {}
     """For each alternative reading, the keys that it replaces in each study."""
     max_replicates: Replicates | None = None
     """Caps every probe's replicates."""
@@ -138,7 +132,7 @@ class PrintedTable(Strict):
     """For a table of sample sizes: a delivered-reliability analysis."""
     probes: Names = ()
     """Probes at printed sample sizes that are not the regenerated ones, or need more replicates."""
-    simulated: dict[Literal["n", "p", "p_true"], tuple[Whole, Whole]] = Field(default={})
+    simulated: dict[Literal["n", "p", "p_true"], tuple[Whole, Whole]] = {}
     """For a table of sample sizes: the ranges that the paper's own simulations cover."""
 
 
@@ -161,13 +155,13 @@ class Question(Strict):
 
 
 class Audit(Strict):
-    tables: dict[Annotated[str, Field(pattern=r"^\w+/[\w-]+$")], PrintedTable] = Field(default={})
+    tables: dict[Annotated[str, Field(pattern=r"^\w+/[\w-]+$")], PrintedTable] = {}
     """By the name of the exhibit."""
     ledgers: Names = ()
     """Files of numbers and claims. A bare name is in config/published/."""
     evidence: Names = ()
     """The studies and analyses that the ledgers read, besides those of the tables."""
-    questions: dict[Name, Question] = Field(default={})
+    questions: dict[Name, Question] = {}
     """By the name of the reading that gives it another answer."""
     false_alarm: Probability = 0.01
     """The most chance that Monte Carlo error makes any row of one family differ."""
@@ -186,22 +180,6 @@ class Audit(Strict):
     def check(self, sources: Sources) -> None:
         """Raise an `InputError` if a printed table names what its source will not have."""
         for name, table in self.tables.items():
-            if isinstance(source := sources[table.source], PublishedSampleSizes):
-                continue
-            known = [*columns_of(source, sources)]
-            known += source.measure_names() if isinstance(source, SubsetStudy) else []
-            for column in (*table.values, *(table.keys or ())):
-                if column not in known:
-                    raise InputError(
-                        f"tables.{name}: {table.source!r} has no column or measure {column!r}: "
-                        f"{close_to(column, known)}"
-                    )
-
-
-def papers_of(
-    publications: Mapping[str, Publication], audit: Audit | None
-) -> dict[str, Publication]:
-    """Every paper of a config: those that it describes, and any other with an audited table."""
-    audited = [name.partition("/")[0] for name in (audit.tables if audit else ())]
-    names = dict.fromkeys([*publications, *audited])
-    return {name: publications.get(name, Publication()).completed(name) for name in names}
+            if not isinstance(sources[table.source], PublishedSampleSizes):
+                with under(f"tables.{name}"):
+                    check_values(sources, table.source, table.values + (table.keys or ()))

@@ -6,7 +6,8 @@ from pydantic import BeforeValidator, Field, JsonValue, StrictBool, model_valida
 
 from selrate.config.analyses import Analysis, AnalysisKind, Derived
 from selrate.config.audit import Audit, Publication
-from selrate.config.exhibits import Exhibit, TableExhibit
+from selrate.config.exhibits import Exhibit, ExhibitKind, TableExhibit
+from selrate.config.scenarios import departures
 from selrate.config.style import Style
 from selrate.studies.sharding import SHARD_BYTES, divided, replicate_bytes
 from selrate.studies.study import DEFAULT_SEED, Replicates, Study
@@ -35,16 +36,16 @@ class Config(Preamble):
     title: str = "Model selection rates"
     """The report's."""
     seed: Whole = DEFAULT_SEED
-    studies: dict[Name, Study] = Field(default={})
-    analyses: dict[Name, Analysis] = Field(default={})
-    exhibits: dict[ExhibitName, Exhibit] = Field(default={})
+    studies: dict[Name, Study] = {}
+    analyses: dict[Name, Analysis] = {}
+    exhibits: dict[ExhibitName, Exhibit] = {}
     style: Style = Style()
-    publications: dict[Name, Publication] = Field(default={})
+    publications: dict[Name, Publication] = {}
     """The papers. Each has the exhibits in the folder of its name; `papers` builds them all."""
     audit: Audit | None = None
     notebooks: tuple[Name, ...] = ()
     """Notebooks in scripts/notebooks/ to execute."""
-    custom: dict[str, JsonValue] = Field(default={})
+    custom: dict[str, JsonValue] = {}
     """Anything, for your own rules in local.smk to read from `config`."""
 
     @model_validator(mode="after")
@@ -74,10 +75,18 @@ class Config(Preamble):
                         f"no study or analysis {name!r}: {close_to(name, self.sources)}"
                     )
             item.check(self.sources)
+            if isinstance(item, ExhibitKind):
+                departures(item, self.sources)  # which refuses a bad `scenario`
 
     @property
     def sources(self) -> dict[str, Study | AnalysisKind]:
         return {**self.studies, **self.analyses}
+
+    @property
+    def paper_names(self) -> list[str]:
+        """Of the papers that it describes, and of any other with an audited table."""
+        audited = (name.partition("/")[0] for name in (self.audit.tables if self.audit else ()))
+        return list(dict.fromkeys([*self.publications, *audited]))
 
     @property
     def printed_tables(self) -> list[str]:

@@ -29,8 +29,8 @@ def written(value: Any) -> str:
     if isinstance(value, list | tuple):
         return f"({listing(map(written, value), 12)})"
     if isinstance(value, dict):
-        given = {k: v for k, v in value.items() if v is not None}
-        return "{" + ", ".join(f"{key}: {written(item)}" for key, item in given.items()) + "}"
+        given = (f"{key}: {written(item)}" for key, item in value.items() if item is not None)
+        return "{" + ", ".join(given) + "}"
     return "none" if value is None else as_text(value)
 
 
@@ -47,12 +47,11 @@ def settings(study: Study, p_true: int | None = None) -> dict[str, list[Any]]:
     return {key: list(values.values()) for key, values in found.items()}
 
 
-def stated_settings(study: Study, where: Where | None = None) -> dict[str, Any]:
+def stated_settings(study: Study, where: Where) -> dict[str, Any]:
     """The keys that all scenarios share, and that a reader could not take for granted.
 
     `predictors` says in words what is common to the laws of X in the scenarios that `where` keeps.
     """
-    wanted = {key: {*map(as_text, values)} for key, values in (where or {}).items()}
     notable = {"family", "errors"}
     laws_of_x = []
     for labels, scenario in study.scenarios:
@@ -60,7 +59,9 @@ def stated_settings(study: Study, where: Where | None = None) -> dict[str, Any]:
         if isinstance(scenario, SubsetStudy):
             if scenario.pattern in _CORRELATIONS:
                 notable.add("rho")
-            if all(as_text(labels[key]) in wanted[key] for key in wanted.keys() & labels):
+            if all(
+                as_text(labels[key]) in map(as_text, where[key]) for key in labels.keys() & where
+            ):
                 laws_of_x.append(_law_of_x(scenario))
     notable -= {*study.varied, "design", "correlation"}
     shared = {key: values[0] for key, values in settings(study).items() if len(values) == 1}

@@ -1,4 +1,4 @@
-"""Finding fonts, measuring text, and drawing the characters that a font lacks in another."""
+"""Finding fonts, and drawing the characters that a font lacks in another."""
 
 import contextlib
 import functools
@@ -9,10 +9,9 @@ from matplotlib.artist import Artist
 from matplotlib.font_manager import FontProperties
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
-from matplotlib.textpath import text_to_path
 
 from selrate.config.style import BUNDLED_FONTS
-from selrate.render.wording import as_prose, without_maths
+from selrate.render.wording import without_maths
 from selrate.support.errors import InputError
 
 LINE = 1.2  # from one line to the next, in ems
@@ -81,13 +80,3 @@ def set_type(drawing: Artist) -> None:
         if "\n" in upright and (metrics := (font := _font(family)).get_sfnt_table("OS/2")):
             extent = (metrics["sTypoAscender"] - metrics["sTypoDescender"]) / font.units_per_EM
             text.set_linespacing(LINE / extent)
-
-
-@functools.lru_cache(4096)
-def text_width(text: str, family: str, size: float) -> float:
-    """Of its longest line, in points. Symbols are measured upright, which needs no parsing."""
-    prose = as_prose(text)
-    font = FontProperties(family=families_for(prose, family), size=size)
-    measure = text_to_path.get_text_width_height_descent
-    widest = max(measure(line, font, ismath=False)[0] for line in prose.split("\n"))
-    return widest + 0.05 * size * text.count("$")

@@ -1,6 +1,5 @@
 """Reliability against n, with a plan's target and answer."""
 
-import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +13,6 @@ from selrate.render.formats import save
 from selrate.render.style import colour, dashes, styled
 from selrate.render.wording import plain
 from selrate.support.errors import InputError
-
-_TITLE_WIDTH = 90  # characters
 
 
 def plot_plan(plan: Plan, path: Path | str) -> None:
@@ -54,7 +51,7 @@ def _answer(axes: Axes, plan: Plan, style: Style) -> None:
         axes.axhline(plan.limit, color="0.4", ls=dashes(3), label=f"Limit, {plan.limit:.3g}")
     if plan.n:
         axes.axvline(plan.n, color=colour(style, 2), ls=dashes(2), label=f"$n$ = {plan.n:,}")
-    axes.set_title(plain(textwrap.fill(plan.verdict, _TITLE_WIDTH)))
+    axes.set_title(plain(plan.verdict), wrap=True)
 
 
 def _scales(axes: Axes, curve: Curve) -> None:

@@ -1,5 +1,6 @@
 """Faults of fonts that can be found before anything is simulated."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -11,6 +12,9 @@ from selrate.config.scenarios import studies_behind
 from selrate.config.style import BUNDLED_FONTS, Style
 from selrate.support.errors import under
 
+# All but Latin, Greek and the minus sign, which matplotlib's own fonts have.
+_RARE = re.compile("[^ -~¡-ſαβγδεθλμρσ−]")
+
 
 def check_figures(exhibits: Mapping[str, ExhibitKind], sources: Sources, style: Style) -> None:
     """Refuse a font that is not installed, and a character that no installed font has.
@@ -21,7 +25,7 @@ def check_figures(exhibits: Mapping[str, ExhibitKind], sources: Sources, style: 
         text: name
         for name, exhibit in exhibits.items()
         for text in ([] if exhibit.tabular else _texts(_wording(exhibit, sources)))
-        if not all(map(_is_common, text))
+        if _RARE.search(text)
     }
     if style.font in BUNDLED_FONTS and not unusual:
         return
@@ -31,11 +35,6 @@ def check_figures(exhibits: Mapping[str, ExhibitKind], sources: Sources, style: 
     for text, name in unusual.items():
         with under(f"exhibits.{name}"):
             families_for(text, style.font)
-
-
-def _is_common(character: str) -> bool:
-    """Latin, Greek and the minus sign, which matplotlib's own fonts have."""
-    return " " <= character <= "~" or "¡" <= character <= "ſ" or character in "αβγδεθλμρσ−"
 
 
 def _wording(exhibit: ExhibitKind, sources: Sources) -> list[Any]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 from selrate.config.context import Traits, traits_of
 from selrate.config.exhibits.query import RATES, Query
 from selrate.config.levels import scenario_columns
-from selrate.rates.intervals import wilson
+from selrate.rates.intervals import Z, wilson
 from selrate.studies.measures import CORRECT, MEASURES, Measure
 from selrate.support.errors import InputError
 from selrate.support.where import Where, require, rows_where
@@ -22,7 +21,6 @@ ESTIMATE = ("value", "se", "low", "high", "replicates")
 _TROUBLES = ("separated", "left_out", "boundary", "failed", "failure", "all_failed")
 _RESULTS = (*ESTIMATE, *RATES, *_TROUBLES, "proportion", "among")
 FAILED = "failed"  # in the place of a number
-Z = NormalDist().inv_cdf(0.975)
 
 
 def _proportions(rows: pd.DataFrame, declared: bool | None) -> pd.Series | bool:

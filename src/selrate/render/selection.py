@@ -1,11 +1,14 @@
 """The picture of a selection's uncertainty."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.markers import CARETLEFT, CARETRIGHT
 
 from selrate.config.style import Style
 from selrate.render.formats import save
@@ -41,19 +44,19 @@ def selection_figure(
         raise InputError("There is nothing to draw, since `replicates=` 0 skipped the weights.")
     style = style or Style()
     ranked = result.ranked_terms()
-    columns = [
-        (term, name, spread) for term in ranked for name, spread in result.spreads(term).items()
-    ][:MOST_ROWS]
+    columns = [(term, *column) for term in ranked for column in result.spreads(term).items()]
+    terms, names, spreads = zip(*columns[:MOST_ROWS], strict=True)
     with styled(style):
-        figure = Figure(figsize=(style.width, 1.3 + 0.24 * len(columns)), layout="constrained")
+        figure = Figure(figsize=(style.width, 1.3 + 0.24 * len(names)), layout="constrained")
         left, right = figure.subplots(1, 2, sharey=True, width_ratios=(2, 3))
-        _inclusion(left, result, [term for term, _, _ in columns])
-        _coefficients(right, result, {name: spread for _, name, spread in columns}, style)
-        left.set_yticks(range(len(columns)), [plain(name) for _, name, _ in columns])
-        left.set_ylim(len(columns) - 0.5, -0.5)
-        for label, (term, _, _) in zip(left.get_yticklabels(), columns, strict=True):
+        _inclusion(left, result, terms)
+        scaled = result.table().reindex(names).mul(list(spreads), axis="index")
+        _coefficients(right, scaled, style)
+        left.set_yticks(range(len(names)), list(map(plain, names)))
+        left.set_ylim(len(names) - 0.5, -0.5)
+        for label, term in zip(left.get_yticklabels(), terms, strict=True):
             label.set_fontweight("bold" if term in result.selected else "normal")
-        shown = len({term for term, _, _ in columns})
+        shown = len(set(terms))
         some = f"; the first {shown} of {len(ranked)} terms" if shown < len(ranked) else ""
         title = f"{result.method} selection for {result.response} (selected terms in bold{some})"
         figure.suptitle(plain(title), fontsize="medium")
@@ -63,7 +66,7 @@ def selection_figure(
     return figure
 
 
-def _inclusion(axes: Axes, result: Selection, terms: list[str]) -> None:
+def _inclusion(axes: Axes, result: Selection, terms: Sequence[str]) -> None:
     """A term of several columns is drawn beside each."""
     rows = range(len(terms))
     found = [result.inclusion[term] for term in terms]
@@ -78,8 +81,7 @@ def _inclusion(axes: Axes, result: Selection, terms: list[str]) -> None:
     axes.set(xlim=(0, 1), xlabel="Inclusion")
 
 
-def _coefficients(axes: Axes, result: Selection, spreads: dict[str, float], style: Style) -> None:
-    table = result.table().loc[list(spreads)].mul(list(spreads.values()), axis="index")
+def _coefficients(axes: Axes, table: pd.DataFrame, style: Style) -> None:
     rows = np.arange(len(table))
     axes.axvline(0, color="0.5", linewidth=0.6)
     models = table.columns.intersection(["full", "selected", "averaged"])
@@ -87,18 +89,14 @@ def _coefficients(axes: Axes, result: Selection, spreads: dict[str, float], styl
         places = rows + 0.22 * (index - 1)
         name = f"{model.capitalize()} model"
         axes.plot(table[model], places, shape, color=colour(style, index), label=name, zorder=3)
-    if result.bootstrap:
+    if "low" in table:
         # An infinite percentile runs to the edge of what is finite, and ends in an arrow.
-        finite = table.drop(columns=["weight", "bootstrap", "full_se"], errors="ignore").to_numpy()
-        finite = np.append(finite[np.isfinite(finite)], 0)
-        low, high = (
-            table[end].clip(1.1 * finite.min(), 1.1 * finite.max()) for end in ("low", "high")
-        )
-        axes.hlines(rows, low, high, color=colour(style, 1), label="Bootstrap 2.5% to 97.5%")
-        for ends, infinite, arrow in (
-            (low, table.low == -np.inf, 4),
-            (high, table.high == np.inf, 5),
-        ):
-            axes.plot(ends[infinite], rows[infinite], ls="", marker=arrow, color=colour(style, 1))
+        values = np.append(table[[*models, "low", "high"]], 0)
+        finite = 1.1 * values[np.isfinite(values)]
+        ends = table.clip(finite.min(), finite.max())
+        ink = colour(style, 1)
+        axes.hlines(rows, ends.low, ends.high, color=ink, label="Bootstrap 2.5% to 97.5%")
+        for end, infinity, arrow in (("low", -np.inf, CARETLEFT), ("high", np.inf, CARETRIGHT)):
+            axes.plot(ends[end].where(table[end] == infinity), rows, marker=arrow, ls="", color=ink)
     axes.set_xlabel("Coefficient × its column's standard deviation")
     axes.tick_params(axis="y", length=0)

@@ -47,14 +47,13 @@ def styled(style: Style) -> Iterator[None]:
 
 
 def _settings(style: Style) -> dict[Any, Any]:
-    maths = {
-        f"mathtext.{kind}": f"{style.font}:{shape}"
-        for kind, shape in (("rm", "normal"), ("it", "italic"), ("cal", "italic"))
-    }
-    return maths | {
+    return {
         "font.family": families_for("−×", style.font),  # which tick labels may need
         "font.size": style.font_size,
         "mathtext.fontset": "stix" if style.font == "STIXGeneral" else "custom",
+        "mathtext.rm": f"{style.font}:normal",
+        "mathtext.it": f"{style.font}:italic",
+        "mathtext.cal": style.font,  # unused, but matplotlib would warn that its default is missing
         "mathtext.fallback": "stix",
         "axes.titlesize": "medium",
         "axes.titlelocation": "left",

@@ -1,13 +1,14 @@
 """What exhibits call keys and their values. Between dollar signs is matplotlib's mathematics."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
 from selrate.config.labels import Labels
 from selrate.support.wording import as_text
 
+MISSING = "—"
 # A key's letter, and its subscript.
 SYMBOLS = {
     "n": ("n", ""),
@@ -48,8 +49,13 @@ _PHRASES = dict.fromkeys((*SELF_EXPLAINING, "truth", "predictors"), "{}") | {
     "snr": "SNR = {}",
     "versus": "minus {}",
 }
-_SPELLED = {"ar1": "AR(1)", "none": "no"} | {
-    name: name.capitalize() for name in ("bernoulli", "gumbel", "laplace", "poisson")
+_SPELLED = {
+    "ar1": "AR(1)",
+    "none": "no",
+    "bernoulli": "Bernoulli",
+    "gumbel": "Gumbel",
+    "laplace": "Laplace",
+    "poisson": "Poisson",
 }
 _MATHS = re.compile(r"(?<!\\)\$(.*?)\$")
 
@@ -73,14 +79,15 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:] if text[:1].isascii() else text
 
 
-def span(counts: Iterable[float]) -> str:
+def span(counts: Collection[float]) -> str:
     """`100`, or `20 to 2,000`."""
-    ordered = sorted(counts)
-    return " to ".join(f"{count:,.0f}" for count in sorted({ordered[0], ordered[-1]}))
+    return " to ".join(f"{count:,.0f}" for count in sorted({min(counts), max(counts)}))
 
 
 def label(labels: Labels, key: str, value: Any) -> str:
     """A value's name, as plain text."""
+    if key == "measure":
+        return measure_label(labels, value)
     return labels.get(key, {}).get(value) or as_text(value)
 
 
@@ -104,21 +111,26 @@ def axis_label(key: str) -> str:
 
 def phrase(labels: Labels, key: str, value: Any) -> str:
     """A key at one value: `$p$ = 3`, `BIC`, `Laplace errors`."""
-    text = plain(measure_label(labels, value) if key == "measure" else label(labels, key, value))
+    text = plain(label(labels, key, value))
     if key in _PHRASES:
         own_words = key in (*SELF_EXPLAINING, "truth", "versus")
         return _PHRASES[key].format(text if own_words else _SPELLED.get(text, text))
     name = _symbol(key) if key in SYMBOLS else plain(key.replace("_", " "))
     if text[:1].isalpha():
         return f"{name}: {text}"
-    return (
-        f"{name} {'∈' if key == 'x' else '='} {text.replace('-', '−') if key in SYMBOLS else text}"
-    )
+    if key in SYMBOLS:
+        text = text.replace("-", "−")
+    return f"{name} {'∈' if key == 'x' else '='} {text}"
+
+
+def key_values(rows: Any, keys: Sequence[str]) -> list[tuple[Any, ...]]:
+    """For each row of a table, its values of these keys."""
+    return list(map(tuple, rows[list(keys)].to_numpy(object, na_value=MISSING)))
 
 
 def phrases(labels: Labels, rows: Any, keys: Sequence[str]) -> list[str]:
     """For each row of a table, its values of these keys in words."""
-    values = list(map(tuple, rows[list(keys)].astype(object).to_numpy()))
+    values = key_values(rows, keys)
     said = {row: ", ".join(map(partial(phrase, labels), keys, row)) for row in set(values)}
     if labels and len(set(said.values())) < len(said):
         return phrases({}, rows, keys)  # labels may repeat, and names cannot

@@ -4,20 +4,17 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field, FiniteFloat, StrictBool
 
-from selrate.config.analyses import Derived, Sources
-from selrate.config.scenarios import departures
+from selrate.config.analyses import Derived, Names, Sources
 from selrate.config.style import Height, LegendPlace, Style, Width
 from selrate.support.errors import InputError
 from selrate.support.limits import MAX_PANELS
 from selrate.support.schema import Strict, as_sequence
 
-Names = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
-
 
 class Narrowed(Strict):
     where: dict[
         str, Annotated[tuple[float | str, ...], Field(min_length=1), BeforeValidator(as_sequence)]
-    ] = Field(default={})
+    ] = {}
     """Keeps the rows that have one of these values in each of these columns."""
 
 
@@ -33,13 +30,6 @@ class ExhibitKind(Derived):
     def reads(self, sources: Sources, style: Style) -> list[str]:
         """Its tables: those of sources by name, and `measures/STUDY` or `differences/STUDY`."""
         return list(dict.fromkeys(self.sources()))
-
-    def check(self, sources: Sources) -> None:
-        self.check_sources(sources)
-        departures(self, sources)
-
-    def check_sources(self, sources: Sources) -> None:
-        """Raise an `InputError` if its sources cannot serve it."""
 
 
 class FigureKind(ExhibitKind):

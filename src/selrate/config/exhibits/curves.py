@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, StrictBool, model_validator
 
 from selrate.config import analyses
-from selrate.config.analyses import Sources, expect
-from selrate.config.exhibits.base import FigureKind, Graph, Names, Narrowed
+from selrate.config.analyses import Names, Sources, expect
+from selrate.config.exhibits.base import FigureKind, Graph, Narrowed
 from selrate.config.exhibits.query import RATES, Query
 from selrate.config.levels import combinations, further_keys, keys_of
 from selrate.config.style import Style
@@ -63,7 +63,7 @@ class Faceted(Narrowed, FigureKind):
     def reads(self, sources: Sources, style: Style) -> list[str]:
         return self.query.reads(sources)
 
-    def _methods_unless(self, others: Iterable[str]) -> tuple[str, ...]:
+    def _methods_unless(self, *others: str) -> tuple[str, ...]:
         return () if set(METHOD) & {*others, *self.facets} else ("criterion",)
 
     @model_validator(mode="after")
@@ -73,10 +73,10 @@ class Faceted(Narrowed, FigureKind):
             raise InputError(f"the key {twice[0]!r} is given two places in the figure")
         return self
 
-    def check_sources(self, sources: Sources) -> None:
+    def check(self, sources: Sources) -> None:
         expect(sources, self.source, SubsetStudy | CandidateStudy, "a study")
-        found = self.query.check(sources, *self.placed, *self.facets)
-        require(keys_of(found), [*self.placed, *self.facets], f"a figure of {self.source!r}")
+        found = self.query.check(sources)
+        require(keys_of(found), self.placed + self.facets, f"a figure of {self.source!r}")
         self.check_panels(math.prod(combinations(f, self.panel_keys(f)) for f in found))
 
 
@@ -128,7 +128,7 @@ class Curves(Faceted, Graph):
 
     @property
     def line_keys(self) -> tuple[str, ...]:
-        return self._methods_unless([self.x]) if self.lines is None else self.lines
+        return self._methods_unless(self.x) if self.lines is None else self.lines
 
     @property
     def placed(self) -> tuple[str, ...]:
@@ -139,13 +139,12 @@ class Curves(Faceted, Graph):
 
     def reads(self, sources: Sources, style: Style) -> list[str]:
         tables = super().reads(sources, style)
-        if self.mean_function and not self.draws_published(sources, style):
+        if self.mean_function and not self._draws_published(sources[self.source], style):
             tables.append(self.mean_function)
         return tables
 
-    def draws_published(self, sources: Sources, style: Style) -> bool:
+    def _draws_published(self, study: Any, style: Style) -> bool:
         """The paper prints constants for AIC and BIC in linear models; the rest are refitted."""
-        study = sources[self.source]
         printed = all(s.is_linear and s.candidates == "all-subsets" for _, s in study.scenarios)
         wanted = self.published and style.curve == "published" and not self.beside_published
         return wanted and printed and self._shows_aic_or_bic(study)
@@ -157,8 +156,8 @@ class Curves(Faceted, Graph):
             if all(m.name in self.where.get(key, [m.name]) for key in METHOD)
         )
 
-    def check_sources(self, sources: Sources) -> None:
-        super().check_sources(sources)
+    def check(self, sources: Sources) -> None:
+        super().check(sources)
         study = sources[self.source]
         for name in self.y:
             if name not in RATES and name in study.columns():
@@ -166,11 +165,10 @@ class Curves(Faceted, Graph):
         along_x = (v for factor in self.query.check(sources) for v in factor.get(self.x, ()))
         if self.log_x and any(isinstance(value, str) or value <= 0 for value in along_x):
             raise InputError(f"log_x: the values of {self.x} are not all positive numbers")
-        if self.mean_function:
-            name = self.mean_function
+        if fit := self.mean_function:
             what = "a mean-function analysis"
-            if expect(sources, name, analyses.MeanFunctionFit, what).source != self.source:
-                raise InputError(f"mean_function: {name!r} is not a fit of these rates")
+            if expect(sources, fit, analyses.MeanFunctionFit, what).source != self.source:
+                raise InputError(f"mean_function: {fit!r} is not a fit of these rates")
         if self.formula and not isinstance(study, SubsetStudy):
             raise InputError("formula: it is for a study of subsets")
         if self.beside_published and not (
@@ -192,4 +190,4 @@ class InclusionFigure(Faceted):
 
     @property
     def placed(self) -> tuple[str, ...]:
-        return ("predictor", *(self.rows or self._methods_unless([])))
+        return ("predictor", *(self.rows or self._methods_unless()))

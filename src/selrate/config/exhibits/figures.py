@@ -19,7 +19,7 @@ class ClosestFigure(Narrowed, Graph):
     kind: Literal["closest-polynomial"]
     source: str
 
-    def check_sources(self, sources: Sources) -> None:
+    def check(self, sources: Sources) -> None:
         expect(sources, self.source, analyses.ClosestPolynomial, "a closest-polynomial analysis")
         found = Query(self.source, self.where).check(sources)
         if {"truth", "x"} >= self.where.keys():
@@ -33,7 +33,7 @@ class ErrorRateFigure(Graph):
     kind: Literal["error-rates"]
     source: str
 
-    def check_sources(self, sources: Sources) -> None:
+    def check(self, sources: Sources) -> None:
         rates = expect(sources, self.source, analyses.ErrorRates, "an error-rates analysis")
         self.check_panels(sum(len(sources[name].cases) for name in rates.sources()))
 
@@ -56,7 +56,7 @@ class ComparisonFigure(_OfPanels, Graph):
 
     kind: Literal["curve-comparison"]
 
-    def check_sources(self, sources: Sources) -> None:
+    def check(self, sources: Sources) -> None:
         for panel in self.panels:
             compared = expect(sources, panel.source, analyses.CurveComparison, "a curve-comparison")
             study = sources[compared.source]
@@ -74,7 +74,7 @@ class HeatMap(_OfPanels):
 
     kind: Literal["heat-map"]
 
-    def check_sources(self, sources: Sources) -> None:
+    def check(self, sources: Sources) -> None:
         for name in self.sources():
             expect(sources, name, analyses.DeliveredReliability, "a delivered-reliability analysis")
         self.check_panels(len(self.panels))

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from selrate.config.analyses import Sources, columns_of
+from selrate.config.analyses import Sources, check_values, columns_of
 from selrate.config.levels import Factor, factors, keys_of, narrowed
-from selrate.studies.measures import CORRECT, MEASURES, Measure
-from selrate.studies.study import SubsetStudy
+from selrate.studies.measures import CORRECT
 from selrate.support.errors import InputError
 from selrate.support.where import Where, require
 from selrate.support.wording import close_to
@@ -38,20 +37,18 @@ class Query:
         """Refuse what the source cannot give. Returns the factors of the rows that are left."""
         source = sources[self.source]
         columns = list(columns_of(source, sources))
-        scored = source.scored_measures if isinstance(source, SubsetStudy) else []
-        measures = {measure.name: measure for measure in scored}
-        self._check_values(source, [*columns, *measures])
-        if self.versus:
-            self._check_versus(source, self.versus, measures)
-        found = [*factors(source, sources), {"measure": [*self.values] or [""]}]
+        scored = getattr(source, "scored_measures", ())
         # `bias` stands for bias_1, bias_2, …, which the key `predictor` tells apart.
-        if by_predictor := [
-            name for name in self.values if name in measures and measures[name].each
-        ]:
-            if len(by_predictor) < len(self.values):
+        each = [measure.name for measure in scored if measure.each]
+        check_values(sources, self.source, self.values, *each)
+        if self.versus:
+            self._check_versus(source, self.versus)
+        found = [*factors(source, sources), {"measure": [*self.values] or [""]}]
+        if set(self.values).intersection(each):
+            if set(self.values).difference(each):
                 raise InputError("measures of each predictor cannot be shown with others")
             names = (name.rpartition("_") for name in source.measure_names())
-            found.append({"predictor": [j for name, _, j in names if name == by_predictor[0]]})
+            found.append({"predictor": [j for name, _, j in names if name == self.values[0]]})
         if len(self.reads(sources)) > 1:
             columns = keys_of(found)  # measures have none of the rates' other columns
         if "x_low" in columns:
@@ -69,20 +66,7 @@ class Query:
             methods.update(method=others, criterion=others)
         return found
 
-    def _check_values(self, source: Any, known: list[str]) -> None:
-        if has_measures := isinstance(source, SubsetStudy):
-            known = [*known, *source.measure_names()]
-        for name in self.values:
-            if name in known:
-                continue
-            if has_measures and name in MEASURES:
-                raise InputError(f"add {name!r} to the `measures` of {self.source!r}")
-            raise InputError(
-                f"{self.source!r} has no column or measure {name!r}: "
-                f"{close_to(name, dict.fromkeys(known))}"
-            )
-
-    def _check_versus(self, source: Any, versus: str, measures: dict[str, Measure]) -> None:
+    def _check_versus(self, source: Any, versus: str) -> None:
         if "differences" not in getattr(source, "tables", ()):
             raise InputError(
                 f"versus: {self.source!r} must be a study with two methods and some `measures`, "
@@ -90,6 +74,7 @@ class Query:
             )
         if versus not in (names := [method.name for method in source.methods]):
             raise InputError(f"versus: no method {versus!r}: {close_to(versus, names)}")
+        paired = ["rate", *(m.name for m in source.scored_measures if m.is_single)]
         for name in self.values:
-            if name != "rate" and not (name in measures and measures[name].is_single):
+            if name not in paired:
                 raise InputError(f"versus: no paired differences are kept for {name!r}")

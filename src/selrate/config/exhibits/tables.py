@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StrictBool
 
-from selrate.config.analyses import Sources
-from selrate.config.exhibits.base import ExhibitKind, Names, Narrowed
+from selrate.config.analyses import Names, Sources
+from selrate.config.exhibits.base import ExhibitKind, Narrowed
 from selrate.config.exhibits.query import Query
 from selrate.config.levels import further_keys, keys_of
 from selrate.config.style import Style
@@ -55,7 +55,7 @@ class TableExhibit(Narrowed, ExhibitKind):
     def reads(self, sources: Sources, style: Style) -> list[str]:
         return self.query.reads(sources)
 
-    def check_sources(self, sources: Sources) -> None:
+    def check(self, sources: Sources) -> None:
         named = (*self.rows, *self.columns, *self.value)
         if len(set(named)) < len(named):
             raise InputError("a column is named twice in `rows`, `columns` and `value`")
@@ -90,7 +90,7 @@ class Numbers(Narrowed, ExhibitKind):
         queries = map(self.query, self.macros.values())
         return list(dict.fromkeys(name for query in queries for name in query.reads(sources)))
 
-    def check_sources(self, sources: Sources) -> None:
+    def check(self, sources: Sources) -> None:
         for name, macro in self.macros.items():
             with under(f"macros.{name}"):
                 if key := _undistinguished(self.query(macro), sources):

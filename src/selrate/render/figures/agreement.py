@@ -40,7 +40,7 @@ def draw_agreement(
         return None
     titles = [_title(panel.iloc[0], papers) for panel in panels]
     spec = FigureKind(kind="agreement")
-    x = "Published"
+    x = "Published value"
     grid = Panels(spec, style, NO_CONTEXT, panels, titles, x=x, y="Computed − published", across=3)
     for axis, panel in grid:
         _differences(axis, panel, grid)

@@ -64,8 +64,8 @@ def _shade(axis: Axes, cells: pd.DataFrame, shades: ScalarMappable, grey: bool) 
 
 def _write(axis: Axes, cells: pd.DataFrame, shades: ScalarMappable, em: float) -> None:
     """Cells too small for their numbers get none."""
-    corners = axis.transData.transform([(0, 1), (1, 0)])  # of one cell, in pixels
-    wide, tall = (corners[1] - corners[0]) * INCH / axis.figure.dpi
+    # Of a cell, which is one unit of each axis.
+    wide, tall = abs(np.divide(axis.bbox.size, axis.viewLim.size)) * INCH / axis.figure.dpi
     size = min(_NUMBERS * em, tall, wide / (_DIGIT * cells.text.str.len().max()))
     centred: dict[str, Any] = {"ha": "center", "va": "center_baseline"}
     dark = shades.to_rgba(cells.shade.to_numpy())[:, :3] @ _LUMA < 0.5

@@ -1,5 +1,7 @@
 """A study's rates or measures against one of its keys."""
 
+from functools import partial
+
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -7,10 +9,10 @@ from selrate.config.context import Context
 from selrate.config.exhibits import Curves
 from selrate.config.labels import Labels
 from selrate.config.style import Style
-from selrate.render.figures.facets import series_of, split
+from selrate.render.figures.facets import in_panels, series_of
 from selrate.render.figures.lines import Lines
 from selrate.render.figures.marks import draw_reference, number_columns
-from selrate.render.figures.panels import Drawn, Panels
+from selrate.render.figures.panels import Drawn
 from selrate.render.rows import Tables
 from selrate.render.wording import axis_label, label, measure_label, plain
 
@@ -20,18 +22,9 @@ _HEADROOM = 0.03  # so that a line along the top is not cut in half
 def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) -> Drawn:
     rows = series_of(spec, tables, context)
     labels = context["labels"]
-    facets = split(rows, spec, context)
-    grid = Panels(
-        spec,
-        style,
-        context,
-        facets.panels,
-        facets.titles,
-        x=axis_label(spec.x),
-        y=[_y_label(spec, labels, panel) for panel in facets.panels],
-        across=facets.across,
-        share="x" if spec.free_y else "xy",
-    )
+    y = partial(_y_label, spec, labels)
+    share = "x" if spec.free_y else "xy"
+    grid, notes = in_panels(rows, spec, style, context, x=axis_label(spec.x), y=y, share=share)
     lines = Lines(spec, grid, rows, tables.get(spec.mean_function or ""))
     for axis, panel in grid:
         lines.draw(axis, panel)
@@ -39,7 +32,7 @@ def draw_curves(spec: Curves, tables: Tables, context: Context, style: Style) ->
         _frame_y(axis, spec, panel)
     grid.figure.rows = lines.plotted()
     whole = lines.numeric and (rows[spec.x] % 1 == 0).all()
-    return grid.finish([*facets.notes, *lines.explained()], whole_x=whole)
+    return grid.finish([*notes, *lines.explained()], whole_x=whole)
 
 
 def _y_label(spec: Curves, labels: Labels, panel: pd.DataFrame) -> str:

@@ -1,11 +1,13 @@
 """Splitting a study's rows into panels, and saying in words what each shows."""
 
-from typing import NamedTuple
+from typing import Any
 
 import pandas as pd
 
 from selrate.config.context import Context
 from selrate.config.exhibits.curves import Curves, Faceted, one_name
+from selrate.config.style import Style
+from selrate.render.figures.panels import Panels
 from selrate.render.notes import effort, setting
 from selrate.render.rows import Tables, check_told_apart, estimates
 from selrate.render.wording import phrases
@@ -14,14 +16,6 @@ from selrate.support.where import require
 # A title names these even if all panels agree in them, as the papers' captions do.
 _ALWAYS_TITLED = ("criterion", "truth", "x", "candidate")
 _MOST_IN_A_ROW = 4
-
-
-class Facets(NamedTuple):
-    panels: list[pd.DataFrame]
-    titles: list[str]
-    across: int
-    notes: list[str]
-    """Clauses on what all the panels share."""
 
 
 def series_of(spec: Faceted, tables: Tables, context: Context) -> pd.DataFrame:
@@ -35,7 +29,10 @@ def series_of(spec: Faceted, tables: Tables, context: Context) -> pd.DataFrame:
     return rows.astype(dict.fromkeys(rows.select_dtypes("str"), object)).copy()
 
 
-def split(rows: pd.DataFrame, spec: Faceted, context: Context) -> Facets:
+def in_panels(
+    rows: pd.DataFrame, spec: Faceted, style: Style, context: Context, **axes: Any
+) -> tuple[Panels, list[str]]:
+    """With clauses on what all the panels share. `axes` are keywords of `Panels`."""
     keys = spec.panel_keys(rows)
     check_told_apart(rows, [*keys, *spec.placed], "`lines`, `facets` or `where`")
     # Panels go by the measure and the named facets, then by the true model, then as the rows do.
@@ -57,7 +54,8 @@ def split(rows: pd.DataFrame, spec: Faceted, context: Context) -> Facets:
     labels = context["labels"]
     titles = [phrases(labels, panel[:1], named)[0] for panel in panels]
     notes = [setting(rows, context, {*named, *placed}), *effort(rows, labels)]
-    return Facets(panels, titles, spec.across or _across(rows, spec, len(panels)), notes)
+    across = spec.across or _across(rows, spec, len(panels))
+    return Panels(spec, style, context, panels, titles, across=across, **axes), notes
 
 
 def _title_rank(key: str) -> int:

@@ -12,8 +12,8 @@ from selrate.config.context import Context
 from selrate.config.exhibits import InclusionFigure
 from selrate.config.style import Style
 from selrate.render.figures.cells import draw_cells
-from selrate.render.figures.facets import series_of, split
-from selrate.render.figures.panels import Drawn, Panels
+from selrate.render.figures.facets import in_panels, series_of
+from selrate.render.figures.panels import Drawn
 from selrate.render.rows import Tables
 from selrate.support.arrays import Flags
 from selrate.support.where import NoRows, rows_where
@@ -29,20 +29,8 @@ def draw_inclusion(spec: InclusionFigure, tables: Tables, context: Context, styl
         bold=False,
         boxed=_true(rows, context),
     )
-    facets = split(rows, spec, context)
-    grid = Panels(
-        spec,
-        style,
-        context,
-        facets.panels,
-        facets.titles,
-        x="Predictor",
-        y="",
-        across=facets.across,
-        share="y",
-        ems=4 + min(1.7 * rows.predictor.nunique(), 24),
-    )
-    notes = facets.notes
+    ems = 4 + min(1.7 * rows.predictor.nunique(), 24)
+    grid, notes = in_panels(rows, spec, style, context, x="Predictor", y="", share="y", ems=ems)
     if rows.se.notna().any():
         notes.append(f"standard errors are at most {math.ceil(1000 * rows.se.max()) / 1000:.3f}")
     if rows.boxed.any():

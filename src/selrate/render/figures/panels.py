@@ -6,7 +6,7 @@ height follow from what the figure holds.
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from string import ascii_letters
 
 import pandas as pd
@@ -44,9 +44,9 @@ class Drawn(Figure):
 class Panels:
     """Iterate over it to draw each panel's rows on its axes, fill `entries`, then call `finish`.
 
-    `x` and `y` label the axes, and each panel may have its own `y`. Panels with the same label
-    share that axis, if `share` names it. A narrow figure takes fewer than `across` panels in a row:
-    each needs `ems` times the font's size.
+    `x` and `y` label the axes, and `y` may be a function of a panel's rows. Panels with the same
+    label share that axis, if `share` names it. A narrow figure takes fewer than `across` panels in
+    a row: each needs `ems` times the font's size.
     """
 
     def __init__(
@@ -58,7 +58,7 @@ class Panels:
         titles: Sequence[str],
         *,
         x: str,
-        y: str | Sequence[str],
+        y: str | Callable[[pd.DataFrame], str],
         across: int,
         share: str = "",
         ems: float = 7,
@@ -80,7 +80,7 @@ class Panels:
         self.figure.rows = self.table = pd.concat(self.panels)
         FigureCanvasAgg(self.figure)
 
-        ys = [y] * count if isinstance(y, str) else y
+        ys = [y] * count if isinstance(y, str) else list(map(y, panels))
         self.x_label = x if spec.x_label is None else plain(spec.x_label)
         self.y_labels = ys if spec.y_label is None else [plain(spec.y_label)] * count
         self.shares_x = "x" in share

@@ -1,9 +1,14 @@
 """Text that is measured and wrapped before it is drawn, so that a figure is laid out once."""
 
+import functools
 import re
 from dataclasses import dataclass
 
-from selrate.render.fonts import LINE, text_width
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+
+from selrate.render.fonts import LINE, families_for
+from selrate.render.wording import as_prose
 
 SMALL = 0.833  # matplotlib's "small", of tick labels and notes
 # Where a line may break, best first: between sentences, between phrases, between words.
@@ -21,8 +26,14 @@ class Type:
     def small(self) -> "Type":
         return Type(self.family, self.size * SMALL)
 
+    @functools.lru_cache(4096)  # noqa: B019  # as a `Type` is a name and a number
     def width(self, text: str) -> float:
-        return text_width(text, self.family, self.size)
+        """Of its longest line. Symbols are measured upright, which needs no parsing."""
+        prose = as_prose(text)
+        font = FontProperties(family=families_for(prose, self.family), size=self.size)
+        measure = text_to_path.get_text_width_height_descent
+        widest = max(measure(line, font, ismath=False)[0] for line in prose.split("\n"))
+        return widest + 0.05 * self.size * text.count("$")
 
     def height(self, text: str) -> float:
         return LINE * self.size * len(text.splitlines())

@@ -5,6 +5,7 @@ from typing import Any
 
 import jinja2
 
+from selrate.audit.rows import figure
 from selrate.render.report.audit import describe_audit
 from selrate.render.report.crosscheck import describe_crosscheck
 from selrate.render.report.exhibits import exhibit_groups
@@ -44,8 +45,6 @@ def render_report(results: Results, templates: Mapping[str, str]) -> str:
 def _number(value: Any, figures: int = 4) -> str:
     """Whole numbers in full, the rest to so many figures, and text as it stands."""
     try:
-        number = float(value)
+        return figure(float(value), figures)
     except (TypeError, ValueError):
         return "" if value is None else str(value)
-    whole = number.is_integer() or abs(number) >= 1e4
-    return format(number + 0, ",.0f" if whole else f".{figures}g").replace("-", "−")

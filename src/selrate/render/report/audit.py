@@ -1,9 +1,9 @@
 """The audit, arranged for the report: each paper's findings, then every claim behind them."""
 
-import re
-
 import pandas as pd
 
+from selrate.audit.readings import JOINT
+from selrate.audit.rows import SEPARATOR
 from selrate.audit.summary import OPENING
 from selrate.config.style import Style
 from selrate.render.figures.agreement import draw_agreement
@@ -26,8 +26,8 @@ KINDS = {
 def describe_audit(results: Results) -> Record | None:
     if results.audit is None:
         return None
-    ranks = {kind: rank for rank, kind in enumerate(KINDS)}
-    by_kind = results.audit.sort_values("kind", key=lambda kinds: kinds.map(ranks), kind="stable")
+    kinds = pd.Categorical(results.audit.kind, KINDS)
+    by_kind = results.audit.iloc[kinds.argsort(kind="stable")]
     claims = _claims(by_kind.sort_values("headline", ascending=False, kind="stable"))
     sentences = _sentences(results.summary, results.values)
     findings = [sentence for sentence in sentences if sentence["heading"] != OPENING]
@@ -35,10 +35,10 @@ def describe_audit(results: Results) -> Record | None:
         for name in finding["rows"]:
             claims[name]["findings"].append(finding["number"])
     return {
-        "papers": list(results.audit.paper.unique()),
+        "papers": results.audit.paper.unique(),
         "opening": [sentence for sentence in sentences if sentence["heading"] == OPENING],
         "findings": findings,
-        "kinds": {kind: label for kind, label in KINDS.items() if kind in set(by_kind.kind)},
+        "kinds": {kind: KINDS[kind] for kind in by_kind.kind},
         "claims": claims,
         "counts": _counts(by_kind),
         "readings": _readings(results.readings),
@@ -64,8 +64,8 @@ def _sentences(summary: pd.DataFrame, values: pd.DataFrame) -> list[Record]:
     sentences = records(summary)
     for number, sentence in enumerate(sentences, 1):
         sentence["number"] = number
-        sentence["rows"] = _ids(sentence["rows"])
-        sentence["quoted"] = [by_id[name] for name in _ids(sentence["quoted"])]
+        sentence["rows"] = _names(sentence["rows"])
+        sentence["quoted"] = [by_id[name] for name in _names(sentence["quoted"])]
     return sentences
 
 
@@ -78,11 +78,7 @@ def _counts(audit: pd.DataFrame) -> dict[str, dict[str, dict[str, int]]]:
 
 
 def _names(listed: str | None) -> list[str]:
-    return re.findall(r"[\w-]+", listed or "")
-
-
-def _ids(listed: str | None) -> list[str]:
-    return listed.split(", ") if listed else []
+    return listed.split(SEPARATOR) if listed else []
 
 
 def _readings(readings: pd.DataFrame) -> dict[str, Record]:
@@ -90,10 +86,10 @@ def _readings(readings: pd.DataFrame) -> dict[str, Record]:
     described = {}
     for name, rows in readings.groupby("reading", sort=False):
         reading = records(rows)[0]  # each row repeats the question and its answers
-        reading["parts"] = _names(name)  # several, if the readings were run jointly
+        reading["parts"] = name.split(JOINT)  # several, if the readings were run jointly
         reading["rerun"] = len(rows)
         reading["changed"] = records(rows[rows.verdict != rows.alternative_verdict])
-        reading["ruled_out_by"] = _refuting(rows, _ids(reading["ruled_out_by"]))
+        reading["ruled_out_by"] = _refuting(rows, _names(reading["ruled_out_by"]))
         described["-and-".join(reading["parts"])] = reading
     return described
 

@@ -11,7 +11,7 @@ from selrate.curves.published import PUBLISHED
 from selrate.render.notes import failure_note
 from selrate.render.report.results import Record, Results, records
 from selrate.render.rows import without_failed
-from selrate.render.wording import as_prose, label, phrase
+from selrate.render.wording import as_prose, label, phrases
 
 # The rows of named candidates repeat their cell's tallies.
 _PER_CANDIDATE = ["candidate", "parameters", "penalty", "outcome", "rate", "low", "high"]
@@ -30,26 +30,21 @@ def _constants(results: Results, name: str, analysis: MeanFunctionFit) -> Record
     table = results.tables[name]
     study = next(studies_behind(analysis, results.sources))
     labels = labels_of([study])["criterion"]
-    # The columns before `constant` say which fit a line belongs to.
-    keys = list(table.columns[: table.columns.get_loc("constant")])
-    varied = [key for key in keys if key not in ("criterion", "p_true", "procedure")]
+    keys = [*study.varied, "criterion", "p_true", "procedure"]
     rows = []
     for _, fit in table.groupby(keys, sort=False, dropna=False):
-        lines = records(fit)
-        row = dict(lines[0])
-        row["scenario"] = ", ".join(as_prose(phrase({}, key, row[key])) for key in varied)
+        row = records(fit)[0]
+        row["scenario"] = as_prose(phrases({}, fit, study.varied)[0])
         row["criterion"] = labels[row["criterion"]]
-        row["constants"] = {line["constant"]: line for line in lines}
+        row["constants"] = {line["constant"]: line for line in records(fit)}
         rows.append(row)
     # The published constants are for linear models, and belong only in a report on the papers.
     printed = results.audit is not None and study.is_linear
     return {
         "name": name,
-        "study": analysis.source,
-        "equation": analysis.equation,
-        "constants": list(table.constant.unique()),
+        "analysis": analysis,
+        "constants": table.constant.unique(),
         "rows": rows,
-        "varied": bool(varied),
         "published": {
             labels[key]: asdict(curve)
             for key, curve in PUBLISHED.items()
@@ -79,7 +74,7 @@ def _troubles(name: str, table: pd.DataFrame, results: Results) -> Record:
         "name": source,
         "kind": kind,
         "cells": len(table),
-        "reasons": [reason for reason in reasons if reason],
+        "reasons": list(filter(None, reasons)),
         "failed": _extent(table, "failed"),
         "separated": _extent(table, "separated"),
     }

@@ -8,8 +8,8 @@ method whose lead over its closest rival is the most: no other is ahead of it.
 import pandas as pd
 
 from selrate.config.labels import Labels, labels_of
+from selrate.rates.intervals import Z
 from selrate.render.report.results import Record, Results, records
-from selrate.render.rows import Z
 from selrate.render.wording import as_prose, phrase, phrases
 from selrate.studies.measures import Measure
 from selrate.studies.study import SubsetStudy
@@ -23,11 +23,12 @@ def describe_leaders(results: Results) -> dict[str, list[Record]]:
     """For each study with paired differences, an answer for each measure that has a direction."""
     described = {}
     for name, study in results.sources.items():
-        if isinstance(study, SubsetStudy) and f"differences/{name}" in results.tables:
-            differences = results.tables[f"differences/{name}"]
+        differences = results.tables.get(f"differences/{name}")
+        if isinstance(study, SubsetStudy) and differences is not None:
             answers = (_answer(study, m, differences) for m in study.scored_measures if m.better)
-            described[name] = list(filter(None, answers))
-    return {name: answers for name, answers in described.items() if answers}
+            if found := list(filter(None, answers)):
+                described[name] = found
+    return described
 
 
 def leads(pairs: pd.DataFrame, keys: list[str], better: str | None) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from selrate.config.analyses import AnalysisKind
-from selrate.config.audit import Audit, Publication, papers_of
+from selrate.config.audit import Publication
 from selrate.config.exhibits import ExhibitKind
 from selrate.studies.study import Study
 
@@ -36,18 +36,20 @@ class Results:
 
     @cached_property
     def papers(self) -> dict[str, Publication]:
-        """Those that the config describes, and any other that a ledger names."""
-        config = self.provenance["config"]
-        described = {k: Publication.parse(v) for k, v in config.get("publications", {}).items()}
-        papers = papers_of(described, config["audit"] and Audit.parse(config["audit"]))
+        """Those that the config describes, and any other that the audit names."""
+        described = self.provenance["config"].get("publications", {})
         audited = () if self.audit is None else self.audit.paper.unique()
-        return papers | {name: Publication.named(name) for name in audited if name not in papers}
+        return {
+            name: Publication.parse(described.get(name, {})).completed(name)
+            for name in (*described, *audited)
+        }
 
     def replicates(self, names: list[str]) -> list[int]:
         """The replicate counts behind these studies and analyses, rising."""
         counts: set[int] = set()
         for name in names:
-            source, table = self.sources[name], self.tables[name]
+            source = self.sources[name]
+            table = self.tables[name]
             if "replicates" in table:
                 counts.update(table.replicates[table.replicates > 0].astype(int))
             elif isinstance(source, AnalysisKind) and source.reads_results:

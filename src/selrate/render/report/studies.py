@@ -44,7 +44,7 @@ def _data(study: Study) -> Iterator[tuple[str, str]]:
     usual = (
         {"candidates": "all-subsets", "intercept": None} if isinstance(study, SubsetStudy) else {}
     )
-    stated = stated_settings(study)
+    stated = stated_settings(study, {})
     stated |= {key: value for key, value in usual.items() if key not in (*stated, *study.varied)}
     for key, value in stated.items():
         yield _key(key), _value(study, key, value)

@@ -13,14 +13,16 @@ from selrate.config.labels import Labels
 from selrate.render.notes import effort, failure_note
 from selrate.render.rows import FAILED, check_told_apart
 from selrate.render.wording import (
+    MISSING,
     SELF_EXPLAINING,
     SYMBOLS,
     capitalised,
+    key_values,
     label,
     measure_label,
     name_of,
 )
-from selrate.support.where import require
+from selrate.support.arrays import Ints
 
 # A cell is {"text": plain text}. It may add a "symbol" (a letter and its subscript) to go before
 # the text, and for a number its "se", how many data sets it is "of", and the "row" and "value" that
@@ -38,11 +40,11 @@ _RUN = 5  # rows between the gaps that guide the eye across a long table
 
 def lay_out(spec: TableExhibit, rows: pd.DataFrame, context: Context) -> Layout:
     """`rows` are the table's estimates."""
-    in_source = rows.index.tolist()
     labels = context["labels"]
-    rows = rows.reset_index(drop=True).round({"limit": 10})
-    require(rows, keys := [*spec.rows, *spec.headings])
+    keys = [*spec.rows, *spec.headings]
+    rows = rows.round({"limit": 10})
     check_told_apart(rows, keys, "`rows`, `columns` or `where`")
+    rows = rows.reset_index(names="row")
     measured = spec.versus or any(name not in rows for name in spec.value)
     wants_se = measured if spec.se is None else spec.se
     with_se = bool(wants_se) and rows.se.notna().any()
@@ -53,15 +55,16 @@ def lay_out(spec: TableExhibit, rows: pd.DataFrame, context: Context) -> Layout:
         counts = rows.replicates[rows.measure.isin(partial)].astype(int).astype(str)
         rows["of"] = counts.str.rjust(counts.str.len().max(), _DIGIT)
     # Labels may repeat, so cells are placed by the values themselves.
-    down = rows.groupby(list(spec.rows), sort=False, dropna=False).ngroup()
-    across = _column_numbers(rows, spec.headings)
-    stubs = _keys(rows, spec.rows, down, labels)
-    columns = _keys(rows, spec.headings, across, labels)
-    body: list[list[Cell]] = [
-        [{"text": text} for text in (*stub, *"—" * len(columns))] for stub in stubs
+    numbers = (_cell(spec, row, with_se) for row in rows.to_dict("records"))
+    cells = dict(zip(key_values(rows, keys), numbers, strict=True))
+    stubs = list(dict.fromkeys(key_values(rows, spec.rows)))
+    in_order = rows.sort_values(list(spec.headings), key=_ranks)
+    columns = list(dict.fromkeys(key_values(in_order, spec.headings)))
+    body = [
+        [_key(labels, *named) for named in zip(spec.rows, stub, strict=True)]
+        + [cells.get(stub + column, {"text": MISSING}) for column in columns]
+        for stub in stubs
     ]
-    for row, i, j, place in zip(rows.to_dict("records"), down, across, in_source, strict=True):
-        body[i][len(spec.rows) + j] = _cell(spec, row, with_se) | {"row": place}
     notes = [
         *_notes(spec, rows, with_se, labels),
         failure_note(rows, labels),
@@ -76,7 +79,7 @@ def lay_out(spec: TableExhibit, rows: pd.DataFrame, context: Context) -> Layout:
     }
 
 
-def _gaps(stubs: list[tuple[str, ...]]) -> list[int]:
+def _gaps(stubs: list[tuple[Any, ...]]) -> list[int]:
     """Where the slowest-changing stub changes, if it makes groups; else every few rows."""
     changes = [
         [i for i in range(1, len(stubs)) if column[i] != column[i - 1]]
@@ -88,31 +91,17 @@ def _gaps(stubs: list[tuple[str, ...]]) -> list[int]:
     return list(range(_RUN, len(stubs) - 1, _RUN)) if len(stubs) > 2 * _RUN else []
 
 
-def _column_numbers(rows: pd.DataFrame, columns: tuple[str, ...]) -> pd.Series:
+def _ranks(values: pd.Series) -> Ints:
     """Numbers rise along a header, and text keeps the order in which it first appears."""
-    ranks = {
-        column: pd.factorize(rows[column], pd.api.types.is_numeric_dtype(rows[column]))[0]
-        for column in columns
-    }
-    ranked = pd.DataFrame(ranks or {"only": 0}, rows.index)
-    return ranked.groupby(list(ranked)).ngroup()
+    return pd.factorize(values, sort=pd.api.types.is_numeric_dtype(values))[0]
 
 
-def _keys(
-    rows: pd.DataFrame, keys: tuple[str, ...], numbers: pd.Series, labels: Labels
-) -> list[tuple[str, ...]]:
-    """The texts that head each row or column of the table, given the number of each estimate's."""
-    firsts = numbers.drop_duplicates().sort_values().index
-    return [tuple(_key(key, rows.at[i, key], labels) for key in keys) for i in firsts]
-
-
-def _key(column: str, value: Any, labels: Labels) -> str:
-    if pd.isna(value):
-        return "—"
-    if column in _DECIMALS:
-        text = f"{value:.{_DECIMALS[column]}f}"
-        return text if column != "reliability" or float(text) == value else str(value)
-    return measure_label(labels, value) if column == "measure" else label(labels, column, value)
+def _key(labels: Labels, key: str, value: Any) -> Cell:
+    if key in _DECIMALS and value != MISSING:
+        text = f"{value:.{_DECIMALS[key]}f}"
+        if key != "reliability" or float(text) == value:
+            return {"text": text}
+    return {"text": label(labels, key, value)}
 
 
 def rounded(value: float, digits: int, thousands: str = "") -> str:
@@ -123,11 +112,12 @@ def _cell(spec: TableExhibit, row: dict[str, Any], with_se: bool) -> Cell:
     name = row["measure"]
     value = row["value"]
     cell = {"value": f"{name}_{row['predictor']}" if "predictor" in row else name}
+    cell["row"] = row["row"]
     if pd.notna(row["all_failed"]):
         return cell | {"text": FAILED}
     if pd.isna(value):
         # A search for n that gave none says why.
-        return cell | {"text": row.get("status", "—") if name == "n" else "—"}
+        return cell | {"text": row.get("status", MISSING) if name == "n" else MISSING}
     if isinstance(value, str | bool):
         return cell | {"text": str(value)}
     cell["text"] = rounded(value, 0 if name in COUNTS else spec.digits)
@@ -135,7 +125,7 @@ def _cell(spec: TableExhibit, row: dict[str, Any], with_se: bool) -> Cell:
         cell["of"] = row["of"]
     if with_se and row["proportion"] and value in (0, 1):
         # The formula gives 0, however few the data sets.
-        cell["se"] = "—".center(spec.digits + 1, _DIGIT)
+        cell["se"] = MISSING.center(spec.digits + 1, _DIGIT)
     elif with_se and row["se"] >= 0:
         unit = 10.0**-spec.digits
         tiny = 0 < row["se"] < unit / 2  # which would be printed as no error at all
@@ -147,30 +137,41 @@ def _name(key: str) -> Cell:
     return {"symbol": SYMBOLS[key], "text": ""} if key in SYMBOLS else {"text": name_of(key)}
 
 
-def _header(spec: TableExhibit, columns: list[tuple[str, ...]], labels: Labels) -> list[list[Cell]]:
+def _header(spec: TableExhibit, columns: list[tuple[Any, ...]], labels: Labels) -> list[list[Cell]]:
     """A row for each of `columns`, named in the stub if its values do not explain themselves."""
     stubs = [_name(key) | {"span": 1} for key in spec.rows]
     header = []
     for level, key in enumerate(spec.headings):
         runs = groupby(columns, key=itemgetter(slice(level + 1)))
         name = {"text": ""} if key in SELF_EXPLAINING else _name(key) | {"names": True}
-        cells = [{"text": head[-1], "span": len(list(run))} for head, run in runs]
+        cells = [_key(labels, key, head[-1]) | {"span": len(list(run))} for head, run in runs]
         header.append([name | {"span": len(stubs)}, *cells])
-    value = spec.value[0]
-    title = _name(value) if value in SYMBOLS else {"text": measure_label(labels, value)}
-    if "measure" in (*spec.rows, *spec.headings):
-        title = {"text": "" if header else "Value"}
-    if spec.versus:
-        versus = label(labels, "method", spec.versus)
-        title = {"text": f"{title['text'] or 'Value'}, minus {versus}"}
+    title = _title(spec, labels)
     # A last row that would only say "Rate", under the methods' names, is left out.
-    obvious = title in ({"text": ""}, {"text": name_of("rate")})
-    if header and obvious and spec.headings[-1] in SELF_EXPLAINING:
+    if (
+        header
+        and title in ({"text": ""}, {"text": "Rate"})
+        and spec.headings[-1] in SELF_EXPLAINING
+    ):
         header[-1][:1] = stubs
     else:
-        title = {"text": "Rate"} if title["text"] == name_of("rate") else title
         header.append([*stubs, title | {"span": len(columns)}])
     return header
+
+
+def _title(spec: TableExhibit, labels: Labels) -> Cell:
+    """What the numbers are."""
+    value = spec.value[0]
+    text = measure_label(labels, value)
+    if "measure" in spec.rows + spec.headings:
+        text = "" if spec.headings else "Value"
+    elif value in SYMBOLS:
+        return _name(value)
+    elif value == "rate" and not spec.versus:
+        text = "Rate"
+    if spec.versus:
+        text = f"{text or 'Value'}, minus {label(labels, 'method', spec.versus)}"
+    return {"text": text}
 
 
 def _notes(spec: TableExhibit, rows: pd.DataFrame, with_se: bool, labels: Labels) -> list[str]:

@@ -1,27 +1,21 @@
 """A regenerated table's cells, paired with the values that its paper prints."""
 
-import copy
-from typing import Any
+from itertools import chain
 
 import pandas as pd
 
 from selrate.render.tables.layout import Layout, rounded
+from selrate.render.wording import MISSING
 
 
 def with_checks(layout: Layout, audit: pd.DataFrame, name: str) -> Layout:
     """The layout of exhibit `name`. Each audited cell gains its `check` and its `printed` text."""
-    rows = audit[(audit.kind == "cell") & (audit.exhibit == name) & audit.row.notna()]
+    rows = audit[(audit.kind == "cell") & (audit.exhibit == name)]
     checks = {(row["value"], row["row"]): row for row in rows.to_dict("records")}
-    layout = copy.deepcopy(layout)
-    for line in layout["body"]:
-        for cell in line:
-            if check := checks.get((cell.get("value"), cell.get("row"))):
-                cell["check"] = check
-                cell["printed"] = _as_printed(check)
+    for cell in chain(*layout["body"]):
+        if "row" in cell and (check := checks.get((cell["value"], cell["row"]))):
+            cell["check"] = check
+            cell["printed"] = MISSING
+            if pd.notna(check["published"]):
+                cell["printed"] = rounded(check["published"], check["digits"])
     return layout
-
-
-def _as_printed(check: dict[str, Any]) -> str:
-    if pd.isna(check["published"]):
-        return "—"
-    return rounded(check["published"], check["digits"])
