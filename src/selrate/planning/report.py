@@ -107,11 +107,11 @@ def _extent_of_search(solver: Solver, found: SampleSize) -> Iterator[str]:
             f"only lower the rate. The highest rate seen was {narrow.best.with_interval}, "
             f"at n = {narrow.best.n:,}."
         )
-    if tried := (narrow or solver.simulations).done:
-        yield (
-            f"Within its limit of work, the search simulated {counted(len(tried), 'sample size')} "
-            f"from {tried[0].n:,} to {tried[-1].n:,}. That is no proof that no n will do."
-        )
+    tried = (narrow or solver.simulations).done
+    yield (
+        f"Within its limit of work, the search simulated {counted(len(tried), 'sample size')} "
+        f"from {tried[0].n:,} to {tried[-1].n:,}. That is no proof that no n will do."
+    )
     if solver.theory.limit is None:
         yield "The limit of the rate as n grows is not known."
 

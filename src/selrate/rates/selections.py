@@ -75,7 +75,7 @@ def _table(point: Point, picks: Picks) -> pd.DataFrame:
     """As an index, FAILED is the last of a list, or with `allow_fill` a missing value."""
     study = point.study
     if isinstance(study, CandidateStudy):
-        outcomes = list(candidate_outcomes(study, study.cases[point.case].best, point.n).values())
+        outcomes = candidate_outcomes(study, point.case, point.n)
         names = pd.array(list(study.candidates), "str")
         chosen = pd.DataFrame({"candidate": names.take(picks.kind, allow_fill=True)})
     else:

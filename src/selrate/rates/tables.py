@@ -49,20 +49,22 @@ def _rows(point: Point) -> Iterator[dict[str, Any]]:
             yield keys | {"n": point.n, "criterion": method.name}
 
 
-def candidate_outcomes(study: CandidateStudy, best: str, n: int) -> dict[str, str]:
+def candidate_outcomes(study: CandidateStudy, case: int, n: int) -> list[str]:
     """What it is to pick each candidate. An overfit has more parameters than the best one."""
-    sizes = dict(zip(study.candidates, study.parameters(n), strict=True))
-    wrong = {name: "overfit" if sizes[name] > sizes[best] else "underfit" for name in sizes}
-    return wrong | {best: "correct"}
+    sizes = study.parameters(n)
+    best = list(study.candidates).index(study.cases[case].best)
+    outcomes = ["overfit" if size > sizes[best] else "underfit" for size in sizes]
+    outcomes[best] = "correct"
+    return outcomes
 
 
 def _candidate_rows(study: CandidateStudy, index: int, n: int) -> Iterator[dict[str, Any]]:
     case = study.cases[index]
     sizes = study.parameters(n)
     union = study.encompassing or FixedDesign.of(study, case, n).encompassing
-    outcomes = candidate_outcomes(study, case.best, n)
+    outcomes = candidate_outcomes(study, index, n)
     for criterion in study.criteria:
-        for name, size in zip(study.candidates, sizes, strict=True):
+        for name, size, outcome in zip(study.candidates, sizes, outcomes, strict=True):
             weight = np.nan if criterion.cross_validates else criterion.weight(n, size, union)
             yield {
                 "truth": case.truth,
@@ -73,5 +75,5 @@ def _candidate_rows(study: CandidateStudy, index: int, n: int) -> Iterator[dict[
                 "penalty": float(weight),
                 "candidate": name,
                 "parameters": size,
-                "outcome": outcomes[name],
+                "outcome": outcome,
             }

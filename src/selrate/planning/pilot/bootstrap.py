@@ -67,11 +67,11 @@ def _strengths(pilot: Pilot, fits: WeightedFits, weights: Floats, each: Floats) 
         own = np.flatnonzero(owners == term)
         # The resample's coefficients, projected on the pilot's in units of standard errors.
         direction = np.linalg.solve(covariance[:, own][:, :, own], estimate[own])
-        length = np.sqrt(np.maximum(direction @ estimate[own], 1e-300))
-        along = np.maximum(np.vecdot(direction, found[:, own]) / length, 0)
+        squared_length = np.maximum(direction @ estimate[own], 1e-300)
+        along = np.maximum(np.vecdot(direction, found[:, own]), 0)
         # With several coefficients, chance alone adds about 1 to the square for each further one.
         chance = 0 if fits is pilot.fit else len(own) - 1
-        strength[:, index] = np.sqrt(np.maximum(along**2 - chance, 0))
+        strength[:, index] = np.sqrt(np.maximum(along**2 / squared_length - chance, 0))
     failed = fits.failed | ~np.isfinite(strength).all(axis=1)
     strength[failed] = 0
     dispersion = np.where(failed | (not pilot.dispersion), 1, fits.variance)

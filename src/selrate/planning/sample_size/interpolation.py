@@ -188,7 +188,7 @@ class LocalCurve:
         seen = self._counts()
         near = seen.where(seen.within(NEAR))
         mostly_overfits = near.overfit.sum() >= (near.replicates - near.retained).sum()
-        if not (theory.gives_overfitting and mostly_overfits):
+        if not (theory.noise and mostly_overfits):
             return None
         least = min(1 / 2, max(1 / THEORY_REACH, THEORY_ROWS * theory.parameters / self.centre))
         if least < 1 / 2:

@@ -67,15 +67,18 @@ class LargeSample:
             return Estimate.exact(1.0)
         if step == math.inf:
             return Estimate.exact(1.0) if self._sheds_noise else None
-        return self._no_overfit(step) if self.gives_overfitting else None
+        return self._no_overfit(step) if self.noise else None
 
     @cached_property
-    def gives_overfitting(self) -> bool:
-        """Is the chance of overfitting known, for any penalty?"""
-        if self._noise is None or not self._sheds_noise:
-            return False
-        # A stepwise search among correlated noise depends on its path.
-        return self.method.is_exact or self._noise.independent
+    def noise(self) -> Noise | None:
+        """The noise predictors' scores. None unless they give the chance of overfitting."""
+        wanted = self.goal == "exact" and len(self.noise_sizes)
+        if wanted and self._finds_truth and self._sheds_noise and is_well_specified(self.study):
+            noise = Noise.of(self.study, self.seed, self.replicates)
+            # A stepwise search among correlated noise depends on its path.
+            if noise and (self.method.is_exact or noise.independent):
+                return noise
+        return None
 
     def step(self, n: float) -> float:
         """From the true model to one with a further coefficient."""
@@ -119,13 +122,6 @@ class LargeSample:
         """A forward search keeps for good a noise predictor that stood in for a true one."""
         return self.method.search != "forward" or independent_of_truth(self.study)
 
-    @cached_property
-    def _noise(self) -> Noise | None:
-        wanted = self.goal == "exact" and len(self.noise_sizes)
-        if wanted and self._finds_truth and is_well_specified(self.study):
-            return Noise.of(self.study, self.seed, self.replicates)
-        return None
-
     def _limiting_step(self) -> float | None:
         """Infinite if the step diverges, but more slowly than n. None if it does neither."""
         far, further, furthest = map(self._steps, HUGE_SIZES)
@@ -162,8 +158,8 @@ class LargeSample:
         return float(-np.log1p(-enters).sum())
 
     def _no_overfit_at(self, step: float) -> Estimate:
-        assert self._noise is not None
+        assert self.noise
         if self.method.is_exact:
             nested = self.study.candidates == "nested"
-            return self._noise.no_subset(step / self.dispersion, nested=nested)
-        return self._noise.none_alone(self._noise_thresholds(step))
+            return self.noise.no_subset(step / self.dispersion, nested=nested)
+        return self.noise.none_alone(self._noise_thresholds(step))

@@ -177,11 +177,11 @@ class Solver:
 
     def _is_large(self, n: int) -> bool:
         """Is there a theory of overfitting, and can its error be measured well below n?"""
-        return self.theory.gives_overfitting and n >= THEORY_REACH * LARGE * self.theory.parameters
+        return bool(self.theory.noise) and n >= THEORY_REACH * LARGE * self.theory.parameters
 
     def _may_do(self, n: int, target: float) -> bool:
         """A size at which overfitting alone rules out the target is no place to start."""
-        if self._is_large(n) or not self.theory.gives_overfitting:
+        if self._is_large(n) or not self.theory.noise:
             return True
         return math.exp(-self.theory.hazard(n)) >= target
 
