@@ -47,6 +47,7 @@ def selections(
 
     Examples
     --------
+    >>> from selrate import SubsetStudy
     >>> study = SubsetStudy(n=500, p=2, beta=[2], criteria="bic", replicates=2)
     >>> selections(study, 500).drop(columns="failure")
       method  replicate  outcome    x1     x2
