@@ -169,7 +169,7 @@ def select(
 
 
 def selected_by_bic(design: Design) -> list[str]:
-    selector = selector_for(design, _method(BEST_SUBSET, "bic"))
+    selector = selector_for(design, Method.parse("bic"))
     return selector.names(best_models(selector, 1, WORK_LIMIT).fits[0].model)
 
 

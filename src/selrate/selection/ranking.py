@@ -29,7 +29,7 @@ _NOT_CONVERGED = (
 class Best(NamedTuple):
     fits: list[Fit]
     work: float
-    separated: bool = False
+    separated: bool | np.bool = False
     """Whether the full model has no finite estimate."""
     complete: bool = True
     """False if the work limit was met before every place that was asked for was settled."""
@@ -104,7 +104,7 @@ def _searched(selector: Selector, places: int, max_work: float, progress: Progre
         if np.ptp(errors) > max(margin, _ROUNDING):
             raise InputError(_ILL_CONDITIONED)
     finished = found.unexplored[0] == np.inf and found.values.size >= places
-    return Best(fits[:places], work, bool(np.any(found.separated)), len(fits) >= places or finished)
+    return Best(fits[:places], work, np.any(found.separated), len(fits) >= places or finished)
 
 
 def _in_order(fits: list[Fit]) -> list[Fit]:

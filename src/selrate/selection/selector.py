@@ -110,7 +110,7 @@ class Selector(Subsets, ABC):
         return finite_estimates(self.design, fits)
 
     def separating_terms(self, best: Fit) -> list[str]:
-        """Terms that separate the response, none of which can be spared; `best`'s if it does."""
+        """Terms that separate the response; `best`'s if it does. Only a kept one may be spare."""
         model = best.model if best.separated else self.largest
         for term in np.flatnonzero(model)[::-1]:
             fewer = model & (np.arange(len(model)) != term)

@@ -28,7 +28,7 @@ def standardise(columns: Sequence[np.ndarray]) -> tuple[Floats, Floats, Floats]:
     rows = matrix.shape[1]
     mean = matrix @ np.ones(rows) / rows  # twice as quick as mean()
     matrix -= mean[:, None]
-    with np.errstate(over="ignore", under="ignore"):
+    with np.errstate(over="ignore"):
         spread = np.sqrt(np.vecdot(matrix, matrix) / rows)
     # Squares of these would overflow or underflow. `hypot` is slower, but takes none.
     extreme = (spread > 1e100) | (spread < 1e-100)
