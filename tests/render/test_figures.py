@@ -185,6 +185,12 @@ def test_bad_keywords_name_their_cause(rates, keys, message):
         selrate.figure(rates, **keys)
 
 
+@pytest.mark.parametrize("keys", [{"beside_published": True}, {"mean_function": "published"}])
+def test_a_criterion_with_no_published_curve_is_named(rates, keys):
+    with pytest.raises(selrate.InputError, match="hq"):
+        selrate.figure(rates.replace({"bic": "hq"}), where={"p": 3}, **keys)
+
+
 def test_eq_9_can_be_drawn_beside_eq_14_which_is_zero_until_it_is_positive(rates):
     constants = {"a": 0, "w": 0.9, "k": 1, "c": 0.5, "r": 30}
     fits = pd.DataFrame({"criterion": "bic", "p_true": 2, "procedure": "paper"}, range(5))

@@ -57,6 +57,7 @@ class ComparisonFigure(_OfPanels, Graph):
     kind: Literal["curve-comparison"]
 
     def check(self, sources: Sources) -> None:
+        names = []
         for panel in self.panels:
             compared = expect(sources, panel.source, analyses.CurveComparison, "a curve-comparison")
             study = sources[compared.source]
@@ -64,9 +65,9 @@ class ComparisonFigure(_OfPanels, Graph):
                 raise InputError(
                     f"panels: {compared.source!r} needs one true model, and p = {panel.p}"
                 )
-        same_criteria(sources, [sources[name].source for name in self.sources()], "a", "label")
-        studies = (sources[sources[name].source] for name in self.sources())
-        self.check_panels(sum(len(study.methods) for study in studies))
+            names.append(compared.source)
+        same_criteria(sources, names, "a", "label")
+        self.check_panels(sum(len(sources[name].methods) for name in names))
 
 
 class HeatMap(_OfPanels):

@@ -29,7 +29,7 @@ def curve_of(cell: pd.Series, fits: pd.DataFrame | None) -> MeanFunction | None:
 def name_of_curve(rows: pd.DataFrame, fits: pd.DataFrame | None) -> str:
     if fits is not None:
         return f"Eq. {14 if (fits.constant == 'r').any() else 5} as fitted here"
-    numbers = sorted(_EQUATIONS[name] for name in set(rows.criterion))
+    numbers = [number for name, number in _EQUATIONS.items() if name in set(rows.criterion)]
     return f"Published eq{'s' * (len(numbers) > 1)}. {' and '.join(numbers)}"
 
 
