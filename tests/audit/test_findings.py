@@ -62,6 +62,19 @@ def test_a_reading_that_a_printed_number_rules_out_casts_no_doubt():
     assert ruled_out == {"a": "smith-number", "b": ""}
 
 
+def test_a_total_stands_under_a_reading_that_adds_a_candidate():
+    printed = pd.DataFrame({"candidate": ["a", "b"], "rate": 0.5})
+    three = pd.DataFrame({"candidate": [*"abc"], "rate": [0.5, 0.5, 0], "reading": "a"})
+    audit = run_audit(
+        Audit.parse({"tables": {"smith/table1": {"file": "f.csv", "source": "study"}}}),
+        {"f.csv": printed},
+        [],
+        tables={"study": printed, "probes": three.assign(probe="study")},
+        described={"probes": PROBES | {"probes": {"study": {"source": "study"}}}, "study": {}},
+    ).audit
+    assert audit.set_index("id").verdict["smith-table1-total"] == "reproduced"
+
+
 def test_readings_are_run_jointly_unless_they_answer_one_question():
     readings = READINGS | {"c": {"study": {"sigma": 3}}, "idle": {"study": {"beta": [3, 2, 0]}}}
     options = ProbeRates.parse(PROBES | {"readings": readings})

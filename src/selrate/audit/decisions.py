@@ -58,4 +58,7 @@ class Run:
         """A row under those of these readings that reach it."""
         read, rerun = self.origin[key]
         joint &= self.readings_of(read)
-        return (rerun(joint) if joint else self.rows)[key]
+        # A check may have nothing to say under a reading, such as one that adds a candidate.
+        if joint and key in rerun(joint):
+            return rerun(joint)[key]
+        return self.rows[key]

@@ -102,6 +102,8 @@ def _joo(study: CandidateStudy) -> Settings:
 def _chaurasia(study: SubsetStudy) -> Settings:
     keys = {"family", "design", "rho", "errors", "sigma", "beta"}
     settings = _read(study, keys, checked={"response", "p", "p_true"})
+    if study.design == "iid-normal":
+        del settings["rho"]  # it has no effect there, and would puzzle a reader
     largest = _MAX_SIGNAL * study.sigma
     _require(
         family=study.family in _CELLS,
