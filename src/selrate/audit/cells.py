@@ -62,7 +62,8 @@ class ValueTable(Printed):
     def totals(self, evidence: Evidence) -> Iterator[Row]:
         """One candidate is picked from each data set, so the rates of all of them add up to one."""
         candidates = evidence.table(self.options.source).candidate.nunique()
-        groups = self.lines.dropna(subset="rate").groupby(self.setting)
+        # A table with no other key than the candidate is all one setting.
+        groups = self.lines.dropna(subset="rate").groupby(self.setting or (lambda _: 0))
         complete = [lines for _, lines in groups if len(lines) >= candidates]
         if not complete:
             return
