@@ -17,6 +17,8 @@ from selrate.support.arrays import Floats
 LARGE_SET_WEIGHT = 2.0
 OVERLAP_WEIGHT = 2.0
 
+UNLINKED = 1e-8  # a correlation this small is rounding error
+
 _NODES, _WEIGHTS = leggauss(24)
 
 
@@ -98,9 +100,9 @@ def _effective_count(single: float, correlation: Floats) -> float:
     d = len(correlation)
     links = np.abs(correlation)
     np.fill_diagonal(links, 0)
-    linked = np.triu(links > 1e-8)
-    if not (linked.any() and 0 < single < 1 - 1e-12):
+    if not (links.max() > UNLINKED and 0 < single < 1 - 1e-12):
         return d
+    linked = np.triu(links > UNLINKED)
     risk = -math.log(single)
     # A pair that loses with probability single^c is worth c predictors, and so saves 2 − c.
     saving = 2 + np.log(pair_limit(single, links[linked])) / risk

@@ -157,9 +157,9 @@ def _log_pair_ratio(df: int, cut: float, pair_cut: float, signals: Signals) -> f
     alone = _outside(bar, mean)
     # A predictor that is all but sure to stay, or to go, leaves the ratio irrelevant.
     doubtful = (special.ndtr(pair_bar - mean) > _NEGLIGIBLE) & (alone > _NEGLIGIBLE)
-    i, j = np.nonzero(np.triu(np.outer(doubtful, doubtful), 1))
-    if not len(i):
+    if doubtful.sum() < 2:
         return 0.0
+    i, j = np.nonzero(np.triu(np.outer(doubtful, doubtful), 1))
     # Integrating over the stronger of the two keeps the error small against the result.
     i, j = np.where(mean[i] >= mean[j], (i, j), (j, i))
     pair = _Pair(mean[i, None], mean[j, None], signals.correlation[i, j, None])

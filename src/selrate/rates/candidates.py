@@ -30,7 +30,8 @@ def candidate_picker(
             deviances(y, basis, study.response_family, model.density_knots, n)
             for basis, model in zip(bases, study.candidates.values(), strict=True)
         ]
-        deviance, separated, failure = (np.column_stack(part) for part in zip(*fits, strict=True))
+        # Data sets × candidates, with a column's values together: numpy is slow along short rows.
+        deviance, separated, failure = map(np.transpose, zip(*fits, strict=True))
         picks = []
         for penalty in penalties:
             if penalty is None:
