@@ -99,16 +99,23 @@ def follow_weights(active: Active, size: int, ratio: float) -> None:
 
 @inlined_kernel
 def follow_concavity(objective: Objective, fit: Fit, active: Active, size: int) -> bool:
-    """Correct M for members that are on another piece of the penalty. Returns whether any are."""
+    """Correct M for members that are on another piece of the penalty. Returns whether any are.
+
+    Once one has been refused some of its concavity, the objective is not convex here. Each further
+    one would take M ten times nearer to singular, so those wait until the step has been taken.
+    """
     problem, penalty, lam = objective
-    corrected = False
+    corrected = refused = False
     for a in range(size):
         j = active.members[a]
         t = active.stiffness[j] * abs(fit.theta[j])
         concavity = concavity_at(penalty, lam * problem.factors[j], t)
         lacking = problem.n * active.stiffness[j] * concavity - active.softened[j]
-        if abs(lacking) * active.matrix[a, a] > _WORTH_CORRECTING:
-            active.softened[j] += inverse.soften(active.matrix, a, lacking, active.spare[:size])
+        waits = refused and lacking > 0
+        if abs(lacking) * active.matrix[a, a] > _WORTH_CORRECTING and not waits:
+            granted = inverse.soften(active.matrix, a, lacking, active.spare[:size])
+            active.softened[j] += granted
+            refused |= granted < lacking
             corrected = True
     return corrected
 
