@@ -192,7 +192,7 @@ def _cycle(objective: Objective, size: int, count: int, work: Work) -> int:
     problem, penalty, lam = objective
     columns = active.members[: min(size + count, len(active.matrix))]
     assign(columns[size:], work.entering)
-    _rescale(problem, columns, work)
+    _rescale(problem, columns[size:], work)
     residual = fit.rows[RESIDUAL]
     for j in columns:
         v = active.stiffness[j]
