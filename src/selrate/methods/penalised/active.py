@@ -121,7 +121,7 @@ def follow_concavity(objective: Objective, fit: Fit, active: Active, size: int) 
 
 
 @inlined_kernel
-def step(objective: Objective, fit: Fit, active: Active, size: int) -> tuple[int, bool]:
+def advance(objective: Objective, fit: Fit, active: Active, size: int) -> tuple[int, bool]:
     """Move θ to the minimum of the quadratic model that M and the gradient define.
 
     On the way, a member whose coefficient reaches zero leaves, and one that reaches the end of the

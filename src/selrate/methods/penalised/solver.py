@@ -20,15 +20,15 @@ from selrate.methods.penalised.active import (
     Active,
     Objective,
     admit,
+    advance,
     follow_concavity,
     follow_weights,
-    step,
     times,
 )
 from selrate.methods.penalised.loss import Fit, Likelihood, Problem
 from selrate.methods.penalised.penalties import threshold, value_and_slope
 from selrate.support.arrays import Floats, Ints
-from selrate.support.jit import inlined_kernel, kernel
+from selrate.support.jit import inlined_kernel, kernel, step
 from selrate.support.vectors import assign, dot
 
 TOLERANCE = 1e-5  # of the optimality conditions, in standard deviations of a column's score
@@ -72,7 +72,7 @@ class Work(NamedTuple):
         return cls(Fit.empty(p, rows), Active.empty(p, most), origin, gradient, entering, trend)
 
 
-@inlined_kernel  # handing it so many arrays would take a tenth of a narrow path's time
+@step  # handing it so many arrays would take a tenth of a narrow path's time
 def solve(
     likelihood: Likelihood,
     objective: Objective,
@@ -143,7 +143,7 @@ def solve(
         assign(work.earlier_gradient, active.gradient)
         if likelihood is not None and iteration == 0 and _follow_trend(size, work):
             _assess(objective, deviance, size, work)
-        size, straight = step(objective, fit, active, size)
+        size, straight = advance(objective, fit, active, size)
     return Progress(size, math.nan, modelled_weight, wasted)
 
 
