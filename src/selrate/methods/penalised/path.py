@@ -10,7 +10,7 @@ from selrate.methods.penalised.active import Objective
 from selrate.methods.penalised.grid import Grid, is_last, lay_out
 from selrate.methods.penalised.loss import Likelihood, Problem
 from selrate.methods.penalised.penalties import LASSO, Penalty
-from selrate.methods.penalised.solver import TREND_POINTS, Progress, Work, solve
+from selrate.methods.penalised.solver import DEGREE, Progress, Work, solve
 from selrate.support.arrays import Floats
 from selrate.support.jit import entry, inlined_kernel, kernel
 from selrate.support.vectors import fill
@@ -116,9 +116,9 @@ def _follow(
         if math.isnan(lambdas[k]):
             break
         if likelihood is not None:
-            q = lambdas[k] / lambdas[k - 1] if k >= TREND_POINTS else 0.0
-            _extrapolate(fit.theta, q, work.trend[0])
-            _extrapolate(fit.score, q, work.trend[1])
+            q = lambdas[k] / lambdas[k - 1]
+            _extrapolate(fit.theta, q, k > DEGREE, work.trend[0])
+            _extrapolate(fit.score, q, k > DEGREE, work.trend[1])
         now = solve(likelihood, Objective(problem, penalty, lambdas[k]), sigma, floor, now, work)
         # Near saturation a rescaled fit may cease to exist. ncvreg's path ends there too.
         if k > 0 and grid.saturated > 0 and not now.deviance >= floor:
@@ -146,16 +146,21 @@ def _first_lambda(problem: Problem, work: Work) -> float:
 
 
 @inlined_kernel
-def _extrapolate(values: Floats, q: float, trend: Floats) -> None:
-    """The next change in `values`, were they quadratic in λ, which falls by a factor q each time.
+def _extrapolate(values: Floats, q: float, ready: bool, trend: Floats) -> None:
+    """The next change in `values`, were they a polynomial in λ, which falls by a factor q a step.
 
-    That goes in the first row of `trend`. The others have the values at the two λs before, and are
-    moved on by one.
+    Let D₀ be the value, and Dₘ the change in Dₘ₋₁ beyond its multiplication by qᵐ⁻¹, so that Dₘ is
+    free of the powers below λᵐ. The next change is Σ qᵐ·Dₘ, over m ≥ 1. Row m of `trend` keeps Dₘ,
+    and its last row gets the change, which is 0 until enough fits have made it `ready`.
     """
-    change = trend[0]
-    last = trend[1]
-    earlier = trend[2]
     for j in range(len(values)):
-        change[j] = (q + q**2) * (values[j] - last[j]) - q**3 * (last[j] - earlier[j])
-        earlier[j] = last[j]
-        last[j] = values[j]
+        difference = values[j]
+        power = 1.0
+        change = 0.0
+        for m in range(DEGREE):
+            earlier = trend[m, j]
+            trend[m, j] = difference
+            difference -= power * earlier
+            power *= q
+            change += power * difference
+        trend[DEGREE, j] = change if ready else 0.0

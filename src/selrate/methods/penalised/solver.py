@@ -34,7 +34,7 @@ from selrate.support.vectors import assign, dot
 TOLERANCE = 1e-5  # of the optimality conditions, in standard deviations of a column's score
 EXACT = 1e-9  # where M is exact, so is a step, and this only allows for rounding
 MAX_ITERATIONS = 2000
-TREND_POINTS = 3  # a quadratic through this many fits predicts the next
+DEGREE = 3  # of the polynomial through the last fits that predicts the next
 _ROUNDING = 1e-12  # relative differences this small are not real
 _RETREAT = 0.25  # what is kept of a step that went uphill
 _USUAL_STEPS = 3  # a λ that takes more shows that M has gone stale
@@ -68,7 +68,7 @@ class Work(NamedTuple):
     def empty(cls, p: int, rows: int, most: int) -> Self:
         origin, gradient = np.zeros((2, p))
         entering = np.zeros(p, np.int64)
-        trend = np.zeros((2, TREND_POINTS, p))
+        trend = np.zeros((2, DEGREE + 1, p))
         return cls(Fit.empty(p, rows), Active.empty(p, most), origin, gradient, entering, trend)
 
 
@@ -260,13 +260,13 @@ def _follow_trend(size: int, work: Work) -> bool:
     that has just entered, so that M's errors hardly matter.
     """
     fit, active = work[:2]
-    of_theta = work.trend[0, 0]
+    of_theta = work.trend[0, DEGREE]
     for j in active.members[:size]:
         if (fit.theta[j] + of_theta[j]) * active.sign[j] <= 0:
             return False
     for j in active.members[:size]:
         fit.theta[j] += of_theta[j]
-        fit.score[j] += work.trend[1, 0, j]
+        fit.score[j] += work.trend[1, DEGREE, j]
     return True
 
 
