@@ -58,7 +58,17 @@ def estimates(data, name):
     ],
 )
 def test_every_fit_of_a_path_meets_the_conditions_for_a_minimum(settings, name):
-    data, (penalty, slope) = batch([], range(20), **DESIGN | settings), PENALTIES[name]
+    check_minima(name, settings, replicates=20)
+
+
+@pytest.mark.parametrize("name", ["scad", "mcp"])
+@pytest.mark.parametrize("settings", [{"n": 400, "p": 200}, {"n": 60, "p": 1000, "rho": 0.1}])
+def test_so_it_does_with_dozens_of_coefficients_where_the_penalty_is_concave(settings, name):
+    check_minima(name, settings | {"intercept": 0}, replicates=6)
+
+
+def check_minima(name, settings, replicates):
+    data, (penalty, slope) = batch([], range(replicates), **DESIGN | settings), PENALTIES[name]
     model, family = data.model, data.model.family
     lambdas, path = path_of(data, penalty, **{} if penalty.concavity else {"ratio": 1e-4})
     assert not path.failures

@@ -12,7 +12,7 @@ from selrate.studies.variation import Labels
 from selrate.support.limits import MAX_SHARDS
 
 BLOCK_BYTES = 8_000_000  # smaller blocks are slower, since each has a fixed cost in Python
-BLOCK_COST = 2e8  # costs are in nanoseconds, roughly
+BLOCK_COST = 5e8  # costs are in nanoseconds, roughly
 BLOCK_OF_PATHS = 500  # replicates, if a method may keep a whole path of models for each
 SHARD_BYTES = 256_000_000
 SHARD_COST = 4e10  # about a minute
