@@ -90,10 +90,10 @@ class Folder:
 
     def selrate(self, *arguments: str, status: int = 0, **variables: str) -> str:
         """As `call`, but forked from warm.py unless variables must be set before Python starts."""
-        if variables or sys.platform != "linux":
+        if variables.keys() - {"PYTHONPATH"} or sys.platform != "linux":
             return self.call(*SELRATE, *arguments, status=status, **variables)
         with tempfile.NamedTemporaryFile("r", encoding="utf-8", errors="replace") as log:
-            command = [arguments, str(self.path), self.environment, log.name]
+            command = [arguments, str(self.path), self.environment | variables, log.name]
             print(json.dumps(command), file=_warm().stdin, flush=True)
             returned = int(_warm().stdout.readline())
             printed = log.read()
