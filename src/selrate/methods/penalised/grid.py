@@ -28,7 +28,7 @@ class Grid(NamedTuple):
     ratio: float = 0.0
     """The last λ over the first. With 0, the solver is given the λs, up to the first NaN."""
     saturated: float = 0.0
-    """A fit that leaves less than this unexplained is no longer part of the path."""
+    """A fit that leaves less than this unexplained is past the end: see `path._follow`."""
     most_explained: float = math.inf
     """A fit that explains more is the last."""
     lag: int = 1

@@ -20,6 +20,7 @@ _LEAST_ALPHA = 1e-3  # glmnet's, for the first λ of a ridge
 # A path needs more than this much left to explain: of a GLM's deviance; of a linear model's y'y.
 _LEAST_DEVIANCE = 1e-6
 _LEAST_SHARE = 1e-12
+_COIN_TOSS = 2 * math.log(2)  # the deviance of a row that is given even odds
 
 
 class _Points(NamedTuple):
@@ -111,7 +112,9 @@ def _follow(
     """Fit each λ of one path, starting from the fit in hand. `null` is the null deviance."""
     fit, active = work[:2]
     lambdas, coefficients, deviances, units = path
-    floor = grid.saturated * null
+    # With large counts or many trials, even the true model leaves only a sliver of the null
+    # deviance. So the null deviance is capped here at the most that a binary response can have.
+    floor = grid.saturated * min(null, _COIN_TOSS * len(problem.prior))
     for k in range(len(lambdas)):
         if math.isnan(lambdas[k]):
             break
