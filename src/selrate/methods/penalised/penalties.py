@@ -50,8 +50,9 @@ def concavity_at(penalty: Penalty, lam: float, t: float) -> float:
 
 
 @inlined_kernel
-def threshold(penalty: Penalty, lam: float, z: float) -> float:
-    """The t that minimises (t − z)² / 2 + penalty(t), for z ≥ 0 and no ridge."""
-    soft = max(z - lam, 0.0)
-    firm = (soft - penalty.concavity * penalty.bend * lam) / (1 - penalty.concavity)
+def threshold(penalty: Penalty, lam: float, z: float, stride: float) -> float:
+    """The t that minimises (t − z)² / 2 + stride·penalty(t), for z ≥ 0 and no ridge."""
+    soft = max(z - stride * lam, 0.0)
+    concavity = stride * penalty.concavity
+    firm = (soft - concavity * penalty.bend * lam) / (1 - concavity)
     return min(max(soft, firm), z)

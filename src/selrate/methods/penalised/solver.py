@@ -40,6 +40,7 @@ _RETREAT = 0.25  # what is kept of a step that went uphill
 _USUAL_STEPS = 3  # a λ that takes more shows that M has gone stale
 _STEPS_A_MEMBER = 0.3  # what working M out afresh costs
 _PATIENCE = 20  # the steps after which a rescaled fit goes over to coordinate descent
+_STEADY = 0.4  # the most concavity at which that makes whole moves; the usual γs have less
 
 
 class Progress(NamedTuple):
@@ -194,10 +195,13 @@ def _cycle(objective: Objective, size: int, count: int, work: Work) -> int:
     assign(columns[size:], work.entering)
     _rescale(problem, columns[size:], work)
     residual = fit.rows[RESIDUAL]
+    # The threshold magnifies a change in v by 1 / (1 − concavity), so that a whole move can
+    # overshoot for ever. A shorter one, a proximal gradient step, has the same fixed points.
+    stride = min(1.0, _STEADY / penalty.concavity)
     for j in columns:
         v = active.stiffness[j]
-        unpenalised = v * fit.theta[j] + dot(problem.x[j], residual) / problem.n
-        shrunken = threshold(penalty, lam * problem.factors[j], abs(unpenalised))
+        unpenalised = v * fit.theta[j] + stride * dot(problem.x[j], residual) / problem.n
+        shrunken = threshold(penalty, lam * problem.factors[j], abs(unpenalised), stride)
         change = math.copysign(shrunken, unpenalised) / v - fit.theta[j]
         fit.theta[j] += change
         for i in range(len(residual)):
