@@ -18,10 +18,11 @@ def penalised_path(
     data: DataSets, penalty: Penalty, factors: Floats, lambdas: Floats, grid: Grid
 ) -> Path:
     """The fits at `lambdas`, which the grid may fill in. `factors` multiply λ, by column."""
-    varies = data.deviations > 0
+    deviations = np.ascontiguousarray(data.deviations)  # another layout would be compiled anew
+    varies = deviations > 0
     factors = np.where(varies, factors, np.inf)
     factors[:, data.model.kept] = 0.0
-    scales = np.where(varies, data.deviations, 1.0)
+    scales = np.where(varies, deviations, 1.0)
     if not isinstance(data, LinearDataSets):
         return _glm(data, penalty, factors, scales, lambdas, grid)
     n = data.model.n
@@ -35,7 +36,7 @@ def penalised_path(
         failures = failed(np.isnan(rss).any(axis=1), why)
     else:
         coefficients, rss = _linear(data, penalty, factors, scales, lambdas, grid)
-        failures = _failures(rss, grid, "the kept predictors fit y to six digits")
+        failures = _failures(rss, lambdas, "the kept predictors fit y to six digits")
     return Path(coefficients, least_squares.intercepts(data, coefficients), rss, failures)
 
 
@@ -80,15 +81,16 @@ def _glm(
     likelihood = kernels_of(model.family)
     coefficients, deviances = solve_paths(likelihood, batch, units, penalty, lambdas, grid)
 
-    failures = _failures(deviances, grid, "y is constant, or the kept predictors separate it")
+    failures = _failures(deviances, lambdas, "y is constant, or the kept predictors separate it")
     slopes = coefficients[..., ones:]
     intercepts = ones * coefficients[..., 0] - np.matvec(slopes, data.means[:, 1:])
     return Path(slopes, intercepts, deviances, failures)
 
 
-def _failures(losses: Floats, grid: Grid, nothing_to_explain: str) -> dict[int, str]:
+def _failures(losses: Floats, lambdas: Floats, nothing_to_explain: str) -> dict[int, str]:
     failures = failed(np.isnan(losses).any(axis=1), "the penalised fit did not converge")
-    return failures | failed(np.isnan(losses[:, 0]) & (grid.ratio > 0), nothing_to_explain)
+    no_grid = ~(lambdas[:, 0] > 0)
+    return failures | failed(np.isnan(losses[:, 0]) & no_grid, nothing_to_explain)
 
 
 def _standardised(data: DataSets, scales: Floats, ones: int) -> Floats:
