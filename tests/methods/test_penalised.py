@@ -103,6 +103,39 @@ def test_a_rescaled_path_goes_on_through_fits_that_are_saddle_points(name):
     assert np.isfinite(path.losses[:, -1]).sum() >= 59  # as many as ncvreg's
 
 
+@pytest.mark.parametrize("penalty", [Penalty.concave(0, 1.01), Penalty.concave(1, 2.01)])
+def test_so_it_does_with_gamma_near_its_limit_and_it_ends_at_the_full_fit(penalty):
+    data = batch([], range(6), n=200, p=3, beta=[2, -1, 1], intercept=0, family="logistic")
+    _, path = path_of(data, penalty)
+    full = [(f := Fitter(data, r)).fit(f.everything).params[1:] for r in range(6)]
+    np.testing.assert_allclose(path.coefficients[:, -1], full, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"family": "poisson", "intercept": 6}, {"family": "binomial", "trials": 2000, "intercept": 0}],
+)
+def test_a_true_model_that_explains_nearly_everything_is_not_taken_for_a_saturated_one(settings):
+    methods = ["scad-bic", "mcp-cv3"]
+    data = batch(methods, n=100, p=6, beta=[1.5, 1, 0.1], **settings)
+    for name in methods:
+        assert all(found >= {0, 1, 2} for found in picks(data, name))
+
+
+def test_estimates_that_a_flat_penalty_lets_run_off_are_counted_and_not_scored():
+    settings = {"n": 40, "p": 1, "beta": [3], "intercept": 0, "family": "logistic"}
+    settings |= {"margins": ["binary"]}
+    data = batch(["scad-bic"], range(40), **settings)
+    cells = [len(set(zip(x, y, strict=True))) for x, y in zip(data.x[:, 0], data.y, strict=True)]
+    assert data.selections["scad-bic"].separated.tolist() == [count < 4 for count in cells]
+
+    settings |= {"methods": ["scad-bic", "bic"], "measures": ["model_error"], "replicates": 40}
+    table = selrate.evaluate(selrate.SubsetStudy.parse(settings)).measures
+    scad, bic = table[table.measure == "model_error"].itertuples()
+    assert scad.separated == bic.separated > 0
+    assert scad.value < 2
+
+
 @pytest.mark.parametrize("p", [8, 60])
 def test_what_the_kept_predictors_leave_is_searched_alike_however_small_it_is(p):
     methods = ["lasso-cv3", "scad-cv3", "mcp-cv3"]
@@ -141,6 +174,21 @@ def test_on_a_wide_x_the_solvers_lasso_is_the_path_of_least_angles():
     _, angles = path_of(data)
     np.testing.assert_array_equal(solved.coefficients != 0, angles.coefficients != 0)
     np.testing.assert_allclose(solved.coefficients, angles.coefficients, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["lasso", "scad"])
+def test_the_kernels_get_one_layout_however_x_was_drawn(name, monkeypatch):
+    def spy(*arguments):
+        arrays = [*arguments[1][:3], arguments[2]] if name == "scad" else [arguments[2]]
+        assert all(array.flags.c_contiguous for array in arrays)
+        raise StopIteration
+
+    monkeypatch.setattr("selrate.methods.penalised.fitting.solve_paths", spy)
+    monkeypatch.setattr("selrate.methods.penalised.fitting.exact_path", spy)
+    x = {"values": np.random.default_rng(0).normal(size=(30, 20)), "resample": True}
+    data = batch([], n=12, p=20, beta=[1], intercept=1, x=x)
+    with pytest.raises(StopIteration):
+        path_of(data, PENALTIES[name][0])
 
 
 def test_scad_and_mcp_are_their_thresholding_rules_where_x_is_orthogonal():

@@ -104,9 +104,13 @@ class SelectedInBlock:
 
     @lazy
     def _refitted(self) -> Flags:
-        """The data sets for which the method has no estimates of its own."""
+        """The data sets for which the method has no finite estimates of its own."""
         own = self._found.coefficients
-        return np.ones(len(self._data), bool) if own is None else _any_nan(own)
+        if own is None:
+            return np.ones(len(self._data), bool)
+        if self._found.separated is None:
+            return _any_nan(own)
+        return _any_nan(own) | self._found.separated
 
     def _or_refit(self, name: str, columns: int, own: Floats | None = None) -> Floats:
         """The method's `own` values or NaN, and the refit's `name` where it is refitted."""

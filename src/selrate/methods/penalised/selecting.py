@@ -19,6 +19,7 @@ from selrate.studies.methods import Method
 from selrate.support.arrays import Floats
 
 _EQUAL = np.ones(1)
+_NO_SCORE = 1e-4  # in standard deviations: ten times the solver's tolerance
 
 
 def lasso(data: DataSets, method: Method) -> Selections:
@@ -30,11 +31,26 @@ def elastic_net(data: DataSets, method: Method) -> Selections:
 
 
 def scad(data: DataSets, method: Method) -> Selections:
-    return _select(data, method, Penalty.concave(bend=1, flat=method.settings["gamma"]))
+    return _concave(data, method, bend=1)
 
 
 def mcp(data: DataSets, method: Method) -> Selections:
-    return _select(data, method, Penalty.concave(bend=0, flat=method.settings["gamma"]))
+    return _concave(data, method, bend=0)
+
+
+def _concave(data: DataSets, method: Method, bend: float) -> Selections:
+    """Where the penalty is flat it holds nothing back. If the columns there separate y, their
+    estimates are only a point on the way to infinity. They are known by their scores of zero."""
+    found = _select(data, method, Penalty.concave(bend, method.settings["gamma"]))
+    family = data.model.family
+    if family.least_squares:
+        return found
+    assert found.coefficients is not None and found.intercept is not None
+    eta = found.intercept[:, None] + np.vecmat(found.coefficients, data.x)
+    scores = np.matvec(data.x - data.means[:, 1:, None], data.y - family.mean(eta))
+    spread = data.deviations * np.sqrt(family.information(eta).sum(axis=1, keepdims=True))
+    unpenalised = (found.coefficients != 0) & (abs(scores) <= _NO_SCORE * spread)
+    return replace(found, separated=refit(data, unpenalised).separated)
 
 
 def relaxed_lasso(data: DataSets, method: Method) -> Selections:
