@@ -86,7 +86,7 @@ def test_backward_elimination_picks_the_same_in_either_kernel(monkeypatch):
         reached = sweep_steps(source, terms, steps, dispersion, keys)
         selected = np.ones((len(keys), 1, len(kept)), bool)
         selected[..., ~kept] = reached.included
-        return selected, reached.rss
+        return selected, reached.losses
 
     methods = names("aic", "aicc", "ebic", "cp", "p0.3", searches=["backward"])
     settings = HARD | {"n": 24, "p": 22, "keep": [4, 9]}

@@ -68,7 +68,7 @@ def test_finds_the_brute_force_minimiser_from_any_incumbent(n, p, rho, scale):
         penalty = Criterion.parse(name).penalty(n, np.arange(p + 1) + 1, p + 1)
         scores = n * np.log(sums) + penalty[sizes]
         for mask in (None, 0, 2**p - 1, *rng.integers(2**p, size=2).tolist()):
-            incumbent = None if mask is None else (flags(mask, p), sums[:, mask])
+            incumbent = None if mask is None else (mask, sums[:, mask])
             found = search_linear(full_fit(x, y), n, penalty, keys(150), incumbent=incumbent)
             assert (masks(found)[:, 0] == scores.argmin(axis=1)).all()
             np.testing.assert_allclose(found.values[:, 0], scores.min(axis=1), atol=1e-5)
@@ -121,7 +121,7 @@ def test_the_pick_among_tied_models_is_uniform_and_ignores_the_incumbent(incumbe
     gram = np.full((3, 3), 0.99) + 0.01 * np.eye(3)
     fit = FullFit(np.linalg.inv(gram)[None], np.ones((6000, 3)), np.full(6000, 5.0))
     alone = 5 + gram.sum() - gram[0].sum() ** 2
-    start = None if incumbent is None else (flags(incumbent, 3), np.full(6000, alone))
+    start = None if incumbent is None else (incumbent, np.full(6000, alone))
     picks = masks(search_linear(fit, 20, 2.0 * np.arange(4), keys(6000), incumbent=start))[:, 0]
     assert set(picks) == {1, 2, 4}
     assert stats.chisquare(np.bincount(picks)[[1, 2, 4]]).pvalue > 1e-4
@@ -190,7 +190,7 @@ def test_the_quick_search_hands_over_what_it_cannot_finish(patience, nested, mon
     for seed in range(30):
         x, y, penalty, _, _ = random_problem(seed)
         fit, (_, n, p) = full_fit(x, y), x.shape
-        start = np.ones(p, bool), fit.rss
+        start = 2**p - 1, fit.rss
         found = search_linear(fit, n, penalty, keys(40), incumbent=start, nested=nested)
         thorough = search_linear(fit, n, penalty, keys(40), nested=nested)
         assert (masks(found) == masks(thorough)).all()

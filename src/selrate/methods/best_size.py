@@ -1,5 +1,8 @@
 """The best subset, found exactly, of the size that K-fold cross-validation picks."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from selrate.methods import least_squares
@@ -15,11 +18,8 @@ from selrate.studies.methods import Method
 
 
 def best_subset_by_folds(data: DataSets, method: Method) -> Selections:
-    def search(sample: DataSets) -> Path:
-        if isinstance(sample, LinearDataSets):
-            return _linear(sample, method)
-        return _glm(sample, method)
-
+    path_of: Callable[..., Path] = _linear if isinstance(data, LinearDataSets) else _glm
+    search = partial(path_of, method=method)
     return cross_validate(data, method, search(data), search)
 
 
@@ -28,15 +28,13 @@ def _linear(data: LinearDataSets, method: Method) -> Path:
     best = best_of_each_size(
         data.full_fit, data.keys, groups=model.groups, max_work=model.work_limit
     )
-    model.refuse_unfinished(best.exhausted, method.label)
-    filled = best.filled[..., 0]
-    selected = unpack(model.with_kept(best.packed[:, :, 0]), model.p) & filled[..., None]
+    selected = unpack(model.best_in(best, method.label), model.p)
     source = least_squares.from_empty_model(data)
-    coefficients, _, rss = fit_linear(source, model.n, selected[..., model.predictors])
+    coefficients, _, _ = fit_linear(source, model.n, selected[..., model.predictors])
     return Path(
         coefficients,
         least_squares.intercepts(data, coefficients),
-        np.where(filled, rss, np.inf),
+        np.exp(best.values[..., 0]),
         failed(best.failed.any(axis=1), "X is singular to rounding"),
         selected,
     )
@@ -45,7 +43,7 @@ def _linear(data: LinearDataSets, method: Method) -> Path:
 def _glm(data: DataSets, method: Method) -> Path:
     """Each size is a criterion of one search, under which no other size is eligible."""
     model = data.model
-    sizes = len(data.model.predictors) + 1
+    sizes = len(model.predictors) + 1
     found = search_glm(
         data.x,
         data.y,
@@ -56,10 +54,8 @@ def _glm(data: DataSets, method: Method) -> Path:
         groups=model.groups,
         max_work=model.work_limit,
     )
-    model.refuse_unfinished(found.ranking.exhausted, method.label)
-    filled = found.ranking.filled[..., 0]
-    selected = unpack(model.with_kept(found.ranking.packed[:, :, 0]), model.p) & filled[..., None]
-    fits = [refit(data, models | model.kept) for models in selected.swapaxes(0, 1)]
+    selected = unpack(model.best_in(found.ranking, method.label), model.p)
+    fits = [refit(data, models) for models in selected.swapaxes(0, 1)]
     failures = {row: why for fit in fits for row, why in fit.failures.items()}
     return Path(
         np.stack([fit.coefficients for fit in fits], axis=1),

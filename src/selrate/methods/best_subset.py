@@ -44,7 +44,6 @@ def _linear(data: LinearDataSets, criterion: Criterion) -> Selections:
             nested=model.nested,
         )
     else:
-        df = model.n - len(model.predictors) - model.has_intercept
         best = search_linear(
             data.full_fit,
             model.n,
@@ -52,16 +51,15 @@ def _linear(data: LinearDataSets, criterion: Criterion) -> Selections:
             data.keys,
             groups=model.groups,
             incumbent=data.true_fit,
-            variance=data.full_fit.rss / df if criterion.known_variance else None,
+            variance=data.full_variance if criterion.known_variance else None,
             nested=model.nested,
             max_work=model.work_limit,
         )
-    model.refuse_unfinished(best.exhausted, criterion.label)
     failures = {
         row: "X is singular to rounding" if best.failed[row] else _INELIGIBLE
         for row in np.flatnonzero(~best.filled).tolist()
     }
-    return Selections(model.with_kept(best.packed[:, 0]), failures=failures)
+    return Selections(model.best_in(best, criterion.label), failures=failures)
 
 
 def _glm(data: DataSets, criteria: dict[str, Criterion]) -> dict[str, Selections]:
@@ -88,11 +86,9 @@ def _glm(data: DataSets, criteria: dict[str, Criterion]) -> dict[str, Selections
         nested=model.nested,
         max_work=model.work_limit,
     )
-    model.refuse_unfinished(
-        found.ranking.exhausted, " or ".join(c.label for c in criteria.values())
-    )
+    label = " or ".join(criterion.label for criterion in criteria.values())
     separated, boundary = np.zeros((2, len(data)), bool)
-    packed[open_] = model.with_kept(found.ranking.packed[:, :, 0])
+    packed[open_] = model.best_in(found.ranking, label)
     separated[open_] = found.separated
     boundary[open_] = found.boundary
     rows = np.flatnonzero(open_)

@@ -12,6 +12,7 @@ from selrate.families import Family
 from selrate.generate.data import Block
 from selrate.search.linear.regression import FullFit, leading_rss, regress
 from selrate.search.masks import pack, unpack
+from selrate.search.ranking import Ranking
 from selrate.studies.study import SubsetStudy
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.errors import InputError
@@ -151,14 +152,18 @@ class Model:
             packed = np.pad(packed, [(0, 0)] * (packed.ndim - 1) + [(0, lacking)])
         return packed | self._packed_kept
 
-    def refuse_unfinished(self, exhausted: Flags, label: str) -> None:
-        """Stop if an exact search ran out of work: counting it as a failure would bias the rate."""
-        if exhausted.any():
+    def best_in(self, ranking: Ranking, label: str) -> Keys:
+        """The first model of each of an exact search's rankings, with the kept predictors.
+
+        It stops if a search ran out of work: counting that as a failure would bias the rate.
+        """
+        if ranking.exhausted.any():
             raise InputError(
                 f"the exact search by {label} at n = {self.n}, p = {self.p} met its work "
                 f"limit of {self.work_limit:g} operations in one data set. Raise `work_limit=`, or "
                 "use fewer predictors, a stronger penalty, or a stepwise search or the lasso"
             )
+        return self.with_kept(ranking.packed[..., 0, :])
 
     @property
     def takes_intercept(self) -> bool:
@@ -166,11 +171,9 @@ class Model:
         return self.has_intercept and not self.family.has_thresholds
 
     @lazy
-    def leading(self) -> tuple[Flags, int]:
-        """The groups up to the last true predictor, and that model's number of columns."""
-        flags = np.logical_or.accumulate(self.truth[::-1])[::-1]
-        groups = self.groups.max(initial=-1) + 1
-        return (flags & ~self.kept)[:groups], int(flags[self.predictors].sum())
+    def leading(self) -> int:
+        """The number of columns up to the correct model's last."""
+        return len(np.trim_zeros(self.truth[self.predictors], "b"))
 
 
 class DataSets:
@@ -204,7 +207,7 @@ class DataSets:
         return np.ascontiguousarray(self._block["y"][:, self._response])
 
     def rows(self, which: Flags) -> tuple[Floats, Floats]:
-        """x and y of some of the data sets."""
+        """x and y of some of the data sets, without first copying them all."""
         return self._block["x"][which, : self._columns], self._block["y"][which, self._response]
 
     @lazy
@@ -304,9 +307,14 @@ class LinearDataSets(DataSets):
         return self._shared["fit"].with_signal(self.model.beta, self.sigma)
 
     @lazy
-    def true_fit(self) -> tuple[Flags, Floats]:
-        """A model that holds the truth, and its RSS: a good start for an exact search."""
-        leading, columns = self.model.leading
+    def full_variance(self) -> Floats:
+        """The full model's σ̂², which Mallows' Cp takes as known."""
+        return self.full_fit.rss / (self.model.n - self.model.has_intercept - self._columns)
+
+    @lazy
+    def true_fit(self) -> tuple[int, Floats]:
+        """The leading columns, as bits, and their RSS: a good start for an exact search."""
+        columns = self.model.leading
         if columns not in self._shared:
             self._shared[columns] = leading_rss(self._block["factor"], columns)
-        return leading, self.sigma**2 * self._shared[columns]
+        return 2**columns - 1, self.sigma**2 * self._shared[columns]

@@ -5,13 +5,16 @@ never begun, once a lower bound on its deviance shows that another move is bette
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from selrate.families import Family
 from selrate.methods.moves import (
     EVERY_SIZE,
     STOP,
+    Reached,
     Standing,
     Steps,
     TermColumns,
@@ -19,7 +22,7 @@ from selrate.methods.moves import (
     terms_of,
 )
 from selrate.search.glm import newton
-from selrate.search.glm.batches import BatchPart
+from selrate.search.glm.batches import GlmData
 from selrate.search.glm.family_kernels import Kernels
 from selrate.search.glm.newton import CONVERGED, SEPARATED, STALLED, Batch, Workspace
 from selrate.search.glm.newton_step import DELTA, THETA
@@ -32,17 +35,6 @@ _MARGIN = 10 * TIE  # a fit is given up only when it is surely not tied with the
 _NO_TERM = np.int64(STOP)  # as a plain constant, numba would compile `_fit` a second time
 
 
-class Visited(NamedTuple):
-    """Replicates × models × …: each search's last model, or its best with each number of terms."""
-
-    included: Flags
-    deviances: Floats
-    endings: Ints
-    """As `newton` numbers them. A search that failed has that in its first place."""
-    parameters: Floats
-    """Every column's coefficient in each linear predictor in turn."""
-
-
 class _Place(NamedTuple):
     """Where one search has got to."""
 
@@ -53,28 +45,26 @@ class _Place(NamedTuple):
 
 
 def newton_steps(
-    batch: Batch, part: BatchPart, terms: TermColumns, steps: Steps, keys: Keys
-) -> Visited:
-    """Search each data set of the part. `terms` count the intercept's column among the kept.
+    data: GlmData, terms: TermColumns, steps_in: Callable[[Family], Steps], keys: Keys
+) -> Reached:
+    """`terms` count the intercept's column among the kept.
 
-    The batch gets each search's ending, and the nuisance estimates of the model recorded last.
+    A data set with an empty category is searched in a family with fewer parameters. The
+    coefficients are the first linear predictor's. `data` gets each search's ending, and the
+    nuisance estimates of the model recorded last.
     """
-    count = terms.widths.shape[1]
-    coefficients = part.kernels.predictors * batch.x.shape[1]
-    extra = len(part.family.nuisance)
-    shape = len(keys), steps.models(count)
-    visited = Visited(
-        included=np.zeros((*shape, count), bool),
-        deviances=np.full(shape, np.inf),
-        endings=np.full(shape, CONVERGED),
-        parameters=np.zeros((*shape, coefficients)),
-    )
-    place = _Place(np.empty(count, bool), np.empty(coefficients + extra), np.empty(count))
-    rows = part.replicates
-    work = part.workspace
-    _search(part.kernels, batch, rows, terms, steps, steps.limit, keys, visited, place, work)
-    batch.endings[rows] = visited.endings[:, 0]
-    return visited
+    family = data.family
+    columns = terms.columns.shape[1]
+    free = terms.widths.shape[1]
+    reached = Reached.empty(terms, steps_in(family), columns)
+    parameters = np.empty(family.linear_predictors * columns + len(family.nuisance))
+    place = _Place(np.empty(free, bool), parameters, np.empty(free))
+    for part in data.parts():
+        rows = part.replicates
+        reached.losses[rows] = np.inf  # this may be a second attempt
+        steps = steps_in(part.family)
+        _search(part.kernels, data.batch, rows, terms, steps, keys, reached, place, part.workspace)
+    return reached
 
 
 @entry
@@ -84,37 +74,35 @@ def _search(
     replicates: Ints,
     all_terms: TermColumns,
     steps: Steps,
-    limit: int,
     keys: Keys,
-    visited: Visited,
+    reached: Reached,
     place: _Place,
     work: Workspace,
 ) -> None:
     included, parameters, after = place
-    for r, replicate in enumerate(replicates):
-        x = batch.x[replicate]
+    for r in replicates:
+        x = batch.x[r]
         terms = terms_of(all_terms, r)
-        least = visited.deviances[r]
-        newton.load(family, batch, replicate, work)
+        least = reached.losses[r]
+        newton.load(family, batch, r, work)
         fill(included, not steps.adds)
         fill(after, -math.inf)
         fill(parameters, 0.0)
-        count = 0 if steps.adds else len(included)  # of the terms that are included
         intercepts = len(x) + 1 - len(steps.penalty)  # a column of x that penalties do not count
 
         ended = False
         ending = CONVERGED
-        for _ in range(limit):
+        for _ in range(steps.limit):
             # 1. Fit the model in hand, and record it.
             ending, deviance, size = _fit(family, x, terms, _NO_TERM, math.inf, place, work)
             _keep(family, len(x), size, ending, parameters, work)
-            m = count if steps.until == EVERY_SIZE else 0
+            m = included.sum() if steps.until == EVERY_SIZE else 0
             if deviance < least[m] or steps.until != EVERY_SIZE:
                 least[m] = deviance
-                visited.endings[r, m] = ending
-                assign(visited.included[r, m], included)
-                assign(visited.parameters[r, m], parameters)
-                newton.report(batch, replicate, ending, work)
+                reached.separated[r, m] = CONVERGED < ending < STALLED
+                assign(reached.included[r, m], included)
+                assign(reached.coefficients[r, m], parameters)
+                newton.report(batch, r, ending, work)
             if ending != CONVERGED:
                 fill(parameters, 0.0)  # a point on the way to infinity is no place to start from
 
@@ -132,14 +120,13 @@ def _search(
             if ended:
                 break
             included[move] = not included[move]
-            count += 1 if included[move] else -1
             # The deviance without a term only rises as others leave, so its last value is still a
             # lower bound. Once a term enters, it may fall.
             for g in range(len(after)):
                 if included[move] and included[g]:
                     after[g] = -math.inf
         if not ended:
-            visited.endings[r, 0] = max(ending, STALLED)
+            batch.endings[r] = max(ending, STALLED)
 
 
 @kernel

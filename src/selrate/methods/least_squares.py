@@ -40,8 +40,7 @@ def dispersions(data: LinearDataSets, criterion: Criterion | None) -> Floats:
     """The full model's σ̂² for Mallows' Cp; with any other rule each model estimates its own."""
     if not (criterion and criterion.known_variance):
         return np.full(len(data), ESTIMATED)
-    model = data.model
-    return data.full_fit.rss / (model.n - model.has_intercept - len(model.beta))
+    return data.full_variance
 
 
 def _source(form: int, *arrays: Floats) -> Source:

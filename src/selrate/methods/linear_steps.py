@@ -13,6 +13,7 @@ from selrate.methods import sweep
 from selrate.methods.moves import (
     EVERY_SIZE,
     STOP,
+    Reached,
     Standing,
     Steps,
     TermColumns,
@@ -29,16 +30,6 @@ CANCELLED = 1e-5  # once subtractions have left this share of an RSS, it is work
 LEAST_RSS = 1e-300
 
 
-class Reached(NamedTuple):
-    """Replicates × models × …: each search's last model, or its best with each number of terms."""
-
-    included: Flags
-    coefficients: Floats
-    """Only a search through EVERY_SIZE has any."""
-    rss: Floats
-    """∞ for a size that was not reached, and NaN throughout for a search that failed."""
-
-
 class _Walk(NamedTuple):
     """Where one search has got to."""
 
@@ -53,18 +44,14 @@ class _Walk(NamedTuple):
 def sweep_steps(
     source: Source, terms: TermColumns, steps: Steps, dispersion: Floats, keys: Keys
 ) -> Reached:
-    count, p = source.cross.shape
+    """Only a search through EVERY_SIZE gives coefficients. One that fails has NaN for each RSS."""
+    p = len(source.beta)
     free = terms.widths.shape[1]
-    models = steps.models(free)
-    reached = Reached(
-        np.zeros((count, models, free), bool),
-        np.zeros((count, models, p if steps.until == EVERY_SIZE else 0)),
-        np.full((count, models), np.inf),
-    )
+    reached = Reached.empty(terms, steps, p if steps.until == EVERY_SIZE else 0)
     widest = terms.widths.max(initial=0)
     table = Tableau.empty(p, max(steps.largest, terms.starts[:, 0].max()))
     walk = _Walk(table, np.empty(free, bool), np.empty(free), np.empty((widest + 1, widest)))
-    _search(source, terms, steps, steps.limit, dispersion, keys, reached, walk)
+    _search(source, terms, steps, dispersion, keys, reached, walk)
     return reached
 
 
@@ -73,7 +60,6 @@ def _search(
     source: Source,
     all_terms: TermColumns,
     steps: Steps,
-    limit: int,
     dispersion: Floats,
     keys: Keys,
     reached: Reached,
@@ -84,24 +70,23 @@ def _search(
     for r in range(len(keys)):
         terms = terms_of(all_terms, r)
         matrix = source.matrix[r if len(source.matrix) > 1 else 0]
-        least = reached.rss[r]
+        least = reached.losses[r]
 
         # Start from the full model, or from the kept columns alone.
         size = sweep.start(table, form, matrix)
         for j in terms.columns[: terms.starts[0]]:
             size = sweep.enter(table, size, form, matrix, j)
         fill(included, form == INVERSE)
-        count = len(included) if form == INVERSE else 0  # of the terms that are included
         rss = fresh_rss = sweep.respond(table, size, source, r)
 
         ended = False
-        for _ in range(limit if 0 < rss < math.inf else 0):
+        for _ in range(steps.limit if 0 < rss < math.inf else 0):
             smaller = 0.0
             if steps.until == EVERY_SIZE:
+                count = included.sum()
                 if rss < least[count]:
                     _record(walk, rss, reached, r, count)
-                if count:
-                    smaller = least[count - 1]
+                smaller = least[max(count - 1, 0)]
             _rss_after_moves(walk, terms, size, form, matrix, rss)
             now = Standing(included, size, rss, after, dispersion[r], keys[r])
             move = next_move(steps, terms, now, smaller)
@@ -114,7 +99,6 @@ def _search(
                 else:
                     size = sweep.leave(table, size, j)
             included[move] = not included[move]
-            count += 1 if included[move] else -1
             rss = after[move]
             if rss < CANCELLED * fresh_rss:
                 rss = fresh_rss = max(sweep.respond(table, size, source, r), LEAST_RSS)
@@ -151,7 +135,7 @@ def _rss_after_moves(
 @inlined_kernel
 def _record(walk: _Walk, rss: float, reached: Reached, r: int, m: int) -> None:
     """Store the model in hand as replicate r's model m."""
-    reached.rss[r, m] = rss
+    reached.losses[r, m] = rss
     assign(reached.included[r, m], walk.included)
     for j in range(reached.coefficients.shape[2]):
         reached.coefficients[r, m, j] = 0.0 if walk.table.slots[j] == OUT else walk.table.cross[j]

@@ -70,11 +70,8 @@ class Steps(NamedTuple):
     residual_df: int
     """Of the model with no columns."""
     df_a_column: int
-
-    @property
-    def limit(self) -> int:
-        """The most moves. F tests of factors can go round in a circle."""
-        return 1000 + 20 * len(self.penalty)
+    limit: int
+    """The most moves. F tests of factors can go round in a circle."""
 
     @property
     def largest(self) -> int:
@@ -82,9 +79,28 @@ class Steps(NamedTuple):
         eligible = np.flatnonzero(self.penalty < np.inf)
         return int(eligible.max(initial=0)) if self.adds else len(self.penalty) - 1
 
-    def models(self, terms: int) -> int:
-        """How many the search reports, if it has this many terms to choose among."""
-        return 1 + (self.until == EVERY_SIZE) * min(terms, self.largest)
+
+class Reached(NamedTuple):
+    """Data sets × models × …: each search's last model, or its best with each number of terms."""
+
+    included: Flags
+    """By term."""
+    coefficients: Floats
+    losses: Floats
+    """∞ for a size that was not reached."""
+    separated: Flags
+
+    @classmethod
+    def empty(cls, terms: TermColumns, steps: Steps, columns: int) -> Self:
+        """With room for the coefficients of this many columns."""
+        count, free = terms.widths.shape
+        shape = count, 1 + (steps.until == EVERY_SIZE) * min(free, steps.largest)
+        return cls(
+            included=np.zeros((*shape, free), bool),
+            coefficients=np.zeros((*shape, columns)),
+            losses=np.full(shape, np.inf),
+            separated=np.zeros(shape, bool),
+        )
 
 
 class Standing(NamedTuple):

@@ -21,7 +21,6 @@ from selrate.methods.linear_steps import sweep_steps
 from selrate.methods.moves import CRITERION, EVERY_SIZE, TEST, Steps, TermColumns
 from selrate.methods.paths import Path, failed, reasons
 from selrate.search.glm.batches import GlmData
-from selrate.search.glm.newton import CONVERGED
 from selrate.search.masks import FORCED
 from selrate.studies.methods import Method
 from selrate.support.arrays import Flags, Floats
@@ -40,20 +39,18 @@ def stepwise(data: DataSets, method: Method) -> Selections:
 
 
 def _select(data: DataSets, method: Method, *, adds: bool, drops: bool) -> Selections:
-    search = partial(_path, method=method, adds=adds, drops=drops)
+    def search(sample: DataSets) -> Path:
+        """Under cross-validation, a model for each number of terms; otherwise only the last."""
+        steps_in = partial(_steps, sample.model, method, adds, drops)
+        if isinstance(sample, LinearDataSets):
+            dispersions = least_squares.dispersions(sample, method.criterion)
+            return _linear(sample, steps_in(sample.model.family), dispersions)
+        return _glm(sample, steps_in, adds)
+
     whole = search(data)
     if method.cross_validates:
         return cross_validate(data, method, whole, search)
     return whole.pick(np.zeros(len(data), int), whole.failures, data.model.kept)
-
-
-def _path(data: DataSets, *, method: Method, adds: bool, drops: bool) -> Path:
-    """Under cross-validation, a model for each number of terms; otherwise only the last model."""
-    steps_in = partial(_steps, data.model, method, adds, drops)
-    if isinstance(data, LinearDataSets):
-        dispersions = least_squares.dispersions(data, method.criterion)
-        return _linear(data, steps_in(data.model.family), dispersions)
-    return _glm(data, steps_in)
 
 
 def _linear(data: LinearDataSets, steps: Steps, dispersions: Floats) -> Path:
@@ -67,8 +64,8 @@ def _linear(data: LinearDataSets, steps: Steps, dispersions: Floats) -> Path:
     if no_factors and not steps.adds and steps.until != EVERY_SIZE:
         selected, rss = eliminate(source, model.kept, steps, dispersions, data.keys)
     else:
-        terms = TermColumns.of(model.groups, _unused(data, steps))
-        included, coefficients, rss = sweep_steps(source, terms, steps, dispersions, data.keys)
+        terms = TermColumns.of(model.groups, _unused(data, steps.adds))
+        included, coefficients, rss, _ = sweep_steps(source, terms, steps, dispersions, data.keys)
         selected = _with_kept(included, model)
     return Path(
         coefficients,
@@ -79,46 +76,28 @@ def _linear(data: LinearDataSets, steps: Steps, dispersions: Floats) -> Path:
     )
 
 
-def _glm(data: DataSets, steps_in: Callable[[Family], Steps]) -> Path:
-    """A data set with an empty category is fitted in a family with fewer parameters."""
+def _glm(data: DataSets, steps_in: Callable[[Family], Steps], adds: bool) -> Path:
     model = data.model
-    steps = steps_in(model.family)
     ones = int(model.family.fits_intercept(model.has_intercept))
     glm = GlmData(data.x, data.y, model.family, bool(ones))
     groups = np.append(np.full(ones, FORCED), model.groups)
-    unused = np.pad(_unused(data, steps), [(0, 0), (ones, 0)])
-    free = int((~model.kept).sum())
-    shape = len(data), steps.models(free)
-    included = np.zeros((*shape, free), bool)
-    coefficients = np.zeros((*shape, 1 + len(model.predictors)))
-    deviances = np.full(shape, np.inf)
-    separated = np.zeros(shape, bool)
-    for part in glm.parts():
-        rows = part.replicates
-        columns = len(groups)
-        own = steps if part.family is model.family else steps_in(part.family)
-        terms = TermColumns.of(groups, unused[rows])
-        found = newton_steps(glm.batch, part, terms, own, data.keys[rows])
-        included[rows] = found.included
-        deviances[rows] = found.deviances
-        coefficients[rows, :, -columns:] = found.parameters[..., :columns]
-        separated[rows] = found.endings != CONVERGED
-
+    unused = np.pad(_unused(data, adds), [(0, 0), (ones, 0)])
+    reached = newton_steps(glm, TermColumns.of(groups, unused), steps_in, data.keys)
     endings = glm.endings()
     return Path(
-        coefficients[..., 1:],
-        coefficients[..., 0] + glm.origin[:, None],
-        deviances,
+        reached.coefficients[..., ones:],
+        reached.coefficients[..., :ones].sum(axis=-1) + glm.origin[:, None],
+        reached.losses,
         reasons(endings.failure),
-        _with_kept(included, model),
-        separated,
+        _with_kept(reached.included, model),
+        reached.separated,
         endings.boundary,
     )
 
 
-def _unused(data: DataSets, steps: Steps) -> Flags:
+def _unused(data: DataSets, adds: bool) -> Flags:
     """A backward search starts from every column."""
-    return redundant(data) & steps.adds
+    return redundant(data) & adds
 
 
 def _with_kept(included: Flags, model: Model) -> Flags:
@@ -140,6 +119,14 @@ def _steps(model: Model, method: Method, adds: bool, drops: bool, family: Family
     else:
         until = CRITERION
         penalty += model.penalty(method.criterion, family=family)
-    log_level = math.log(method.level or 1)
-    df_a_column = family.linear_predictors
-    return Steps(adds, drops, until, penalty, log_level, float(model.n), residual_df, df_a_column)
+    return Steps(
+        adds,
+        drops,
+        until,
+        penalty,
+        log_level=math.log(method.level or 1),
+        n=float(model.n),
+        residual_df=residual_df,
+        df_a_column=family.linear_predictors,
+        limit=1000 + 20 * len(penalty),
+    )

@@ -50,33 +50,22 @@ class Tableau(NamedTuple):
     cross: Floats
     floor: Floats
     """The diagonal at or below which each column is aliased."""
+    scratch: Floats
+    along: Floats
+    """Room for a number for each member."""
     members: Ints
     """The column that each row belongs to."""
     slots: Ints
     """The row of each column, or OUT."""
-    scratch: Floats
-    along: Floats
-    """Room for a number for each member."""
     columns: Ints
     """0, 1, …, p − 1."""
 
     @classmethod
     def empty(cls, p: int, largest: int) -> Self:
         """Room for models with up to `largest` of p columns."""
-        rows = np.empty((largest, p))
-        members = np.empty(largest, np.int64)
-        diagonal, cross, floor, scratch, along = np.empty((5, p))
-        return cls(
-            rows,
-            diagonal,
-            cross,
-            floor,
-            members,
-            np.empty(p, np.int64),
-            scratch,
-            along,
-            np.arange(p),
-        )
+        vectors = np.empty((5, p))
+        members, slots = np.empty((2, p), np.int64)
+        return cls._make([np.empty((largest, p)), *vectors, members, slots, np.arange(p)])
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Which columns enter a model together, and which groups of them need others."""
 
 import functools
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +9,7 @@ from selrate.search.masks import FORCED, pack
 from selrate.support.arrays import Flags, Ints, Keys
 
 
-@dataclass(frozen=True, eq=False)
-class Grouping:
+class Grouping(NamedTuple):
     """The candidates of a search: the sets of groups that hold all that their groups need."""
 
     of_column: Ints

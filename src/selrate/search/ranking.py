@@ -1,7 +1,6 @@
 """The best models found so far. A model is a bit mask of its column groups."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,11 +10,8 @@ from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import kernel
 from selrate.support.vectors import assign
 
-MOST_WORK = 2**62  # stands for no limit, in an integer
 
-
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(NamedTuple):
     """The outcome of a batch of searches, best first. "…" stands for the batch's shape."""
 
     values: Floats
@@ -37,11 +33,9 @@ class Ranking:
             work=np.zeros(shape[:-1], np.int64),
         )
 
-    def __getitem__(self, index: Any) -> "Ranking":
-        """Part of the batch."""
-        return Ranking(
-            self.values[index], self.packed[index], self.unexplored[index], self.work[index]
-        )
+    def only(self) -> "Ranking":
+        """Without the second axis, where each replicate has only one ranking."""
+        return Ranking._make(array[:, 0] for array in self)
 
     @property
     def filled(self) -> Flags:

@@ -55,7 +55,7 @@ class GlmSelector(Selector):
             start=None if self.design.is_collinear else batch.start,  # it is not for other columns
             **options,
         )
-        return found.ranking[:, 0], found.separated
+        return found.ranking.only(), found.separated
 
     def fit(self, models: Flags, batch: Responses | None = None) -> list[Fit]:
         """A model that no part holds is left out."""

@@ -12,7 +12,7 @@ from selrate.search.glm import newton
 from selrate.search.glm.batches import Endings, GlmData, check_memory
 from selrate.search.glm.bounds import empty_limits
 from selrate.search.glm.nodes import Cursor, empty_stack, model_space
-from selrate.search.glm.tree import Searched, search
+from selrate.search.glm.tree import search
 from selrate.search.grouping import grouping_of
 from selrate.search.masks import EMPTY, FORCED
 from selrate.search.ranking import Ranking
@@ -118,7 +118,6 @@ def search_glm(
 
     usual = penalties_of(family)
     ranking = Ranking.empty(len(keys), len(usual), places)
-    results = Searched(**vars(ranking))
     for part in data.parts():
         rows = part.replicates
         ranking.values[rows] = ranking.unexplored[rows] = np.inf  # this may be a second attempt
@@ -135,7 +134,7 @@ def search_glm(
         for together in criteria:
             space = model_space(grouping, table, together, max_work)
             task = part.kernels, data.batch, rows, starts, space, keys
-            go_on = partial(search, *task, results, part.workspace, stack, limits)
+            go_on = partial(search, *task, ranking, part.workspace, stack, limits)
             _to_the_end(go_on, len(rows), progress)
 
     endings = data.endings()

@@ -17,8 +17,6 @@ centre of its own subtree. Approximations decide what to try next, but only cert
 fits prune. A family without a certified bound fits every node that it meets.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from selrate.search.glm import newton, nodes
@@ -47,7 +45,7 @@ from selrate.search.glm.nodes import (
     Stack,
 )
 from selrate.search.masks import EMPTY, TIE
-from selrate.search.ranking import contains, insert
+from selrate.search.ranking import Ranking, contains, insert
 from selrate.support.arrays import Floats, Ints, Keys
 from selrate.support.jit import entry, step
 from selrate.support.vectors import assign, fill
@@ -62,15 +60,6 @@ LONG_REACH = 0.5  # or its bound has this reach,
 STRAINED = 0.75  # and those of its subtree are expected to have this.
 
 
-class Searched(NamedTuple):
-    """The arrays of a `Ranking`, shaped replicates × criteria × …"""
-
-    values: Floats
-    packed: Keys
-    unexplored: Floats
-    work: Ints
-
-
 @entry
 def search(
     family: Kernels,
@@ -79,7 +68,7 @@ def search(
     starts: Floats,
     space: Space,
     keys: Keys,
-    results: Searched,
+    results: Ranking,
     work: Workspace,
     stack: Stack,
     limits: Limits | None,

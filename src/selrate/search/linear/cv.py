@@ -15,14 +15,13 @@ import numpy as np
 from selrate.generate.variates import U64
 from selrate.search.grouping import grouping_of
 from selrate.search.masks import FORCED, WORD
-from selrate.search.ranking import MOST_WORK, Ranking, insert
+from selrate.search.ranking import Ranking, insert
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 from selrate.support.jit import entry, finite_kernel, kernel, step
 from selrate.support.vectors import add_multiple, assign, dot, multiply
 
 LEAST_SPARE = 1e-12  # a row with 1 − hᵢᵢ below this is fitted by itself
 TINY = 1e-300  # keeps a column of zeros from dividing by 0
-COLUMNS_A_PASS = 12  # a model's work is n·p, and for each of this many columns as much again
 
 
 class _Columns(NamedTuple):
@@ -49,10 +48,11 @@ class _Stack(NamedTuple):
 
 def press_scores(y: Floats, basis: Floats) -> Floats:
     """The score of one model, given as an orthonormal n × size basis, for each row of y."""
+    spare = 1 - np.vecdot(basis, basis)
+    if spare.min() < LEAST_SPARE:
+        return np.full(len(y), np.inf)
     residuals = y - (y @ basis) @ basis.T
-    scores = np.empty(len(y))
-    _scores(residuals, 1 - np.vecdot(basis, basis), scores)
-    return scores
+    return len(spare) * np.log(residuals**2 @ spare**-2)
 
 
 def search_cv(
@@ -72,7 +72,7 @@ def search_cv(
     x is replicates × p × n, or 1 × p × n if all share it. With an intercept, x and y must be
     centred. Given `beta`, y is the noise alone and the response is beta·x + y: the two are kept
     apart, since their sum would lose noise that is small beside the signal. The rest is as in
-    `search_linear`.
+    `search_linear`, but no work is counted.
     """
     count, n = y.shape
     p = x.shape[1]
@@ -91,15 +91,7 @@ def search_cv(
     ranking = Ranking.empty(count, places, groups=terms)
     x = np.ascontiguousarray(x[:, order], float)
     _search(x, np.ascontiguousarray(y, float), columns, keys, stack, ranking.values, ranking.packed)
-    candidates = terms + 1 if nested else 2.0**terms
-    ranking.work[:] = min(candidates * n * p * max(1, p / COLUMNS_A_PASS), MOST_WORK)
     return ranking
-
-
-@entry
-def _scores(residuals: Floats, spare: Floats, scores: Floats) -> None:
-    for r in range(len(scores)):
-        scores[r] = _score(residuals[r], spare)
 
 
 @entry

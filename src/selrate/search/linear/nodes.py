@@ -47,17 +47,6 @@ class Problems(NamedTuple):
     keys: Keys
 
 
-class Rankings(NamedTuple):
-    """A `Ranking`'s arrays, for replicates × rankings × places.
-
-    A replicate has one ranking, or one for each size.
-    """
-
-    values: Floats
-    packed: Keys
-    work: Ints
-
-
 class Node(Record):
     columns: int
     """The model's size."""

@@ -20,7 +20,6 @@ from selrate.search.linear.nodes import (
     NODE_WORK,
     Node,
     Problems,
-    Rankings,
     Stack,
     drop_last,
     duplicate,
@@ -29,8 +28,8 @@ from selrate.search.linear.nodes import (
 )
 from selrate.search.linear.relaxation import SHORTENED
 from selrate.search.masks import TIE
-from selrate.search.ranking import lot
-from selrate.support.arrays import Floats, Ints
+from selrate.search.ranking import Ranking, lot
+from selrate.support.arrays import Flags, Floats, Ints
 from selrate.support.jit import entry, inlined_kernel, kernel, step
 
 MOST_COLUMNS = 40  # with more, the thorough search's tighter bounds pay for themselves
@@ -51,22 +50,21 @@ class Vectors(NamedTuple):
 @entry
 def search_quickly(
     problems: Problems,
-    rankings: Rankings,
+    rankings: Ranking,
     nested: bool,
     max_work: int,
     bits: Ints,
     stack: Stack,
     vectors: Vectors,
-    unfinished: Ints,
-) -> int:
-    """Improve on the models in the rankings. Lists the replicates left unfinished, and counts them.
+    unfinished: Flags,
+) -> None:
+    """Improve on the models in the rankings. Flags the replicates that are left unfinished.
 
     Those are the ones that meet `max_work` or that rounding spoils; or all, if the penalty falls.
     """
     _, _, _, _, n, penalty, keys = problems
     discount = vectors.discount
     suited = _set_discounts(penalty, n, discount)
-    count = 0
     for r in range(len(problems.rss)):
         sound = suited & plant(problems, r, bits, stack)
         stack.nodes[0].mask = (1 << len(bits)) - 1
@@ -106,9 +104,7 @@ def search_quickly(
         rankings.values[r, 0, 0] = least
         rankings.packed[r, 0, 0, 0] = best
         rankings.work[r, 0] = spent
-        unfinished[count] = r
-        count += depth >= 0
-    return count
+        unfinished[r] = depth >= 0
 
 
 @step

@@ -4,22 +4,22 @@
 `quick.py`, which hands over those that turn out to be hard.
 """
 
-import functools
 import math
 from collections.abc import Callable
 
 import numpy as np
 
 from selrate.search.grouping import Grouping, grouping_of
-from selrate.search.linear.nodes import Problems, Rankings, Stack, empty_stack
+from selrate.search.linear.nodes import Problems, Stack, empty_stack
 from selrate.search.linear.pruning import ROUNDING, empty_scratch
 from selrate.search.linear.quick import MOST_COLUMNS, Vectors, search_quickly
 from selrate.search.linear.regression import FullFit
-from selrate.search.linear.tree import Cursor, Space, search_tree
-from selrate.search.masks import EMPTY, FORCED, pack
-from selrate.search.ranking import MOST_WORK, Ranking
+from selrate.search.linear.tree import Cursor, search_tree
+from selrate.search.masks import EMPTY, FORCED
+from selrate.search.ranking import Ranking
 from selrate.support.arrays import Flags, Floats, Ints, Keys
 
+MOST_WORK = 2**62  # stands for no limit, in an integer
 PATIENCE = 3_000_000  # the work after which the quick search hands a replicate over
 PAUSE = 200_000_000  # a search returns to Python after this much work, about a tenth of a second
 
@@ -31,7 +31,7 @@ def search_linear(
     keys: Keys,
     *,
     groups: Ints | None = None,
-    incumbent: tuple[Flags, Floats] | None = None,
+    incumbent: tuple[int, Floats] | None = None,
     requires: Flags | None = None,
     variance: Floats | None = None,
     nested: bool = False,
@@ -52,7 +52,8 @@ def search_linear(
         Numbers the sets of columns that enter or leave together, from 0, with FORCED for a column
         that stays. By default each column is a group.
     incumbent
-        A model, as a flag for each group, and each replicate's RSS under it. It only saves time.
+        A candidate, with a bit for each column, and each replicate's RSS under it. It only saves
+        time: the quick search starts from it.
     requires
         Where `requires[g, h]`, group g may enter only with group h.
     variance
@@ -69,17 +70,15 @@ def search_linear(
     grouping = grouping_of(p, groups, requires, nested)
     ranking = Ranking.empty(len(fit.rss), 1, places, groups=len(grouping.widths))
     left = np.arange(len(fit.rss))
-    if incumbent is not None:
-        held, rss = incumbent
-        if candidate := _candidate(grouping, np.asarray(held, bool).tobytes()):
-            ranking.packed[:], size = candidate
-            ranking.values[:, 0, 0] = _misfit(rss, n, variance) + penalty[size]
-        narrow = grouping.is_plain and p <= MOST_COLUMNS
-        if narrow and places == 1 and requires is None and variance is None:
-            left = _quick(problems, nested, ranking, int(min(PATIENCE, max_work)))
+    narrow = grouping.is_plain and p <= MOST_COLUMNS
+    if incumbent and narrow and places == 1 and requires is None and variance is None:
+        mask, rss = incumbent
+        ranking.packed[:] = mask
+        ranking.values[:, 0, 0] = n * np.log(rss) + penalty[mask.bit_count()]
+        left = _quick(problems, nested, ranking, int(min(PATIENCE, max_work)))
     if len(left):
         _thorough(problems, grouping, left, ranking, max_work, progress)
-    return ranking[:, 0]
+    return ranking.only()
 
 
 def best_of_each_size(
@@ -88,7 +87,7 @@ def best_of_each_size(
     """The model with least RSS among those of 0, 1, …, p columns; its value is log(RSS).
 
     The ranking is shaped replicates × (p + 1) × 1, and is unfilled at a size that no model has.
-    The arguments are as in `search_linear`.
+    All the work is counted at size 0. The arguments are as in `search_linear`.
     """
     p = fit.coefficients.shape[1]
     grouping = grouping_of(p, groups)
@@ -100,7 +99,6 @@ def best_of_each_size(
     ranking = Ranking.empty(len(fit.rss), p + 1, 1, groups=len(grouping.widths))
     problems = _problems(fit, None, 1, penalty, keys)
     _thorough(problems, grouping, np.arange(len(fit.rss)), ranking, max_work)
-    ranking.work[:] = ranking.work[:, :1]
     return ranking
 
 
@@ -119,30 +117,15 @@ def _problems(
     )
 
 
-@functools.lru_cache(256)
-def _candidate(grouping: Grouping, flags: bytes) -> tuple[Keys, int] | None:
-    """A model's mask and size; None if it lacks a group that it needs."""
-    held = np.frombuffer(flags, bool)[: len(grouping.widths)]
-    if grouping.needs[held][:, ~held].any():
-        return None
-    return pack(held), len(grouping.of_column) - int(grouping.widths @ ~held)
-
-
-def _misfit(rss: Floats, n: float, variance: Floats | None) -> Floats:
-    """A model's value, less its penalty."""
-    return n * np.log(rss) if variance is None else rss / variance
-
-
 def _quick(problems: Problems, nested: bool, ranking: Ranking, max_work: int) -> Ints:
     """Returns the replicates that are left unfinished."""
     replicates, p = problems.coefficients.shape
-    rankings = Rankings(ranking.values, ranking.packed, ranking.work)
     bits = 1 << np.arange(p)
     stack = empty_stack(p, p, words=0)
     vectors = Vectors(*np.empty((len(Vectors._fields), p + 1)))
-    unfinished = np.empty(replicates, np.int64)
-    count = search_quickly(problems, rankings, nested, max_work, bits, stack, vectors, unfinished)
-    return unfinished[:count]
+    unfinished = np.empty(replicates, bool)
+    search_quickly(problems, ranking, nested, max_work, bits, stack, vectors, unfinished)
+    return np.flatnonzero(unfinished)
 
 
 def _thorough(
@@ -157,15 +140,13 @@ def _thorough(
     p = len(grouping.of_column)
     groups = len(grouping.widths)
     limit = int(min(max_work, MOST_WORK))
-    space = Space(*(getattr(grouping, field) for field in Space._fields))
-    rankings = Rankings(ranking.values, ranking.packed, ranking.work)
     stack = empty_stack(groups, p, len(grouping.full))
     scratch = empty_scratch(groups, p)
     cursor = Cursor.new()
     cursor.depth = EMPTY
     while True:
         done = search_tree(
-            problems, space, rankings, replicates, stack, scratch, cursor, PAUSE, limit
+            problems, grouping, ranking, replicates, stack, scratch, cursor, PAUSE, limit
         )
         if progress is not None and done >= PAUSE:
             progress(done)
@@ -176,10 +157,9 @@ def _thorough(
         if ranking.work[r, 0] >= limit:
             # Give this replicate up, with a bound on the values of what it has left unexplored.
             least_rss = _least_rss(stack, cursor.depth)
-            floors = (
-                _misfit(least_rss, problems.n, problems.variances[r] or None) + problems.penalty
-            )
-            ranking.unexplored[r] = floors if ranking.values.shape[1] > 1 else floors.min()
+            variance = problems.variances[r]
+            misfits = least_rss / variance if variance else problems.n * np.log(least_rss)
+            ranking.unexplored[r] = np.min(misfits + problems.penalty)
             cursor.finished = finished + 1
             cursor.depth = EMPTY
 

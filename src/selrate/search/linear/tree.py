@@ -14,10 +14,10 @@ nothing, but finds a good model, so that the caps are tight when the search prop
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
+from selrate.search.grouping import Grouping
 from selrate.search.linear.nodes import (
     DROP,
     KEEP,
@@ -27,7 +27,6 @@ from selrate.search.linear.nodes import (
     PASSES,
     Node,
     Problems,
-    Rankings,
     Stack,
     duplicate,
     plant,
@@ -37,21 +36,11 @@ from selrate.search.linear.nodes import (
 )
 from selrate.search.linear.pruning import PRUNE, SETTLED, SPOILT, Scratch, settle
 from selrate.search.masks import EMPTY, FORCED, TIE
-from selrate.search.ranking import contains, insert
-from selrate.support.arrays import Flags, Floats, Ints, Keys
+from selrate.search.ranking import Ranking, contains, insert
+from selrate.support.arrays import Floats, Ints, Keys
 from selrate.support.jit import entry, step
 from selrate.support.records import Record
 from selrate.support.vectors import assign, fill
-
-
-class Space(NamedTuple):
-    """The models to search. The fields are a `Grouping`'s."""
-
-    of_column: Ints
-    widths: Ints
-    full: Keys
-    needs: Flags
-    is_hierarchy: bool
 
 
 class Cursor(Record):
@@ -68,8 +57,8 @@ class Cursor(Record):
 @entry
 def search_tree(
     problems: Problems,
-    space: Space,
-    rankings: Rankings,
+    grouping: Grouping,
+    rankings: Ranking,
     replicates: Ints,
     stack: Stack,
     scratch: Scratch,
@@ -79,6 +68,7 @@ def search_tree(
 ) -> int:
     """Search these replicates on from the cursor. Returns the work done.
 
+    The rankings are shaped replicates × 1 × places, or have a row for each size in place of the 1.
     It returns early, with nodes on the stack, once this call has spent `pause` or the replicate
     in hand has spent `max_work`. A replicate that rounding spoils gets NaN for its values.
     """
@@ -89,7 +79,7 @@ def search_tree(
         packed = rankings.packed[r]
         if cursor.depth == EMPTY:
             cursor.eliminating = not cursor.eliminating
-            _start_pass(problems, r, space, stack, scratch.verdicts, cursor)
+            _start_pass(problems, r, grouping, stack, scratch.verdicts, cursor)
         passes = LIGHT_PASSES if cursor.eliminating else PASSES
         allowance = min(max_work - rankings.work[r, 0], pause - done)
         spent = 0
@@ -106,7 +96,7 @@ def search_tree(
             spent += passes * node.free * node.free + NODE_WORK
 
             # 2. See what the bounds say of its submodels.
-            outcome = settle(stack, depth, space.widths, scratch, cursor.eliminating)
+            outcome = settle(stack, depth, grouping.widths, scratch, cursor.eliminating)
             if outcome == SETTLED and _is_ranked(stack, depth, scratch.verdicts, values, packed):
                 outcome = PRUNE
 
@@ -116,7 +106,7 @@ def search_tree(
             elif outcome == PRUNE:
                 cursor.depth -= 1
             else:
-                _descend(outcome, space, stack, scratch.verdicts, cursor)
+                _descend(outcome, grouping, stack, scratch.verdicts, cursor)
 
         rankings.work[r, 0] += spent
         done += spent
@@ -128,11 +118,11 @@ def search_tree(
 
 @step
 def _start_pass(
-    problems: Problems, r: int, space: Space, stack: Stack, verdicts: Ints, cursor: Cursor
+    problems: Problems, r: int, grouping: Grouping, stack: Stack, verdicts: Ints, cursor: Cursor
 ) -> None:
     """Put the full model on the stack, with all but its FORCED columns free."""
-    sound = plant(problems, r, space.of_column, stack)
-    assign(stack.models[0], space.full)
+    sound = plant(problems, r, grouping.of_column, stack)
+    assign(stack.models[0], grouping.full)
     fill(verdicts[:FORCED], OPEN)
     cursor.depth = 0
     release(stack, cursor.depth, verdicts)
@@ -199,7 +189,9 @@ def _is_ranked(stack: Stack, depth: int, verdicts: Ints, values: Floats, packed:
 
 
 @step
-def _descend(outcome: int, space: Space, stack: Stack, verdicts: Ints, cursor: Cursor) -> None:
+def _descend(
+    outcome: int, grouping: Grouping, stack: Stack, verdicts: Ints, cursor: Cursor
+) -> None:
     """Apply the verdicts to the top node if it is SETTLED. If not, branch on the group `outcome`.
 
     Of a branch's two nodes, one keeps the group and one drops it. That which follows the group's
@@ -219,7 +211,7 @@ def _descend(outcome: int, space: Space, stack: Stack, verdicts: Ints, cursor: C
                 verdicts[group] = OPEN
             opposite = KEEP + DROP - likelier
             verdicts[outcome] = likelier if depth == top else opposite
-        if space.is_hierarchy:
-            spread(verdicts, members, space.needs)
+        if grouping.is_hierarchy:
+            spread(verdicts, members, grouping.needs)
         if not release(stack, depth, verdicts):
             cursor.depth = SPOILT
