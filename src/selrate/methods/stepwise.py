@@ -64,7 +64,8 @@ def _linear(data: LinearDataSets, steps: Steps, dispersions: Floats) -> Path:
     if no_factors and not steps.adds and steps.until != EVERY_SIZE:
         selected, rss = eliminate(source, model.kept, steps, dispersions, data.keys)
     else:
-        terms = TermColumns.of(model.groups, _unused(data, steps.adds))
+        # A backward search starts from every column, even a redundant one.
+        terms = TermColumns.of(model.groups, redundant(data) & steps.adds)
         included, coefficients, rss, _ = sweep_steps(source, terms, steps, dispersions, data.keys)
         selected = _with_kept(included, model)
     return Path(
@@ -81,7 +82,7 @@ def _glm(data: DataSets, steps_in: Callable[[Family], Steps], adds: bool) -> Pat
     ones = int(model.family.fits_intercept(model.has_intercept))
     glm = GlmData(data.x, data.y, model.family, bool(ones))
     groups = np.append(np.full(ones, FORCED), model.groups)
-    unused = np.pad(_unused(data, adds), [(0, 0), (ones, 0)])
+    unused = np.pad(redundant(data) & adds, [(0, 0), (ones, 0)])
     reached = newton_steps(glm, TermColumns.of(groups, unused), steps_in, data.keys)
     endings = glm.endings()
     return Path(
@@ -95,14 +96,7 @@ def _glm(data: DataSets, steps_in: Callable[[Family], Steps], adds: bool) -> Pat
     )
 
 
-def _unused(data: DataSets, adds: bool) -> Flags:
-    """A backward search starts from every column."""
-    return redundant(data) & adds
-
-
 def _with_kept(included: Flags, model: Model) -> Flags:
-    if not model.kept.any():
-        return included
     selected = np.ones((*included.shape[:-1], model.p), bool)
     selected[..., ~model.kept] = included
     return selected

@@ -41,9 +41,9 @@ class Problems(NamedTuple):
     rss: Floats
     variances: Floats
     """A model's value is RSS / variance + penalty, or n·log(RSS) + penalty if these are 0."""
-    n: float
     penalty: Floats
     """For each size, which is a number of columns."""
+    n: float
     keys: Keys
 
 

@@ -62,7 +62,7 @@ def search_quickly(
 
     Those are the ones that meet `max_work` or that rounding spoils; or all, if the penalty falls.
     """
-    _, _, _, _, n, penalty, keys = problems
+    _, _, _, _, penalty, n, keys = problems
     discount = vectors.discount
     suited = _set_discounts(penalty, n, discount)
     for r in range(len(problems.rss)):

@@ -106,15 +106,8 @@ def _problems(
     fit: FullFit, variance: Floats | None, n: int, penalty: Floats, keys: Keys
 ) -> Problems:
     variances = np.zeros(len(fit.rss)) if variance is None else variance
-    return Problems(
-        np.ascontiguousarray(fit.inverse, float),
-        np.ascontiguousarray(fit.coefficients, float),
-        np.ascontiguousarray(fit.rss, float),
-        np.ascontiguousarray(variances, float),
-        float(n),
-        np.ascontiguousarray(penalty, float),
-        keys,
-    )
+    arrays = fit.inverse, fit.coefficients, fit.rss, variances, penalty
+    return Problems._make([*(np.ascontiguousarray(a, float) for a in arrays), float(n), keys])
 
 
 def _quick(problems: Problems, nested: bool, ranking: Ranking, max_work: int) -> Ints:
