@@ -76,7 +76,8 @@ def _packaged(arguments: tuple[str, ...]) -> Iterator[str]:
 @click.command()
 def init() -> None:
     """Copy the packaged config into ./config, to edit. `selrate run` then uses the copy."""
-    source, target = PROJECT / "config", Path("config")
+    source = PROJECT / "config"
+    target = Path("config")
     files = [path.relative_to(source) for path in sorted(source.rglob("*")) if path.is_file()]
     if taken := [target / name for name in files if (target / name).exists()]:
         raise InputError(f"{taken[0]} already exists; nothing was copied")

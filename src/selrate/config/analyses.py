@@ -268,7 +268,7 @@ class CurveComparison(AnalysisKind):
         if study.listed_methods:
             raise InputError(f"{self.source!r} has `methods`, and the closed forms need `criteria`")
         fit = expect(sources, self.fit, MeanFunctionFit, "a mean-function analysis")
-        if not study.is_linear or study.candidates != "all-subsets" or fit.equation != 5:
+        if not study.is_linear_all_subsets or fit.equation != 5:
             raise InputError(
                 "it compares closed forms for all subsets of a linear model, and a fit of eq. 5; "
                 "for anything else, use a `curves` exhibit with a `mean_function`"

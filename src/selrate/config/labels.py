@@ -11,8 +11,13 @@ Labels = dict[str, dict[str, str]]
 def labels_of(studies: Iterable[Study]) -> Labels:
     """The first study to use a name gives its label."""
     methods: dict[str, str] = {}
-    labels: Labels = {"criterion": methods, "method": methods, "versus": methods}
-    labels |= {"candidate": {}, "measure": {}}
+    labels: Labels = {
+        "criterion": methods,
+        "method": methods,
+        "versus": methods,
+        "candidate": {},
+        "measure": {},
+    }
     for study in reversed(list(studies)):
         methods |= {method.name: method.label for method in study.methods}
         if isinstance(study, CandidateStudy):

@@ -53,9 +53,8 @@ def rate_ceiling(study: SubsetStudy) -> float:
 
 def _independent_normal_noise(study: SubsetStudy) -> int:
     """d: how many noise predictors meet the theorem's conditions."""
-    linear = study.is_linear and study.candidates == "all-subsets"
     # Resampled errors can all be equal, which leaves no residual to correlate with.
-    if not linear or study.x or study.residuals:
+    if not study.is_linear_all_subsets or study.x or study.residuals:
         return 0
     true = study.correct_model
     if study.normal_design:

@@ -56,7 +56,16 @@ def nested_wins(
     >>> round(nested_wins(100, 3, 6, penalty_gap=6, between=0, beyond=0).larger, 3)
     0.129
     """
-    _check(n, small, large, penalty_gap, between, beyond)
+    if not 0 <= small < large < n:
+        raise InputError(
+            f"nested models need 0 <= small < large < n; got small={small}, large={large}, n={n}"
+        )
+    if math.isnan(penalty_gap):
+        raise InputError("penalty_gap is not a number")
+    for name, value in (("between", between), ("beyond", beyond)):
+        if not 0 <= value < math.inf:
+            raise InputError(f"the noncentrality `{name}` must be finite and >= 0; got {value}")
+
     if penalty_gap <= 0:
         return Wins(0.0, 1.0)
     # Both are kept because either can be too near 1 to give the other.
@@ -70,20 +79,6 @@ def nested_wins(
         return Wins(1 - larger, larger)
     smaller = _share_exceeds(residual, gain, rest, cut)
     return Wins(smaller, 1 - smaller)
-
-
-def _check(
-    n: int, small: int, large: int, penalty_gap: float, between: float, beyond: float
-) -> None:
-    if not 0 <= small < large < n:
-        raise InputError(
-            f"nested models need 0 <= small < large < n; got small={small}, large={large}, n={n}"
-        )
-    if math.isnan(penalty_gap):
-        raise InputError("penalty_gap is not a number")
-    for name, value in (("between", between), ("beyond", beyond)):
-        if not 0 <= value < math.inf:
-            raise InputError(f"the noncentrality `{name}` must be finite and >= 0; got {value}")
 
 
 def _share_exceeds(u: _ChiSquare, v: _ChiSquare, cut: float, rest: float) -> float:

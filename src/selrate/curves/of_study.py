@@ -123,7 +123,7 @@ def rate_as_published(
     study: SubsetStudy, criterion: Criterion, n: int, p: int, truth: int
 ) -> float:
     """Eq. 8 or 9. They depend on n, p and the number of noise predictors alone."""
-    if not study.is_linear or study.candidates != "all-subsets":
+    if not study.is_linear_all_subsets:
         raise InputError("the paper gives its constants for all subsets of linear models only")
     noise = p - study.true_size(truth)
     name = criterion.name if criterion.is_built_in else f"{criterion.name}={criterion.a}"

@@ -5,13 +5,12 @@ lowers log RSS by more than `thresholds[k]`; its partial RÂ² is Beta(k/2, (df âˆ
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.legendre import leggauss
 from scipy import special
 
-from selrate.support.arrays import Floats
+from selrate.support.arrays import Floats, Ints
 
 # The formula's only fitted constants; docs/replication/formula.md says what they were fitted to.
 LARGE_SET_WEIGHT = 2.0
@@ -22,28 +21,25 @@ UNLINKED = 1e-8  # a correlation this small is rounding error
 _NODES, _WEIGHTS = leggauss(24)
 
 
-class NoOverfit(NamedTuple):
-    chance: float
-    effective_count: float
-    """The number of independent noise predictors that would overfit as often."""
+def no_overfit(df: int, thresholds: Floats, correlation: Floats) -> tuple[float, float]:
+    """The chance, and the number of independent noise predictors that would overfit as often.
 
-
-def no_overfit(df: int, thresholds: Floats, correlation: Floats) -> NoOverfit:
-    """`correlation` is of the d noise predictors given the true ones; `thresholds` has d + 1."""
+    `correlation` is of the d noise predictors given the true ones; `thresholds` has d + 1.
+    """
     d = len(correlation)
     if d == 0 or np.isinf(thresholds[1]):
-        return NoOverfit(1.0, d)
+        return 1.0, d
     single = float(_loses(1, df, thresholds[1]))
     if d == 1 or single == 0:
-        return NoOverfit(single, d)
+        return single, d
     # The chance that a pair loses, given that both its members do.
     pair = max(1 - _only_the_pair_wins(df, thresholds[1], thresholds[2]) / single / single, 0.0)
     count = _effective_count(single, correlation)
     larger = math.exp(-_large_winners(df, thresholds, single))
-    return NoOverfit(single**count * pair ** math.comb(d, 2) * larger, count)
+    return single**count * pair ** math.comb(d, 2) * larger, count
 
 
-def _loses(k: Floats | int, df: Floats | int, threshold: Floats) -> Floats:
+def _loses(k: Ints | int, df: Ints | int, threshold: Floats) -> Floats:
     """The probability that one given set of k noise predictors does not win."""
     return special.betainc(k / 2, (df - k) / 2, -np.expm1(-threshold))
 
@@ -75,11 +71,10 @@ def _large_winners(df: int, thresholds: Floats, single: float) -> float:
     matters when df is not much above d, where a large set leaves almost no residual.
     """
     d = len(thresholds) - 1
-    size = np.arange(3, np.isfinite(thresholds).sum())
-    k = size.astype(float)
-    threshold = thresholds[size]
-    step_down = threshold - thresholds[size - 1]
-    step_up = thresholds[np.minimum(size + 1, d)] - threshold
+    k = np.arange(3, np.isfinite(thresholds).sum())
+    threshold = thresholds[k]
+    step_down = threshold - thresholds[k - 1]
+    step_up = thresholds[np.minimum(k + 1, d)] - threshold
     winners = special.binom(d, k) * (1 - _loses(k, df, threshold))
     # A winner is counted if no outsider improves it, and no member can be spared.
     no_entry = _loses(1, np.maximum(df - k, 2), step_up) ** (d - k)

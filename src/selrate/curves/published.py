@@ -122,8 +122,8 @@ def published_sample_size(criterion: str, p: int, d: int, reliability: float) ->
 
 def aic_most_noise(reliability: float) -> int:
     """Eq. 13: d_max, the most noise predictors for which eq. 8's limit reaches the reliability."""
-    with localcontext(prec=DIGITS):
-        return math.floor(-Decimal(str(reliability)).ln() / Decimal(2).ln() / _aic_exponent())
+    # Unlike a sample size, this ratio is never whole, since a is irrational. So floats will do.
+    return math.floor(-math.log2(reliability) / PUBLISHED["aic"].a)
 
 
 def sample_size_rows(

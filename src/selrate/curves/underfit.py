@@ -32,10 +32,10 @@ def _normal_rule(points: int) -> tuple[Floats, Floats]:
     return nodes, weights / weights.sum()
 
 
-_RESIDUAL_RULE = _normal_rule(8)
-_LENGTH_RULE = _normal_rule(16)
-_PARTIAL_Z_RULE = _normal_rule(4)
-_PANEL_RULE = leggauss(8)
+_RESIDUAL_NODES, _RESIDUAL_WEIGHTS = _normal_rule(8)
+_LENGTH_NODES, _LENGTH_WEIGHTS = _normal_rule(16)
+_PARTIAL_Z_NODES, _PARTIAL_Z_WEIGHTS = _normal_rule(4)
+_PANEL_NODES, _PANEL_WEIGHTS = leggauss(8)
 # Dense near the cut, where trades are likeliest.
 _TRADE_GRID = np.linspace(0, 1, 9) ** 2
 _NEGLIGIBLE = 1e-7
@@ -74,18 +74,15 @@ def _none_dropped(df: int, cut: float, strength: Floats) -> tuple[Floats, float]
     """P(|τ| > cut) for each predictor, and for all if they share nothing but the residual."""
     residual, length = _chi_nodes(df)
     bar = cut * residual[:, None, None]
-    distinct, counts = np.unique(strength, return_counts=True)
-    mean = distinct[:, None] * length
-    kept = _outside(bar, mean) @ _LENGTH_RULE[1]
-    weights = _RESIDUAL_RULE[1]
-    return weights @ kept, float(weights @ (kept**counts).prod(axis=1))
+    kept = _outside(bar, strength[:, None] * length) @ _LENGTH_WEIGHTS  # residual × predictors
+    return _RESIDUAL_WEIGHTS @ kept, float(_RESIDUAL_WEIGHTS @ kept.prod(axis=1))
 
 
 @functools.lru_cache(maxsize=1024)
 def _chi_nodes(df: int) -> tuple[Floats, Floats]:
     """The quantiles of χ_df and χ_{df+1} at the nodes of their normal rules."""
-    residual = special.chdtri(df, special.ndtr(-_RESIDUAL_RULE[0]))
-    length = special.chdtri(df + 1, special.ndtr(-_LENGTH_RULE[0]))
+    residual = special.chdtri(df, special.ndtr(-_RESIDUAL_NODES))
+    length = special.chdtri(df + 1, special.ndtr(-_LENGTH_NODES))
     return np.sqrt(residual), np.sqrt(length)
 
 
@@ -110,7 +107,7 @@ def _none_traded(
     # A noise predictor stays out while its |partial correlation| with y is below this.
     entry = math.sqrt(-math.expm1(-entry_threshold))
     # Fisher's z: the sample value is normal about the population's, with variance ψ′(df/2)/2.
-    spread = _PARTIAL_Z_RULE[0] * math.sqrt(special.zeta(2, df / 2) / 2)
+    spread = _PARTIAL_Z_NODES * math.sqrt(special.zeta(2, df / 2) / 2)
     # A trade needs |τ| between `cut` and `safe`, so that range is integrated over, cell by cell.
     safe = np.maximum(entry * np.exp(signals.partial_z.max(axis=1) + spread[-1]), cut)
     edges = cut + (safe - cut)[:, None] * _TRADE_GRID
@@ -141,7 +138,7 @@ def _holds_place(df: int, tau: Floats, entry: float, partial_z: Floats) -> Float
     factor = np.exp(partial_z[:, :, None] * [[1], [-1]])
     bound = np.minimum(tau[:, :, None, None, None] * factor[:, None], entry)
     loses = _correlation_within(df, bound) / _correlation_within(df, np.array(entry))
-    return (loses[..., 0, :] + loses[..., 1, :]) @ _PARTIAL_Z_RULE[1] / 2
+    return (loses[..., 0, :] + loses[..., 1, :]) @ _PARTIAL_Z_WEIGHTS / 2
 
 
 def _correlation_within(df: int, bound: Floats) -> Floats:
@@ -197,14 +194,14 @@ class _Pair(NamedTuple):
 def _panel(low: Floats, high: Floats) -> tuple[Floats, Floats]:
     """Gauss and Legendre's nodes and weights on an interval."""
     half = np.maximum(high - low, 0) / 2
-    return low + half * (_PANEL_RULE[0] + 1), half * _PANEL_RULE[1]
+    return low + half * (_PANEL_NODES + 1), half * _PANEL_WEIGHTS
 
 
 def _second_stays(pair: _Pair, bar: float) -> Floats:
     """P(|t₂| > bar, given |t₁| < bar)."""
     peak = np.minimum(pair.first, bar)
     t, _ = _panel(np.maximum(peak - _REACH, -bar), np.minimum(peak + _REACH, bar))
-    mass = special.softmax(np.log(_PANEL_RULE[1]) - (t - pair.first) ** 2 / 2, axis=1)
+    mass = special.softmax(np.log(_PANEL_WEIGHTS) - (t - pair.first) ** 2 / 2, axis=1)
     return (mass * (1 - pair.second_below(bar, t) + pair.second_below(-bar, t))).sum(axis=1)
 
 

@@ -136,9 +136,9 @@ def _published_criterion(solver: Solver) -> Criterion | None:
     study = solver.study
     method = solver.theory.method
     rule = method.criterion
-    linear = study.is_linear and study.column_count() == study.width
-    all_subsets = method.is_exact and study.candidates == "all-subsets" and not study.keep
+    linear = study.is_linear_all_subsets and study.column_count() == study.width
+    searches_all = method.is_exact and not study.keep
     printed = rule and rule.name in PUBLISHED and rule.is_built_in
-    if linear and all_subsets and printed and solver.theory.goal == "exact":
+    if linear and searches_all and printed and solver.theory.goal == "exact":
         return rule
     return None

@@ -22,27 +22,29 @@ def plot_plan(plan: Plan, path: Path | str) -> None:
     with styled(style := Style()):
         figure = Figure(layout="constrained")
         axes = figure.subplots()
-        _rates(axes, plan.curve, style, _simulated(plan))
+        _rates(axes, plan, plan.curve, style)
         _answer(axes, plan, style)
-        _scales(axes, plan.curve)
         figure.legend(loc="outside lower center", ncols=3)
         save(figure, Path(path))
 
 
-def _simulated(plan: Plan) -> str:
-    """What the points are."""
-    if plan.pilot is None:
-        return "Simulated, 95% interval"
-    return f"{'Cautious model' if plan.n else 'At the estimates'}, 95% interval"
-
-
-def _rates(axes: Axes, curve: Curve, style: Style, points: str) -> None:
+def _rates(axes: Axes, plan: Plan, curve: Curve, style: Style) -> None:
     lines = {"selrate's approximation": curve.formula, "Chaurasia and Harel": curve.published}
     for index, (label, rates) in enumerate(lines.items()):
         if rates:
             axes.plot(curve.n, rates, color=colour(style, index), ls=dashes(index), label=label)
+    points = "Simulated"
+    if plan.pilot:
+        points = "Cautious model" if plan.n else "At the estimates"
     n, rate, low, high = np.array([(e.n, e.rate, e.low, e.high) for e in curve.points]).T
-    axes.errorbar(n, rate, [rate - low, high - rate], fmt="o", color="black", label=points)
+    bars = [rate - low, high - rate]
+    axes.errorbar(n, rate, bars, fmt="o", color="black", label=f"{points}, 95% interval")
+
+    axes.set(xscale="log", ylim=(0, 1.02), xlabel="Sample size $n$", ylabel="Reliability")
+    if curve.n[-1] < 1000 * curve.n[0]:
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
 
 
 def _answer(axes: Axes, plan: Plan, style: Style) -> None:
@@ -52,11 +54,3 @@ def _answer(axes: Axes, plan: Plan, style: Style) -> None:
     if plan.n:
         axes.axvline(plan.n, color=colour(style, 2), ls=dashes(2), label=f"$n$ = {plan.n:,}")
     axes.set_title(plain(plan.verdict), wrap=True)
-
-
-def _scales(axes: Axes, curve: Curve) -> None:
-    axes.set(xscale="log", ylim=(0, 1.02), xlabel="Sample size $n$", ylabel="Reliability")
-    if curve.n[-1] < 1000 * curve.n[0]:
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.xaxis.set_minor_formatter(NullFormatter())

@@ -174,6 +174,11 @@ class SubsetStudy(TrueModel):
             self.x.check_rank(self.column_count(), rows, centred=self.has_intercept)
 
     @property
+    def is_linear_all_subsets(self) -> bool:
+        """Is it the setting of the paper's constants: all subsets of a linear model?"""
+        return self.is_linear and self.candidates == "all-subsets"
+
+    @property
     def _needing_full_model(self) -> list[Method]:
         return [
             method

@@ -145,7 +145,7 @@ class Curves(Faceted, Graph):
 
     def _draws_published(self, study: Any, style: Style) -> bool:
         """The paper prints constants for AIC and BIC in linear models; the rest are refitted."""
-        printed = all(s.is_linear and s.candidates == "all-subsets" for _, s in study.scenarios)
+        printed = all(scenario.is_linear_all_subsets for _, scenario in study.scenarios)
         wanted = self.published and style.curve == "published" and not self.beside_published
         return wanted and printed and self._shows_aic_or_bic(study)
 

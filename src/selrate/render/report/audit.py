@@ -89,15 +89,13 @@ def _readings(readings: pd.DataFrame) -> dict[str, Record]:
         reading["parts"] = name.split(JOINT)  # several, if the readings were run jointly
         reading["rerun"] = len(rows)
         reading["changed"] = records(rows[rows.verdict != rows.alternative_verdict])
-        reading["ruled_out_by"] = _refuting(rows, _names(reading["ruled_out_by"]))
+        # The printed numbers that rule it out, first the one that it moves furthest.
+        refuting = records(rows[rows.id.isin(_names(reading["ruled_out_by"]))])
+        reading["ruled_out_by"] = sorted(
+            refuting, key=lambda row: -abs(row["alternative_computed"] - row["computed"])
+        )
         described["-and-".join(reading["parts"])] = reading
     return described
-
-
-def _refuting(rows: pd.DataFrame, ids: list[str]) -> list[Record]:
-    """The printed numbers that rule out a reading, first the one that it moves furthest."""
-    found = records(rows[rows.id.isin(ids)])
-    return sorted(found, key=lambda row: -abs(row["alternative_computed"] - row["computed"]))
 
 
 def _agreement(results: Results, audit: pd.DataFrame) -> Record | None:

@@ -23,12 +23,9 @@ def exhibit_groups(results: Results) -> dict[str, list[Record]]:
             kind = "figure" if name in results.pictures else "table"
             own[kind] += 1
             stem = f"{kind}{own[kind]}"
-        groups[folder].append(_exhibit(results, name) | {"title": _title(stem)})
+        title = re.sub(r"(table|figure)(?=\d)", r"\1 ", stem).replace("_", " ")
+        groups[folder].append(_exhibit(results, name) | {"title": capitalised(title)})
     return {folder: exhibits for folder, exhibits in groups.items() if exhibits}
-
-
-def _title(stem: str) -> str:
-    return capitalised(re.sub(r"(table|figure)(?=\d)", r"\1 ", stem).replace("_", " "))
 
 
 def _exhibit(results: Results, name: str) -> Record:

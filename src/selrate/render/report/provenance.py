@@ -28,7 +28,8 @@ def describe_sources(results: Results) -> dict[str, Record]:
     """Each study and analysis that was run: its resolved config, its jobs and what it reads."""
     config = results.provenance["config"]
     settings = config["studies"] | config["analyses"]
-    jobs = [job for job in outputs_by_job(results) if not _draws(job)]
+    # Exhibits and notebooks may share a name with a study.
+    jobs = [job for job in outputs_by_job(results) if not job.startswith(("render_", "notebook/"))]
     return {
         name: {
             "kind": source.kind if isinstance(source, AnalysisKind) else "study",
@@ -53,11 +54,6 @@ def outputs_by_job(results: Results) -> dict[str, Record]:
 
 def _given(keys: Record) -> Record:
     return {key: value for key, value in keys.items() if value not in (None, "", [], {})}
-
-
-def _draws(job: str) -> bool:
-    """Exhibits and notebooks may share a name with a study."""
-    return job.startswith(("render_", "notebook/")) or "/" not in job
 
 
 def _yaml(value: object, *, inline: bool | None) -> str:

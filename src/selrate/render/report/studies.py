@@ -41,11 +41,10 @@ def _data(study: Study) -> Iterator[tuple[str, str]]:
     for key in study.grids:
         if values := getattr(study, key):
             yield _key(key), _grid(values)
-    usual = (
-        {"candidates": "all-subsets", "intercept": None} if isinstance(study, SubsetStudy) else {}
-    )
     stated = stated_settings(study, {})
-    stated |= {key: value for key, value in usual.items() if key not in (*stated, *study.varied)}
+    for key in ("candidates", "intercept"):  # these are stated even at their defaults
+        if isinstance(study, SubsetStudy) and key not in study.varied:
+            stated.setdefault(key, getattr(study, key))
     for key, value in stated.items():
         yield _key(key), _value(study, key, value)
     for key, values in study.vary.items():
