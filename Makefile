@@ -10,10 +10,12 @@ RUN := .venv/bin/python -m
 PYTEST := $(RUN) pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 # The editable install would go on naming the old folder after this one is moved or copied.
 export PYTHONPATH := $(CURDIR)/src
+# One install serves all the targets that are asked for, so that `make -j` never runs two pips.
+INSTALLED := .venv/installed$(if $(filter test test-quick lint,$(MAKECMDGOALS)),-dev)
 
 .PHONY: all test test-quick lint clean lock
 
-all: .venv/installed
+all: $(INSTALLED)
 	@$(RUN) selrate run --cores=$(CORES) $(ARGS)
 
 test: .venv/installed-dev
@@ -29,7 +31,7 @@ lint: .venv/installed-dev
 	PATH="$$PWD/.venv/bin:$$PATH" snakefmt --check Snakefile workflow
 	.venv/bin/lint-imports
 
-clean: .venv/installed
+clean: $(INSTALLED)
 	$(RUN) selrate clean
 
 # After a change to the dependencies in pyproject.toml. Needs uv.
