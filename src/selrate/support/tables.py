@@ -13,6 +13,7 @@ _TEXT = (
 _COUNTS = ("n", "published_n", "replicates", "failed")
 # A spreadsheet takes a cell that starts so for a formula; an apostrophe keeps it text.
 _FORMULA = r"[=+@\t\r-]"
+_ROWS_AT_ONCE = 10_000
 
 
 def read_table(path: Path, text: Iterable[str] = ()) -> pd.DataFrame:
@@ -34,7 +35,11 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     for column in table.select_dtypes("float"):
         if column in _COUNTS and (table[column].dropna() % 1 == 0).all():
             table[column] = table[column].astype("Int64")
-    table.to_csv(path, index=False, lineterminator="\n")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for start in range(0, len(table) + 1, _ROWS_AT_ONCE):
+            # Python prints a float's digits in two thirds of numpy's time.
+            rows = table[start : start + _ROWS_AT_ONCE].astype(object)
+            rows.to_csv(file, header=not start, index=False, lineterminator="\n")
 
 
 def read_tables(paths: list[Path]) -> dict[str, pd.DataFrame]:
