@@ -326,6 +326,7 @@ def fit_each(
     rows, nuisance, vectors, matrices, columns, _ = work
     theta = vectors[THETA]
     one_response = len(batch.y) == len(batch.prior) == len(batch.offset) == 1
+    nearby = -1  # the last fit to the same data, if any: its estimates are a good start
     for r in replicates:
         if r == replicates[0] or not one_response:
             load(family, batch, r, work)
@@ -335,18 +336,22 @@ def fit_each(
             if is_selected:
                 columns[size] = j
                 size += 1
+        count = family.predictors * size
         fill(theta, 0.0)
+        for j in range(count if nearby >= 0 else 0):
+            theta[j] = coefficients[nearby, position(family, len(x), size, j, work)]
         ending, deviances[r] = fit(family, x, size, np.inf, np.inf, work)
 
         # A fit ends one step short of its estimates. Take that step, and update what depends on it.
         if ending == CONVERGED:
+            if one_response and len(batch.x) == 1:
+                nearby = r
             add_multiple(theta, 1.0, vectors[DELTA])
             if covariances.size or batch.nuisance.size:
                 evaluate(family, x, size, theta, work)
             if covariances.size:
                 family.solve(x, columns, size, family.predictors, rows, nuisance, vectors, matrices)
         report(batch, r, ending, work)
-        count = family.predictors * size
         for j in range(count):
             place = position(family, len(x), size, j, work)
             coefficients[r, place] = theta[j]
