@@ -45,7 +45,7 @@ def _check(selector: Selector) -> None:
 def work(selector: Selector) -> float:
     """Roughly what one data set costs."""
     n, p = selector.design.x.shape
-    return selector.method.work(n, p, selector.family.least_squares) + n * p * p
+    return selector.method.work(n, p, selector.family) + n * p * p
 
 
 def on_data(selector: Selector, seed: int) -> Fit:

@@ -310,14 +310,16 @@ class Method(Labelled):
         named = family.name in (self.searcher.families or [family.name])
         return named and (family.is_plain or not self.folds)
 
-    def work(self, n: int, p: int, linear: bool) -> float:
+    def work(self, n: int, p: int, family: Family) -> float:
         """Roughly, the nanoseconds that a search other than the best subset takes on a data set."""
         fits = 1 + (self.folds or n * self.cross_validates)  # the whole, and each training set
         work = fits * self.searcher.work(n, p)
-        if not linear:
-            return work * (n + 50) / 8  # each step passes over the rows
-        gram_matrices = n * p * p * bool(self.folds)
-        return work + gram_matrices
+        if family.least_squares:
+            gram_matrices = n * p * p * bool(self.folds)
+            return work + gram_matrices
+        if self.search == "backward":
+            work *= 2 + p / 15  # most of its fits are of large models
+        return work * family.linear_predictors**2 * (n + 50) / 8  # each step passes over the rows
 
     @property
     def needs_rows(self) -> bool:

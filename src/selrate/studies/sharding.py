@@ -143,7 +143,7 @@ def _selecting(study: SubsetStudy, method: Method, n: int, p: int, truth: int) -
     if method.python:
         return method.searcher.work(n, p)
     if method.search != BEST_SUBSET:
-        return method.work(n, p, study.is_linear)
+        return method.work(n, p, study.response_family)
     if not study.is_linear:
         family = study.response_family
         per_row = 15 * p * max(p / 22, 1) ** 5 * (3 if family.nuisance else 1)
