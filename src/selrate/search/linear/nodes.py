@@ -76,7 +76,7 @@ class Stack(NamedTuple):
 
 
 def empty_stack(groups: int, p: int, words: int) -> Stack:
-    depth = groups + 2  # the root, a branch on each group, and a spare
+    depth = groups + 1  # the root, and a branch on each group
     return Stack(
         Node.array(depth),
         np.empty((depth, p + 1, p)),
@@ -138,15 +138,11 @@ def release(stack: Stack, depth: int, verdicts: Ints) -> bool:
                 if verdict == DROP:
                     rise += drop_last(table, free)
                     node.columns -= 1
-                    remove(stack.models[depth], members[free])
+                    group = members[free]
+                    stack.models[depth, group // WORD] &= ~(U64(1) << U64(group % WORD))
     node.free = free
     node.rss += rise
     return node.rss < np.inf
-
-
-@step
-def remove(model: Keys, group: int) -> None:
-    model[group // WORD] &= ~(U64(1) << U64(group % WORD))
 
 
 @step

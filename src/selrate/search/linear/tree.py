@@ -31,12 +31,11 @@ from selrate.search.linear.nodes import (
     duplicate,
     plant,
     release,
-    remove,
     spread,
 )
 from selrate.search.linear.pruning import PRUNE, SETTLED, SPOILT, Scratch, settle
 from selrate.search.masks import EMPTY, FORCED, TIE
-from selrate.search.ranking import Ranking, contains, insert
+from selrate.search.ranking import Ranking, insert
 from selrate.support.arrays import Floats, Ints, Keys
 from selrate.support.jit import entry, step
 from selrate.support.records import Record
@@ -97,8 +96,6 @@ def search_tree(
 
             # 2. See what the bounds say of its submodels.
             outcome = settle(stack, depth, grouping.widths, scratch, cursor.eliminating)
-            if outcome == SETTLED and _is_ranked(stack, depth, scratch.verdicts, values, packed):
-                outcome = PRUNE
 
             # 3. Discard the node, shrink it, or split it in two.
             if outcome == SPOILT:
@@ -167,25 +164,6 @@ def _set_caps(problems: Problems, r: int, values: Floats, caps: Floats) -> None:
             caps[size] = variance * misfit
         else:
             caps[size] = math.exp(misfit / problems.n)
-
-
-@step
-def _is_ranked(stack: Stack, depth: int, verdicts: Ints, values: Floats, packed: Keys) -> bool:
-    """Whether the verdicts leave one model only, which already has a place in the only ranking.
-
-    That is usually the best model so far. To recognise it saves sweeping down to it.
-    """
-    if len(values) > 1:
-        return False
-    left = stack.models[-1]  # the spare
-    assign(left, stack.models[depth])
-    for j in range(stack.nodes[depth].free):
-        group = stack.members[depth, j]
-        if verdicts[group] == OPEN:
-            return False
-        if verdicts[group] == DROP:
-            remove(left, group)
-    return contains(left, values[0], packed[0])
 
 
 @step
