@@ -179,3 +179,14 @@ def test_the_command_shows_frequencies_and_no_weights(tmp_path):
     assert "Most frequent models" in ran.output
     assert "weight" not in ran.output
     assert "averaged" not in ran.output
+
+
+def test_mcp_gives_no_number_for_a_coefficient_that_separates():
+    rng = np.random.default_rng(1)
+    data = pd.DataFrame(rng.normal(size=(200, 3)), columns=list("abc"))
+    data["rare"] = np.arange(200) < 30
+    data["y"] = 1 * (data.rare | (rng.random(200) < expit(data.a - 1)))
+    found = selrate.select(data, "y", family="logistic", search="mcp", replicates=0)
+    assert found.separation == ["rare"]
+    assert np.isnan(found.coefficients["rare"])
+    assert np.isfinite(found.coefficients["a"])

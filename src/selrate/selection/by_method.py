@@ -124,4 +124,9 @@ def _fitted(selector: Selector, found: Selections, batch: Batch) -> list[Fit]:
     predictors = found.intercept[:, None] + found.coefficients @ design.x.T
     deviances = design.family.deviance(design.standard_y, predictors).sum(axis=1).tolist()
     coefficients = np.column_stack([found.intercept, found.coefficients])[:, None]
-    return list(map(Fit, models, itertools.repeat(0.0), deviances, coefficients))
+    fits = list(map(Fit, models, itertools.repeat(0.0), deviances, coefficients))
+    if found.separated is None or not found.separated.any():
+        return fits
+    # SCAD and MCP stop at some point on the way to infinity. The refit shows the limit.
+    choices = zip(fits, selector.fit(models, batch), found.separated, strict=True)
+    return [refit if separated else fit for fit, refit, separated in choices]

@@ -54,7 +54,7 @@ class Active(NamedTuple):
     def empty(cls, p: int, most: int) -> Self:
         """Room for up to `most` members."""
         members = np.zeros(p, np.int64)
-        return cls(members, np.empty((most, most)), np.arange(most), *np.zeros((6, p)))
+        return cls(members, np.empty((most, most)), np.arange(p), *np.zeros((6, p)))
 
 
 @inlined_kernel

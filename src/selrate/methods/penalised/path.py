@@ -137,9 +137,7 @@ def _follow(
 @kernel
 def _first_lambda(problem: Problem, work: Work) -> float:
     """The least λ at which the lasso holds only the kept columns."""
-    columns = work.entering
-    for j in range(len(columns)):
-        columns[j] = j
+    columns = work.active.places
     loss.renew_scores(problem, work.fit, columns)
     largest = 0.0
     for j in columns:
