@@ -4,6 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+Ints = NDArray[np.integer]
 Keys = NDArray[np.uint64]
 Flags = NDArray[np.bool_]

@@ -53,8 +53,9 @@ class Active(NamedTuple):
     @classmethod
     def empty(cls, p: int, most: int) -> Self:
         """Room for up to `most` members."""
-        members = np.zeros(p, np.int64)
-        return cls(members, np.empty((most, most)), np.arange(p), *np.zeros((6, p)))
+        # Unsigned, since numba tests every signed index in case it counts from the end.
+        places = np.arange(p, dtype=np.uint32)
+        return cls(places.copy(), np.empty((most, most)), places, *np.zeros((6, p)))
 
 
 @inlined_kernel

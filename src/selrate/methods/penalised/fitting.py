@@ -75,7 +75,7 @@ def _glm(
     ones = int(model.has_intercept)
     x = _standardised(data, scales, ones)
     y, prior = model.family.as_fitted(data.y, np.ones(model.n))
-    factors = np.pad(factors, [(0, 0), (ones, 0)])
+    factors = np.column_stack([np.zeros((len(data), ones)), factors])
     batch = Problem(x, y, factors, prior, float(prior.sum()), False, ones)
     units = np.column_stack([np.ones((len(data), ones)), 1 / scales])
     likelihood = kernels_of(model.family)

@@ -68,7 +68,7 @@ class Work(NamedTuple):
     @classmethod
     def empty(cls, p: int, rows: int, most: int) -> Self:
         origin, gradient = np.zeros((2, p))
-        entering = np.zeros(p, np.int64)
+        entering = np.zeros(p, np.uint32)
         trend = np.zeros((2, DEGREE + 1, p))
         return cls(Fit.empty(p, rows), Active.empty(p, most), origin, gradient, entering, trend)
 

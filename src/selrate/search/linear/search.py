@@ -69,7 +69,7 @@ def search_linear(
     p = fit.coefficients.shape[1]
     grouping = grouping_of(p, groups, requires, nested)
     ranking = Ranking.empty(len(fit.rss), 1, places, groups=len(grouping.widths))
-    left = np.arange(len(fit.rss))
+    left: Ints = np.arange(len(fit.rss))
     narrow = grouping.is_plain and p <= MOST_COLUMNS
     if incumbent and narrow and places == 1 and requires is None and variance is None:
         mask, rss = incumbent
