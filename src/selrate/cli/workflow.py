@@ -36,11 +36,12 @@ def run(arguments: tuple[str, ...]) -> None:
 
     Arguments go to Snakemake. Write targets before --configfile, which takes several files.
     """
-    from selrate.support.forkserver import RARE_COLLECTIONS
+    from selrate.support.forkserver import ONE_THREAD, RARE_COLLECTIONS
 
     # Most of a short run is loading libraries. Searching them for garbage would add a fifth.
     gc.set_threshold(RARE_COLLECTIONS)
     atexit.register(gc.freeze)
+    os.environ.update(ONE_THREAD)  # Snakemake loads numpy, whose idle threads would spin
     words = [*_packaged(arguments)]
     if profile := os.environ.get("SNAKEMAKE_PROFILE"):
         os.environ["SNAKEMAKE_PROFILE"] = str(located(profile))

@@ -1,11 +1,12 @@
 """The best of all candidates, found exactly."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from selrate.families import Family
-from selrate.methods.data import DataSets, LinearDataSets, Selections
+from selrate.methods.data import DataSets, LinearDataSets, Model, Selections
 from selrate.search.glm.search import search_glm
 from selrate.search.linear.cv import search_cv
 from selrate.search.linear.search import search_linear
@@ -66,11 +67,6 @@ def _glm(data: DataSets, criteria: dict[str, Criterion]) -> dict[str, Selections
     """All criteria share one search, and so share its fits."""
     model = data.model
 
-    def penalties(family: Family) -> Floats:
-        return np.array(
-            [model.penalty(criterion, family=family) for criterion in criteria.values()]
-        )
-
     packed, open_ = _inherited(data, criteria)
     start = model.beta
     if model.has_intercept:
@@ -78,7 +74,7 @@ def _glm(data: DataSets, criteria: dict[str, Criterion]) -> dict[str, Selections
     found = search_glm(
         *data.rows(open_),
         model.family,
-        penalties,
+        partial(_penalties, model, criteria),
         data.keys[open_],
         intercept=model.has_intercept,
         groups=model.groups,
@@ -100,6 +96,10 @@ def _glm(data: DataSets, criteria: dict[str, Criterion]) -> dict[str, Selections
     return selections
 
 
+def _penalties(model: Model, criteria: dict[str, Criterion], family: Family) -> Floats:
+    return np.array([model.penalty(criterion, family=family) for criterion in criteria.values()])
+
+
 def _inherited(data: DataSets, criteria: dict[str, Criterion]) -> tuple[Keys, Flags]:
     """The picks among more columns, and which data sets must be searched all the same.
 
@@ -111,9 +111,9 @@ def _inherited(data: DataSets, criteria: dict[str, Criterion]) -> tuple[Keys, Fl
         wider is None
         or model.family.nuisance  # whether they lie on a boundary depends on the columns
         or model.family.linear_predictors > 1
-        or not all(
-            np.array_equal(model.penalty(c), wider.model.penalty(c)[: len(model.predictors) + 1])
-            for c in criteria.values()
+        or not np.array_equal(
+            _penalties(model, criteria, model.family),
+            _penalties(wider.model, criteria, model.family)[:, : len(model.predictors) + 1],
         )
     ):
         return np.zeros((len(data), len(criteria), 1), np.uint64), np.ones(len(data), bool)

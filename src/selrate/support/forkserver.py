@@ -25,7 +25,7 @@ RARE_COLLECTIONS = 200_000  # new objects between two searches for garbage
 # A forked job flushes nothing as it ends, so what it prints is not buffered.
 FLAGS = ("-P", "-Xutf8", "-u")
 # Kernels take a job's threads themselves, and results must not depend on how many it has.
-_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
 
 
 def start_server(scripts: Iterable[os.PathLike[str]]) -> None:
@@ -215,7 +215,7 @@ def _end_job() -> None:
 
 
 if __name__ == "__main__":
-    os.environ.update(_ONE_THREAD)
+    os.environ.update(ONE_THREAD)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C needs no traceback
     # Libraries' objects live as long as the process, so searching them for garbage is wasted.
     gc.set_threshold(RARE_COLLECTIONS)
