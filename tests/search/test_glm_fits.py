@@ -152,6 +152,18 @@ def test_counts_that_vary_too_little_put_theta_at_its_boundary():
     np.testing.assert_allclose(found.deviance, poisson.deviance, atol=1e-8)
 
 
+@pytest.mark.parametrize(("family", "most"), [(LOGISTIC, 1), (NEGATIVE_BINOMIAL, np.inf)])
+def test_one_outlying_x_is_not_taken_for_separation(family, most):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(100, 1, 100))
+    y = np.minimum(rng.negative_binomial(1, 1 / (1 + np.exp(1 - x[:, 0]))), most)
+    x[:, 0, 0], y[:, 0] = 999_999, 0  # any negative slope fits this row perfectly
+    rest = fit_glm(x[..., 1:], y[:, 1:], family, intercept=True)
+    found = fit_glm(x, y, family, intercept=True)
+    assert not found.separated.any()
+    np.testing.assert_allclose(found.coefficients, rest.coefficients, atol=1e-5)
+
+
 @pytest.mark.parametrize(("outlier", "is_poisson"), [(600.0, True), (3000.0, False)])
 def test_the_higher_of_two_peaks_in_theta_is_found_from_either(outlier, is_poisson):
     x, y = np.array([0.0] * 8 + [1] * 8 + [4]), np.array([2.0, 3] * 8 + [outlier])

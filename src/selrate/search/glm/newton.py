@@ -248,7 +248,8 @@ def fit(
         bound = scalars.quadratic - excess
         if _has_converged(family.certified, decrement, excess, reach, precision):
             return DIVERGED if _has_lost_rows(rows, scalars.inflation) else CONVERGED, bound
-        if _has_diverged(decrement, precision, iteration):
+        # At an outlying x even a converging step is long, but the one before it gained much.
+        if _has_diverged(decrement, precision, iteration) and previous - deviance < precision:
             return DIVERGED, deviance
         if family.certified and reach < 1 and scalars.inflation < MAX_INFLATION:
             bound -= SLACK * decrement
