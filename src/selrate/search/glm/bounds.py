@@ -79,7 +79,7 @@ def node_bound(
     if child.use == BOUNDS and (child.free != 0 or child.approximation > child.hopeless):
         target = stack.tables[cursor.depth + 1, OPTIMUM]
         centre = stack.tables[child.centre]
-        rise = child.approximation - child.base
+        rise = child.approximation - child.baseline
         return _certified(family, x, child, centre, target, rise, rise, cursor, work)
     return -np.inf
 
@@ -103,9 +103,9 @@ def _certified(
     bound is welcome, and it goes as far as the reach allows.
     """
     scalars = work.scalars
-    base = node.base
+    baseline = node.baseline
     share = 1.0
-    enough = OVERSHOOT_FACTOR * (node.hopeless - base) + OVERSHOOT
+    enough = OVERSHOOT_FACTOR * (node.hopeless - baseline) + OVERSHOOT
     if not cursor.stopping and 0 < enough < 2 * linear - square:
         share = enough / (linear + math.sqrt(linear * linear - enough * square))  # the smaller root
     for _ in range(ATTEMPTS if cursor.stopping else 1):
@@ -115,7 +115,8 @@ def _certified(
         excess, scalars.reach = newton.excess_of_step(family, x, cursor.columns, work)
         if scalars.reach < 1:
             gain = share * (2 * linear - share * square) * (1 - SLACK)
-            return base + gain - excess - PRECISIONS * scalars.precision - ROUNDING * abs(base)
+            bound = baseline + gain - excess
+            return bound - PRECISIONS * scalars.precision - ROUNDING * abs(baseline)
         share *= SAFE_REACH / scalars.reach
     return -np.inf
 
@@ -196,14 +197,14 @@ def subtree_bound(
 
     # 2. Within those extremes, choose t to raise 2t'b − t'Vt.
     _ascend(table, stack.owners[: cursor.parameters], child.free, limits)
-    linear = square = child.approximation - child.base
+    linear = square = child.approximation - child.baseline
     for j in range(cursor.parameters):
         linear += limits.t[j] * table[OPTIMUM, j]
         square += limits.t[j] * (table[OPTIMUM, j] - limits.target[j])
     work.scalars.spent += cursor.parameters * cursor.parameters
 
     # 3. Certify it, if it promises to prune or the search is stopping.
-    if cursor.stopping or child.base + 2 * linear - square > child.hopeless:
+    if cursor.stopping or child.baseline + 2 * linear - square > child.hopeless:
         centre = stack.tables[child.centre]
         return _certified(family, x, child, centre, limits.target, linear, square, cursor, work)
     return -np.inf

@@ -87,7 +87,7 @@ class Node(Record):
     """What the centre's approximation is good for."""
     approximation: float
     """Q, the least value of that approximation within this model."""
-    base: float
+    baseline: float
     """The centre's Q."""
     branches: int
     """How many groups are free. It has a child for each, and one more."""
@@ -207,7 +207,7 @@ def next_child(parent: Node, order: Ints, space: Space, child: Node) -> None:
     child.floor = parent.floor
     child.centre = parent.centre
     child.use = parent.use
-    child.base = parent.base
+    child.baseline = parent.baseline
 
 
 @kernel

@@ -236,8 +236,8 @@ def _needs_a_fit(child: Node, bound: float, reach: float) -> bool:
         return False
     # A bound holds only while its reach is below 1. The reach grows as the root of the rise, and
     # the subtree's bounds must rise as far as `hopeless`.
-    rise = child.approximation - child.base
-    needed_rise = child.hopeless - child.base
+    rise = child.approximation - child.baseline
+    needed_rise = child.hopeless - child.baseline
     strained = reach > LONG_REACH and reach * reach * needed_rise > STRAINED * STRAINED * rise
     return strained or bound < child.approximation - LOOSE
 
@@ -303,7 +303,7 @@ def _make_centre(
         child.use = BOUNDS
     else:
         child.use = STARTS
-    child.base = child.approximation
+    child.baseline = child.approximation
 
     table = stack.tables[child.centre]
     for j in range(cursor.parameters):
