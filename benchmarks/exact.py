@@ -1,6 +1,5 @@
 """Hard searches through `selrate.select`, beside lmSubsets and BranchGLM where R has them."""
 
-import resource
 import statistics
 import subprocess
 import tempfile
@@ -58,15 +57,10 @@ def draw(rng, family, n, p, p_true, size, rho):
 
 def peer(path, family, criterion):
     """Its seconds, None if it is not installed; and its subset, None if it did not finish."""
-    limit = (PATIENCE + 1, PATIENCE + 1)  # R takes under a second to start
+    # Not by `preexec_fn`: after its fork, BLAS restarts threads that spin on selrate's time.
+    limited = ["prlimit", f"--cpu={PATIENCE + 1}"]  # R takes under a second to start
     try:
-        printed = rscript(
-            "exact.R",
-            path,
-            family,
-            criterion,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, limit),
-        )
+        printed = rscript("exact.R", path, family, criterion, under=limited)
     except subprocess.CalledProcessError as error:
         if error.returncode > 0:  # an error, and not the limit's signal
             raise

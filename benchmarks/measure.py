@@ -52,10 +52,10 @@ def rounded(value):
     return f"{float(f'{value:.3g}'):,g}"
 
 
-def rscript(script, *arguments, **options):
+def rscript(script, *arguments, under=()):
     """The numbers that an R script of this folder prints, run on one core."""
-    command = ["Rscript", Path(__file__).with_name(script), *map(str, arguments)]
-    printed = subprocess.check_output(command, env=os.environ | ONE_CORE, **options)
+    command = [*under, "Rscript", Path(__file__).with_name(script), *map(str, arguments)]
+    printed = subprocess.check_output(command, env=os.environ | ONE_CORE)
     return [float(word) for word in printed.split()]
 
 
