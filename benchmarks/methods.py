@@ -12,6 +12,7 @@ import selrate
 
 R_FAMILIES = {"linear": "gaussian", "logistic": "binomial", "poisson": "poisson"}
 MOST_OVERHEAD = 100e-6
+TURNS = 3  # the sides alternate, since a shared machine's slow spell can outlast one side's runs
 # The family, n, p, the AR(1) correlation, the replicates to time, and the target.
 LASSO = [
     ("linear", 200, 20, 0, 600, 100),
@@ -23,6 +24,7 @@ LASSO = [
     ("linear", 100, 1000, 0.8, 12, None),
     ("logistic", 200, 500, 0.8, 6, None),
     ("logistic", 2000, 100, 0.8, 4, None),
+    ("linear", 500, 2000, 0.5, 1, None),
 ]
 SCAD = [
     ("linear", 200, 20, 0, 300, 30),
@@ -47,8 +49,10 @@ def in_selrate(method, family, n, p, replicates, rho=0):
 
 def beside_r(method, peer, family, n, p, rho, replicates, at_least=None):
     work = f"`{method}`, {family} ({n}, {p})" + f", ρ = {rho}" * bool(rho)
-    ours = in_selrate(method, family, n, p, replicates, rho)
-    theirs = rscript("methods.R", peer, R_FAMILIES[family], n, p, rho)[0]
+    ours = theirs = np.inf
+    for _ in range(TURNS):
+        ours = min(ours, in_selrate(method, family, n, p, replicates, rho))
+        theirs = min(theirs, *rscript("methods.R", peer, R_FAMILIES[family], n, p, rho))
     against = {"regsubsets": "`regsubsets` and `summary`", "regsubsets-alone": "`regsubsets` alone"}
     name = against.get(peer, f"`{peer}`")
     if at_least:
