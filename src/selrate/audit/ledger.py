@@ -6,9 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from selrate.audit.verdicts import Relation
-from selrate.config.audit import Names
 from selrate.support.errors import InputError
-from selrate.support.schema import Count, Strict, Whole
+from selrate.support.schema import Count, Names, Strict, Whole
 from selrate.support.wording import close_to
 
 MeasureSpec = dict[str, Any]

@@ -9,9 +9,9 @@ import pandas as pd
 from selrate.audit.evidence import Evidence, Record
 from selrate.audit.pairing import paired
 from selrate.audit.verdicts import Computed
-from selrate.config.audit import Names
 from selrate.studies.criteria import BUILT_IN
 from selrate.support.errors import InputError
+from selrate.support.schema import Names
 from selrate.support.where import Where
 from selrate.support.wording import as_text, interval
 

@@ -41,7 +41,8 @@ def run(arguments: tuple[str, ...]) -> None:
     # Most of a short run is loading libraries. Searching them for garbage would add a fifth.
     gc.set_threshold(RARE_COLLECTIONS)
     atexit.register(gc.freeze)
-    os.environ.update(ONE_THREAD)  # Snakemake loads numpy, whose idle threads would spin
+    # Snakemake loads numpy, whose idle threads would spin. A user's own setting stands.
+    os.environ.update(ONE_THREAD | os.environ)
     words = [*_packaged(arguments)]
     if profile := os.environ.get("SNAKEMAKE_PROFILE"):
         os.environ["SNAKEMAKE_PROFILE"] = str(located(profile))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from types import UnionType
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 
 from selrate.studies.criteria import BUILT_IN
 from selrate.studies.measures import MEASURES
@@ -16,7 +16,9 @@ from selrate.support.errors import InputError
 from selrate.support.limits import MAX_LINEAR_TERMS
 from selrate.support.schema import (
     Grid,
+    Names,
     Probability,
+    Sorted,
     Strict,
     Whole,
     as_sequence,
@@ -26,7 +28,6 @@ from selrate.support.schema import (
 
 # What a name in `source` can stand for.
 Sources = Mapping[str, Any]
-Names = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
 
 
 def expect(sources: Sources, name: str, kind: type | UnionType, what: str) -> Any:
@@ -153,7 +154,7 @@ class PublishedSampleSizes(AnalysisKind):
         tuple[Probability, ...],
         Field(min_length=1, max_length=100),
         BeforeValidator(as_sequence),
-        AfterValidator(lambda values: tuple(sorted(set(values)))),
+        Sorted,
     ]
 
 

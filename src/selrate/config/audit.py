@@ -7,7 +7,6 @@ from pydantic import Field, model_validator
 from selrate.config.analyses import (
     AnalysisKind,
     MeanFunctionFit,
-    Names,
     PublishedSampleSizes,
     Sources,
     check_values,
@@ -16,7 +15,7 @@ from selrate.config.analyses import (
 from selrate.studies.study import CandidateStudy, Replicates, SubsetStudy
 from selrate.support.errors import InputError, under
 from selrate.support.limits import MAX_READINGS
-from selrate.support.schema import Count, Grid, Name, Probability, Strict, Whole
+from selrate.support.schema import Count, Grid, Name, Names, Probability, Strict, Whole
 from selrate.support.wording import close_to
 
 Changes = dict[str, Any]

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, JsonValue, StrictBool, model_validator
+from pydantic import Field, JsonValue, StrictBool, model_validator
 
 from selrate.config.analyses import Analysis, AnalysisKind, Derived
 from selrate.config.audit import Audit, Publication
@@ -13,7 +13,7 @@ from selrate.studies.sharding import SHARD_BYTES, divided, replicate_bytes
 from selrate.studies.study import DEFAULT_SEED, Replicates, Study
 from selrate.support.errors import InputError, under
 from selrate.support.limits import MAX_SHARDS
-from selrate.support.schema import Name, Strict, Whole, as_sequence
+from selrate.support.schema import Name, Names, Strict, Whole
 from selrate.support.wording import close_to
 
 ExhibitName = Annotated[
@@ -26,7 +26,7 @@ class Preamble(Strict):
 
     replicates: Replicates = 100
     """For each study that names none of its own."""
-    plugins: Annotated[tuple[str, ...], BeforeValidator(as_sequence)] = ()
+    plugins: Names = ()
     """Python files that are run first, to register methods, measures and families."""
 
 

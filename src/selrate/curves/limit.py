@@ -117,11 +117,7 @@ def independent_of_truth(study: SubsetStudy) -> bool:
     """Are the noise predictors drawn independently of the true ones, with no mean in common?"""
     true = study.correct_model
     apart = study.x is None and not study.covariance_matrix[true][:, ~true].any()
-    return apart and (_centred(study) or study.normal_design)
-
-
-def _centred(study: SubsetStudy) -> bool:
-    return study.has_intercept or study.response_family.has_thresholds
+    return apart and (study.has_constant or study.normal_design)
 
 
 def _study_information(study: SubsetStudy) -> Floats | None:
@@ -130,7 +126,7 @@ def _study_information(study: SubsetStudy) -> Floats | None:
     # In these cases the rows' weights do not change the correlation of the noise given the truth.
     if family.least_squares or study.normal_design or independent_of_truth(study):
         mean, moments = study.x_moments(study.max_n)
-        if not _centred(study):
+        if not study.has_constant:
             moments = moments + np.outer(mean, mean)
         return linalg.block_diag(*[moments] * family.linear_predictors)
     columns = study.column_count()

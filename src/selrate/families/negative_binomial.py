@@ -19,6 +19,7 @@ from selrate.families.rows import (
     IMPOSSIBLE,
     INFORMATION,
     KEPT,
+    MAX_EXPONENT,
     PREDICTOR,
     PRIOR,
     RESIDUAL,
@@ -117,6 +118,9 @@ class NegativeBinomial(Counts):
             half = y[i] * log(
                 (1 + alpha * mean) * max(y[i], 1.0) * per_mean, (y[i] - mean) * per_mean
             )
+            # Where `exp` stops, the deviance goes on rising, in a straight line.
+            log_ratio += max(eta[i] - MAX_EXPONENT, 0.0)
+            half -= y[i] * min(eta[i] + MAX_EXPONENT, 0.0)
             score = (y[i] - mean) * over_mean
             series = z * z * polynomial(_BEND_SERIES, z)
             bend = theta * (series if abs(z) < 1e-3 else log_ratio + alpha * score)

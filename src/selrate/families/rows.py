@@ -48,6 +48,7 @@ IMPOSSIBLE = 1e300
 SEPARATING = -1e300
 CLEARLY_POSITIVE = 1e-9  # a linear predictor whose sign is not rounding's
 
+MAX_EXPONENT = 300.0  # `exp` is constant beyond ± this, so that its square is finite
 LOG_2 = 0.6931471805599453
 LOG2_E = 1.4426950408889634
 ROOT_2 = 1.4142135623730951
@@ -73,7 +74,7 @@ def polynomial(coefficients: tuple[float, ...], x: float) -> float:
 
 def exp(x: float) -> float:
     """exp(x) to a relative 1e-14, in arithmetic alone; libm's cannot be vectorised."""
-    x = min(max(x, -300.0), 300.0)
+    x = min(max(x, -MAX_EXPONENT), MAX_EXPONENT)
     # exp(x) = 2ᵏ·exp(r), with |r| ≤ log(2) / 2.
     k = np.floor(x * LOG2_E + 0.5)
     r = x - k * LOG_2

@@ -136,9 +136,7 @@ def _fixed_design(study: SubsetStudy, n: int, rows: bool) -> Callable[[Streams],
         if study.has_intercept:
             block["means"] = np.column_stack([mean, np.tile(x_means, (len(mean), 1))])
         if rows:
-            block["rows"] = np.empty((len(streams), len(x) + 1, n))
-            block["rows"][:, 0] = errors
-            block["rows"][:, 1:] = x
+            block["rows"] = np.hstack([errors[:, None], np.tile(x, (len(streams), 1, 1))])
         return block
 
     return draw

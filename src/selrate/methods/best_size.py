@@ -45,7 +45,7 @@ def _glm(data: DataSets, method: Method) -> Path:
     model = data.model
     sizes = len(model.predictors) + 1
     found = search_glm(
-        data.x,
+        model.about_centres(data.x),
         data.y,
         model.family,
         np.where(np.eye(sizes), 0.0, np.inf),

@@ -70,7 +70,7 @@ def _glm(data: DataSets, criteria: dict[str, Criterion]) -> dict[str, Selections
     packed, open_ = _inherited(data, criteria)
     start = model.beta
     if model.has_intercept:
-        start = np.insert(start, 0, model.intercept, axis=-1)
+        start = np.insert(start, 0, model.intercept + start @ model.centres, axis=-1)
     found = search_glm(
         *data.rows(open_),
         model.family,

@@ -78,6 +78,8 @@ class Model:
     """The predictors that every candidate holds."""
     has_intercept: bool
     """Every candidate then estimates one, which is not among the columns."""
+    has_constant: bool
+    """Or else thresholds, which take its place."""
     nested: bool
     beta: Floats
     """The true coefficient of each column."""
@@ -86,6 +88,12 @@ class Model:
     penalty: Callable[..., Floats]
     """A criterion's penalty, on the deviance scale, for a model of 0, 1, … columns. With
     `family=`, that of a data set that lacks some categories."""
+    centres: Floats
+    """What a GLM's fit takes off each column, and its intercept or thresholds make up for.
+
+    A user's column may lie far from zero, as a year does. It is then so like the column of ones
+    that rounding hides a separation. Medians are used, since one outlier would move a mean.
+    """
 
     work_limit: float = np.inf
     """The operations after which an exact search is refused."""
@@ -97,16 +105,22 @@ class Model:
         """One cell of the study, at its first n."""
         family = study.response_family
         intercept = np.asarray(study.intercept or 0.0)
+        columns = study.column_count(p)
+        centres = np.zeros(columns)
+        if study.x and study.has_constant:
+            centres = np.median(study.x.columns[:columns], axis=1)
         model = cls(
             family,
             study.n[0],
-            study.column_predictors[: study.column_count(p)],
+            study.column_predictors[:columns],
             study.kept(p),
             study.has_intercept,
+            study.has_constant,
             study.candidates == "nested",
             study.coefficients(p, truth),
             -np.array(getattr(family, "thresholds", ())) if family.has_thresholds else intercept,
             partial(study.penalty, n=study.n[0], p=p),
+            centres,
             study.work_limit,
             study.may_be_singular or study.fixed_design,
         )
@@ -146,6 +160,10 @@ class Model:
     def _packed_kept(self) -> Keys:
         return pack(self.kept)
 
+    def about_centres(self, x: Floats) -> Floats:
+        """x is shaped … × columns × n. Drawn predictors are spared the copy."""
+        return x - self.centres[:, None] if self.centres.any() else x
+
     def with_kept(self, packed: Keys) -> Keys:
         """An exact search's models, whose bits are only of the predictors that it could drop."""
         if lacking := len(self._packed_kept) - packed.shape[-1]:
@@ -168,7 +186,7 @@ class Model:
     @property
     def takes_intercept(self) -> bool:
         """Is an intercept among the estimates? An ordinal model's thresholds take its place."""
-        return self.has_intercept and not self.family.has_thresholds
+        return self.family.fits_intercept(self.has_intercept)
 
     @lazy
     def leading(self) -> int:
@@ -207,8 +225,9 @@ class DataSets:
         return np.ascontiguousarray(self._block["y"][:, self._response])
 
     def rows(self, which: Flags) -> tuple[Floats, Floats]:
-        """x and y of some of the data sets, without first copying them all."""
-        return self._block["x"][which, : self._columns], self._block["y"][which, self._response]
+        """x about its centres, and y, of some of the data sets, without first copying them all."""
+        x = self._block["x"][which, : self._columns]
+        return self.model.about_centres(x), self._block["y"][which, self._response]
 
     @lazy
     def means(self) -> Floats:

@@ -91,7 +91,7 @@ def _glm(data: DataSets, columns: Flags) -> Refit:
         columns = _without_aliased(data, columns)
     used = np.flatnonzero(columns.any(axis=0))
     fit = fit_glm(
-        data.x[:, used],
+        model.about_centres(data.x)[:, used],
         data.y,
         model.family,
         intercept=model.has_intercept,
@@ -106,9 +106,10 @@ def _glm(data: DataSets, columns: Flags) -> Refit:
     diagonal = fit.covariance.diagonal(axis1=1, axis2=2).reshape(fit.coefficients.shape)
     variances[..., used] = diagonal[..., first:]
     held = columns.reshape(len(data), *[1] * (model.beta.ndim - 1), -1)
+    shifts = coefficients @ model.centres
     return Refit(
         np.where(held, coefficients, 0.0),
-        _intercepts(fit, model),
+        (_intercepts(fit, model).T - shifts.T).T,  # an ordinal model's thresholds share one shift
         np.sqrt(np.where(variances > 0, variances, np.nan)),
         np.full(len(data), np.inf),
         reasons(fit.failure),
@@ -119,7 +120,7 @@ def _glm(data: DataSets, columns: Flags) -> Refit:
 def _without_aliased(data: DataSets, columns: Flags) -> Flags:
     """Those that a least-squares fit can estimate."""
     x = data.x
-    if data.model.has_intercept or data.model.family.has_thresholds:
+    if data.model.has_constant:
         x = centred(x)
     _, diagonal, _ = fit_linear(least_squares.of_columns(x), data.model.n, columns[:, None])
     return np.isfinite(diagonal[:, 0])

@@ -79,15 +79,17 @@ def _linear(data: LinearDataSets, steps: Steps, dispersions: Floats) -> Path:
 
 def _glm(data: DataSets, steps_in: Callable[[Family], Steps], adds: bool) -> Path:
     model = data.model
-    ones = int(model.family.fits_intercept(model.has_intercept))
-    glm = GlmData(data.x, data.y, model.family, bool(ones))
+    ones = int(model.takes_intercept)
+    glm = GlmData(model.about_centres(data.x), data.y, model.family, bool(ones))
     groups = np.append(np.full(ones, FORCED), model.groups)
     unused = np.pad(redundant(data) & adds, [(0, 0), (ones, 0)])
     reached = newton_steps(glm, TermColumns.of(groups, unused), steps_in, data.keys)
     endings = glm.endings()
+    slopes = reached.coefficients[..., ones:]
+    intercepts = reached.coefficients[..., :ones].sum(axis=-1) + glm.origin[:, None]
     return Path(
-        reached.coefficients[..., ones:],
-        reached.coefficients[..., :ones].sum(axis=-1) + glm.origin[:, None],
+        slopes,
+        intercepts - slopes @ model.centres,
         reached.losses,
         reasons(endings.failure),
         _with_kept(reached.included, model),

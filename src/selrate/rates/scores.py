@@ -167,7 +167,7 @@ class SelectedInBlock:
         # einsum, unlike BLAS, gives a data set the same digits in a block of any size.
         errors = self.errors.reshape(len(self._data), -1, len(model.predictors))
         shift = np.einsum("rlj,j->rl", errors, self.x_mean)
-        if model.has_intercept or model.family.has_thresholds:
+        if model.has_constant:
             shift = shift + (self._intercepts - model.intercept)
         weighted = np.einsum("rli,ij->rlj", errors, self.x_covariance)
         return (np.einsum("rlj,rlj->rl", weighted, errors) + shift**2).mean(axis=1)

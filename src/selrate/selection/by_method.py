@@ -95,10 +95,12 @@ def _run(selector: Selector, x: Floats, y: Floats, keys: Keys) -> Selections:
         predictors=selector.design.groups,
         kept=selector.kept,
         has_intercept=True,
+        has_constant=True,
         nested=False,
         beta=beta,
         intercept=np.zeros(()),
         penalty=lambda criterion, family=family: selector.penalty_of(family),
+        centres=np.zeros(len(beta)),  # the design is standardised
     )
     if family.least_squares:
         noise = y - beta @ x

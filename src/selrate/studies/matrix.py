@@ -12,9 +12,7 @@ from selrate.datasets.options import FileFormat
 from selrate.support import rank
 from selrate.support.arrays import Floats, Ints
 from selrate.support.errors import InputError
-from selrate.support.schema import Whole, as_sequence
-
-_Words = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
+from selrate.support.schema import Names, Whole
 
 
 class DesignMatrix(FileFormat):
@@ -27,10 +25,10 @@ class DesignMatrix(FileFormat):
     """Every column is a predictor, and a column of text is a factor."""
     resample: StrictBool = False
     """Draw each data set's rows from it with replacement, in place of using them as they are."""
-    exclude: _Words = ()
+    exclude: Names = ()
     """This key and the next two name columns, as `select`'s options do."""
-    factors: _Words = ()
-    numeric: _Words = ()
+    factors: Names = ()
+    numeric: Names = ()
     values: SkipJsonSchema[InstanceOf[np.ndarray] | None] = None
     predictors: SkipJsonSchema[tuple[Whole, ...] | None] = None
     """With `values`: each column's predictor, from 0, if a factor has several columns."""

@@ -69,6 +69,11 @@ class TrueModel(Predictors):
     def has_intercept(self) -> bool:
         return self.intercept is not None
 
+    @property
+    def has_constant(self) -> bool:
+        """Does every candidate take up a shift in a column, by an intercept or by thresholds?"""
+        return self.has_intercept or self.response_family.has_thresholds
+
     @cached_property
     def _has_effect(self) -> list[bool]:
         return [any(effect) if isinstance(effect, tuple) else effect != 0 for effect in self.beta]

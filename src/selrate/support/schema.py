@@ -185,11 +185,13 @@ def _expand(value: Any) -> Any:
     return tuple(range(span.start, span.stop + 1, span.step))
 
 
+Names = Annotated[tuple[str, ...], BeforeValidator(as_sequence)]
+Sorted = AfterValidator(lambda values: tuple(sorted(set(values))))
 Grid = Annotated[
     tuple[Whole, ...],
     Field(min_length=1, max_length=MAX_GRID),
     BeforeValidator(_expand, json_schema_input_type=int | list[int] | Span),
-    AfterValidator(lambda values: tuple(sorted(set(values)))),
+    Sorted,
 ]
 
 

@@ -12,13 +12,12 @@ from scipy import special
 from selrate.audit import observed
 from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.verdicts import Computed, critical_z
-from selrate.config.audit import Names
 from selrate.curves import bounds
 from selrate.curves.fitting import closest_residuals
 from selrate.curves.published import aic_most_noise, published_curve, published_sample_size
 from selrate.studies.expressions import evaluate
 from selrate.support.arrays import Floats
-from selrate.support.schema import Count, Grid, Probability
+from selrate.support.schema import Count, Grid, Names, Probability
 from selrate.support.where import Where
 
 

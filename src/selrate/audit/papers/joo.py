@@ -7,7 +7,6 @@ import numpy as np
 
 from selrate.audit.evidence import Evidence, NoEvidence
 from selrate.audit.verdicts import Computed
-from selrate.config.audit import Names
 from selrate.curves.bounds import aic_overfit_bound, cv_overfit_bound
 from selrate.curves.error_rates import exact_rates
 from selrate.curves.exact import nested_wins
@@ -16,7 +15,7 @@ from selrate.studies.candidate_study import Candidate, Case
 from selrate.studies.expressions import evaluate
 from selrate.support.arrays import Floats
 from selrate.support.rank import orthonormal
-from selrate.support.schema import Count
+from selrate.support.schema import Count, Names
 
 POINTS = 200  # enough to tell the papers' basis functions apart
 Range = tuple[float, float]

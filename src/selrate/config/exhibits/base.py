@@ -4,11 +4,11 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field, FiniteFloat, StrictBool
 
-from selrate.config.analyses import Derived, Names, Sources
+from selrate.config.analyses import Derived, Sources
 from selrate.config.style import Height, LegendPlace, Style, Width
 from selrate.support.errors import InputError
 from selrate.support.limits import MAX_PANELS
-from selrate.support.schema import Strict, as_sequence
+from selrate.support.schema import Names, Strict, as_sequence
 
 
 class Narrowed(Strict):

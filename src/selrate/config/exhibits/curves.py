@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, StrictBool, model_validator
 
 from selrate.config import analyses
-from selrate.config.analyses import Names, Sources, expect
+from selrate.config.analyses import Sources, expect
 from selrate.config.exhibits.base import FigureKind, Graph, Narrowed
 from selrate.config.exhibits.query import RATES, Query
 from selrate.config.levels import combinations, further_keys, keys_of
@@ -15,7 +15,7 @@ from selrate.config.style import Style
 from selrate.studies.measures import MEASURES
 from selrate.studies.study import CandidateStudy, SubsetStudy
 from selrate.support.errors import InputError
-from selrate.support.schema import Count
+from selrate.support.schema import Count, Names
 from selrate.support.where import require
 from selrate.support.wording import close_to
 

@@ -4,14 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StrictBool
 
-from selrate.config.analyses import Names, Sources
+from selrate.config.analyses import Sources
 from selrate.config.exhibits.base import ExhibitKind, Narrowed
 from selrate.config.exhibits.query import Query
 from selrate.config.levels import further_keys, keys_of
 from selrate.config.style import Style
 from selrate.studies.study import CandidateStudy, SubsetStudy
 from selrate.support.errors import InputError, under
-from selrate.support.schema import Whole
+from selrate.support.schema import Names, Whole
 
 Digits = Annotated[Whole, Field(le=10)]
 MacroName = Annotated[str, Field(pattern=r"^[A-Za-z]{2,60}$")]

@@ -62,7 +62,7 @@ def _glm_refits(data: DataSets, selected: Flags) -> tuple[Floats, Floats, Floats
         at = new.cumsum() - 1
         used = models.any(axis=0)
         fit = fit_glm(
-            data.x[None, r, used],
+            model.about_centres(data.x[r])[None, used],
             data.y[r],
             model.family,
             intercept=model.has_intercept,
@@ -73,4 +73,4 @@ def _glm_refits(data: DataSets, selected: Flags) -> tuple[Floats, Floats, Floats
         coefficients[r][:, used] = estimates[:, ones:]
         intercepts[r] = estimates[:, :ones].sum(axis=1)
         deviances[r] = np.where(finite, fit.deviance, np.inf)[at]
-    return coefficients, intercepts, deviances
+    return coefficients, intercepts - coefficients @ model.centres, deviances

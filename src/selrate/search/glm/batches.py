@@ -64,13 +64,9 @@ class GlmData:
         count: int = 1,
     ) -> None:
         n = x.shape[2]
-        if offset is not None and family.linear_predictors > 1:
-            raise InputError(f"`offset=`: the {family.name} family has several linear predictors")
         y = _rows(y)
         offset = _rows(np.zeros(n) if offset is None else offset)
         weights = _rows(np.ones(n) if weights is None else weights)
-        if not weights.min(initial=0) >= 0:
-            raise InputError("`weights=` must not be negative")
         # Each array has an entry a replicate, or one that all share.
         (count,) = {count, *map(len, (x, y, offset, weights))} - {1} or {1}
         possible = ~family.invalid(y).any(axis=1) & weights.any(axis=1)

@@ -177,8 +177,8 @@ def fit_glm(
     x : array
         Replicates × p × n.
     y, offset, weights : array
-        Replicates × n. The offset joins the linear predictor, and each row's log-likelihood is
-        multiplied by its weight.
+        Replicates × n. The offset joins the linear predictor, of a family that has only one. Each
+        row's log-likelihood is multiplied by its weight, which must not be negative.
     family : Family
     intercept : bool
         Add one, as the first of the coefficients. Where thresholds take its place it is 0.
