@@ -124,8 +124,6 @@ def test_sixty_two_terms_agree_with_brute_force_on_each_block():
     scores = every_score(pairs, y, POISSON, [0, 1], np.array([[0.0, 2, 4]]))[:, 0]
     assert ranking.values[0, 0, 0] == pytest.approx(scores.min(axis=1).sum(), abs=1e-6)
     assert (unpack(ranking.packed[0, 0, 0], 62).reshape(31, 2) @ [1, 2] == scores.argmin(1)).all()
-    with pytest.raises(InputError, match="at most 62 terms"):
-        search_glm(np.ones((1, 63, 99)), np.ones(99), POISSON, np.zeros((1, 64)), keys(1))
 
 
 @pytest.mark.parametrize("name", ["logistic", "negative-binomial", "multinomial"])

@@ -8,7 +8,7 @@ import pytest
 import statsmodels.api as sm
 from oracles import assert_binomial, separable
 from programs import output
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 from simulated_glms import NAMES, data_sets, keys
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
@@ -162,6 +162,27 @@ def test_one_outlying_x_is_not_taken_for_separation(family, most):
     found = fit_glm(x, y, family, intercept=True)
     assert not found.separated.any()
     np.testing.assert_allclose(found.coefficients, rest.coefficients, atol=1e-5)
+
+
+@pytest.mark.parametrize(("code", "count"), [(9999, 0), (-9999, 1)])
+def test_a_negative_binomial_row_whose_mean_is_beyond_floating_point(code, count):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(4, 1, 5000))
+    y = rng.negative_binomial(1, 1 / (1 + np.exp(x[:, 0])))
+    x[:, 0, 0], y[:, 0] = code, count  # against the slope of the other rows
+    found = fit_glm(x, y, NEGATIVE_BINOMIAL, intercept=True)
+
+    def minus_twice(parameters, x, y):
+        eta, theta = parameters[0] + parameters[1] * x, np.exp(parameters[2])
+        log_sum = np.logaddexp(eta, parameters[2])
+        counting = special.gammaln(y + theta) - special.gammaln(theta) - special.gammaln(y + 1)
+        return -2 * np.sum(counting + y * (eta - log_sum) + theta * (parameters[2] - log_sum))
+
+    for r, deviance in enumerate(found.deviance + NEGATIVE_BINOMIAL.constant(y)):
+        at = [*found.coefficients[r], np.log(found.nuisance[r, 0])]
+        assert deviance == pytest.approx(minus_twice(at, x[r, 0], y[r]), abs=1e-5)
+        nearby = optimize.minimize(minus_twice, at, (x[r, 0], y[r]), "Nelder-Mead")
+        assert deviance == pytest.approx(nearby.fun, abs=1e-5)
 
 
 @pytest.mark.parametrize(("outlier", "is_poisson"), [(600.0, True), (3000.0, False)])

@@ -223,6 +223,10 @@ REFUSALS = {
         {"family": "poisson"},
     ),
     "`weights=`: x0 is negative": (BASE, {"weights": "x0"}),
+    "several linear predictors, and takes no offset": (
+        BASE.assign(y=np.arange(len(BASE)) % 3),
+        {"family": "multinomial", "offset": "x0"},
+    ),
     "`offset=`: no column is named 't'": (BASE, {"offset": "t"}),
     "`formula=`: no column is named 'x9'": (BASE, {"response": None, "formula": "y ~ log(x9)"}),
     r"'y ~ \(x0' cannot be used": (BASE, {"response": None, "formula": "y ~ (x0"}),

@@ -114,12 +114,11 @@ class NegativeBinomial(Counts):
             z = alpha * (mean - y[i]) * over_y
             ratio = (1 + alpha * mean) * over_y
             per_mean = over_y / mean
-            log_ratio = log(ratio, z)
+            # Where `exp` is cut off, both terms go on rising, in straight lines.
+            log_ratio = log(ratio, z) + max(eta[i] - MAX_EXPONENT, 0.0)
             half = y[i] * log(
                 (1 + alpha * mean) * max(y[i], 1.0) * per_mean, (y[i] - mean) * per_mean
             )
-            # Where `exp` stops, the deviance goes on rising, in a straight line.
-            log_ratio += max(eta[i] - MAX_EXPONENT, 0.0)
             half -= y[i] * min(eta[i] + MAX_EXPONENT, 0.0)
             score = (y[i] - mean) * over_mean
             series = z * z * polynomial(_BEND_SERIES, z)

@@ -20,6 +20,7 @@ from selrate.families.rows import (
     IMPOSSIBLE,
     INFORMATION,
     KEPT,
+    MAX_EXPONENT,
     MEAN,
     OFFSET,
     PREDICTOR,
@@ -154,7 +155,7 @@ class Ordinal(Categorical):
             nuisance[INFORMATION + k, k] = information
         # The geometric terms, one for each category that has two ends.
         for k in range(1, count):
-            mean = 1 / math.expm1(min(zeta[k] - zeta[k - 1], 300.0))
+            mean = _geometric_mean(zeta, k)
             variance = sizes[k] * mean * (1 + mean)
             total += sizes[k] * math.log1p(mean)
             nuisance[SCORE, k] += sizes[k] * mean
@@ -189,7 +190,7 @@ class Ordinal(Categorical):
             reach = larger(reach, max(share, other) if prior[i] > 0 else 0.0)
         # The geometric terms' excess is exact: twice their divergence, less its approximation.
         for k in range(1, count):
-            mean = 1 / math.expm1(min(zeta[k] - zeta[k - 1], 300.0))
+            mean = _geometric_mean(zeta, k)
             u = change[k - 1] - change[k]
             v = (1 + mean) * u
             reach = max(reach, -v)
@@ -212,6 +213,11 @@ def _marginal_thresholds(y: Floats, prior: Floats, count: int, sizes: Floats, ze
     for k in range(count):
         below += sizes[k]
         zeta[k] = math.log(below / max(total - below, 1e-9 * total))
+
+
+def _geometric_mean(zeta: Floats, k: int) -> float:
+    """The mean of category k's geometric term."""
+    return 1 / math.expm1(min(zeta[k] - zeta[k - 1], MAX_EXPONENT))
 
 
 def _chances(logits: Floats, prior: Floats) -> float:

@@ -78,7 +78,7 @@ def _glm(data: DataSets, criteria: dict[str, Criterion]) -> dict[str, Selections
         data.keys[open_],
         intercept=model.has_intercept,
         groups=model.groups,
-        start=start[None],
+        start=start,
         nested=model.nested,
         max_work=model.work_limit,
     )
@@ -91,7 +91,7 @@ def _glm(data: DataSets, criteria: dict[str, Criterion]) -> dict[str, Selections
     selections = {}
     for index, name in enumerate(criteria):
         unfilled = np.flatnonzero(~found.ranking.filled[:, index, 0])
-        failures = {int(rows[i]): str(found.failure[i]) or _INELIGIBLE for i in unfilled}
+        failures = {int(rows[i]): found.failure[i] or _INELIGIBLE for i in unfilled}
         selections[name] = Selections(packed[:, index], None, None, failures, separated, boundary)
     return selections
 
@@ -109,8 +109,7 @@ def _inherited(data: DataSets, criteria: dict[str, Criterion]) -> tuple[Keys, Fl
     wider = data.wider
     if (
         wider is None
-        or model.family.nuisance  # whether they lie on a boundary depends on the columns
-        or model.family.linear_predictors > 1
+        or not model.family.is_plain  # whether a fit lies on a boundary depends on the columns
         or not np.array_equal(
             _penalties(model, criteria, model.family),
             _penalties(wider.model, criteria, model.family)[:, : len(model.predictors) + 1],

@@ -134,10 +134,9 @@ class _LinearTraining(_Training, LinearDataSets):
     @lazy
     def noise_gram(self) -> Floats:
         whole = self._whole
-        centred = self.model.has_intercept
-        noise = whole.noise[self._held] - centred * whole.noise.mean(axis=1, keepdims=True)
+        noise = whole.noise[self._held] - whole.noise_means[:, :1]
         rows = np.concatenate([noise[..., None], self._held_x - whole.means[:, None, 1:]], axis=2)
-        if centred:
+        if self.model.has_intercept:
             # One more row moves the products to the training set's own means.
             rows = np.concatenate([rows, rows.sum(axis=1)[:, None] / self.model.n**0.5], axis=1)
         gram = whole.noise_gram - rows.mT @ rows

@@ -80,7 +80,7 @@ def _linear(data: LinearDataSets, steps: Steps, dispersions: Floats) -> Path:
 def _glm(data: DataSets, steps_in: Callable[[Family], Steps], adds: bool) -> Path:
     model = data.model
     ones = int(model.takes_intercept)
-    glm = GlmData(model.about_centres(data.x), data.y, model.family, bool(ones))
+    glm = GlmData(model.about_centres(data.x), data.y, model.family, model.takes_intercept)
     groups = np.append(np.full(ones, FORCED), model.groups)
     unused = np.pad(redundant(data) & adds, [(0, 0), (ones, 0)])
     reached = newton_steps(glm, TermColumns.of(groups, unused), steps_in, data.keys)

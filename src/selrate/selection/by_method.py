@@ -100,7 +100,7 @@ def _run(selector: Selector, x: Floats, y: Floats, keys: Keys) -> Selections:
         beta=beta,
         intercept=np.zeros(()),
         penalty=lambda criterion, family=family: selector.penalty_of(family),
-        centres=np.zeros(len(beta)),  # the design is standardised
+        centres=np.zeros_like(beta),  # the design is standardised
     )
     if family.least_squares:
         noise = y - beta @ x

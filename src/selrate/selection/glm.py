@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from selrate.generate.streams import Streams
-from selrate.search.glm.batches import taken
 from selrate.search.glm.search import GlmFit, fit_glm, search_glm
 from selrate.search.ranking import Ranking
 from selrate.selection.design import Design
@@ -65,7 +64,8 @@ class GlmSelector(Selector):
         fits: dict[int, Fit] = {}
         for part in self.parts:
             if len(rows := np.flatnonzero(part.holds(models))):
-                found = self._fit_part(part, models[rows], taken(weights, rows))
+                theirs = weights if len(weights) == 1 else weights[rows]
+                found = self._fit_part(part, models[rows], theirs)
                 own = map(
                     Fit,
                     models[rows],

@@ -150,10 +150,5 @@ def check_memory(family: Family, values: int, cause: str) -> None:
         )
 
 
-def taken(array: NDArray, replicates: Ints) -> NDArray:
-    """Some replicates' entries, of an array that may have one entry for all."""
-    return array if len(array) == 1 else array[replicates]
-
-
 def _rows(values: ArrayLike) -> Floats:
     return np.atleast_2d(np.asarray(values, float))

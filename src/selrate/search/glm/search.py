@@ -17,8 +17,6 @@ from selrate.search.grouping import grouping_of
 from selrate.search.masks import EMPTY, FORCED
 from selrate.search.ranking import Ranking
 from selrate.support.arrays import Flags, Floats, Ints, Keys
-from selrate.support.errors import InputError
-from selrate.support.limits import MAX_GLM_TERMS
 
 WIDE = 26  # from this many terms, tighter bounds repay their compiling
 
@@ -94,8 +92,7 @@ def search_glm(
     array([False,  True, False])
     """
     given = grouping_of(x.shape[1], groups)
-    if (terms := len(given.widths)) > MAX_GLM_TERMS:
-        raise InputError(f"a {family.name} search takes at most {MAX_GLM_TERMS} terms, not {terms}")
+    terms = len(given.widths)
     ones = family.fits_intercept(intercept)
     data = GlmData(x, y, family, ones, offset, weights, len(keys))
     with_ones = np.append(np.full(int(ones), FORCED), given.of_column)
