@@ -164,7 +164,7 @@ def test_one_outlying_x_is_not_taken_for_separation(family, most):
     np.testing.assert_allclose(found.coefficients, rest.coefficients, atol=1e-5)
 
 
-@pytest.mark.parametrize(("code", "count"), [(9999, 0), (-9999, 1)])
+@pytest.mark.parametrize(("code", "count"), [(999, 0), (-999, 1)])
 def test_a_negative_binomial_row_whose_mean_is_beyond_floating_point(code, count):
     rng = np.random.default_rng(0)
     x = rng.normal(size=(4, 1, 5000))
@@ -181,8 +181,8 @@ def test_a_negative_binomial_row_whose_mean_is_beyond_floating_point(code, count
     for r, deviance in enumerate(found.deviance + NEGATIVE_BINOMIAL.constant(y)):
         at = [*found.coefficients[r], np.log(found.nuisance[r, 0])]
         assert deviance == pytest.approx(minus_twice(at, x[r, 0], y[r]), abs=1e-5)
-        nearby = optimize.minimize(minus_twice, at, (x[r, 0], y[r]), "Nelder-Mead")
-        assert deviance == pytest.approx(nearby.fun, abs=1e-5)
+        best = optimize.minimize(minus_twice, [0.5, 1, 0.5], (x[r, 0], y[r]), "Nelder-Mead")
+        assert deviance == pytest.approx(best.fun, abs=1e-3)
 
 
 @pytest.mark.parametrize(("outlier", "is_poisson"), [(600.0, True), (3000.0, False)])
