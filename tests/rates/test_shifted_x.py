@@ -45,3 +45,10 @@ def test_a_year_with_no_counts_is_a_separation():
     counts = study("poisson", 2000, ["bic"])
     expected = sum(not sample.y[RARE].any() for sample in samples(counts, 40))
     assert simulate(counts).separated.item() == expected > 0
+
+
+def test_rows_that_the_study_does_not_use_change_nothing():
+    short = study("poisson", 0, ["bic"])
+    unused = np.tile(X + 999_999, (3, 1))
+    longer = short.changed(x=np.vstack([X, unused]), n=40)
+    pd.testing.assert_frame_equal(simulate(longer), simulate(short))

@@ -164,6 +164,16 @@ def test_one_outlying_x_is_not_taken_for_separation(family, most):
     np.testing.assert_allclose(found.coefficients, rest.coefficients, atol=1e-5)
 
 
+@pytest.mark.parametrize("family", [LOGISTIC, POISSON, NEGATIVE_BINOMIAL])
+@pytest.mark.parametrize("others", [1, 3, 100])
+def test_a_rare_level_with_no_events_separates_however_it_is_coded(family, others):
+    rng = np.random.default_rng(0)
+    rare = np.arange(2000) < 5
+    y = rng.random((20, 2000)) < np.where(rare, 0.1, 0.5)
+    found = fit_glm((others - 1.0 * rare)[None, None], y, family, intercept=True)
+    assert (found.separated == ~y[:, rare].any(axis=1)).all()
+
+
 @pytest.mark.parametrize(("code", "count"), [(999, 0), (-999, 1)])
 def test_a_negative_binomial_row_whose_mean_is_beyond_floating_point(code, count):
     rng = np.random.default_rng(0)

@@ -92,7 +92,8 @@ class Model:
     """What a GLM's fit takes off each column, and its intercept or thresholds make up for.
 
     A user's column may lie far from zero, as a year does. It is then so like the column of ones
-    that rounding hides a separation. Medians are used, since one outlier would move a mean.
+    that rounding hides a separation. Its centre is the point of its range that is nearest zero,
+    so that neither an outlier nor a row that is not used can move the other rows further away.
     """
 
     work_limit: float = np.inf
@@ -108,7 +109,8 @@ class Model:
         columns = study.column_count(p)
         centres = np.zeros(columns)
         if study.x and study.has_constant:
-            centres = np.median(study.x.columns[:columns], axis=1)
+            x = study.x.columns[:columns]
+            centres = centres.clip(x.min(axis=1), x.max(axis=1))
         model = cls(
             family,
             study.n[0],

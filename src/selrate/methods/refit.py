@@ -58,11 +58,10 @@ def intercepts_given(data: DataSets, rows: Flags, coefficients: Floats) -> Float
     if isinstance(data, LinearDataSets):
         return data.means[rows, 0] - np.vecdot(data.means[rows, 1:], coefficients)
     fit = fit_glm(
-        np.ones((1, 1, model.n)),
+        np.empty((1, 0, model.n)),
         data.y[rows],
         model.family,
         intercept=model.has_intercept,
-        selected=np.zeros(1, bool),
         offset=np.vecmat(coefficients, data.x[rows]),
     )
     intercepts = _intercepts(fit, model)

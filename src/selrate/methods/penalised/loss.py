@@ -85,7 +85,6 @@ def load(likelihood: Likelihood, problem: Problem, fit: Fit) -> None:
     for i in range(len(problem.prior)):
         fit.rows[RESPONSE, i] = problem.y[i]
         fit.rows[PRIOR, i] = fit.rows[WEIGHT, i] = problem.prior[i]
-        fit.earlier_residual[i] = 0.0
     if likelihood is not None:
         likelihood.evaluate(fit.rows, fit.nuisance, 1, True)  # for its constants
 

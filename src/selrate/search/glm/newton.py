@@ -69,8 +69,10 @@ TRUSTED = 0.01  # with a reach, and an excess over the decrement, below this, a 
 VANISHING = 0.01
 VANISHING_LATE = 10  # or this many, in the second half of its iterations.
 # Past this inflation, rows whose weights are below this share of their priors' have been separated.
+# Their weights stop falling once rounding hides them in X'WX: at 10⁻¹⁵ times the inflation that X
+# has by itself, which is large for a rare reference level.
 SINGULAR = 1e13
-WEIGHTLESS = 1e-15
+WEIGHTLESS = 1e-8
 
 # A quadratic approximation is as good as converged if its excess and reach are below these.
 ROUGH_EXCESS = 1.0
@@ -293,7 +295,7 @@ def _has_diverged(decrement: float, precision: float, iteration: int) -> bool:
 
 @step
 def _has_lost_rows(rows: Floats, inflation: float) -> bool:
-    """One long step can take separated rows so far that the information forgets them."""
+    """Separated rows can get so light that the information forgets them, and the steps end."""
     lost = False
     if inflation > SINGULAR:
         for i in range(rows.shape[1]):
