@@ -47,7 +47,7 @@ def test_a_year_with_no_counts_is_a_separation():
     assert simulate(counts).separated.item() == expected > 0
 
 
-def test_rows_that_the_study_does_not_use_change_nothing():
+def test_unused_rows_far_from_zero_change_nothing():
     short = study("poisson", 0, ["bic"])
     unused = np.tile(X + 999_999, (3, 1))
     longer = short.changed(x=np.vstack([X, unused]), n=40)

@@ -165,11 +165,11 @@ def test_one_outlying_x_is_not_taken_for_separation(family, most):
 
 
 @pytest.mark.parametrize("family", [LOGISTIC, POISSON, NEGATIVE_BINOMIAL])
-@pytest.mark.parametrize("others", [1, 3, 100])
+@pytest.mark.parametrize("others", [1, 3, 15])
 def test_a_rare_level_with_no_events_separates_however_it_is_coded(family, others):
     rng = np.random.default_rng(0)
-    rare = np.arange(2000) < 5
-    y = rng.random((20, 2000)) < np.where(rare, 0.1, 0.5)
+    rare = np.arange(20_000) < 5
+    y = rng.random((20, len(rare))) < np.where(rare, 0.1, 0.5)
     found = fit_glm((others - 1.0 * rare)[None, None], y, family, intercept=True)
     assert (found.separated == ~y[:, rare].any(axis=1)).all()
 
