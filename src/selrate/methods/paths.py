@@ -58,4 +58,4 @@ def failed(data_sets: Flags | np.bool_, reason: str) -> dict[int, str]:
 
 def reasons(failure: NDArray[np.object_]) -> dict[int, str]:
     """From the text that a GLM fit gives each data set, which is empty if it went well."""
-    return {row: failure[row] for row in np.flatnonzero(failure != "").tolist()}
+    return {row: failure[row] for row in np.flatnonzero(failure).tolist()}

@@ -68,10 +68,10 @@ TRUSTED = 0.01  # with a reach, and an excess over the decrement, below this, a 
 # A fit that has not converged has diverged if its decrement is below this many times the precision,
 VANISHING = 0.01
 VANISHING_LATE = 10  # or this many, in the second half of its iterations.
-# Past this inflation, rows whose weights are below this share of their priors' have been separated.
-# Their weights stop falling once rounding hides them in X'WX: at 10⁻¹⁵ times the inflation that X
-# has by itself, which is large for a rare reference level.
-SINGULAR = 1e13
+# A sum over n rows can lose n times one term's rounding. So X'WX may be singular once n times its
+# inflation passes SINGULAR. Separated rows' weights then stop falling, the sooner the more inflation
+# X has by itself, as with a rare reference level. They are known by this share of their priors.
+SINGULAR = 1e15
 WEIGHTLESS = 1e-8
 
 # A quadratic approximation is as good as converged if its excess and reach are below these.
@@ -296,11 +296,12 @@ def _has_diverged(decrement: float, precision: float, iteration: int) -> bool:
 @step
 def _has_lost_rows(rows: Floats, inflation: float) -> bool:
     """Separated rows can get so light that the information forgets them, and the steps end."""
-    lost = False
-    if inflation > SINGULAR:
-        for i in range(rows.shape[1]):
-            lost |= rows[WEIGHT, i] < WEIGHTLESS * rows[PRIOR, i]
-    return lost
+    n = rows.shape[1]
+    if inflation * n > SINGULAR:
+        for i in range(n):
+            if rows[WEIGHT, i] < WEIGHTLESS * rows[PRIOR, i]:
+                return True
+    return False
 
 
 @kernel
