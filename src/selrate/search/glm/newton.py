@@ -69,8 +69,8 @@ TRUSTED = 0.01  # with a reach, and an excess over the decrement, below this, a 
 VANISHING = 0.01
 VANISHING_LATE = 10  # or this many, in the second half of its iterations.
 # A sum over n rows can lose n times one term's rounding. So X'WX may be singular once n times its
-# inflation passes SINGULAR. Separated rows' weights then stop falling, the sooner the more inflation
-# X has by itself, as with a rare reference level. They are known by this share of their priors.
+# inflation passes SINGULAR. Separated rows' weights then stop falling, and they stop sooner if X is
+# inflated by itself, as by a rare reference level. They are known by this share of their priors.
 SINGULAR = 1e15
 WEIGHTLESS = 1e-8
 
