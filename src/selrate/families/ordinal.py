@@ -155,7 +155,7 @@ class Ordinal(Categorical):
             nuisance[INFORMATION + k, k] = information
         # The geometric terms, one for each category that has two ends.
         for k in range(1, count):
-            mean = _geometric_mean(zeta, k)
+            mean = _mean_of_geometric(zeta, k)
             variance = sizes[k] * mean * (1 + mean)
             total += sizes[k] * math.log1p(mean)
             nuisance[SCORE, k] += sizes[k] * mean
@@ -190,7 +190,7 @@ class Ordinal(Categorical):
             reach = larger(reach, max(share, other) if prior[i] > 0 else 0.0)
         # The geometric terms' excess is exact: twice their divergence, less its approximation.
         for k in range(1, count):
-            mean = _geometric_mean(zeta, k)
+            mean = _mean_of_geometric(zeta, k)
             u = change[k - 1] - change[k]
             v = (1 + mean) * u
             reach = max(reach, -v)
@@ -215,7 +215,7 @@ def _marginal_thresholds(y: Floats, prior: Floats, count: int, sizes: Floats, ze
         zeta[k] = math.log(below / max(total - below, 1e-9 * total))
 
 
-def _geometric_mean(zeta: Floats, k: int) -> float:
+def _mean_of_geometric(zeta: Floats, k: int) -> float:
     """The mean of category k's geometric term."""
     return 1 / math.expm1(min(zeta[k] - zeta[k - 1], MAX_EXPONENT))
 

@@ -8,6 +8,7 @@ import numpy as np
 from selrate.families.base import Draws, Family
 from selrate.families.rows import (
     EXP_SERIES,
+    MAX_EXPONENT,
     PREDICTOR,
     PRIOR,
     RESIDUAL,
@@ -99,7 +100,7 @@ class Poisson(Counts):
         return self.mean(eta)
 
     def deviance(self, y: Floats, eta: Floats) -> Floats:
-        log_ratio = np.minimum(eta - np.log(np.maximum(y, 1)), 300)
+        log_ratio = np.minimum(eta - np.log(np.maximum(y, 1)), MAX_EXPONENT)
         return 2 * np.where(y > 0, y * (np.expm1(log_ratio) - log_ratio), np.exp(log_ratio))
 
     @staticmethod

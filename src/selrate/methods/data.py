@@ -79,7 +79,7 @@ class Model:
     has_intercept: bool
     """Every candidate then estimates one, which is not among the columns."""
     has_constant: bool
-    """Or else thresholds, which take its place."""
+    """Has every candidate an intercept, or thresholds in its place?"""
     nested: bool
     beta: Floats
     """The true coefficient of each column."""

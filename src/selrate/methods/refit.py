@@ -105,7 +105,7 @@ def _glm(data: DataSets, columns: Flags) -> Refit:
     diagonal = fit.covariance.diagonal(axis1=1, axis2=2).reshape(fit.coefficients.shape)
     variances[..., used] = diagonal[..., first:]
     held = columns.reshape(len(data), *[1] * (model.beta.ndim - 1), -1)
-    shifts = coefficients @ model.centres
+    shifts = np.vecdot(coefficients, model.centres)  # the digits of `@` depend on the block's size
     return Refit(
         np.where(held, coefficients, 0.0),
         (_intercepts(fit, model).T - shifts.T).T,  # an ordinal model's thresholds share one shift

@@ -80,7 +80,7 @@ def load(likelihood: Likelihood, problem: Problem, fit: Fit) -> None:
     x = problem.x
     for j in range(len(x)):
         fit.theta[j] = 0.0
-        fit.ceiling[j] = math.inf
+        fit.ceiling[j] = math.inf  # so the last data set's `earlier_residual` cannot matter
         fit.norm[j] = math.sqrt(x[j, j] if problem.gram else dot(x[j], x[j]))
     for i in range(len(problem.prior)):
         fit.rows[RESPONSE, i] = problem.y[i]
